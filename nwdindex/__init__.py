@@ -1,0 +1,1 @@
+"""Exact co-occurrence counts and the Normalized Web Distance from a local corpus."""

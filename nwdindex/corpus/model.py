@@ -1,0 +1,79 @@
+"""What readers hand to a build.
+
+Reading has a cheap serial half, which cuts a source into chunks, and a costly half,
+`Chunk.parse`, which runs on any thread.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+MAX_DOCUMENT_BYTES = 256 << 20
+CHUNK_BYTES = 2 << 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """How sources are read. Each field is the command-line option of the same name."""
+
+    format: str | None = None
+    encoding: str | None = None
+    text_field: str | None = None
+    title_field: str | None = None
+    id_field: str | None = None
+    keep_fields: tuple[str, ...] = ()
+    split: str | None = None
+    namespaces: tuple[int, ...] = (0,)
+    skip_bad: bool = False
+
+
+@dataclass(frozen=True)
+class Document:
+    """One document. The title is indexed as its first paragraph; the id is only a label."""
+
+    id: str | int
+    text: str
+    title: str | None = None
+    fields: Mapping[str, object] = field(default_factory=dict)
+
+
+class PageVersion(NamedTuple):
+    """One copy of a wiki page. Of a page's copies, the greatest (timestamp, revision) counts."""
+
+    wiki: str
+    page: int
+    timestamp: int
+    revision: int
+    document: int
+    """Its place in the batch, or -1 for a copy that is no document but outdates older ones."""
+
+
+@dataclass
+class Batch:
+    """The documents of one chunk, column by column, in UTF-8."""
+
+    ids: list[bytes] = field(default_factory=list)
+    titles: list[bytes] = field(default_factory=list)
+    texts: list[bytes] = field(default_factory=list)
+    fields: dict[str, list[bytes]] = field(default_factory=dict)
+    """A column for each of `ReadOptions.keep_fields`; empty bytes where a record has no value."""
+    pages: list[PageVersion] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)
+    """Records left out, by reason."""
+    bad: list[str] = field(default_factory=list)
+    """The file, place and cause of each record that `skip_bad` passed over."""
+
+
+class Chunk(Protocol):
+    """Whole records, about `CHUNK_BYTES` of them, cut by content alone.
+
+    A chunk's pickle holds all that `parse` depends on, and is the same in every process:
+    a resumed build recognises finished work by its hash.
+    """
+
+    @property
+    def size(self) -> int:
+        """Uncompressed bytes."""
+
+    def parse(self) -> Batch: ...

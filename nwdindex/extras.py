@@ -1,0 +1,17 @@
+"""Late imports of optional dependencies."""
+
+import importlib
+from typing import Any
+
+from nwdindex.errors import MissingExtraError
+
+
+def require(module: str, extra: str, purpose: str) -> Any:
+    """Import `module`, or say which extra provides it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise MissingExtraError(
+            f"{purpose} needs {module.partition('.')[0]}, from the extra nwdindex[{extra}]: "
+            f'run pip install ".[{extra}]" in your clone of nwdindex'
+        ) from error

@@ -1,0 +1,1 @@
+"""Compilation, and the primitives that kernels of several packages share."""
