@@ -1,1 +1,67 @@
 """Exact co-occurrence counts and the Normalized Web Distance from a local corpus."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from nwdindex.version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from nwdindex.api import add as add
+    from nwdindex.api import build as build
+    from nwdindex.api import extract as extract
+    from nwdindex.api import merge as merge
+    from nwdindex.api import open as open
+    from nwdindex.api import verify as verify
+    from nwdindex.corpus.fetch import fetch as fetch
+    from nwdindex.corpus.model import Document as Document
+    from nwdindex.distance.nwd import nwd_from_counts as nwd_from_counts
+    from nwdindex.errors import DamagedIndexError as DamagedIndexError
+    from nwdindex.errors import IndexLockedError as IndexLockedError
+    from nwdindex.errors import IndexTooNewError as IndexTooNewError
+    from nwdindex.errors import InputError as InputError
+    from nwdindex.errors import LimitError as LimitError
+    from nwdindex.errors import MissingExtraError as MissingExtraError
+    from nwdindex.errors import NwdIndexError as NwdIndexError
+    from nwdindex.errors import QueryError as QueryError
+    from nwdindex.errors import StorageError as StorageError
+    from nwdindex.errors import UsageError as UsageError
+    from nwdindex.index.index import Index as Index
+    from nwdindex.search.expression import And as And
+    from nwdindex.search.expression import Expression as Expression
+    from nwdindex.search.expression import Near as Near
+    from nwdindex.search.expression import Not as Not
+    from nwdindex.search.expression import Or as Or
+    from nwdindex.search.expression import Prefix as Prefix
+    from nwdindex.search.expression import Term as Term
+    from nwdindex.search.fields import Between as Between
+    from nwdindex.search.parser import parse_query as parse_query
+    from nwdindex.search.unit import Unit as Unit
+
+# Each name is imported on first use, so that a one-off count never pays for numba.
+# A name added here is also added above, for type checkers.
+_EXPORTS = {
+    "api": "add build extract merge open verify",
+    "corpus.fetch": "fetch",
+    "corpus.model": "Document",
+    "distance.nwd": "nwd_from_counts",
+    "errors": "DamagedIndexError IndexLockedError IndexTooNewError InputError LimitError "
+    "MissingExtraError NwdIndexError QueryError StorageError UsageError",
+    "index.index": "Index",
+    "search.expression": "And Expression Near Not Or Prefix Term",
+    "search.fields": "Between",
+    "search.parser": "parse_query",
+    "search.unit": "Unit",
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+
+if not TYPE_CHECKING:  # Hidden, or a type checker would accept any misspelt name.
+    __all__ = sorted(_HOMES.keys() - {"open"})  # `import *` must not shadow the built-in.
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module 'nwdindex' has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f"nwdindex.{_HOMES[name]}"), name)
+        return value
+
+    def __dir__():
+        return sorted({*globals(), *_HOMES})

@@ -1,0 +1,109 @@
+"""All that a command prints: results on standard output, messages on standard error."""
+
+import io
+import logging
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from itertools import chain
+
+from nwdindex.errors import StorageError
+from nwdindex.output.formats import Row, delimited_lines, json_line, table_lines
+from nwdindex.output.text import printable
+
+
+class ReaderLeft(Exception):
+    """Standard output was closed, as `head` does once it has seen enough."""
+
+
+def report(
+    args: Namespace,
+    data: Mapping[str, object],
+    header: Row,
+    rows: Iterable[Row],
+    *footer: str,
+) -> None:
+    """Print a result as the user asked: `data` as JSON, or the rows as TSV or as a table."""
+    if args.json:
+        write([json_line(data)])
+    elif args.tsv:
+        write(delimited_lines(chain([header], rows)))
+    else:
+        write(table_lines(header, rows))
+        if footer:
+            say("", *footer)
+
+
+def say(*lines: str) -> None:
+    """Print lines of a result for people."""
+    write(printable(line) + "\n" for line in lines)
+
+
+def write(pieces: Iterable[str]) -> None:
+    """Print text that is already safe for a terminal."""
+    if sys.stdout is None:
+        raise ReaderLeft
+    for piece in pieces:
+        try:
+            sys.stdout.write(piece)
+        except OSError as error:
+            raise _lost_output(error) from error
+
+
+def _flush() -> None:
+    try:
+        if sys.stdout is not None:
+            sys.stdout.flush()
+    except OSError as error:
+        raise _lost_output(error) from error
+
+
+def _lost_output(error: OSError) -> Exception:
+    # Python would try the buffered rest again on exit, and complain.
+    with suppress(OSError), open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+        os.dup2(nowhere.fileno(), sys.stdout.fileno())
+    if isinstance(error, BrokenPipeError):
+        return ReaderLeft()
+    return StorageError(f"cannot write to standard output: {error.strerror}")
+
+
+def note(message: str) -> None:
+    """Print a message, which may have several lines, on standard error."""
+    text = "\n".join(map(printable, message.split("\n")))
+    if sys.stderr is None:
+        return
+    with suppress(OSError):
+        if bars := sys.modules.get("tqdm"):
+            bars.tqdm.write(text, file=sys.stderr)
+        else:
+            print(text, file=sys.stderr)
+
+
+def interactive() -> bool:
+    """Whether somebody is watching, so that a progress bar is of use."""
+    return sys.stderr is not None and sys.stderr.isatty()
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+@contextmanager
+def attached() -> Iterator[None]:
+    """Speak UTF-8 whatever the locale, and pass the library's messages on."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    logger, handler = logging.getLogger("nwdindex"), _Notes()
+    level = logger.level
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+        _flush()

@@ -1,0 +1,179 @@
+"""Options that several commands share, and the objects that they stand for."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from nwdindex.errors import InputError, QueryError, UsageError
+
+if TYPE_CHECKING:
+    from nwdindex.index.index import Index
+    from nwdindex.search.expression import Expression
+
+
+def at_least(minimum: int) -> Callable[[str], int]:
+    """An argparse type for whole numbers from `minimum` up."""
+
+    def convert(text: str) -> int:
+        try:
+            if minimum <= int(text) < 1 << 63:
+                return int(text)
+        except ValueError:
+            pass
+        raise ArgumentTypeError(f"{text!r} is not a whole number from {minimum} up")
+
+    return convert
+
+
+def term(text: str) -> str:
+    """An argparse type for a term: bytes that the locale could not decode would be miscounted."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise ArgumentTypeError(f"{text!r} is not valid in this terminal's encoding") from None
+    return text
+
+
+def _unit(text: str) -> str:
+    from nwdindex.search.unit import Unit
+
+    try:
+        return str(Unit.parse(text))
+    except UsageError as error:
+        raise ArgumentTypeError(str(error)) from None
+
+
+def _total(text: str) -> int | float | str:
+    if text == "postings":
+        return text
+    try:
+        number = float(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is neither a number nor 'postings'") from None
+    return int(number) if number.is_integer() and abs(number) < 1 << 63 else number
+
+
+def add_index(parser: ArgumentParser) -> None:
+    parser.add_argument("index", metavar="INDEX", help="a folder that `nwdindex build` made")
+
+
+def add_output(parser: ArgumentParser) -> None:
+    """`--json` and `--tsv`, which `console.report` obeys."""
+    group = parser.add_mutually_exclusive_group()
+    group.add_argument("--json", action="store_true", help="print one JSON object")
+    group.add_argument("--tsv", action="store_true", help="print a header and tab-separated rows")
+
+
+def add_unit(
+    parser: ArgumentParser, default: str | None = "document", described: str | None = None
+) -> None:
+    parser.add_argument(
+        "--unit",
+        type=_unit,
+        default=default,
+        help="what is counted: document, paragraph, line, sentence, passage:K or window:K "
+        f"(default: {described or default})",
+    )
+
+
+def add_selection(parser: ArgumentParser) -> None:
+    """`--within` and `--where`, which `open_index` obeys."""
+    parser.add_argument(
+        "--within",
+        metavar="EXPRESSION",
+        type=term,
+        help="count only in the documents that match this expression",
+    )
+    parser.add_argument(
+        "--where",
+        metavar="FIELD=VALUES",
+        type=term,
+        action="append",
+        help="count only in documents with such a kept field: year=2020, year=2019,2020 or "
+        "year=2000..2010 (may be repeated)",
+    )
+
+
+def add_query(parser: ArgumentParser) -> None:
+    """`--query`, which `operands` obeys."""
+    parser.add_argument(
+        "--query",
+        action="store_true",
+        help='read terms as expressions: AND, OR, NOT, NEAR/K, "a phrase", prefix*, ( )',
+    )
+
+
+def add_counting(parser: ArgumentParser) -> None:
+    """What every counting command takes."""
+    add_unit(parser)
+    add_query(parser)
+    add_selection(parser)
+
+
+def add_n(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--n",
+        type=_total,
+        help="N in the formulas: a number, or 'postings' for the sum of f over all tokens "
+        "(default: the number of units)",
+    )
+
+
+def add_measure(parser: ArgumentParser, default: str | None = "nwd") -> None:
+    from nwdindex.distance.measures import MEASURES
+
+    parser.add_argument(
+        "--measure",
+        type=str.lower,
+        choices=list(MEASURES),
+        metavar="M",
+        default=default,
+        help=f"one of {', '.join(MEASURES)} (default: nwd)",
+    )
+
+
+def add_encoding(parser: ArgumentParser) -> None:
+    parser.add_argument("--encoding", help="the encoding of the input files (default: detected)")
+
+
+def add_seed(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--seed", type=at_least(0), default=0, help="fixes every random choice (default: 0)"
+    )
+
+
+def open_index(args: Namespace, path: str | None = None) -> "Index":
+    """The index at `path` or `args.index`, narrowed by `--within` and `--where` if given."""
+    from nwdindex.index.index import Index
+
+    index = Index(args.index if path is None else path)
+    within, where = getattr(args, "within", None), getattr(args, "where", None)
+    if within is None and where is None:
+        return index
+
+    from nwdindex.search.fields import parse_where
+    from nwdindex.search.parser import parse_query
+
+    return index.select(
+        within=None if within is None else parse_query(within),
+        where=None if where is None else parse_where(where),
+    )
+
+
+def operands(args: Namespace, texts: Iterable[str]) -> "list[str | Expression]":
+    """Terms as they stand, or parsed if `--query` was given."""
+    if not args.query:
+        return list(texts)
+    from nwdindex.search.parser import parse_query
+
+    return [parse_query(text) for text in texts]
+
+
+@contextmanager
+def terms_from(path: str) -> Iterator[None]:
+    """A bad term that came from a file is bad data in that file, not bad usage."""
+    try:
+        yield
+    except QueryError as error:
+        raise InputError(f"{'standard input' if path == '-' else path}: {error}") from error

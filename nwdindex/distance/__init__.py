@@ -1,0 +1,1 @@
+"""Formulas over counts. Nothing here knows about files or indexes."""

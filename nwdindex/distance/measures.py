@@ -1,0 +1,100 @@
+"""Association measures, each a function of f(x), f(y), f(x, y) and N.
+
+All are `nan` where a term never occurs. Nothing is smoothed: terms that never meet get the
+formula's limit.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nwdindex.distance.nwd import Floats, checked_counts, nwd
+from nwdindex.errors import UsageError
+
+
+class Measure(NamedTuple):
+    name: str
+    title: str
+    formula: Callable[[Floats, Floats, Floats, Floats], Floats]
+    is_distance: bool = False
+    """Whether related terms score low."""
+
+    def __call__(self, fx: ArrayLike, fy: ArrayLike, fxy: ArrayLike, n: ArrayLike) -> Floats:
+        """The scores of sound counts, which broadcast."""
+        x, y, xy, total = (np.asarray(count, np.float64) for count in (fx, fy, fxy, n))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.where((x == 0) | (y == 0), np.nan, self.formula(x, y, xy, total))
+
+
+def _pmi(fx: Floats, fy: Floats, fxy: Floats, n: Floats) -> Floats:
+    return np.log2(fxy * n / (fx * fy))
+
+
+def _npmi(fx: Floats, fy: Floats, fxy: Floats, n: Floats) -> Floats:
+    ratio = _pmi(fx, fy, fxy, n) / np.log2(n / fxy)
+    return np.where(fxy == 0, -1.0, np.where(fxy == n, 1.0, ratio))
+
+
+def _jaccard(fx: Floats, fy: Floats, fxy: Floats, n: Floats) -> Floats:
+    return fxy / (fx + fy - fxy)
+
+
+def _dice(fx: Floats, fy: Floats, fxy: Floats, n: Floats) -> Floats:
+    return 2 * fxy / (fx + fy)
+
+
+def _log_dice(fx: Floats, fy: Floats, fxy: Floats, n: Floats) -> Floats:
+    return 14 + np.log2(_dice(fx, fy, fxy, n))
+
+
+def _log_likelihood(fx: Floats, fy: Floats, fxy: Floats, n: Floats) -> Floats:
+    """Dunning's G² over the 2 × 2 table; `nan` if N is too small to hold that table."""
+    # Every cell is off its expected count by the same amount, so log1p keeps its digits when
+    # N is in the billions.
+    excess = fxy - fx * fy / n
+    cells = (
+        (fxy, fx * fy, excess),
+        (fx - fxy, fx * (n - fy), -excess),
+        (fy - fxy, (n - fx) * fy, -excess),
+        (n - fx - fy + fxy, (n - fx) * (n - fy), excess),
+    )
+    total = sum(
+        np.where(seen == 0, 0.0, seen * np.log1p(off * n / margins)) for seen, margins, off in cells
+    )
+    return np.where(n < fx + fy - fxy, np.nan, np.maximum(2 * total, 0.0))
+
+
+def _conditional(fx: Floats, fy: Floats, fxy: Floats, n: Floats) -> Floats:
+    return fxy / fx
+
+
+MEASURES = {
+    measure.name: measure
+    for measure in (
+        Measure("nwd", "NWD", nwd, is_distance=True),
+        Measure("pmi", "PMI", _pmi),
+        Measure("npmi", "NPMI", _npmi),
+        Measure("jaccard", "Jaccard", _jaccard),
+        Measure("dice", "Dice", _dice),
+        Measure("logdice", "logDice", _log_dice),
+        Measure("g2", "G²", _log_likelihood),
+        Measure("conditional", "P(y|x)", _conditional),
+    )
+}
+
+
+def measure_named(name: str) -> Measure:
+    try:
+        return MEASURES[str(name).lower()]
+    except KeyError:
+        raise UsageError(f"{name!r} is not a measure: choose {', '.join(MEASURES)}") from None
+
+
+def measure_from_counts(
+    measure: str, fx: ArrayLike, fy: ArrayLike, fxy: ArrayLike, n: ArrayLike
+) -> Any:
+    """Any measure from counts made anywhere. Scalars give a float; arrays broadcast."""
+    result = measure_named(measure)(*checked_counts(fx, fy, fxy, n))
+    return result if result.ndim else float(result)

@@ -1,0 +1,1 @@
+"""The public `Index`: distances, neighbours, evidence and coherence from exact counts."""

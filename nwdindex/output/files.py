@@ -1,0 +1,39 @@
+"""Output files that appear whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from nwdindex.errors import StorageError
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A binary file that takes the place of `path` if the block ends without an error."""
+    try:
+        if Path(path).exists() and not Path(path).is_file():
+            # A pipe or a device must be written through; a folder is refused by `open`.
+            with Path(path).open("wb") as stream:
+                yield stream
+        else:
+            with _staged(Path(os.path.realpath(path))) as stream:
+                yield stream
+    except OSError as error:
+        raise StorageError(f"cannot write {os.fspath(path)}: {error.strerror or error}") from error
+
+
+@contextmanager
+def _staged(target: Path) -> Iterator[BinaryIO]:
+    draft = target.with_name(f".nwdindex-{os.urandom(6).hex()}.part")
+    try:
+        with draft.open("xb") as stream:
+            with suppress(FileNotFoundError):
+                draft.chmod(target.stat().st_mode)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

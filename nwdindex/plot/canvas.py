@@ -1,0 +1,51 @@
+"""Figures whose bytes depend on what is drawn, not on the time or the user's settings."""
+
+import io
+import os
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from nwdindex.errors import UsageError
+from nwdindex.extras import require
+from nwdindex.output.text import printable, shorten
+from nwdindex.plot.fonts import families_for
+
+FORMATS = ("png", "svg")
+_LABEL_COLUMNS = 48
+
+
+def label(text: str) -> str:
+    """A user's text as it is drawn: one line of bounded length."""
+    return shorten(printable(text), _LABEL_COLUMNS)
+
+
+def format_of(path: str | os.PathLike[str]) -> str:
+    suffix = Path(path).suffix.lower().lstrip(".")
+    if suffix not in FORMATS:
+        raise UsageError(f"{os.fspath(path)}: a picture's name ends in .png or .svg")
+    return suffix
+
+
+@contextmanager
+def canvas(size: tuple[float, float], labels: Iterable[str] = ()) -> Iterator[Any]:
+    """A matplotlib `Figure` of `size` inches, with fonts for `labels`. Render it in the block."""
+    settings = {
+        "font.family": families_for(labels),
+        "text.parse_math": False,  # `$5 and $10` is not a formula
+        "svg.hashsalt": "nwdindex",
+    }
+    style = require("matplotlib.style", "plot", "Drawing")
+    with style.context(["default", settings]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # `families_for` has said so, once
+        yield require("matplotlib.figure", "plot", "Drawing").Figure(figsize=size)
+
+
+def render(figure: Any, format: str) -> bytes:
+    """The figure as PNG or SVG, cropped to what is drawn."""
+    buffer = io.BytesIO()
+    metadata = {"Software": None} if format == "png" else {"Date": None, "Creator": None}
+    figure.savefig(buffer, format=format, dpi=150, bbox_inches="tight", metadata=metadata)
+    return buffer.getvalue()
