@@ -5,12 +5,33 @@ Reading has a cheap serial half, which cuts a source into chunks, and a costly h
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 MAX_DOCUMENT_BYTES = 256 << 20
 CHUNK_BYTES = 2 << 20
+
+FORMATS = (
+    "mediawiki",
+    "cirrus",
+    "enterprise",
+    "wikiextractor",
+    "jsonl",
+    "json",
+    "csv",
+    "tsv",
+    "parquet",
+    "text",
+    "markdown",
+    "html",
+    "wet",
+    "zim",
+)
+SPLITS = ("line", "paragraph")
+
+Progress = Callable[[int], None]
+"""Called with each further number of stored bytes consumed."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,3 +98,39 @@ class Chunk(Protocol):
         """Uncompressed bytes."""
 
     def parse(self) -> Batch: ...
+
+
+@dataclass(frozen=True)
+class SourceRecord:
+    """What a manifest keeps of a source. Size and hash are those of the stored bytes."""
+
+    name: str
+    format: str
+    bytes: int
+    sha256: str
+
+
+class Split(Protocol):
+    """A part of a source that can be pickled, and read by any process that sees its files."""
+
+    def chunks(self, jobs: int, progress: Progress, memory: int) -> Iterator[Chunk]: ...
+
+
+class Source(Protocol):
+    """A file, a run of small files, standard input or an iterable of documents."""
+
+    @property
+    def name(self) -> str:
+        """The file's name, or its path below the folder that was given."""
+
+    def chunks(self, jobs: int, progress: Progress, memory: int) -> Iterator[Chunk]:
+        """Read the source once. One record, or a decoder's window, must fit in `memory`."""
+
+    def record(self) -> SourceRecord:
+        """Valid once `chunks` is exhausted."""
+
+    def digest(self) -> SourceRecord:
+        """The same record, and the same skipped files, without parsing."""
+
+    def splits(self, target_bytes: int) -> list[Split]:
+        """Parts whose documents, in order, are the source's; none if only this process has it."""

@@ -1,0 +1,153 @@
+"""Filling batches, and chunks made of batches or of other chunks."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
+
+import orjson
+
+from nwdindex.corpus.inputs import too_large
+from nwdindex.corpus.model import CHUNK_BYTES, MAX_DOCUMENT_BYTES, Batch, Chunk, ReadOptions
+from nwdindex.errors import InputError
+
+_OVERHEAD_BYTES = 64
+"""Counted for each document or file, so that empty ones fill a chunk too."""
+
+
+class BadRecordError(Exception):
+    """Why one record cannot be read. Whoever catches it knows the place."""
+
+
+class BatchBuilder:
+    def __init__(self, name: str, options: ReadOptions) -> None:
+        self.name = name
+        self.options = options
+        self.batch = Batch(fields={field: [] for field in options.keep_fields})
+        self.size = 0
+
+    def add(
+        self, id: object, title: object, text: str | bytes, fields: Mapping[str, object]
+    ) -> None:
+        """Append a document, or raise `BadRecordError` and append nothing."""
+        batch = self.batch
+        try:
+            body = text.encode() if isinstance(text, str) else text
+            label, heading = as_text(id).encode(), as_text(title).encode()
+            if batch.fields:
+                values = [as_text(fields.get(name)).encode() for name in batch.fields]
+        except UnicodeEncodeError as error:
+            raise BadRecordError(_surrogate(ord(error.object[error.start]))) from None
+        size = len(heading) + len(body)
+        if size > MAX_DOCUMENT_BYTES:
+            raise too_large(f"{self.name}, document {as_text(id)[:80]}")
+        self.size += size + len(label) + _OVERHEAD_BYTES
+        batch.ids.append(label)
+        batch.titles.append(heading)
+        batch.texts.append(body)
+        if batch.fields:
+            for column, value in zip(batch.fields.values(), values, strict=True):
+                column.append(value)
+                self.size += len(value)
+
+    def reject(self, place: str, cause: object) -> None:
+        """Stop at a bad record, or note it."""
+        self.reject_message(f"{self.name}, {place}: {cause}")
+
+    def reject_message(self, message: str) -> None:
+        if not self.options.skip_bad:
+            raise InputError(f"{message} (--skip-bad goes on without such records)") from None
+        self.batch.bad.append(message)
+        self.size += len(message)
+
+    @property
+    def full(self) -> bool:
+        return self.size >= CHUNK_BYTES
+
+    def take(self) -> Chunk:
+        """What was added so far, for formats that have to be parsed to be cut."""
+        chunk = Parsed(self.batch, self.size)
+        self.batch, self.size = Batch(fields={field: [] for field in self.batch.fields}), 0
+        return chunk
+
+
+def _surrogate(code: int) -> str:
+    if 0xDC80 <= code <= 0xDCFF:
+        return f"byte 0x{code & 0xFF:02X} is not UTF-8, or \\u{code:04x} is half a surrogate pair"
+    return f"\\u{code:04x} is half a surrogate pair, which is no character"
+
+
+def as_text(value: object) -> str:
+    """An id, title or kept field as text, spelled alike whatever format it came from."""
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, float):
+        # A column of whole numbers with one missing value is saved as floats.
+        return "" if math.isnan(value) else str(int(value) if value.is_integer() else value)
+    if isinstance(value, bytes):
+        return value.decode(errors="surrogateescape")
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, list | tuple | dict):
+        try:
+            return orjson.dumps(value, default=str).decode()
+        except TypeError as error:
+            raise BadRecordError(f"a field cannot be written as text: {error}") from None
+    return str(value)
+
+
+@dataclass(frozen=True)
+class Parsed:
+    batch: Batch
+    size: int
+
+    def parse(self) -> Batch:
+        return joined([self.batch])
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """The chunks of several small files."""
+
+    chunks: tuple[Chunk, ...]
+    size: int
+
+    def parse(self) -> Batch:
+        return joined(chunk.parse() for chunk in self.chunks)
+
+
+def joined(batches: Iterable[Batch]) -> Batch:
+    whole = Batch()
+    for batch in batches:
+        before = len(whole.ids)
+        whole.pages += [
+            page._replace(document=page.document + before) if page.document >= 0 else page
+            for page in batch.pages
+        ]
+        whole.ids += batch.ids
+        whole.titles += batch.titles
+        whole.texts += batch.texts
+        for name, column in batch.fields.items():
+            whole.fields.setdefault(name, []).extend(column)
+        if batch.skipped:
+            whole.skipped.update(batch.skipped)
+        whole.bad += batch.bad
+    return whole
+
+
+def bundled(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+    """`chunks`, with runs of small ones joined."""
+    run: list[Chunk] = []
+    size = 0
+    for chunk in chunks:
+        run.append(chunk)
+        size += chunk.size
+        if size + len(run) * _OVERHEAD_BYTES >= CHUNK_BYTES:
+            yield run[0] if len(run) == 1 else Bundle(tuple(run), size)
+            run, size = [], 0
+    if run:
+        yield run[0] if len(run) == 1 else Bundle(tuple(run), size)

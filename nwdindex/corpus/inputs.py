@@ -1,0 +1,126 @@
+"""One open file as a reader sees it, and its cutting into pieces that end where records do."""
+
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from nwdindex.corpus.model import CHUNK_BYTES, MAX_DOCUMENT_BYTES, ReadOptions
+from nwdindex.corpus.stream import BLOCK_BYTES, ByteStream, count_lines
+from nwdindex.errors import LimitError
+from nwdindex.machine import format_size
+
+LINE_END = re.compile(rb"\n|\r(?=[^\n])")
+
+_COPIES = 4
+"""A record is held as a chunk, as a parser's copy, as a parsed value and as a document."""
+_LONGEST_BOUNDARY = 256
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What all the files of one source are read with."""
+
+    options: ReadOptions
+    jobs: int
+    memory: int
+    skip: Callable[[str, str], None]
+    """Takes the name of a file that is left out, and the reason."""
+
+    @property
+    def largest_record(self) -> int:
+        return min(MAX_DOCUMENT_BYTES, max(self.memory // _COPIES, CHUNK_BYTES))
+
+    def check_size(self, size: int, place: str) -> None:
+        if size > MAX_DOCUMENT_BYTES:
+            raise too_large(place)
+        if size > self.largest_record:
+            self.require(_COPIES * size, f"{place}: a record of {format_size(size)}")
+
+    def require(self, size: int, purpose: str) -> None:
+        if size > self.memory:
+            raise LimitError(
+                f"{purpose} needs {format_size(size)} of memory to be read, and reading may use "
+                f"{format_size(self.memory)}: raise --memory"
+            )
+
+
+def too_large(place: str) -> LimitError:
+    return LimitError(
+        f"{place}: one document may have {format_size(MAX_DOCUMENT_BYTES)} and this one has "
+        "more. Divide it; a text file can be read with --split line or --split paragraph"
+    )
+
+
+@dataclass
+class Input:
+    name: str
+    """For messages: the source's name, and the way through any archives."""
+    label: str
+    """The path below its folder or archive: the id of a file that is one document."""
+    stream: ByteStream
+    reading: Reading
+    listed: bool = False
+    """Found in a folder or an archive, not named by the user."""
+    path: Path | None = None
+    """A regular file with exactly the stream's bytes, if there is one."""
+    advance: Callable[[float], None] = lambda share: None
+    """Takes the share of `path` that a reader has done."""
+    format: str = "skipped"
+    """Set once it is recognised."""
+
+    @property
+    def options(self) -> ReadOptions:
+        return self.reading.options
+
+    @contextmanager
+    def on_disk(self) -> Iterator[Path]:
+        """A file for the formats that cannot be read from front to back."""
+        if self.path:
+            yield self.path
+            return
+        with tempfile.NamedTemporaryFile(prefix="nwdindex-") as copy:
+            copy.writelines(self.stream.blocks())
+            copy.flush()
+            yield Path(copy.name)
+
+    def whole(self) -> bytes:
+        """All the bytes, as one record."""
+        if self.stream.fill(self.reading.largest_record + 1):
+            self.reading.check_size(self._measure(None, 0), self.name)
+        return self.stream.read(len(self.stream.buffer))
+
+    def pieces(self, boundary: re.Pattern[bytes]) -> Iterator[tuple[int, bytes]]:
+        """Each piece with the number of its first line."""
+        line = 1
+        while data := self.piece(boundary, line):
+            yield line, data
+            line += count_lines(data)
+
+    def piece(self, boundary: re.Pattern[bytes], line: int) -> bytes:
+        """The bytes up to the end of the first `boundary` past `CHUNK_BYTES`, or all the rest."""
+        stream, start = self.stream, CHUNK_BYTES
+        while True:
+            more = stream.fill(start + 2 * _LONGEST_BOUNDARY)
+            settled = len(stream.buffer) - _LONGEST_BOUNDARY
+            match = boundary.search(stream.buffer, start)
+            if match and (match.start() < settled or not more):
+                return stream.read(match.end())
+            if not more:
+                return stream.read(len(stream.buffer))
+            start = settled
+            if start - CHUNK_BYTES > self.reading.largest_record:
+                place = f"{self.name}, line {line + count_lines(stream.peek(CHUNK_BYTES))}"
+                self.reading.check_size(self._measure(boundary, start), place)
+
+    def _measure(self, boundary: re.Pattern[bytes] | None, start: int) -> int:
+        """How far it is to the end of a record that will be refused, keeping none of it."""
+        stream, size = self.stream, start
+        del stream.buffer[:start]
+        while size <= MAX_DOCUMENT_BYTES and (block := stream.read(BLOCK_BYTES)):
+            if boundary and (match := boundary.search(block + stream.peek(_LONGEST_BOUNDARY))):
+                return size + match.end()
+            size += len(block)
+        return size

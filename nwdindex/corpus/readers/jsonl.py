@@ -1,0 +1,84 @@
+"""JSON Lines: a record a line."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from io import BytesIO
+from typing import Any
+
+import orjson
+
+from nwdindex.corpus.batches import BadRecordError
+from nwdindex.corpus.fields import RecordBuilder, check_names
+from nwdindex.corpus.inputs import LINE_END, Input
+from nwdindex.corpus.model import Batch, Chunk, ReadOptions
+
+
+def read(file: Input) -> Iterator[Chunk]:
+    record = 1
+    for line, data in file.pieces(LINE_END):
+        lines = split_lines(data)
+        if line == 1:
+            _check_fields(file, lines)
+        yield JsonLines(file.name, file.options, lines, line, record, len(data))
+        record += len(lines) - sum(map(bytes.isspace, lines))
+
+
+def split_lines(data: bytes) -> list[bytes]:
+    # readlines finds LF with memchr, where splitlines looks at each byte.
+    return data.splitlines(keepends=True) if b"\r" in data else BytesIO(data).readlines()
+
+
+def _check_fields(file: Input, lines: list[bytes]) -> None:
+    layouts: dict[tuple[str, ...], None] = {}
+    for line in lines[:1000]:
+        with suppress(BadRecordError):
+            if isinstance(record := parse_line(line), dict):
+                layouts[tuple(record)] = None
+    if layouts:
+        check_names(file.name, list(layouts), file.options, "field")
+
+
+def parse_line(line: bytes) -> Any:
+    try:
+        return orjson.loads(line)
+    except orjson.JSONDecodeError:
+        pass
+    # Python writes NaN and lone surrogates, which orjson refuses even in fields that go unused;
+    # and joined files leave byte order marks at the start of lines.
+    try:
+        return json.loads(line.decode("utf-8-sig").rstrip("\r\n"))
+    except UnicodeDecodeError as error:
+        raise BadRecordError(f"byte 0x{error.object[error.start]:02X} is not UTF-8") from None
+    except json.JSONDecodeError as error:
+        raise BadRecordError(f"malformed JSON: {syntax_fault(error)}") from None
+    except (RecursionError, ValueError):
+        raise BadRecordError("the JSON is nested too deeply, or has too long a number") from None
+
+
+def syntax_fault(error: json.JSONDecodeError) -> str:
+    return f"{error.msg[0].lower()}{error.msg[1:].removesuffix(' at')} at column {error.colno}"
+
+
+@dataclass(frozen=True)
+class JsonLines:
+    name: str
+    options: ReadOptions
+    lines: list[bytes]
+    first_line: int
+    first_record: int
+    size: int
+
+    def parse(self) -> Batch:
+        builder = RecordBuilder(self.name, self.options)
+        record = self.first_record
+        for number, line in enumerate(self.lines, self.first_line):
+            if line.isspace():
+                continue
+            try:
+                builder.add_record(parse_line(line), record)
+            except BadRecordError as error:
+                builder.reject(f"line {number}", error)
+            record += 1
+        return builder.batch
