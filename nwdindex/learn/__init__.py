@@ -1,0 +1,1 @@
+"""Trees, classifiers and other methods built on distances between terms."""

@@ -1,0 +1,1 @@
+"""Minimum-quartet-cost trees: their search, their order and their renderings."""

@@ -1,0 +1,84 @@
+"""A tree as text: Newick, Graphviz's DOT, and an outline for the terminal."""
+
+import re
+from typing import TYPE_CHECKING
+
+from nwdindex.learn.trees.shape import branches, descend
+from nwdindex.output.text import printable
+
+if TYPE_CHECKING:
+    from nwdindex.learn.trees.tree import Tree
+
+# An underscore outside quotes would be read as a space, and a number may be taken for a length.
+_PLAIN_LABEL = re.compile(r"[A-Za-z][A-Za-z0-9]*")
+
+
+def newick(tree: "Tree") -> str:
+    root, below = _hanging(tree)
+    written = {leaf: _newick_label(label) for leaf, label in enumerate(tree.labels)}
+    for node in reversed(below):
+        written[node] = f"({','.join(written.pop(child) for child in below[node])})"
+    return written[root] + ";"
+
+
+def _newick_label(label: str) -> str:
+    if _PLAIN_LABEL.fullmatch(label):
+        return label
+    return "'" + printable(label).replace("'", "''") + "'"
+
+
+def dot(tree: "Tree") -> str:
+    """For `neato`. Dotted edges, which hardly pull, give the distances around the ring."""
+    _, below = _hanging(tree)
+    following = [*tree.ring[1:], tree.ring[0]]
+    ring = zip(tree.ring, following, tree.ring_distances, strict=True)
+    statements = [
+        f'graph [layout=neato, overlap=false, label="S(T) = {tree.score:.6f}"]',
+        "node [shape=point]",
+        *(f"n{leaf} [shape=ellipse, label={_dot_label(tree.labels[leaf])}]" for leaf in tree.ring),
+        *(f"n{node} -- n{child}" for node, members in below.items() for child in members),
+        *(f'n{a} -- n{b} [style=dotted, len=2, label="{d:.3f}"]' for a, b, d in ring),
+    ]
+    return "\n".join(["graph tree {", *(f"  {statement};" for statement in statements), "}"])
+
+
+def _dot_label(label: str) -> str:
+    # Graphviz expands backslash escapes and HTML entities in labels.
+    escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+    return f'"{printable(label).translate(escapes)}"'
+
+
+def outline(tree: "Tree") -> str:
+    """One leaf a line, in ring order."""
+    root, below = _hanging(tree)
+    drawn = {leaf: [f" {printable(label)}"] for leaf, label in enumerate(tree.labels)}
+    for node in reversed(below):
+        first, *middle, last = (drawn.pop(child) for child in below[node])
+        parts = [
+            ("┬─", "│ ", first),
+            *(("├─", "│ ", lines) for lines in middle),
+            ("└─", "  ", last),
+        ]
+        drawn[node] = [
+            (margin if number else fork) + line
+            for fork, margin, lines in parts
+            for number, line in enumerate(lines)
+        ]
+    return "\n".join(drawn[root])
+
+
+def _hanging(tree: "Tree") -> tuple[int, dict[int, list[int]]]:
+    """The most central node, and from it down each inner node's children in ring order."""
+    n = len(tree.labels)
+    sides = branches(tree.links)
+    root = n + int(sides[n:].sum(axis=2).max(axis=1).argmin())
+    # Start the ring where a branch of the root starts, so that no branch wraps around its end.
+    around = sides[root, 0, tree.ring]
+    start = next(place for place in range(n) if around[place] and not around[place - 1])
+    ring = tree.ring[start:] + tree.ring[:start]
+    below = {}
+    for node, parent in descend(tree.links, root):
+        if node >= n:
+            slots = sides[node][:, ring].argmax(axis=1).argsort()
+            below[node] = [child for child in tree.links[node, slots].tolist() if child != parent]
+    return root, below

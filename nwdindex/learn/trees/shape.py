@@ -1,0 +1,121 @@
+"""Unrooted trees whose inner nodes have three neighbours, as arrays of links.
+
+Row i of `links` holds the neighbours of node i. The n leaves come first, padded with -1.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from nwdindex.kernels.arrays import Flags, Floats, I64s
+
+
+def leaf_count(links: I64s) -> int:
+    return len(links) // 2 + 1
+
+
+def neighbour_joining(distances: Floats) -> I64s:
+    """Saitou and Nei's tree, for three leaves or more."""
+    n = len(distances)
+    links = np.full((2 * n - 2, 3), -1, np.int64)
+    nodes = list(range(n))
+    distances = distances.copy()
+    for joint in range(n, 2 * n - 3):
+        totals = distances.sum(axis=1)
+        criterion = (len(nodes) - 2) * distances - totals[:, None] - totals
+        np.fill_diagonal(criterion, np.inf)
+        a, b = sorted(divmod(int(criterion.argmin()), len(nodes)))
+        links[joint, 1:] = nodes[a], nodes[b]
+        links[[nodes[a], nodes[b]], 0] = joint
+        distances[a] = distances[:, a] = (distances[a] + distances[b] - distances[a, b]) / 2
+        distances = np.delete(np.delete(distances, b, axis=0), b, axis=1)
+        nodes[a] = joint
+        del nodes[b]
+    links[-1] = nodes
+    links[nodes, 0] = len(links) - 1
+    return links
+
+
+def children(links: I64s, node: int, parent: int) -> list[int]:
+    return [other for other in links[node].tolist() if other not in (parent, -1)]
+
+
+def descend(links: I64s, root: int) -> Iterator[tuple[int, int]]:
+    """Each node with its parent, depth first. The root's parent is -1."""
+    pending = [(root, -1)]
+    while pending:
+        node, parent = pending.pop()
+        yield node, parent
+        pending += [(child, node) for child in reversed(children(links, node, parent))]
+
+
+def branches(links: I64s) -> Flags:
+    """For each node and slot, which leaves lie that way."""
+    n = leaf_count(links)
+    beyond = np.zeros((len(links), 3, n), np.bool_)
+    neighbours = links.tolist()
+    for node, parent in reversed(list(descend(links, 0))[1:]):
+        below = beyond[node].any(axis=0) if node >= n else np.arange(n) == node
+        beyond[parent, neighbours[parent].index(node)] = below
+        beyond[node, neighbours[node].index(parent)] = ~below
+    return beyond
+
+
+def quartet_cost(links: I64s, distances: Floats) -> float:
+    """C(T): the sum over quartets of d(u, v) + d(w, x), where the tree pairs them as uv|wx."""
+    sides = branches(links)[leaf_count(links) :].astype(np.float64)
+    sizes = sides.sum(axis=2)
+    between = (np.roll(sides, 1, axis=1) @ distances * np.roll(sides, 2, axis=1)).sum(axis=2)
+    return float((sizes * (sizes - 1) / 2 * between).sum())
+
+
+def ring_order(links: I64s, distances: Floats) -> list[int]:
+    """The leaves around the tree, with its branches flipped so that the ring is shortest.
+
+    Exact, by Bar-Joseph's dynamic programme on the tree that hangs from leaf 0.
+    """
+    n = leaf_count(links)
+    # path[u, v]: the shortest order of the smallest subtree with u and v that has them as its ends.
+    path = np.zeros((n, n))
+    halves: dict[int, list[int]] = {}
+    leaves = {leaf: np.array([leaf]) for leaf in range(n)}
+
+    def ends(node: int) -> Floats:
+        """`path` among a subtree's leaves, infinite where two cannot be its opposite ends."""
+        lengths = path[np.ix_(leaves[node], leaves[node])]
+        if node >= n:
+            split = len(leaves[halves[node][0]])
+            lengths[:split, :split] = lengths[split:, split:] = np.inf
+        return lengths
+
+    for node, parent in reversed(list(descend(links, 0))):
+        if node >= n:
+            left, right = halves[node] = children(links, node, parent)
+            across = np.ix_(leaves[left], leaves[right])
+            path[across] = _min_plus(_min_plus(ends(left), distances[across]), ends(right))
+            path.T[across] = path[across]
+            leaves[node] = np.concatenate([leaves[left], leaves[right]])
+
+    top = int(links[0, 0])
+    closing = distances[0, leaves[top]]
+    first, last = _argmin(ends(top) + closing[:, None] + closing)
+    ring, pending = [0], [(top, leaves[top][first], leaves[top][last])]
+    while pending:
+        node, first, last = pending.pop()
+        if node < n:
+            ring.append(node)
+            continue
+        left, right = halves[node] if first in leaves[halves[node][0]] else halves[node][::-1]
+        before = ends(left)[leaves[left] == first].T
+        after = ends(right)[leaves[right] == last]
+        i, j = _argmin(before + distances[np.ix_(leaves[left], leaves[right])] + after)
+        pending += [(right, leaves[right][j], last), (left, first, leaves[left][i])]
+    return ring
+
+
+def _min_plus(a: Floats, b: Floats) -> Floats:
+    return np.array([(row[:, None] + b).min(axis=0) for row in a])
+
+
+def _argmin(table: Floats) -> tuple[int, int]:
+    return divmod(int(table.argmin()), table.shape[1])

@@ -1,0 +1,158 @@
+"""A labelled quartet tree, and the way to one from a distance matrix."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nwdindex.errors import InputError, LimitError, UsageError
+from nwdindex.kernels.arrays import Floats, I64s
+from nwdindex.learn.finite import Repairs, require_distinct
+from nwdindex.learn.trees import notations
+from nwdindex.learn.trees.drawing import draw
+from nwdindex.learn.trees.search import search
+from nwdindex.learn.trees.shape import branches, ring_order
+from nwdindex.output.files import replacing
+
+MIN_LEAVES, MAX_LEAVES = 4, 500
+_FORMATS = {"nwk": "newick", "tre": "newick", "gv": "dot", "txt": "text"} | {
+    name: name for name in ("newick", "dot", "svg", "png")
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """An unrooted tree with `labels` as its leaves. `print` shows it."""
+
+    labels: list[str]
+    distances: Floats
+    """The finite, symmetric matrix that the tree was fitted to."""
+    links: I64s
+    ring: list[int]
+    """The numbers of the leaves, in the order around the tree with the least total distance."""
+    score: float
+    """S(T): 1 if every quartet has its cheapest pairing, 0 if every one has its dearest."""
+    runs: int
+    agreeing: int
+    """How many of the independent runs ended at this cost."""
+    repairs: Repairs
+
+    @property
+    def newick(self) -> str:
+        return notations.newick(self)
+
+    @property
+    def ring_distances(self) -> list[float]:
+        """From each leaf of the ring to the next."""
+        return [float(d) for d in self.distances[self.ring, np.roll(self.ring, -1)]]
+
+    def separates(self, group: Iterable[str], others: Iterable[str] | None = None) -> bool:
+        """Whether one branch holds all of `group` and none of `others`, by default the rest."""
+        inside = self._leaves(group)
+        outside = ~inside if others is None else self._leaves(others)
+        sides = branches(self.links)[self.links >= 0]
+        return bool((sides[:, inside].all(axis=1) & ~sides[:, outside].any(axis=1)).any())
+
+    def _leaves(self, labels: Iterable[str]) -> Any:
+        wanted = set(labels)
+        if absent := wanted - set(self.labels):
+            raise UsageError(f"{min(absent)!r} is not a leaf of this tree")
+        return np.array([label in wanted for label in self.labels])
+
+    def render(self, format: str) -> bytes:
+        """The tree as `newick`, `dot`, `text`, `svg` or `png`."""
+        if format in ("svg", "png"):
+            return draw(self, format)
+        writers = {"newick": notations.newick, "dot": notations.dot, "text": notations.outline}
+        if format not in writers:
+            raise UsageError(f"{format!r} is not one of newick, dot, text, svg and png")
+        return (writers[format](self) + "\n").encode()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the format that the file's name ends in."""
+        content = self.render(format_of(path))
+        with replacing(path) as stream:
+            stream.write(content)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "newick": self.newick,
+            "score": self.score,
+            "ring": [self.labels[leaf] for leaf in self.ring],
+            "ring_distances": self.ring_distances,
+            "runs": self.runs,
+            "agreeing": self.agreeing,
+            **self.repairs.to_dict(),
+        }
+
+    def __str__(self) -> str:
+        return notations.outline(self)
+
+    def __repr__(self) -> str:
+        return f"<Tree of {len(self.labels)} leaves, S(T) = {self.score:.6f}>"
+
+
+def format_of(path: str | os.PathLike[str]) -> str:
+    suffix = Path(path).suffix.lower().lstrip(".")
+    if suffix not in _FORMATS:
+        endings = ", ".join(f".{ending}" for ending in _FORMATS)
+        raise UsageError(f"{os.fspath(path)}: the name of a tree's file ends in one of {endings}")
+    return _FORMATS[suffix]
+
+
+def check_size(leaves: int) -> None:
+    if leaves > MAX_LEAVES:
+        raise LimitError(f"a quartet tree has at most {MAX_LEAVES} leaves, not {leaves:,}")
+
+
+def quartet_tree(distances: ArrayLike, labels: Sequence[str], *, seed: int = 0) -> Tree:
+    """The tree of least quartet cost that the search finds for any matrix of distances.
+
+    The two triangles are averaged and the diagonal is ignored. A label with nothing but `nan` is
+    left out, and `inf` counts as the largest finite distance, or as 1 if that is more.
+    """
+    labels = [str(label) for label in labels]
+    check_size(len(labels))
+    require_distinct(labels, labels)
+    matrix = _symmetric(distances, len(labels))
+    known = np.flatnonzero(~np.isnan(matrix).all(axis=1))
+    unknown = [label for row, label in enumerate(labels) if row not in known]
+    labels, matrix = [labels[row] for row in known], matrix[np.ix_(known, known)]
+    if len(labels) < MIN_LEAVES:
+        cause = f" (unknown: {', '.join(unknown)})" if unknown else ""
+        raise InputError(f"a tree needs {MIN_LEAVES} terms or more, not {len(labels)}{cause}")
+    np.fill_diagonal(matrix, 0.0)
+    if len(holes := np.argwhere(np.isnan(matrix) | np.isneginf(matrix))):
+        x, y = (labels[row] for row in holes[0])
+        raise InputError(f"there is no distance between {x!r} and {y!r}")
+
+    apart = np.argwhere(np.triu(np.isinf(matrix)))
+    if len(apart) == len(labels) * (len(labels) - 1) // 2:
+        raise InputError("no two of the terms ever meet: try the profile method, or a larger unit")
+    ceiling = max(1.0, float(matrix[np.isfinite(matrix)].max()))
+    matrix = np.minimum(matrix, ceiling)
+    repairs = Repairs(
+        f"Unknown terms are left out. Terms that never meet are {ceiling:.4g} apart.",
+        unknown,
+        [(labels[x], labels[y]) for x, y in apart],
+    )
+    found = search(matrix, seed)
+    ring = ring_order(found.links, matrix)
+    return Tree(labels, matrix, found.links, ring, found.score, found.runs, found.agreeing, repairs)
+
+
+def _symmetric(distances: ArrayLike, size: int) -> Floats:
+    try:
+        matrix = np.array(distances, np.float64)
+    except (TypeError, ValueError) as error:
+        raise UsageError(f"distances must be a square matrix of numbers: {error}") from error
+    if matrix.shape != (size, size):
+        raise UsageError(f"{size} labels need a {size} × {size} matrix, not one of {matrix.shape}")
+    np.fill_diagonal(matrix, np.nan)
+    # Where one triangle is empty, the other stands for both.
+    matrix = np.where(np.isnan(matrix), matrix.T, matrix)
+    return matrix / 2 + matrix.T / 2
