@@ -1,0 +1,187 @@
+"""A chunk of a MediaWiki XML dump, and its pages as documents."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from lxml import etree
+
+from nwdindex.corpus.batches import BadRecordError
+from nwdindex.corpus.model import Batch, ReadOptions
+from nwdindex.corpus.stream import count_lines
+from nwdindex.corpus.wikis import (
+    OTHER_NAMESPACE,
+    REDIRECT,
+    PageBuilder,
+    page_version,
+    whole_number,
+)
+
+Element = Any
+
+_REDIRECT = re.compile(r"\s*#\s?(\w+)\s*:?\s*\[\[")
+_PAGE_START = re.compile(rb"(?=<page[\s>])")
+_CANONICAL_NAMESPACES = (
+    "Talk,User,User talk,Project,Project talk,File,File talk,MediaWiki,MediaWiki talk,Template,"
+    "Template talk,Help,Help talk,Category,Category talk"
+).split(",")
+
+
+@dataclass(frozen=True)
+class Site:
+    wiki: str
+    language: str
+    namespaces: tuple[tuple[int, str], ...]
+    root_tag: bytes
+    """It declares the XML namespaces, so each chunk is parsed inside it."""
+
+
+class XmlError(Exception):
+    def __init__(self, line: int, cause: str) -> None:
+        super().__init__(f"malformed XML: {cause}")
+        self.line = line
+
+
+def parse_xml(root_tag: bytes, *parts: bytes) -> Element:
+    # No DOCTYPE can stand inside the root, so no entity is ever defined.
+    parser = etree.XMLParser(
+        huge_tree=True,
+        resolve_entities=False,
+        remove_comments=True,
+        remove_pis=True,
+        collect_ids=False,
+    )
+    try:
+        return etree.fromstring(b"".join((root_tag, *parts, b"</mediawiki>")), parser)
+    except etree.XMLSyntaxError as error:
+        # The lines that libxml2 mentions are the chunk's, not the file's.
+        cause = re.sub(r",? line \d+(, column \d+)?", "", str(error.msg)).strip()
+        raise XmlError(error.lineno or 1, cause.splitlines()[0]) from None
+
+
+@dataclass(frozen=True)
+class Pages:
+    name: str
+    options: ReadOptions
+    site: Site
+    page_head: bytes
+    """The start of the first page, if the chunk before was cut between its revisions."""
+    data: bytes
+    first_line: int
+    last_line: int
+    is_cut: bool = False
+    """Whether the last page goes on in the next chunk."""
+
+    @property
+    def size(self) -> int:
+        return len(self.data)
+
+    def parse(self) -> Batch:
+        from nwdindex.wikitext.stripper import Stripper
+
+        builder = _DumpBuilder(self.name, self.options, self.site)
+        parts = (self.page_head, self.data, b"</page>" if self.is_cut else b"")
+        try:
+            builder.add_pages(parse_xml(self.site.root_tag, *parts), self.first_line)
+        except XmlError as error:
+            if not self.options.skip_bad:
+                builder.reject(f"line {self.first_line + error.line - 1}", error)
+            self._parse_one_by_one(builder, b"".join(parts))
+        batch = builder.batch
+        if batch.texts:
+            stripper = Stripper.for_wiki(self.site.namespaces, self.site.language)
+            batch.texts = stripper.strip(batch.texts)
+        return batch
+
+    def _parse_one_by_one(self, builder: "_DumpBuilder", data: bytes) -> None:
+        line = self.first_line
+        for page in _PAGE_START.split(data):
+            try:
+                builder.add_pages(parse_xml(self.site.root_tag, page), line)
+            except XmlError as error:
+                builder.reject(f"line {line + error.line - 1}", error)
+            line += count_lines(page)
+
+
+class _DumpBuilder(PageBuilder):
+    def __init__(self, name: str, options: ReadOptions, site: Site) -> None:
+        super().__init__(name, options)
+        self._site = site
+        names = site.namespaces or enumerate(_CANONICAL_NAMESPACES, 1)
+        self._prefixes = {"Image": 6} | {name: key for key, name in names if name}
+
+    def add_pages(self, root: Element, first_line: int) -> None:
+        for page in root.iterchildren("{*}page"):
+            try:
+                self._add_page(page)
+            except BadRecordError as error:
+                self.reject(f"line {first_line + page.sourceline - 1}", error)
+
+    def _add_page(self, element: Element) -> None:
+        page = _Children(element)
+        title = page.text("title")
+        namespace = whole_number(page.text("ns"), "namespace")
+        is_old_schema = namespace is None
+        if namespace is None:
+            prefix, colon, _ = title.partition(":")
+            namespace = self._prefixes.get(prefix, 0) if colon else 0
+        if namespace not in self.options.namespaces:
+            self.batch.skipped[OTHER_NAMESPACE] += 1
+            return
+        copies = [
+            (page_version(self._site.wiki, page.text("id"), r.text("timestamp"), r.text("id")), r)
+            for r in map(_Children, element.iterchildren("{*}revision"))
+        ]
+        if not copies:
+            self.batch.skipped["no revision"] += 1
+            return
+        version, revision = max(reversed(copies), key=lambda copy: copy[0])
+        if page.get("redirect") is not None:
+            self.skip_page(version, REDIRECT)
+            return
+        if revision.text("model").strip() not in ("", "wikitext"):
+            self.skip_page(version, "other content model")
+            return
+        # The main slot's text is the revision's own child; other slots are under <content>.
+        content = revision.get("text")
+        text = b""
+        if content is not None:
+            text = etree.tostring(content, method="text", encoding="utf-8", with_tail=False)
+            if not text and content.get("bytes", "0") != "0" and not content.get("deleted"):
+                self.batch.skipped["stub without its text"] += 1
+                return
+        if _is_redirect(text, is_old_schema):
+            self.skip_page(version, REDIRECT)
+            return
+        fields = self.options.keep_fields and {
+            "wiki": version.wiki,
+            "namespace": namespace,
+            "timestamp": revision.text("timestamp"),
+        }
+        self.add_page(version, title, text, fields or {})
+
+
+def _is_redirect(text: bytes, is_old_schema: bool) -> bool:
+    """Old schemas have no `<redirect>`, and each language has its own word, in capitals."""
+    match = b"#" in text[:16] and _REDIRECT.match(text[:128].decode(errors="ignore"))
+    if not match:
+        return False
+    word = match[1]
+    return word.lower() == "redirect" or (
+        is_old_schema and len(word) > 1 and word == word.upper() and word.isalpha()
+    )
+
+
+class _Children:
+    """An element's children by their local name. It is several times faster than `find`."""
+
+    def __init__(self, element: Element) -> None:
+        self._namespace = element.tag[: element.tag.find("}") + 1]
+        self._children = {child.tag: child for child in element}
+
+    def get(self, name: str) -> Element | None:
+        return self._children.get(self._namespace + name)
+
+    def text(self, name: str) -> str:
+        child = self._children.get(self._namespace + name)
+        return "" if child is None else child.text or ""
