@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from nwdindex.api import verify as verify
     from nwdindex.corpus.fetch import fetch as fetch
     from nwdindex.corpus.model import Document as Document
+    from nwdindex.distance.measures import measure_from_counts as measure_from_counts
     from nwdindex.distance.nwd import nwd_from_counts as nwd_from_counts
     from nwdindex.errors import DamagedIndexError as DamagedIndexError
     from nwdindex.errors import IndexLockedError as IndexLockedError
@@ -43,6 +44,7 @@ _EXPORTS = {
     "api": "add build extract merge open verify",
     "corpus.fetch": "fetch",
     "corpus.model": "Document",
+    "distance.measures": "measure_from_counts",
     "distance.nwd": "nwd_from_counts",
     "errors": "DamagedIndexError IndexLockedError IndexTooNewError InputError LimitError "
     "MissingExtraError NwdIndexError QueryError StorageError UsageError",

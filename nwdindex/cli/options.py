@@ -1,6 +1,6 @@
 """Options that several commands share, and the objects that they stand for."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -56,6 +56,15 @@ def _total(text: str) -> int | float | str:
 
 def add_index(parser: ArgumentParser) -> None:
     parser.add_argument("index", metavar="INDEX", help="a folder that `nwdindex build` made")
+
+
+def add_terms(parser: ArgumentParser) -> None:
+    parser.add_argument("terms", metavar="TERM", nargs="+", type=term, help="a word or a phrase")
+
+
+def add_file(parser: ArgumentParser, holding: str) -> None:
+    parser.add_argument("file", metavar="FILE", help=f"{holding}; - is standard input")
+    add_encoding(parser)
 
 
 def add_output(parser: ArgumentParser) -> None:
@@ -120,20 +129,20 @@ def add_n(parser: ArgumentParser) -> None:
     )
 
 
-def add_measure(parser: ArgumentParser, default: str | None = "nwd") -> None:
+def add_measure(parser: ArgumentParser, *more: str) -> None:
     from nwdindex.distance.measures import MEASURES
 
     parser.add_argument(
         "--measure",
         type=str.lower,
-        choices=list(MEASURES),
+        choices=[*MEASURES, *more],
         metavar="M",
-        default=default,
-        help=f"one of {', '.join(MEASURES)} (default: nwd)",
+        default="nwd",
+        help=f"one of {', '.join([*MEASURES, *more])} (default: nwd)",
     )
 
 
-def add_encoding(parser: ArgumentParser) -> None:
+def add_encoding(parser: _ActionsContainer) -> None:
     parser.add_argument("--encoding", help="the encoding of the input files (default: detected)")
 
 

@@ -1,0 +1,79 @@
+"""Topic coherence, as Röder, Both and Hinneburg (2015) define it.
+
+Each formula takes a topic's matrix of joint shares: `p[a, b]` is the share of units that hold
+words a and b, with each word's own share, above 0, on the diagonal. Words are in rank order.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from nwdindex.distance.nwd import Floats
+from nwdindex.errors import UsageError
+
+EPSILON = 1e-12
+
+
+class CoherenceMeasure(NamedTuple):
+    name: str
+    unit: str
+    """The unit that the measure is defined with."""
+    formula: Callable[[Floats], float]
+
+
+def _mean_over_pairs(scores: Floats) -> float:
+    """The mean of `scores[a, b]` over each word a and every b ranked before it."""
+    return float(scores[np.tri(len(scores), k=-1, dtype=bool)].mean())
+
+
+def _pmi(p: Floats) -> Floats:
+    return np.log((p + EPSILON) / np.outer(p.diagonal(), p.diagonal()))
+
+
+def _npmi(p: Floats) -> Floats:
+    # For words in every unit, ε alone would decide the sign, and make it negative.
+    return np.where(p == 1, 1.0, _pmi(p) / -np.log(p + EPSILON))
+
+
+def _umass(p: Floats) -> float:
+    return _mean_over_pairs(np.log((p + EPSILON) / p.diagonal()))
+
+
+def _c_v(p: Floats) -> float:
+    vectors = _npmi(p)
+    topic = vectors.sum(axis=0)
+    lengths = np.linalg.norm(vectors, axis=1) * np.linalg.norm(topic)
+    return float(np.mean(vectors @ topic / lengths))
+
+
+def _c_p(p: Floats) -> float:
+    a, b = p.diagonal()[:, None], p.diagonal()
+    with np.errstate(divide="ignore", invalid="ignore"):
+        given, without = p / b, (a - p) / (1 - b)
+        # A word that is in every unit says nothing about another.
+        return _mean_over_pairs(np.where(b == 1, 0.0, (given - without) / (given + without)))
+
+
+COHERENCES = {
+    measure.name: measure
+    for measure in (
+        CoherenceMeasure("npmi", "window:10", lambda p: _mean_over_pairs(_npmi(p))),
+        CoherenceMeasure("uci", "window:10", lambda p: _mean_over_pairs(_pmi(p))),
+        CoherenceMeasure("umass", "document", _umass),
+        CoherenceMeasure("c_v", "window:110", _c_v),
+        CoherenceMeasure("c_p", "window:70", _c_p),
+    )
+}
+_SPELLINGS = {"c_npmi": "npmi", "c_uci": "uci", "u_mass": "umass", "cv": "c_v", "cp": "c_p"}
+
+
+def coherence_named(name: str) -> CoherenceMeasure:
+    """A measure by its name here or in gensim."""
+    key = str(name).lower()
+    try:
+        return COHERENCES[_SPELLINGS.get(key, key)]
+    except KeyError:
+        raise UsageError(
+            f"{name!r} is not a coherence measure: choose {', '.join(COHERENCES)}"
+        ) from None
