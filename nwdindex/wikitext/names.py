@@ -1,0 +1,78 @@
+"""One trie for every name that means something in markup.
+
+Its edges lie in an open-addressing table, and a node is the slot of the edge that leads to it:
+
+    names[slot] = (parent * 256 + byte, value of this name, value of the names that start so)
+
+Zero stands for no edge and for no value.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from nwdindex.kernels.arrays import Bytes, I64s
+from nwdindex.kernels.jit import helper
+from nwdindex.wikitext.alphabet import FOLD
+from nwdindex.wikitext.spans import at
+
+_BITS = 17
+_SLOTS = 1 << _BITS
+_SPREAD = 0x9E3779B1
+_EDGE, _WHOLE, _PREFIX = range(3)
+
+# The roots. Names under ENTITY and later ones are case-sensitive.
+(TEMPLATE, TAG, ATTRIBUTE, PREFIX, EXTENSION, SCHEME, SWITCH, VARIANT, ENTITY, OPTION, MEASURE) = (
+    range(_SLOTS, _SLOTS + 11)
+)
+
+
+def build_names(roots: Mapping[int, Mapping[str, int]]) -> I64s:
+    """A name that ends in `*` stands for all that start with it."""
+    slots: dict[int, int] = {}
+    rows: dict[int, list[int]] = {}
+    for root, values in roots.items():
+        for name, value in values.items():
+            for spelling in _spellings(name.removesuffix("*"), folded=root < ENTITY):
+                node = root
+                for byte in spelling:
+                    edge = node << 8 | byte
+                    if edge not in slots:
+                        slot = edge * _SPREAD >> 15 & _SLOTS - 1
+                        while slot in rows:
+                            slot = slot + 1 & _SLOTS - 1
+                        slots[edge], rows[slot] = slot, [edge, 0, 0]
+                        assert len(rows) < _SLOTS * 0.9, "the table of names is full"
+                    node = slots[edge]
+                rows[node][_PREFIX if name.endswith("*") else _WHOLE] = value
+    names = np.zeros((_SLOTS, 3), np.int64)
+    names[list(rows)] = list(rows.values())
+    return names
+
+
+def _spellings(name: str, *, folded: bool) -> list[bytes]:
+    if not folded:
+        return [name.encode()]
+    # `look_up` folds only ASCII, so the usual cases of other letters are spelled out.
+    cases = dict.fromkeys((name, name.lower(), name.capitalize(), name.upper()))
+    return [case.encode().translate(FOLD.tobytes()) for case in cases]
+
+
+@helper
+def look_up(names: I64s, root: int, text: Bytes, start: int, end: int) -> tuple[int, int]:
+    """The value of `text[start:end]`, or else of its longest listed prefix, and where that ends."""
+    node, value, stop = root, 0, start
+    while start < end:
+        byte = at(text, start)
+        edge = node << 8 | (at(FOLD, byte) if root < ENTITY else byte)
+        node = edge * _SPREAD >> 15 & _SLOTS - 1
+        while names[node, _EDGE] != edge:
+            if names[node, _EDGE] == 0:
+                return value, stop
+            node = node + 1 & _SLOTS - 1
+        start += 1
+        if start == end and names[node, _WHOLE]:
+            return names[node, _WHOLE], end
+        if names[node, _PREFIX]:
+            value, stop = names[node, _PREFIX], start
+    return value, stop
