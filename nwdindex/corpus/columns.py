@@ -15,10 +15,10 @@ _NOUN = r"(?:term|word|phrase|item|concept|token|query|name|col|column|text|enti
 _FIRST = rf"{_NOUN}(?:1|a|x|one)|(?:first|left|source){_NOUN}|x|a"
 _SECOND = rf"{_NOUN}(?:2|b|y|two)|(?:second|right|target){_NOUN}|y|b"
 _RATING = r"(?:human|gold|mean|avg|average)?(?:score|rating|sim|similarity|relatedness|mean)s?"
-_ORDINARY_NAMES = (
-    "left right first second source target from to cue response prime term word terms words "
-    "english spanish german french chinese en es de fr zh"
-).split()
+_ORDINARY_NAME = re.compile(
+    "left|right|first|second|source|target|from|to|cue|response|prime|terms?|words?"
+    "|english|spanish|german|french|chinese|en|es|de|fr|zh"
+)
 _MOST_TITLE_ROWS = 8
 
 logger = logging.getLogger("nwdindex")
@@ -162,7 +162,7 @@ def _is_title(row: Row, following: list[Row], shape: Shape) -> bool:
 
 
 def _has_ordinary_names(row: Row) -> bool:
-    return all(folded(cell) in _ORDINARY_NAMES for cell in row.filled[:2])
+    return all(_ORDINARY_NAME.fullmatch(folded(cell)) for cell in row.filled[:2])
 
 
 def _is_header(row: Row, below: list[Row], shape: Shape) -> bool:

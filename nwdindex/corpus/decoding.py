@@ -17,6 +17,7 @@ from nwdindex.errors import InputError, UsageError
 # tell the other code pages apart reliably.
 _ENCODINGS = ["utf_16", "utf_32", "cp1252"]
 WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_SAMPLE_BYTES = 2 * BLOCK_BYTES
 
 _UTF8_LATIN = re.compile(rb"\xc3[\xa0-\xbf]|\xe2\x80[\x90-\xa6]")
 """Accented letters, quotes and dashes in UTF-8, which spell nothing in Windows-1252."""
@@ -63,7 +64,7 @@ def as_utf8(stream: ByteStream, name: str, encoding: str | None) -> Iterator[byt
             line += count_lines(block)
         else:
             return
-        encoding = _encoding_of(stream.peek(2 * BLOCK_BYTES), name)
+        encoding = _encoding_of(stream.peek(_SAMPLE_BYTES), name)
     if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
         if stream.peek(3) == codecs.BOM_UTF8:
             stream.read(3)
@@ -86,35 +87,32 @@ def as_utf8(stream: ByteStream, name: str, encoding: str | None) -> Iterator[byt
 
 
 def _encoding_of(sample: bytes, name: str) -> str:
-    if not sample.startswith(WIDE_MARKS) and _is_utf8(sample):
+    is_whole = len(sample) < _SAMPLE_BYTES
+    text = codecs.getincrementaldecoder("utf-8")("replace").decode(sample, final=is_whole)
+    damaged = "\ufffd" in text and text.count("\ufffd") - sample.count("\ufffd".encode())
+    if not damaged:
         return "utf-8"
     from charset_normalizer import from_bytes
+    from charset_normalizer.utils import any_specified_encoding
 
-    if len(sample) > BLOCK_BYTES:
-        # A sample must not end between the two halves of a UTF-16 surrogate pair.
-        sample = sample[: len(sample) & ~3]
-        while any(0xD8 <= byte <= 0xDB for byte in sample[-2:]):
-            sample = sample[:-4]
-    match = from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    declared = any_specified_encoding(sample)
+    if declared in (None, "ascii", "latin_1", "utf_8", *_ENCODINGS):
+        declared = None
+        sound = len(text) - len(text.encode("ascii", "ignore")) - damaged
+        if not sample.startswith(WIDE_MARKS) and (sound >= damaged or _UTF8_LATIN.search(sample)):
+            return "utf-8"  # Damaged, which is an error. As Windows-1252 it would be mojibake.
+    # A sample must not end inside a character.
+    while not is_whole and any(0xD8 <= byte <= 0xDB for byte in sample[-2:]):
+        sample = sample[:-4]
+    candidates = [declared] if declared else _ENCODINGS
+    match = from_bytes(sample, cp_isolation=candidates).best()
     if match is None:
         raise UndecodableError(
             f"{name} is not UTF-8, UTF-16 or Windows-1252 text: name its encoding with --encoding"
         )
-    if not match.bom:
+    if not match.bom and not declared:
         logger.warning("%s is not UTF-8: reading it as Windows-1252 (see --encoding)", name)
     return match.encoding
-
-
-def _is_utf8(sample: bytes) -> bool:
-    """Whether `sample` is UTF-8, even if damaged: read as Windows-1252 it would be mojibake."""
-    text = codecs.getincrementaldecoder("utf-8")("replace").decode(
-        sample, final=len(sample) < 2 * BLOCK_BYTES
-    )
-    damaged = text.count("\ufffd") - sample.count("\ufffd".encode())
-    if not damaged:
-        return True
-    sound = len(text) - len(text.encode("ascii", "ignore")) - damaged
-    return sound >= damaged or _UTF8_LATIN.search(sample) is not None
 
 
 def _undecodable(name: str, line: int, error: UnicodeError, encoding: str) -> UndecodableError:

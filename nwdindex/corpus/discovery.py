@@ -1,17 +1,21 @@
 """From what the user named to sources, in a fixed order."""
 
 import os
-import re
 import stat
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from pathlib import Path
 
 from nwdindex.corpus.archives import printable
-from nwdindex.corpus.compression import plain_name
-from nwdindex.corpus.decoding import check_encoding, decode
+from nwdindex.corpus.checksums import promised_sums
+from nwdindex.corpus.decoding import check_encoding
 from nwdindex.corpus.model import FORMATS, SPLITS, Document, ReadOptions, Source
-from nwdindex.corpus.recognition import format_by_name, is_dump_metadata, reason_to_skip
+from nwdindex.corpus.recognition import (
+    format_by_name,
+    is_dump_metadata,
+    is_unfinished_dump,
+    reason_to_skip,
+)
 from nwdindex.corpus.sources import DocumentSource, FileSource, StoredFile
 from nwdindex.errors import InputError, UsageError
 
@@ -19,7 +23,6 @@ PathLike = str | os.PathLike[str]
 
 _LARGE_BYTES = 4 << 20
 _MOST_SMALL_SOURCES = 1000
-_SUM = re.compile(r"^([0-9a-fA-F]{64})[ \t]+\*?(?:\./)?(.+?)\s*$", re.MULTILINE)
 
 
 class Plan:
@@ -58,7 +61,8 @@ def discover(
     for item in chain([first], items):
         if not isinstance(item, str | os.PathLike):
             raise UsageError(
-                f"a source is a {type(item).__name__}: give either paths or nwdindex.Document objects"
+                f"a source is a {type(item).__name__}: "
+                "give either paths or nwdindex.Document objects"
             )
         try:
             finder.add(os.fspath(item))
@@ -98,10 +102,12 @@ class _Finder:
             self._add_folder(name, real)
         elif not stat.S_ISREG(status.st_mode):
             self._add_source(name, [StoredFile(name, str(Path(given).absolute()), None)])
+        elif is_unfinished_dump(name):
+            raise _unfinished(name)
         elif is_dump_metadata(name) and not self._options.format:
             # A shell pattern brings these along with the parts.
             if name == "SHA256SUMS":
-                _promised_sums(Path(given), name)
+                promised_sums(Path(given), name)
             self._plan.skip(name, reason_to_skip(name) or "")
         elif self._is_new(real, name):
             self._add_source(name, [StoredFile(name, real, status.st_size)])
@@ -145,13 +151,15 @@ class _Finder:
             # Links come last, so that a file is known by its own name.
             entries = sorted(listing, key=lambda entry: (entry.is_symlink(), entry.name))
         if any(entry.name == "SHA256SUMS" for entry in entries):
-            promised = _promised_sums(Path(folder, "SHA256SUMS"), f"{prefix}SHA256SUMS")
+            promised = promised_sums(Path(folder, "SHA256SUMS"), f"{prefix}SHA256SUMS")
             sums = sums | {prefix + part: digest for part, digest in promised.items()}
         for entry in entries:
             name = prefix + printable(entry.name)
             real = os.path.realpath(entry.path) if entry.is_symlink() else entry.path
             if real in self._excluded:
                 continue
+            if is_unfinished_dump(entry.name):
+                raise _unfinished(name)
             reason = reason_to_skip(entry.name)
             if entry.is_dir() and reason != "hidden":
                 if entry.name.endswith(".nwd") or _is_index(Path(real)):
@@ -166,26 +174,13 @@ class _Finder:
                 yield StoredFile(name, real, status.st_size, True, sums.get(name))
 
 
+def _unfinished(name: str) -> InputError:
+    return InputError(f"{name} is an unfinished part of a dump: fetch it again, or delete it")
+
+
 def _is_index(folder: Path) -> bool:
     for manifest in (folder / "manifest.json", folder / "manifest"):
         if manifest.is_file():
             with manifest.open("rb") as file:
                 return b"nwdindex" in file.read(256)
     return False
-
-
-def _promised_sums(path: Path, name: str) -> dict[str, str]:
-    """The checksums in a `SHA256SUMS`, all of whose files must be there, packed or not."""
-    sums = {
-        part: digest.lower() for digest, part in _SUM.findall(decode(path.read_bytes(), name, None))
-    }
-    present = {plain_name(entry.name) for entry in path.parent.iterdir()}
-    missing = [
-        part
-        for part in sums
-        if plain_name(part.rpartition("/")[2]) not in present and not (path.parent / part).exists()
-    ]
-    if missing:
-        more = f" and {len(missing) - 5} more" if len(missing) > 5 else ""
-        raise InputError(f"{name} lists parts that are missing: {', '.join(missing[:5])}{more}")
-    return sums

@@ -14,6 +14,8 @@ _OTHER_TEXT_NAMES = frozenset(
     {"content", "contents", "body", "full_text", "fulltext", "raw_content", "selftext"}
 )
 _ID_NAMES = ("id", "_id", "doc_id", "docid", "document_id")
+SAMPLE_RECORDS = 1000
+"""How many of a file's first records `check_names` should see."""
 _MOST_NAMES_SHOWN = 40
 _MOST_LAYOUTS = 1000
 
@@ -103,7 +105,7 @@ def check_names(
             logger.warning("%s has no %s %r to keep, only: %s", file, kind, name, _shown(names))
 
 
-def _value(record: Any, route: Route) -> Any:
+def value_at(record: Any, route: Route) -> Any:
     if len(route) == 1:
         return record[route[0]]
     for key in route:
@@ -133,13 +135,16 @@ class RecordBuilder(BatchBuilder):
         if not layout.text:
             wanted = self.options.text_field or "text"
             raise BadRecordError(f"the record has no field {wanted!r}, only: {_shown(names)}")
-        text, id = _value(record, layout.text), _value(record, layout.id)
+        text, id = value_at(record, layout.text), value_at(record, layout.id)
         self.add(
             number if id is None or id == "" else id,
-            _value(record, layout.title),
+            value_at(record, layout.title),
             text if isinstance(text, str) else _unusual_text(text, layout.text),
-            layout.kept and {name: _value(record, route) for name, route in layout.kept.items()},
+            layout.kept and {name: value_at(record, route) for name, route in layout.kept.items()},
         )
+
+    def end(self) -> None:
+        """Called after a chunk's last record, for formats whose records come in pairs."""
 
 
 def _unusual_text(value: object, route: Route) -> str:

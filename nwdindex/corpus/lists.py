@@ -85,7 +85,9 @@ def read_rated(path: ListPath, encoding: str | None = None) -> list[tuple[str, s
     return rated
 
 
-def read_topics(path: ListPath, encoding: str | None = None) -> list[list[str]]:
+def read_topics(
+    path: ListPath, encoding: str | None = None, *, expressions: bool = False
+) -> list[list[str]]:
     """A topic a line: terms between tabs, commas or semicolons, or else words between spaces."""
     sheet = Sheet(path, encoding)
     sheet.lines = [
@@ -94,9 +96,11 @@ def read_topics(path: ListPath, encoding: str | None = None) -> list[list[str]]:
     # The comma of `1,000` says nothing about how terms are separated.
     separated = [line for _, line in sheet.lines if re.search(r"[\t;]|\D,|,\D", line)]
     delimiter = sheet.delimiter(2) if 2 * len(separated) >= len(sheet.lines) else None
-    rows = [row for row in sheet.rows(delimiter or " ") if row.filled]
     if delimiter is None:
+        if expressions:
+            return [re.findall(r'"[^"]*"|\S+', line) for _, line in sheet.lines if line.strip()]
         return [_words(line) for _, line in sheet.lines if line.strip()]
+    rows = [row for row in sheet.rows(delimiter, expressions) if row.filled]
     while len(rows) > 1 and len(rows[0].filled) == 1 and rows[1].line > rows[0].line + 1:
         logger.warning("%s, line %d is taken for a title", sheet.name, rows.pop(0).line)
     names = [folded(cell) for cell in rows[0].cells]

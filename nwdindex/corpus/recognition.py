@@ -61,6 +61,7 @@ _MARKUP = re.compile(
     re.DOTALL | re.IGNORECASE,
 )
 _JSON_START = re.compile(rb'\s*(?:\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:')
+_WIKIEXTRACTOR_FIELDS = {"id", "url", "title", "text"}
 
 
 class UnreadableError(Exception):
@@ -77,6 +78,10 @@ def _suffix(name: str) -> str:
 
 def is_dump_metadata(name: str) -> bool:
     return _DUMP_METADATA.fullmatch(plain_name(name)) is not None
+
+
+def is_unfinished_dump(name: str) -> bool:
+    return re.search(r"\.xml(-p\d+p\d+)?\.bz2\.part$", name) is not None
 
 
 def reason_to_skip(path: str) -> str | None:
@@ -161,6 +166,8 @@ def _json_format(file: Input, named: str | None) -> str:
         return "cirrus"
     if "name" in first and isinstance(first.get("article_body"), dict):
         return "enterprise"
+    if "?curid=" in str(first.get("url")) and set(first) - {"revid"} == _WIKIEXTRACTOR_FIELDS:
+        return "wikiextractor"
     if text_route(list(first), file.options):
         return "jsonl"
     if named == "text":

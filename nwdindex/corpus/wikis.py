@@ -10,6 +10,8 @@ from nwdindex.corpus.model import PageVersion
 
 REDIRECT = "redirect"
 OTHER_NAMESPACE = "other namespace"
+OTHER_MODEL = "other content model"
+STUB = "stub without its text"
 
 _FAMILIES = "wiktionary|wikibooks|wikinews|wikiquote|wikisource|wikiversity|wikivoyage"
 _WIKIMEDIA_HOST = re.compile(rf"([a-z0-9-]+)(?:\.m)?\.(wikipedia|wikimedia|{_FAMILIES})\.org")

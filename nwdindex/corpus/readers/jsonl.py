@@ -1,6 +1,7 @@
 """JSON Lines: a record a line."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,18 +11,23 @@ from typing import Any
 import orjson
 
 from nwdindex.corpus.batches import BadRecordError
-from nwdindex.corpus.fields import RecordBuilder, check_names
+from nwdindex.corpus.fields import SAMPLE_RECORDS, RecordBuilder, check_names
 from nwdindex.corpus.inputs import LINE_END, Input
 from nwdindex.corpus.model import Batch, Chunk, ReadOptions
 
 
-def read(file: Input) -> Iterator[Chunk]:
+def read(
+    file: Input,
+    builder: type[RecordBuilder] = RecordBuilder,
+    boundary: re.Pattern[bytes] = LINE_END,
+) -> Iterator[Chunk]:
+    """Formats with records of their own kind pass a `builder` that knows them."""
     record = 1
-    for line, data in file.pieces(LINE_END):
+    for line, data in file.pieces(boundary):
         lines = split_lines(data)
-        if line == 1:
+        if line == 1 and builder is RecordBuilder:
             _check_fields(file, lines)
-        yield JsonLines(file.name, file.options, lines, line, record, len(data))
+        yield JsonLines(builder, file.name, file.options, lines, line, record, len(data))
         record += len(lines) - sum(map(bytes.isspace, lines))
 
 
@@ -32,7 +38,7 @@ def split_lines(data: bytes) -> list[bytes]:
 
 def _check_fields(file: Input, lines: list[bytes]) -> None:
     layouts: dict[tuple[str, ...], None] = {}
-    for line in lines[:1000]:
+    for line in lines[:SAMPLE_RECORDS]:
         with suppress(BadRecordError):
             if isinstance(record := parse_line(line), dict):
                 layouts[tuple(record)] = None
@@ -63,6 +69,7 @@ def syntax_fault(error: json.JSONDecodeError) -> str:
 
 @dataclass(frozen=True)
 class JsonLines:
+    builder: type[RecordBuilder]
     name: str
     options: ReadOptions
     lines: list[bytes]
@@ -71,7 +78,7 @@ class JsonLines:
     size: int
 
     def parse(self) -> Batch:
-        builder = RecordBuilder(self.name, self.options)
+        builder = self.builder(self.name, self.options)
         record = self.first_record
         for number, line in enumerate(self.lines, self.first_line):
             if line.isspace():
@@ -81,4 +88,8 @@ class JsonLines:
             except BadRecordError as error:
                 builder.reject(f"line {number}", error)
             record += 1
+        try:
+            builder.end()
+        except BadRecordError as error:
+            builder.reject(f"line {self.first_line + len(self.lines) - 1}", error)
         return builder.batch

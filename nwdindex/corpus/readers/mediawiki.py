@@ -1,7 +1,7 @@
 """MediaWiki XML dumps, of any schema: the header, and the cutting into chunks of pages."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import Chunk
@@ -73,8 +73,10 @@ def read_header(file: Input, line: int = 1) -> tuple[Site, int]:
     return Site(wiki, language, namespaces, tag), line + count_lines(file.stream.read(end))
 
 
-def read_pages(file: Input, site: Site, line: int, whole: bool = True) -> Iterator[Pages]:
-    """The chunks up to the root's end tag, which must come if the stream is a `whole` dump."""
+def read_pages(
+    file: Input, site: Site, line: int, has_end: Callable[[], bool] = lambda: True
+) -> Iterator[Pages]:
+    """The chunks up to the root's end tag, which must come unless this is a dump's middle."""
     page_head = b""
     while data := file.piece(_BOUNDARY, line):
         lines = count_lines(data)
@@ -84,13 +86,16 @@ def read_pages(file: Input, site: Site, line: int, whole: bool = True) -> Iterat
             yield Pages(file.name, file.options, site, page_head, data[: end.start()], line, last)
             return
         is_cut = data.endswith(b"</revision>")
-        if whole and not file.stream.fill(1):
+        if not file.stream.fill(1) and has_end():
+            if (at := data.rfind(b"</mediawiki>")) >= 0:
+                line += count_lines(data[:at])
+                raise InputError(f"{file.name}, line {line}: more follows the end of the dump")
             line += lines
             break
         yield Pages(file.name, file.options, site, page_head, data, line, line + lines, is_cut)
         page_head = _last_page_head(data, page_head) if is_cut else b""
         line += lines
-    if whole:
+    if has_end():
         raise InputError(
             f"{file.name}, line {line}: the dump is truncated: it does not end with </mediawiki>"
         )

@@ -10,8 +10,10 @@ from nwdindex.corpus.batches import BadRecordError
 from nwdindex.corpus.model import Batch, ReadOptions
 from nwdindex.corpus.stream import count_lines
 from nwdindex.corpus.wikis import (
+    OTHER_MODEL,
     OTHER_NAMESPACE,
     REDIRECT,
+    STUB,
     PageBuilder,
     page_version,
     whole_number,
@@ -24,7 +26,7 @@ _PAGE_START = re.compile(rb"(?=<page[\s>])")
 _CANONICAL_NAMESPACES = (
     "Talk,User,User talk,Project,Project talk,File,File talk,MediaWiki,MediaWiki talk,Template,"
     "Template talk,Help,Help talk,Category,Category talk"
-).split(",")
+)
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,7 @@ class _DumpBuilder(PageBuilder):
     def __init__(self, name: str, options: ReadOptions, site: Site) -> None:
         super().__init__(name, options)
         self._site = site
-        names = site.namespaces or enumerate(_CANONICAL_NAMESPACES, 1)
+        names = site.namespaces or enumerate(_CANONICAL_NAMESPACES.split(","), 1)
         self._prefixes = {"Image": 6} | {name: key for key, name in names if name}
 
     def add_pages(self, root: Element, first_line: int) -> None:
@@ -140,7 +142,7 @@ class _DumpBuilder(PageBuilder):
             self.skip_page(version, REDIRECT)
             return
         if revision.text("model").strip() not in ("", "wikitext"):
-            self.skip_page(version, "other content model")
+            self.skip_page(version, OTHER_MODEL)
             return
         # The main slot's text is the revision's own child; other slots are under <content>.
         content = revision.get("text")
@@ -148,7 +150,7 @@ class _DumpBuilder(PageBuilder):
         if content is not None:
             text = etree.tostring(content, method="text", encoding="utf-8", with_tail=False)
             if not text and content.get("bytes", "0") != "0" and not content.get("deleted"):
-                self.batch.skipped["stub without its text"] += 1
+                self.batch.skipped[STUB] += 1
                 return
         if _is_redirect(text, is_old_schema):
             self.skip_page(version, REDIRECT)

@@ -1,0 +1,184 @@
+"""CSV and TSV: a header, perhaps under title rows, then a record a row."""
+
+import csv
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from nwdindex.corpus.batches import BadRecordError
+from nwdindex.corpus.fields import RecordBuilder, check_names, text_route, unclear_text
+from nwdindex.corpus.inputs import LINE_END, Input
+from nwdindex.corpus.model import MAX_DOCUMENT_BYTES, Chunk, ReadOptions
+from nwdindex.errors import InputError
+
+_HEAD_BYTES = 1 << 16
+_DELIMITERS = "\t;,|"
+_NO_DELIMITER = "\x1f"
+_MOST_TITLE_ROWS = 20
+_LONGEST_NAME = 200
+_CONVINCING_ROWS = 100
+
+
+class _Header(NamedTuple):
+    delimiter: str
+    names: list[str]
+    lines: int
+    """Up to its end."""
+    title_rows: int
+
+
+def table_format(head: bytes, options: ReadOptions) -> str | None:
+    """The format of a file with no telling name, if it starts like a table with a text column."""
+    header = _find_header(head, options)
+    if header is None:
+        return None
+    if not options.text_field:
+        lines = _lines_of(head)
+        below = next(filter(None, _rows(lines[header.lines :], header.delimiter)), [])
+        is_prose = header.delimiter != "\t" and f"{header.delimiter} " in lines[header.lines - 1]
+        if is_prose or len(header.names) < 2 or len(below) != len(header.names):
+            return None
+    return "tsv" if header.delimiter == "\t" else "csv"
+
+
+def _lines_of(data: bytes) -> list[str]:
+    # Bytes that are not UTF-8 make their own record bad, when it is encoded again.
+    return [line.decode(errors="surrogateescape") for line in data.splitlines(keepends=True)]
+
+
+def _rows(lines: list[str], delimiter: str) -> Iterator[list[str]]:
+    with suppress(csv.Error):
+        yield from csv.reader(lines, delimiter=delimiter)
+
+
+def _first_rows(head: bytes, delimiter: str) -> Iterator[_Header]:
+    reader = csv.reader(_lines_of(head), delimiter=delimiter, skipinitialspace=True)
+    with suppress(csv.Error):
+        filled = (row for row in reader if any(cell.strip(" \t\xa0,;") for cell in row))
+        for above, row in enumerate(islice(filled, _MOST_TITLE_ROWS)):
+            yield _Header(delimiter, [cell.strip() for cell in row], reader.line_num, above)
+
+
+def _width(header: _Header) -> int:
+    return sum(map(bool, header.names))
+
+
+def _find_header(head: bytes, options: ReadOptions) -> _Header | None:
+    """The first row that names a text column and is wider than all above it."""
+    found = []
+    for delimiter in _DELIMITERS:
+        widest, last = 0, 0
+        for row in _first_rows(head, delimiter):
+            # A title may hold commas, but then a blank row sets it apart.
+            is_clear = _width(row) > widest or (row.lines > last + 1 and row.title_rows <= 3)
+            is_short = max(map(len, row.names)) <= _LONGEST_NAME
+            if is_clear and is_short and text_route(row.names, options):
+                found.append(row)
+                if _width(row) > 1:
+                    break
+            widest, last = max(widest, _width(row)), row.lines
+    best = max(found, key=lambda row: (_width(row), len(row.names), -row.lines), default=None)
+    return best._replace(delimiter=_NO_DELIMITER) if best and len(best.names) == 1 else best
+
+
+def _header_of(file: Input, head: bytes) -> _Header:
+    header = _find_header(head, file.options)
+    if header is None:
+        firsts = [row for mark in _DELIMITERS for row in islice(_first_rows(head, mark), 3)]
+        likeliest = max(firsts, key=lambda row: (min(_width(row), 2), -row.lines, _width(row)))
+        raise unclear_text(file.name, filter(None, likeliest.names), file.options, "column")
+    check_names(file.name, [header.names], file.options, "column")
+    text = text_route(header.names, file.options)[0]
+    if header.names.count(text) > 1:
+        raise InputError(f"{file.name}, line {header.lines}: two columns are named {text!r}")
+    return header
+
+
+def read(file: Input) -> Iterator[Chunk]:
+    head = file.stream.peek(_HEAD_BYTES)
+    if not head.strip(b' \t\r\n,;"'):
+        return
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_DOCUMENT_BYTES))
+    header = _header_of(file, head)
+    names, text = header.names, header.names.index(text_route(header.names, file.options)[0])
+    builder = RecordBuilder(file.name, file.options)
+    if header.title_rows:
+        builder.batch.skipped["row above the header"] = header.title_rows
+    number = 0
+    for line, cells in _Rows(file, header):
+        if cells is not None and not any(cell and not cell.isspace() for cell in cells):
+            continue
+        number += 1
+        try:
+            if cells is None:
+                raise BadRecordError("a quoted cell is not closed, or text follows its last quote")
+            if len(cells) != len(names):
+                if len(cells) <= text or any(cell.strip() for cell in cells[len(names) :]):
+                    raise BadRecordError(f"the row has {len(cells)} cells, the header {len(names)}")
+                cells = (cells + [""] * len(names))[: len(names)]
+            cells = [cell if n == text else cell.strip() for n, cell in enumerate(cells)]
+            cells[text] = cells[text].replace("\r\n", "\n")
+            builder.add_record(dict(zip(names, cells, strict=True)), number)
+        except BadRecordError as error:
+            builder.reject(f"line {line}", error)
+        if builder.full:
+            yield builder.take()
+    if builder.size:
+        yield builder.take()
+
+
+class _Rows:
+    """Each row's line and cells; None for cells whose quotes are wrong, which costs one line."""
+
+    def __init__(self, file: Input, header: _Header) -> None:
+        self._file = file
+        self._header = header
+        self._lines = (line for _, data in file.pieces(LINE_END) for line in _lines_of(data))
+        self._again: deque[str] = deque()
+        self._line = header.lines + 1
+        deque(islice(self._lines, header.lines), maxlen=0)
+
+    def _next(self) -> str | None:
+        return self._again.popleft() if self._again else next(self._lines, None)
+
+    def __iter__(self) -> Iterator[tuple[int, list[str] | None]]:
+        delimiter = self._header.delimiter
+        while (line := self._next()) is not None:
+            taken, cells = [line], None
+            if '"' in line:
+                with suppress(csv.Error, StopIteration):
+                    rows = csv.reader(
+                        self._feed(taken), delimiter=delimiter, strict=True, skipinitialspace=True
+                    )
+                    cells = next(rows)
+            if cells is None or self._are_rows(taken):
+                self._again.extendleft(reversed(taken[1:]))
+                del taken[1:]
+                # Much TSV quotes nothing, and then a quote is only a character.
+                is_literal = '"' not in line or delimiter == "\t"
+                cells = line.rstrip("\r\n").split(delimiter) if is_literal else None
+            yield self._line, cells
+            self._line += len(taken)
+
+    def _feed(self, taken: list[str]) -> Iterator[str]:
+        """The lines of one row, for as long as the parser asks."""
+        size = len(taken[0])
+        yield taken[0]
+        while (line := self._next()) is not None:
+            taken.append(line)
+            size += len(line)
+            self._file.reading.check_size(size, f"{self._file.name}, line {self._line}")
+            if len(taken) == _CONVINCING_ROWS and self._are_rows(taken):
+                return
+            yield line
+
+    def _are_rows(self, lines: list[str]) -> bool:
+        """Whether what looks like one quoted cell is rather several whole rows of TSV."""
+        tabs = len(self._header.names) - 1
+        return (
+            self._header.delimiter == "\t"
+            and len(lines) > 1
+            and all(line.count("\t") == tabs and line[0] != "\t" for line in lines if line.strip())
+        )

@@ -1,0 +1,96 @@
+"""Text, Markdown and HTML files: a document a file, a line or a paragraph."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from nwdindex.corpus.batches import BadRecordError, BatchBuilder
+from nwdindex.corpus.decoding import UndecodableError, utf8_text
+from nwdindex.corpus.inputs import LINE_END, Input
+from nwdindex.corpus.model import Batch, Chunk, ReadOptions
+
+_BLANK_LINE = re.compile(rb"\n[ \t\r]{0,64}\n|\r[ \t]{0,64}\r(?=[^\n])")
+_LINE = re.compile(r"[^\n]+")
+_PARAGRAPH = re.compile(r"^[^\S\n]*+\S[^\n]*+(?:\n[^\S\n]*+\S[^\n]*+)*+", re.MULTILINE)
+_FRONT_MATTER_TITLE = re.compile(r"\A---\n(?:\S.*\n|[ \t].*\n)*?title: *([\"']?)(.+?)\1 *\n")
+
+
+def read(file: Input) -> Iterator[Chunk]:
+    split = file.options.split
+    pieces = (
+        file.pieces(LINE_END if split == "line" else _BLANK_LINE)
+        if split and file.format == "text"
+        else [(1, file.whole())]
+    )
+    for line, data in pieces:
+        yield _Text(file.name, file.label, file.listed, file.format, file.options, data, line)
+
+
+@dataclass(frozen=True)
+class _Text:
+    name: str
+    label: str
+    listed: bool
+    format: str
+    options: ReadOptions
+    data: bytes
+    first_line: int
+
+    @property
+    def size(self) -> int:
+        return len(self.data)
+
+    def parse(self) -> Batch:
+        builder = BatchBuilder(self.name, self.options)
+        fields = {"file": self.label, "folder": self.label.rpartition("/")[0]}
+        data = self.data
+        if b"\r" in data:
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if self.options.split and self.format == "text":
+            self._add_parts(builder, data.decode(errors="surrogateescape"), fields)
+            return builder.batch
+        try:
+            title, text = _visible(utf8_text(data, self.name), self.format)
+        except UndecodableError as error:
+            builder.reject_message(str(error))
+            return builder.batch
+        if self.options.split:
+            self._add_parts(builder, f"{title}\n\n{text}" if title else text, fields)
+        else:
+            builder.add(self.label, title, data if self.format == "text" else text, fields)
+        return builder.batch
+
+    def _add_parts(self, builder: BatchBuilder, text: str, fields: dict[str, str]) -> None:
+        line, done = self.first_line, 0
+        for part in (_LINE if self.options.split == "line" else _PARAGRAPH).finditer(text):
+            line += text.count("\n", done, part.start())
+            done = part.start()
+            if part[0].isspace():
+                continue
+            try:
+                builder.add(f"{self.label}:{line}" if self.listed else line, None, part[0], fields)
+            except BadRecordError as error:
+                builder.reject(f"line {line}", error)
+
+
+def _visible(source: str, format: str) -> tuple[str, str]:
+    """A file's title and text."""
+    if format == "text":
+        return "", source
+    from nwdindex.corpus.html import render
+
+    if format == "html":
+        return render(source)
+    from pyromark import Options, html
+
+    extensions = (
+        Options.ENABLE_TABLES
+        | Options.ENABLE_STRIKETHROUGH
+        | Options.ENABLE_TASKLISTS
+        | Options.ENABLE_FOOTNOTES
+        | Options.ENABLE_YAML_STYLE_METADATA_BLOCKS
+    )
+    # A footnote's number is no part of the word before it.
+    page = re.sub(r'<sup class="footnote-', '<sup hidden class="', html(source, options=extensions))
+    title = _FRONT_MATTER_TITLE.match(source)
+    return title[2] if title else "", render(page, keep_lines=True).text
