@@ -137,6 +137,9 @@ def _split_header(sheet: Sheet, rows: list[Row], shape: Shape) -> tuple[Row | No
             for above in rows[:at]
         )
         if only_titles_above and _is_header(row, rows[at + 1 :], shape):
+            for title in rows[:at]:
+                if len(title.filled[0].split()) == 1:  # It may be a row that lacks a cell.
+                    _note(sheet, title, "is taken for a title")
             if not _named(row, shape):
                 _note(sheet, row, "is taken for a header")
             return row, rows[at + 1 :]

@@ -11,6 +11,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,9 @@ _ZSTD_BLOCKS = 8
 """Decoded in one call. None gives more than 128 KB."""
 _XZ_OVERHEAD = 1 << 20
 _BZIP2_THREAD_BYTES = 32 << 20
+_BZIP2_HEADER_BYTES = 4
+_BZIP2_TRAILER_BITS = 80
+_EMPTY_BZIP2 = re.compile(rb"(BZh[1-9]\x17rE8P\x90\0{4})+")
 
 
 def plain_name(name: str) -> str:
@@ -159,13 +163,31 @@ def bzip2_blocks(
             while block := decoder.read(BLOCK_BYTES):
                 advance(decoder.tell_compressed() / 8 / size)
                 yield block
-            end = max(decoder.block_offsets()) // 8
+            offsets = sorted(decoder.block_offsets().items())
     except (RuntimeError, ValueError) as error:
         if re.search("End of file|Truncated", str(error)):
             raise EOFError from None
         raise _DamageError(error) from None
-    if end != size:
-        raise _DamageError(f"no stream starts at stored byte {end:,}")
+    with stored.open("rb") if isinstance(stored, Path) else io.BytesIO(stored) as file:
+        for start, stop in _undecoded(offsets, size):
+            file.seek(start)
+            if not _EMPTY_BZIP2.fullmatch(file.read(min(stop - start, BLOCK_BYTES))):
+                raise _DamageError(f"no sound stream starts at stored byte {start:,}")
+
+
+def _undecoded(offsets: list[tuple[int, int]], size: int) -> Iterator[tuple[int, int]]:
+    """The stored bytes between streams and after the last.
+
+    The threads find blocks by their magic number, and so pass over a whole stream in which that
+    is damaged. `offsets` has the stored bit and the decoded byte of each block and stream's end.
+    """
+    ends = [(-_BZIP2_TRAILER_BITS, 0), *offsets]
+    for (bit, done), (next_bit, next_done) in pairwise(ends):
+        start, stop = (bit + _BZIP2_TRAILER_BITS + 7) // 8, next_bit // 8 - _BZIP2_HEADER_BYTES
+        if done == next_done and start < stop:
+            yield start, stop
+    if (end := offsets[-1][0] // 8) != size:
+        yield end, size
 
 
 def _zstd(file: Input) -> Iterator[bytes]:

@@ -40,6 +40,8 @@ def check_encoding(encoding: str) -> None:
 
 def decode(data: bytes, name: str, encoding: str | None) -> str:
     """A whole file as text."""
+    if encoding is not None:
+        check_encoding(encoding)
     return utf8_text(b"".join(as_utf8(ByteStream([data]), name, encoding)), name)
 
 

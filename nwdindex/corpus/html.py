@@ -26,7 +26,8 @@ _WIKI_UNSEEN = (
     ".navbox, .vertical-navbox, .navigation-not-searchable, .sidebar, .side-box, .sistersitebox, "
     ".metadata, .ambox, .hatnote, .dablink, .rellink, .noprint, .shortdescription, .toc, #toc, "
     ".catlinks, .printfooter, .mw-editsection, .mw-empty-elt, .mw-broken-media, #coordinates, "
-    "#firstHeading, .zim-footer, nav, [role=navigation], .reference, .mw-ref"
+    "#firstHeading, .zim-footer, nav, [role=navigation], .reference, .mw-ref, "
+    "[id^=cite_ref], [id^=cite_note]"
 )
 _WIKI_NOT_TEXT = ".mwe-math-element, .mwe-math-fallback-image-inline, img.tex, .citation"
 

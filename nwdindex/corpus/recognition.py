@@ -12,6 +12,7 @@ from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.readers.jsonl import parse_line
 
 HEAD_BYTES = 1 << 16
+_LONGEST_FIRST_LINE = 8 << 20
 
 _BY_SUFFIX = {
     suffix: format
@@ -142,14 +143,21 @@ def text_format(file: Input) -> str:
     return "text"
 
 
+def _format_of_long_line(start: bytes, named: str | None) -> str:
+    if b'"article_body":' in start:
+        return "enterprise"
+    return "json" if named == "json" else "jsonl"
+
+
 def _json_format(file: Input, named: str | None) -> str:
+    # The first line tells, and whether there is a second.
     size = HEAD_BYTES
     while len(lines := file.stream.peek(size).lstrip().splitlines()) < 2:
-        if lines[:1] and lines[0].startswith(b"["):
+        if len(file.stream.buffer) < size or b"".join(lines).startswith(b"["):
             break
-        if len(file.stream.buffer) < size or size > file.reading.largest_record // 4:
-            break
-        size *= 4
+        if size >= min(_LONGEST_FIRST_LINE, file.reading.largest_record // 4):
+            return _format_of_long_line(b"".join(lines), named)
+        size *= 2
     if not lines:
         return "jsonl"
     first = None

@@ -59,17 +59,11 @@ def read_header(file: Input, line: int = 1) -> tuple[Site, int]:
         for entry in element.iterfind("{*}siteinfo/{*}namespaces/{*}namespace")
         if re.fullmatch(r"-?\d{1,9}", key := entry.get("key", ""))
     )
-    database, base, name, generator = (
+    database, base, name = (
         (element.findtext(f"{{*}}siteinfo/{{*}}{field}") or "").strip()
-        for field in ("dbname", "base", "sitename", "generator")
+        for field in ("dbname", "base", "sitename")
     )
     wiki = wiki_name(database, base, file.label) or f"{name or 'unnamed wiki'} ({language})"
-    # MediaWiki always lists its namespaces. An emptied list marks a stock header put before
-    # the pages of some other wiki, and then a file named for a language is the better witness.
-    code = re.match(r"([a-z]{2,3}|simple)\.xml", file.label.rpartition("/")[2])
-    emptied = not namespaces and element.find("{*}siteinfo/{*}namespaces") is not None
-    if code and generator and emptied:
-        wiki, language = f"{code[1]}wiki", code[1]
     return Site(wiki, language, namespaces, tag), line + count_lines(file.stream.read(end))
 
 

@@ -138,6 +138,8 @@ class _Rows:
         self._lines = (line for _, data in file.pieces(LINE_END) for line in _lines_of(data))
         self._again: deque[str] = deque()
         self._line = header.lines + 1
+        self._quotes: bool | None = None
+        """Whether TSV quotes its cells, once a row has shown it. Much TSV quotes nothing."""
         deque(islice(self._lines, header.lines), maxlen=0)
 
     def _next(self) -> str | None:
@@ -146,21 +148,43 @@ class _Rows:
     def __iter__(self) -> Iterator[tuple[int, list[str] | None]]:
         delimiter = self._header.delimiter
         while (line := self._next()) is not None:
-            taken, cells = [line], None
-            if '"' in line:
-                with suppress(csv.Error, StopIteration):
-                    rows = csv.reader(
-                        self._feed(taken), delimiter=delimiter, strict=True, skipinitialspace=True
-                    )
-                    cells = next(rows)
-            if cells is None or self._are_rows(taken):
+            taken = [line]
+            cells = self._quoted_cells(taken) if '"' in line else None
+            if cells is None:
                 self._again.extendleft(reversed(taken[1:]))
                 del taken[1:]
-                # Much TSV quotes nothing, and then a quote is only a character.
-                is_literal = '"' not in line or delimiter == "\t"
-                cells = line.rstrip("\r\n").split(delimiter) if is_literal else None
+                if '"' not in line or (delimiter == "\t" and not self._quotes):
+                    cells = line.rstrip("\r\n").split(delimiter)
             yield self._line, cells
             self._line += len(taken)
+
+    def _quoted_cells(self, taken: list[str]) -> list[str] | None:
+        """The row that starts in `taken`, to which its further lines are added."""
+        lines, delimiter = self._feed(taken), self._header.delimiter
+        try:
+            cells = next(csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True))
+        except csv.Error:
+            self._quotes = self._quotes or False
+            return None
+        if delimiter != "\t" or len(taken) == 1:
+            return cells
+        if self._are_rows(taken):
+            if self._quotes is None and not all(line.split("\t")[0].isdigit() for line in taken):
+                self._settle_by_format()
+            if not self._quotes:
+                return None
+        elif len(cells) == len(self._header.names):
+            self._quotes = True
+        return cells
+
+    def _settle_by_format(self) -> None:
+        if self._file.options.format is None:
+            raise InputError(
+                f"{self._file.name}, line {self._line}: a quote either opens a cell of several "
+                "lines, or is part of the text. Pass --format csv for the first, "
+                "--format tsv for the second"
+            )
+        self._quotes = self._file.options.format == "csv"
 
     def _feed(self, taken: list[str]) -> Iterator[str]:
         """The lines of one row, for as long as the parser asks."""
@@ -169,16 +193,15 @@ class _Rows:
         while (line := self._next()) is not None:
             taken.append(line)
             size += len(line)
-            self._file.reading.check_size(size, f"{self._file.name}, line {self._line}")
-            if len(taken) == _CONVINCING_ROWS and self._are_rows(taken):
+            if size > self._file.reading.largest_record:
+                self._file.reading.check_size(size, f"{self._file.name}, line {self._line}")
+            if len(taken) == _CONVINCING_ROWS and not self._quotes and self._are_rows(taken):
                 return
             yield line
 
     def _are_rows(self, lines: list[str]) -> bool:
-        """Whether what looks like one quoted cell is rather several whole rows of TSV."""
+        """Whether what looks like one quoted cell could be several whole rows of TSV."""
         tabs = len(self._header.names) - 1
-        return (
-            self._header.delimiter == "\t"
-            and len(lines) > 1
-            and all(line.count("\t") == tabs and line[0] != "\t" for line in lines if line.strip())
+        return self._header.delimiter == "\t" and all(
+            line.count("\t") == tabs and line[0] != "\t" for line in lines
         )

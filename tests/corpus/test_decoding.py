@@ -1,0 +1,92 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nwdindex.corpus.decoding import decode
+from nwdindex.errors import InputError, UsageError
+from tests.support.corpus import read, write
+
+WESTERN = [
+    "année\n",
+    "é",
+    "año\tniño\r\n",
+    "« L’été » coûte 5 €",
+    "„Grüße“ – naïve café",
+    "Ærø;1\n",
+]
+ASCII_LINES = '{"text": "plain words"}\n' * 100_000
+
+
+@given(st.text(st.characters(codec="utf-8")).filter(lambda text: not text.startswith("\ufeff")))
+def test_valid_utf8_is_always_utf8(text):
+    assert decode(text.encode(), "f", None) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("text", [*WESTERN, "a", "中文 😊", "§¶†‡ ©®™ ¿¡"])
+def test_a_byte_order_mark_decides(text, encoding):
+    data = ("\ufeff" + text).encode(encoding)
+    assert decode(data, "f", None) == decode(data, "f", encoding) == text
+
+
+@pytest.mark.parametrize("text", WESTERN)
+def test_windows_1252(text):
+    assert decode(text.encode("cp1252"), "f", None) == text
+
+
+@pytest.mark.parametrize("shift", range(3))
+def test_a_large_utf16_file_may_be_sampled_inside_a_pair(shift):
+    text = "a" * shift + "so 😊😊" * 160_000
+    assert decode(text.encode("utf-16"), "f", None) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("Мятный чай растёт в саду у дома", "cp1251"), ("日本語の文章を読みます。", "shift_jis")],
+)
+def test_other_encodings_must_be_named(tmp_path, text, encoding):
+    with pytest.raises(InputError, match="--encoding"):
+        decode(text.encode(encoding), "f", None)
+    assert decode(text.encode(encoding), "f", encoding) == text
+    page = f'<html><meta charset="{encoding}"><p>{text}'
+    assert read(write(tmp_path / "p.html", page, encoding)).texts == [text]
+
+
+@pytest.mark.parametrize("sound", ["café", "чай", "中"])
+def test_damaged_utf8_is_not_mojibake(sound):
+    with pytest.raises(InputError, match="f, line 2: byte 0xFF"):
+        decode(f"{sound}\n".encode() + b"a\xffb", "f", None)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late(tmp_path, encoding):
+    path = write(tmp_path / "c.jsonl", ASCII_LINES + '{"text": "café"}', encoding)
+    assert read(path).texts[-1] == "café"
+
+
+def test_utf8_far_behind_a_stray_byte_is_noticed(tmp_path):
+    data = b'{"text": "caf\xe9"}\n' + (ASCII_LINES + '{"text": "thé"}').encode()
+    with pytest.raises(InputError, match="mixes UTF-8"):
+        read(write(tmp_path / "c.jsonl", data))
+
+
+def test_a_damaged_byte_costs_one_record(tmp_path):
+    data = '{"text": "été"}\n'.encode() + b'{"text": "a\xffb"}\n{"text": "end"}'
+    result = read(write(tmp_path / "c.jsonl", data), skip_bad=True)
+    assert result.texts == ["été", "end"]
+    assert result.batch.bad == ["c.jsonl, line 2: byte 0xFF is not UTF-8"]
+
+
+def test_utf16_without_a_mark(tmp_path):
+    path = write(tmp_path / "a.txt", "plain words", "utf-16-le")
+    with pytest.raises(InputError, match="--encoding utf-16-le"):
+        read(path)
+    assert read(path, encoding="utf-16-le").texts == ["plain words"]
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "hex", ""])
+def test_an_unknown_encoding(tmp_path, encoding):
+    with pytest.raises(UsageError, match="not an encoding"):
+        read(write(tmp_path / "a.txt", "a"), encoding=encoding)
+    with pytest.raises(UsageError, match="not an encoding"):
+        decode(b"a", "f", encoding)
