@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from nwdindex.cli import console, options
+from nwdindex.cli import hints, options, views
 
 EXAMPLE = """\
 nwdindex count wiki.nwd aristotle plato
@@ -12,14 +12,14 @@ nwdindex count wiki.nwd --query 'horse* NEAR/5 rider'"""
 
 def configure(parser: ArgumentParser) -> None:
     options.add_index(parser)
-    parser.add_argument(
-        "terms", metavar="TERM", nargs="+", type=options.term, help="a word or a phrase"
-    )
+    options.add_terms(parser)
     options.add_counting(parser)
     options.add_output(parser)
 
 
 def run(args: Namespace) -> None:
     index = options.open_index(args)
-    result = index.counts(*options.operands(args, args.terms), unit=args.unit)
-    console.report(args, result.to_dict(), result.header(), result.rows())
+    terms = options.operands(args, args.terms)
+    result = index.counts(*terms, unit=args.unit)
+    views.show_counts(args, result)
+    hints.explain_unknown(index, hints.absent(terms, result.f))

@@ -1,0 +1,110 @@
+"""The options of the commands that read a corpus or write an index."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import fields
+from typing import Any
+
+from nwdindex.cli import console, options
+from nwdindex.corpus.model import FORMATS, SPLITS, ReadOptions
+from nwdindex.errors import UsageError
+from nwdindex.machine import parse_size
+
+
+def _namespaces(text: str) -> tuple[int, ...]:
+    try:
+        return tuple(int(number) for number in text.split(","))
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not a list of numbers, such as 0,14") from None
+
+
+def _memory(text: str) -> str:
+    try:
+        parse_size(text)
+    except UsageError as error:
+        raise ArgumentTypeError(str(error)) from None
+    return text
+
+
+def add_sources(parser: ArgumentParser) -> None:
+    """The sources and how they are read, which `reading` passes on."""
+    parser.add_argument(
+        "sources",
+        metavar="SOURCE",
+        nargs="+",
+        help="a file, an archive, a folder, or - for standard input",
+    )
+    group = parser.add_argument_group("reading")
+    group.add_argument(
+        "--format",
+        choices=FORMATS,
+        metavar="F",
+        help=f"one of {', '.join(FORMATS)} (default: recognised)",
+    )
+    options.add_encoding(group)
+    for part in ("text", "title", "id"):
+        group.add_argument(
+            f"--{part}-field", metavar="NAME", help=f"the key or column that holds the {part}"
+        )
+    group.add_argument(
+        "--keep-field",
+        dest="keep_fields",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="store this key or column, for --where and --by (may be repeated)",
+    )
+    group.add_argument(
+        "--split",
+        choices=SPLITS,
+        help="make each line or paragraph of a text file a document",
+    )
+    group.add_argument(
+        "--namespaces",
+        metavar="N,N",
+        type=_namespaces,
+        default=(0,),
+        help="the wiki namespaces to read (default: 0, the articles)",
+    )
+    group.add_argument(
+        "--skip-bad", action="store_true", help="list bad records and go on, instead of stopping"
+    )
+
+
+def reading(args: Namespace) -> dict[str, Any]:
+    given = {option.name: getattr(args, option.name) for option in fields(ReadOptions)}
+    return {**given, "keep_fields": tuple(args.keep_fields)}
+
+
+def add_resources(parser: ArgumentParser) -> None:
+    """`--jobs` and `--memory`, which `resources` passes on."""
+    parser.add_argument(
+        "--jobs", metavar="N", type=options.at_least(1), help="cores to use (default: all)"
+    )
+    parser.add_argument(
+        "--memory",
+        metavar="SIZE",
+        type=_memory,
+        default="2G",
+        help="the most memory to use, all workers together (default: 2G)",
+    )
+
+
+def resources(args: Namespace) -> dict[str, Any]:
+    return {"jobs": args.jobs, "memory": args.memory, "progress": console.interactive()}
+
+
+def add_scheduler(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="build on this Dask cluster, whose workers share the file system",
+    )
+
+
+def add_target(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", metavar="INDEX", required=True, help="the folder to write"
+    )
+    parser.add_argument(
+        "--force", action="store_true", help="replace an index, once the new one is complete"
+    )

@@ -1,0 +1,64 @@
+"""The distance between every two terms of a file, as a table, an array or a heat map."""
+
+from argparse import ArgumentParser, Namespace
+
+from nwdindex.cli import console, hints, options
+from nwdindex.corpus.lists import read_terms
+from nwdindex.distance.measures import MEASURES
+from nwdindex.index.export import format_of, matrix_lines, write_matrix
+from nwdindex.index.matrix import MatrixPlan, labelled_rows
+from nwdindex.index.scope import Operand, Scope
+from nwdindex.machine import require_memory
+
+EXAMPLE = """\
+nwdindex matrix wiki.nwd terms.txt
+nwdindex matrix wiki.nwd terms.txt --unit passage:200 -o nwd.png
+nwdindex matrix wiki.nwd terms.txt --columns anchors.txt --counts -o counts.npy"""
+
+_TABLE_BYTES_PER_CELL = 150
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_index(parser)
+    options.add_file(parser, "one term a line")
+    parser.add_argument(
+        "-o", "--output", metavar="OUT", help="write a .tsv, .csv, .npy, .png or .svg file"
+    )
+    parser.add_argument("--columns", metavar="FILE", help="other terms for the columns")
+    parser.add_argument("--counts", action="store_true", help="give joint counts, not scores")
+    options.add_counting(parser)
+    options.add_n(parser)
+    options.add_measure(parser)
+    options.add_output(parser)
+
+
+def run(args: Namespace) -> None:
+    if args.output is not None:
+        format_of(args.output)
+    index = options.open_index(args)
+
+    def read(path: str) -> list[Operand]:
+        with options.terms_from(path):
+            terms = options.operands(args, read_terms(path, args.encoding, expressions=args.query))
+            for term in terms:  # so that a bad term is blamed on the right file
+                index.analyze(term)
+        return terms
+
+    terms = read(args.file)
+    columns = None if args.columns is None else read(args.columns)
+    plan = MatrixPlan(Scope(index, args.unit, args.n), terms, columns, MEASURES[args.measure])
+    height, width = plan.shape
+    if args.output is not None:
+        write_matrix(plan, args.output, args.counts)
+        console.note(f"wrote {args.output}: {height:,} × {width:,}, {plan.scope.caption}")
+    if args.tsv:
+        console.write(matrix_lines(plan, args.counts))
+    elif args.json or args.output is None:
+        size = _TABLE_BYTES_PER_CELL * height * width
+        require_memory(size, f"Printing a {height:,} × {width:,} matrix", "use -o or --tsv")
+        matrix = plan.whole()
+        rows = labelled_rows(matrix.terms, [matrix.counts if args.counts else matrix.values])
+        data = matrix.to_dict() if args.json else {}
+        console.report(args, data, matrix.header(), rows, matrix.caption)
+    unknown = hints.absent(terms, plan.f) + hints.absent(columns or terms, plan.column_f)
+    hints.explain_unknown(index, unknown)

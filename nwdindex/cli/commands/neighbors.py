@@ -1,0 +1,76 @@
+"""The words of the whole vocabulary that are nearest to a term."""
+
+from argparse import ArgumentParser, Namespace
+
+from nwdindex.cli import hints, options, views
+from nwdindex.errors import UsageError
+from nwdindex.index.index import Index
+from nwdindex.index.scope import Operand, Scope
+from nwdindex.index.vocabulary import Neighbors, ranked_elsewhere
+
+EXAMPLE = """\
+nwdindex neighbors wiki.nwd violin
+nwdindex neighbors wiki.nwd "black hole" --unit sentence --measure logdice --top 10
+nwdindex neighbors wiki.nwd violin --method profile"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_index(parser)
+    parser.add_argument("term", metavar="TERM", type=options.term, help="a word or a phrase")
+    parser.add_argument(
+        "--top",
+        metavar="K",
+        type=options.at_least(1),
+        default=20,
+        help="how many words to list (default: 20)",
+    )
+    parser.add_argument(
+        "--min-count",
+        metavar="C",
+        type=options.at_least(1),
+        help="the least joint count of a neighbour (default: grows with the term's count); "
+        "for profiles, its least f",
+    )
+    parser.add_argument(
+        "--method",
+        choices=["nwd", "profile"],
+        default="nwd",
+        help="nwd: words that occur with the term (default); profile: words used like it",
+    )
+    options.add_unit(parser, None, "document, or a narrow window for profiles")
+    options.add_query(parser)
+    options.add_selection(parser)
+    options.add_n(parser)
+    options.add_measure(parser)
+    options.add_output(parser)
+
+
+def run(args: Namespace) -> None:
+    index = options.open_index(args)
+    (term,) = options.operands(args, [args.term])
+    result = (_by_profile if args.method == "profile" else _by_counts)(args, index, term)
+    bound = f"; joint counts from {result.min_count:,} up" if result.min_count else ""
+    views.show(args, result, f"f({result.term}) = {result.term_f:,}{bound}")
+    hints.explain_unknown(index, hints.absent([term], [result.term_f]))
+
+
+def _by_counts(args: Namespace, index: Index, term: Operand) -> Neighbors:
+    return index.neighbors(
+        term,
+        top=args.top,
+        min_count=args.min_count,
+        unit=args.unit or "document",
+        n=args.n,
+        measure=args.measure,
+    )
+
+
+def _by_profile(args: Namespace, index: Index, term: Operand) -> Neighbors:
+    from nwdindex.learn.profiles import Profiles
+
+    if args.measure != "nwd":
+        raise UsageError("profiles have a distance of their own, and take no --measure")
+    profiles = Profiles(index, args.unit)
+    ranked = profiles.neighbors(term, top=args.top, min_count=args.min_count)
+    scope = Scope(index, profiles.scope.unit, args.n)
+    return ranked_elsewhere(scope, term, "profile", ranked)

@@ -1,0 +1,29 @@
+"""The counts and the distance of each pair of terms in a file."""
+
+from argparse import ArgumentParser, Namespace
+
+from nwdindex.cli import hints, options, views
+from nwdindex.corpus.lists import read_pairs
+
+EXAMPLE = """\
+nwdindex pairs wiki.nwd pairs.csv
+nwdindex pairs wiki.nwd pairs.tsv --unit sentence --measure pmi --tsv > scores.tsv"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_index(parser)
+    options.add_file(parser, "two terms a line, split by a tab or a comma")
+    options.add_counting(parser)
+    options.add_n(parser)
+    options.add_measure(parser)
+    options.add_output(parser)
+
+
+def run(args: Namespace) -> None:
+    index = options.open_index(args)
+    with options.terms_from(args.file):
+        rows = read_pairs(args.file, args.encoding, expressions=args.query)
+        pairs = [options.operands(args, row) for row in rows]
+        result = index.pairs(pairs, unit=args.unit, n=args.n, measure=args.measure)
+    views.show(args, result)
+    hints.explain_unknown(index, result.unknown)

@@ -1,0 +1,31 @@
+"""List the vocabulary with its counts, the commonest words first."""
+
+from argparse import ArgumentParser, Namespace
+
+from nwdindex.cli import options, views
+
+EXAMPLE = """\
+nwdindex terms wiki.nwd --top 20
+nwdindex terms wiki.nwd --min-count 5 --tsv > vocabulary.tsv"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_index(parser)
+    parser.add_argument(
+        "--top", metavar="K", type=options.at_least(1), help="how many words (default: all)"
+    )
+    parser.add_argument(
+        "--min-count",
+        metavar="C",
+        type=options.at_least(1),
+        default=1,
+        help="leave out words with a lower count",
+    )
+    options.add_unit(parser)
+    options.add_selection(parser)
+    options.add_output(parser)
+
+
+def run(args: Namespace) -> None:
+    index = options.open_index(args)
+    views.show(args, index.terms(top=args.top, min_count=args.min_count, unit=args.unit))

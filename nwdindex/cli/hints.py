@@ -1,0 +1,28 @@
+"""Messages that explain a result which may surprise."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from nwdindex.cli import console
+from nwdindex.output.text import shorten
+
+if TYPE_CHECKING:
+    from nwdindex.index.index import Index
+    from nwdindex.index.scope import Operand
+
+_MOST_EXPLAINED = 5
+
+
+def absent(operands: Iterable["Operand"], f: Iterable[int]) -> list["Operand"]:
+    return [operand for operand, count in zip(operands, f, strict=True) if not count]
+
+
+def explain_unknown(index: "Index", unknown: Iterable["Operand"]) -> None:
+    """Name the terms that no unit holds, each with the spellings that the index does know."""
+    terms = list(dict.fromkeys(unknown))
+    for term in terms[:_MOST_EXPLAINED]:
+        close = index.suggest(term)
+        hint = f": did you mean {' or '.join(map(repr, close[:3]))}?" if close else ""
+        console.note(f"{shorten(str(term), 60)!r} does not occur{hint}")
+    if rest := terms[_MOST_EXPLAINED:]:
+        console.note(f"nor do {len(rest):,} more: {shorten(', '.join(map(str, rest)), 200)}")

@@ -1,0 +1,100 @@
+import math
+import statistics
+
+import numpy as np
+import pytest
+from gensim.corpora import Dictionary
+from gensim.models import CoherenceModel
+
+from nwdindex import Index
+from tests.support import farm
+
+TOPICS = [["horse", "rider", "saddle", "moon"], ["hay", "the horse", "hermit"], ["cow", "horse"]]
+
+
+def by_definition(measure, topic, units):
+    def p(*words):
+        return farm.count(units, *words) / len(units)
+
+    def uci(a, b):
+        return math.log((p(a, b) + 1e-12) / (p(a) * p(b)))
+
+    def npmi(a, b):
+        return uci(a, b) / -math.log(p(a, b) + 1e-12)
+
+    def umass(a, b):
+        return math.log((p(a, b) + 1e-12) / p(b))
+
+    def c_p(a, b):
+        others = [unit for unit in units if not farm.count([unit], b)]
+        given, without = p(a, b) / p(b), farm.count(others, a) / len(others)
+        return (given - without) / (given + without)
+
+    if measure == "c_v":
+        vectors = [[npmi(a, b) for b in topic] for a in topic]
+        total = np.sum(vectors, axis=0)
+        return statistics.mean(
+            np.dot(vector, total) / math.hypot(*vector) / math.hypot(*total) for vector in vectors
+        )
+    score = {"uci": uci, "npmi": npmi, "umass": umass, "c_p": c_p}[measure]
+    return statistics.mean(score(a, b) for rank, a in enumerate(topic) for b in topic[:rank])
+
+
+@pytest.mark.parametrize(
+    ("measure", "unit"),
+    [
+        ("npmi", "window:10"),
+        ("uci", "window:10"),
+        ("umass", "document"),
+        ("c_v", "window:110"),
+        ("c_p", "window:70"),
+    ],
+)
+def test_scores_equal_their_definitions(index, measure, unit):
+    for asked, used in ((None, unit), ("window:4", "window:4")):
+        expected = [by_definition(measure, topic, farm.units(used)) for topic in TOPICS]
+        found = index.coherence(TOPICS, measure, unit=asked)
+        assert found.unit == used
+        assert found.scores.tolist() == pytest.approx(expected)
+        assert found.mean == pytest.approx(statistics.mean(expected))
+
+
+def test_umass_equals_gensim(index):
+    topics = [farm.WORDS[:5], farm.WORDS[:8:-1], ["hermit", "fox", "horse", "egg", "the"]]
+    texts = [document.text.split() for document in farm.DOCUMENTS]
+    model = CoherenceModel(
+        topics=topics, texts=texts, dictionary=Dictionary(texts), coherence="u_mass"
+    )
+    expected = model.get_coherence_per_topic()
+    assert index.coherence(topics, "u_mass").scores.tolist() == pytest.approx(expected, rel=1e-12)
+
+
+def test_unknown_words_are_left_out_and_reported(index):
+    found = index.coherence([["horse", "unicorn", "rider"], ["yeti", "hay"], []])
+    assert found.unknown == ["unicorn", "yeti"]
+    assert found.mean == found.scores[0] == index.coherence([["horse", "rider"]]).mean
+    assert np.isnan(found.scores[1:]).all()
+    assert np.isnan(index.coherence([]).mean)
+
+
+def test_topics_as_topic_models_give_them(index):
+    weighted = [[("the_horse", 0.5), ("", 0.0), ("hay", 0.2), ("cow", 0.1)]]
+    assert index.coherence(weighted, top=2).mean == index.coherence([["the horse", "hay"]]).mean
+
+
+def test_words_in_every_unit(index):
+    view = index.select(within="horse").select(within="rider")
+    scores = [
+        view.coherence([["horse", "rider"]], m, unit="document").mean for m in ("npmi", "c_p")
+    ]
+    assert scores == [1, 0]
+
+
+def test_each_pair_is_counted_once_in_one_batch(index, monkeypatch):
+    batches = []
+    original = Index.pair_counts
+    monkeypatch.setattr(
+        Index, "pair_counts", lambda *a, **k: batches.append(a[1]) or original(*a, **k)
+    )
+    index.coherence([["horse", "rider", "hay"], ["rider", "horse"]])
+    assert [len(batch) for batch in batches] == [3]

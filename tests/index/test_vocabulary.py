@@ -1,0 +1,44 @@
+import pytest
+
+from nwdindex import measure_from_counts, parse_query
+from nwdindex.distance.measures import MEASURES
+from tests.support import farm
+
+VOCABULARY = [*farm.WORDS, "hermit"]
+
+
+@pytest.mark.parametrize("unit", farm.UNITS)
+def test_terms_come_commonest_first(index, unit):
+    units = farm.units(unit)
+    expected = sorted((-farm.count(units, word), word) for word in VOCABULARY)
+    expected = [(word, -count) for count, word in expected]
+    assert list(index.terms(unit=unit).rows()) == expected
+    assert list(index.terms(unit=unit, top=5).rows()) == expected[:5]
+    assert list(index.terms(unit=unit, min_count=2).rows()) == expected[:-1]
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+@pytest.mark.parametrize(("term", "unit"), [("hay", "document"), ("the horse", "window:4")])
+def test_neighbors_equal_a_ranking_of_every_word(index, term, unit, measure):
+    units = farm.units(unit)
+    fx, ranking = farm.count(units, term), []
+    for word in set(VOCABULARY) - set(term.split()):
+        f, joint = farm.count(units, word), farm.count(units, term, word)
+        score = measure_from_counts(measure, fx, f, joint, len(units))
+        low_is_near = measure == "nwd" or (measure == "g2" and joint * len(units) < fx * f)
+        if joint >= 2:
+            ranking.append((score if low_is_near else -score, -joint, word, f))
+    expected = [(word, f, -joint) for _, joint, word, f in sorted(ranking)]
+    for top in (3, 99):
+        found = index.neighbors(term, top=top, min_count=2, unit=unit, measure=measure)
+        assert [row[:3] for row in found.rows()] == expected[:top]
+
+
+def test_an_expression_is_not_its_own_neighbor(index):
+    found = index.neighbors(parse_query("Cow OR hen"), min_count=1)
+    assert set(found.terms) == set(farm.WORDS) - {"cow", "hen"}
+
+
+def test_an_unknown_term_has_no_neighbors(index):
+    found = index.neighbors("unicorn")
+    assert (found.term_f, found.terms) == (0, [])
