@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from nwdindex.errors import LimitError, UsageError
@@ -32,6 +33,36 @@ def on_threads(task: Callable[[T], R], items: Sequence[T], jobs: int | None = No
 
     with ThreadPoolExecutor(jobs) as pool:
         return list(pool.map(task, items))
+
+
+def stream_on_threads(
+    task: Callable[[T], R],
+    items: Iterable[T],
+    jobs: int,
+    alone: Callable[[T], bool] = lambda item: False,
+) -> Iterator[R]:
+    """Map lazily and in order, with at most `jobs + 1` items in hand besides the one being read.
+
+    An item for which `alone` holds runs while no other does.
+    """
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    pending: deque[Future[R]] = deque()
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        for item in items:
+            inline = jobs == 1 or alone(item)
+            while len(pending) > (0 if inline else jobs):
+                yield pending.popleft().result()
+            if inline:
+                yield task(item)
+            else:
+                pending.append(pool.submit(task, item))
+            del item
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def parse_size(size: int | str) -> int:

@@ -15,6 +15,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding as llvm
 import numba
 import platformdirs
 from numba.core import event, types
@@ -76,7 +77,9 @@ def _cache_folder(module: str) -> Path | None:
             found = (candidate.decode() for candidate in (package, *members))
             modules += [other for other in found if other not in modules and _source(other)]
     digest = hashlib.sha256(b"".join(map(_source, modules)))
-    digest.update(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    # Unlike machines of a cluster share a home folder, and numba's cache has no lock.
+    target = (numba.__version__, llvm.get_host_cpu_name(), numba.config.BOUNDSCHECK)
+    digest.update(repr(target).encode())
     root = os.environ.get("NWDINDEX_CACHE") or platformdirs.user_cache_dir("nwdindex")
     folder = Path(root, f"{module}-{digest.hexdigest()[:16]}")
     try:

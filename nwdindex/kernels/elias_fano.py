@@ -1,0 +1,196 @@
+"""Elias-Fano lists: `count` ascending integers below `universe`.
+
+    u32[buckets >> 8]        skips: how many values lie before bucket 256, 512, ...
+    count + buckets bits     for each bucket in turn, a 1 for each of its values and then a 0
+    count * width bits       the low `width` bits of each value
+    zeros up to a whole byte
+
+`width` is floor(log2(universe / count)), a value's bucket is `value >> width`, and there are
+`(universe >> width) + 1` buckets. Bits fill each byte from its least significant end. Readers
+and the writer touch up to `SLACK` bytes past the end.
+"""
+
+import numpy as np
+
+from nwdindex.kernels.arrays import Bytes, I32s
+from nwdindex.kernels.jit import helper, inline, kernel
+from nwdindex.kernels.memory import (
+    address_of,
+    leading_zeros,
+    load8,
+    load32,
+    load64,
+    popcount,
+    store32,
+    store64,
+    trailing_zeros,
+    unsigned_shift,
+)
+
+SLACK = 16
+_SKIP_SHIFT = 8
+_STRIDE = 56  # the bits that one unaligned load always yields
+_EACH_BYTE = 0x0101010101010101
+_BYTE_TOPS = 0x0080808080808080
+_NTH_BIT_OF_BYTE = np.array(
+    [([bit for bit in range(8) if byte >> bit & 1] + [0] * 8)[:8] for byte in range(256)], np.uint8
+).ravel()
+
+
+@inline
+def _low_width(count: int, universe: int) -> int:
+    width = leading_zeros(count) - leading_zeros(universe)
+    return width - ((count << width) > universe)
+
+
+@inline
+def encoded_size(count: int, universe: int) -> int:
+    if count == 0:
+        return 0
+    width = _low_width(count, universe)
+    buckets = (universe >> width) + 1
+    return 4 * (buckets >> _SKIP_SHIFT) + ((count + buckets + count * width + 7) >> 3)
+
+
+@inline
+def _bits_at(base: int, bit: int) -> int:
+    return load64(base + (bit >> 3), 0) >> (bit & 7)
+
+
+@helper
+def encode(values: int, count: int, universe: int, out: int) -> int:
+    """Write `count` > 0 u32 values to zeroed memory, and return the size."""
+    width = _low_width(count, universe)
+    buckets = (universe >> width) + 1
+    skips = buckets >> _SKIP_SHIFT
+    bits = out + 4 * skips
+    skip = word = word_index = 0
+    for i in range(count):
+        bucket = load32(values, i) >> width
+        while skip < bucket >> _SKIP_SHIFT:
+            store32(out, skip, i)
+            skip += 1
+        bit = bucket + i
+        word = (word if bit >> 6 == word_index else 0) | 1 << (bit & 63)
+        word_index = bit >> 6
+        store64(bits, word_index, word)
+    while skip < skips:
+        store32(out, skip, count)
+        skip += 1
+
+    at = bits + ((count + buckets) >> 3)
+    filled = (count + buckets) & 7
+    pending = load8(at, 0)
+    mask = (1 << width) - 1
+    for i in range(count):
+        pending |= (load32(values, i) & mask) << filled
+        filled += width
+        store64(at, 0, pending)
+        at += filled >> 3
+        pending >>= filled & ~7
+        filled &= 7
+    return encoded_size(count, universe)
+
+
+@helper
+def decode(encoded: int, count: int, universe: int, shift: int, out: int) -> None:
+    """Write each of `count` > 0 values, plus `shift`, to `out` as 32 bits."""
+    width = _low_width(count, universe)
+    buckets = (universe >> width) + 1
+    bits = encoded + 4 * (buckets >> _SKIP_SHIFT)
+    mask = (1 << width) - 1
+    low_bit = count + buckets
+    word_index = 0
+    word = load64(bits, 0)
+    for i in range(count):
+        while word == 0:
+            word_index += 1
+            word = load64(bits, word_index)
+        bucket = (word_index << 6) + trailing_zeros(word) - i
+        word &= word - 1
+        store32(out, i, (bucket << width | _bits_at(bits, low_bit) & mask) + shift)
+        low_bit += width
+
+
+@inline
+def _nth_bit(word: int, n: int) -> int:
+    """Where the set bit number `n` of a 56-bit word is. No branch, and no x86-only PDEP."""
+    counts = word - (word >> 1 & 0x5555555555555555)
+    counts = (counts & 0x3333333333333333) + (counts >> 2 & 0x3333333333333333)
+    running = (counts + (counts >> 4) & 0x0F0F0F0F0F0F0F0F) * _EACH_BYTE
+    shift = popcount((n * _EACH_BYTE | _BYTE_TOPS) - running & _BYTE_TOPS) << 3
+    before = unsigned_shift(running << 8, shift) & 0xFF
+    return shift + load8(address_of(_NTH_BIT_OF_BYTE), ((word >> shift & 0xFF) << 3) + n - before)
+
+
+@helper
+def retain(
+    encoded: int, count: int, universe: int, probes: int, size: int, shift: int, present: bool
+) -> int:
+    """Keep the ascending u32 `probes` for which `probe + shift` is (or is not) in the list.
+
+    Every `probe + shift` must lie in the universe. Returns how many are left.
+    """
+    width = _low_width(count, universe)
+    buckets = (universe >> width) + 1
+    bits = encoded + 4 * (buckets >> _SKIP_SHIFT)
+    mask = (1 << width) - 1
+    lows = count + buckets
+    kept = bucket = bit = 0  # `bit` is where `bucket` starts
+    for i in range(size):
+        probe = load32(probes, i)
+        wanted = (probe + shift) >> width
+        if wanted >> _SKIP_SHIFT > bucket >> _SKIP_SHIFT:
+            bucket = wanted >> _SKIP_SHIFT << _SKIP_SHIFT
+            bit = bucket + load32(encoded, (wanted >> _SKIP_SHIFT) - 1)
+        while bucket < wanted:
+            ends = ~_bits_at(bits, bit) & ((1 << _STRIDE) - 1)
+            if bucket + popcount(ends) < wanted:
+                bucket += popcount(ends)
+                bit += _STRIDE
+            else:
+                bit += _nth_bit(ends, wanted - bucket - 1) + 1
+                bucket = wanted
+        low = (probe + shift) & mask
+        # A word that is dense in one place can fill a bucket, so search it by halves.
+        first = last = bit - bucket
+        run = _STRIDE
+        while run == _STRIDE:
+            run = trailing_zeros(~_bits_at(bits, last + bucket) | 1 << _STRIDE)
+            last += run
+        run = last - first
+        while run > 1:
+            half = run >> 1
+            first += half if _bits_at(bits, lows + (first + half) * width) & mask <= low else 0
+            run -= half
+        found = (run == 1) & (_bits_at(bits, lows + first * width) & mask == low)
+        store32(probes, kept, probe)
+        kept += found == present
+    return kept
+
+
+@kernel
+def _encode_array(values: I32s, universe: int, out: Bytes) -> int:
+    return encode(address_of(values), len(values), universe, address_of(out))
+
+
+@kernel
+def _decode_array(encoded: int, universe: int, out: I32s) -> None:
+    decode(encoded, len(out), universe, 0, address_of(out))
+
+
+def size_bound(values: int, lists: int) -> int:
+    """Room for that many values below 2^31, however they are shared among the lists."""
+    return 4 * values + 8 * lists + SLACK
+
+
+def to_bytes(values: I32s, universe: int) -> Bytes:
+    out = np.zeros(size_bound(len(values), 1), np.uint8)
+    return out[: _encode_array(values, universe, out) if len(values) else 0]
+
+
+def to_array(encoded: int, count: int, universe: int) -> I32s:
+    out = np.empty(count, np.int32)
+    if count:
+        _decode_array(encoded, universe, out)
+    return out

@@ -1,0 +1,144 @@
+"""Many byte strings in one buffer, and their order."""
+
+import bisect
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from nwdindex.kernels.arrays import Bytes, Flags, I64s, offsets_of
+from nwdindex.kernels.jit import helper, inline, kernel
+from nwdindex.kernels.memory import (
+    address_of,
+    byte_swap,
+    load8,
+    load64,
+    trailing_zeros,
+    unsigned_shift,
+)
+
+PADDING = bytes(8)
+
+
+@dataclass(frozen=True)
+class Strings:
+    """String i is `data[starts[i] : starts[i] + sizes[i]]`. None holds a zero byte.
+
+    `data` ends with `PADDING`, because strings are read eight bytes at a time.
+    """
+
+    data: Bytes
+    starts: I64s
+    sizes: I64s
+
+    @classmethod
+    def from_lines(cls, lines: bytes) -> Self:
+        """From strings that each end with a line feed."""
+        data = np.frombuffer(bytearray(lines + PADDING), np.uint8)
+        ends = np.flatnonzero(data == ord("\n"))
+        sizes = np.diff(ends, prepend=-1) - 1
+        return cls(data, ends - sizes, sizes)
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Strings"]) -> Self:
+        bases = offsets_of(np.array([len(part.data) for part in parts]))
+        return cls(
+            np.concatenate([part.data for part in parts]),
+            np.concatenate([part.starts + base for part, base in zip(parts, bases, strict=False)]),
+            np.concatenate([part.sizes for part in parts]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, i: int) -> bytes:
+        return self.data[self.starts[i] : self.starts[i] + self.sizes[i]].tobytes()
+
+    def bisect(self, string: bytes) -> int:
+        """How many of these strings, which are sorted, are less than the one given."""
+        return bisect.bisect_left(self, string)
+
+    def take(self, which: I64s | Flags | slice) -> "Strings":
+        return Strings(self.data, self.starts[which], self.sizes[which])
+
+    def sort(self) -> tuple[I64s, I64s]:
+        """The stable order by bytes, and where each run of equals starts in it (then its end)."""
+        keys = np.empty(len(self), np.int64)
+        _fill_keys(self.data, self.starts, self.sizes, keys)
+        order = np.argsort(keys)
+        runs = np.empty(len(self) + 1, np.int64)
+        distinct = _order_ties(self.data, self.starts, self.sizes, keys[order], order, runs)
+        return order, runs[: distinct + 1]
+
+
+@inline
+def head(string: int, size: int) -> int:
+    """The first eight bytes of a string that is not empty, padded with zeros."""
+    return load64(string, 0) & unsigned_shift(-1, 64 - 8 * min(size, 8))
+
+
+@inline
+def sort_key(string: int, size: int) -> int:
+    """The first 63 bits of a string: a smaller key means a smaller string."""
+    return unsigned_shift(byte_swap(head(string, size)), 1) if size else 0
+
+
+@inline
+def common_prefix(a: int, b: int, limit: int) -> int:
+    shared = 0
+    while shared < limit:
+        difference = load64(a + shared, 0) ^ load64(b + shared, 0)
+        if difference:
+            return min(shared + (trailing_zeros(difference) >> 3), limit)
+        shared += 8
+    return limit
+
+
+@helper
+def compare(a: int, a_size: int, b: int, b_size: int) -> int:
+    shared = common_prefix(a, b, min(a_size, b_size))
+    if shared == min(a_size, b_size):
+        return a_size - b_size
+    return load8(a, shared) - load8(b, shared)
+
+
+@kernel
+def _fill_keys(data: Bytes, starts: I64s, sizes: I64s, keys: I64s) -> None:
+    for i in range(len(keys)):
+        keys[i] = sort_key(address_of(data) + starts[i], sizes[i])
+
+
+@kernel
+def _order_ties(data: Bytes, starts: I64s, sizes: I64s, keys: I64s, order: I64s, runs: I64s) -> int:
+    """Shell-sort each stretch of equal keys, and note where the strings change."""
+    base = address_of(data)
+    distinct = first = 0
+    while first < len(order):
+        end = first + 1
+        while end < len(order) and keys[end] == keys[first]:
+            end += 1
+        step = 1
+        while step * 4 < end - first:
+            step = step * 9 // 4 + 1
+        while step:
+            for i in range(first + step, end):
+                moving = order[i]
+                string, size = base + starts[moving], sizes[moving]
+                while i - step >= first:
+                    other = order[i - step]
+                    sign = compare(base + starts[other], sizes[other], string, size)
+                    if sign < 0 or (sign == 0 and other < moving):
+                        break
+                    order[i] = other
+                    i -= step
+                order[i] = moving
+            step = step * 4 // 9 if step > 2 else step - 1
+        for i in range(first, end):
+            a, b = order[max(i - 1, first)], order[i]
+            if i == first or compare(base + starts[a], sizes[a], base + starts[b], sizes[b]):
+                runs[distinct] = i
+                distinct += 1
+        first = end
+    runs[distinct] = len(order)
+    return distinct
