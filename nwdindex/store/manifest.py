@@ -1,0 +1,111 @@
+"""manifest.json: what an index consists of. Replacing it is the only commit.
+
+Its first line holds the checksum of all the bytes after that line. That rule is the same in
+every format version, so "damaged" and "too new" cannot be mistaken for each other.
+"""
+
+import json
+from pathlib import Path
+from typing import Any, TypedDict
+
+import xxhash
+
+from nwdindex.errors import IndexTooNewError, StorageError
+from nwdindex.store.paged import FORMAT_VERSION, damaged
+
+MANIFEST = "manifest.json"
+WORK_FOLDER = "unfinished"
+SEGMENT_SUFFIX = ".segment"
+PAGES_SUFFIX = ".pages"
+
+_FIRST_LINE = b'{"nwdindex_checksum": "%s",'
+
+
+class Settings(TypedDict):
+    """What affects counts, and so goes into the fingerprint."""
+
+    unicode: str
+    token_rules: int
+    keep_case: bool
+    fold_accents: bool
+    stem: str | None
+    stemmer: str | None
+
+
+class SourceEntry(TypedDict):
+    name: str
+    format: str
+    bytes: int
+    sha256: str
+    documents: int
+
+
+class Manifest(TypedDict):
+    version: int
+    fingerprint: str
+    documents: int
+    tokens: int
+    terms: int
+    settings: Settings
+    text: bool
+    fields: list[str]
+    wikitext_policy: int | None
+    segments: list[str]
+    pages: str | None
+    sources: list[SourceEntry]
+    skipped: dict[str, int]
+    skipped_files: list[dict[str, str]]
+    bad_records: list[str]
+
+
+def files_of(manifest: Manifest) -> list[str]:
+    pages = manifest["pages"]
+    return list(dict.fromkeys(manifest["segments"] + ([pages] if pages else [])))
+
+
+def _first_line(rest: bytes) -> bytes:
+    return _FIRST_LINE % xxhash.xxh3_128_hexdigest(rest).encode()
+
+
+def encode(manifest: Manifest) -> bytes:
+    rest = json.dumps(manifest, indent=1).removeprefix("{\n").encode() + b"\n"
+    return _first_line(rest) + b"\n" + rest
+
+
+def is_index(folder: Path) -> bool:
+    """Whether a folder holds a committed index, whole or damaged."""
+    if not (folder / MANIFEST).is_file():
+        return False
+    with (folder / MANIFEST).open("rb") as file:
+        ours = file.read(_FIRST_LINE.index(b":")) == _FIRST_LINE.partition(b":")[0]
+    return ours or any(folder.glob("*" + SEGMENT_SUFFIX))
+
+
+def read(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    try:
+        if not is_index(folder):
+            raise _why_not_an_index(folder)
+        first, _, rest = path.read_bytes().partition(b"\n")
+    except OSError as error:
+        raise StorageError(f"{path}: cannot read: {error.strerror}") from error
+    if first != _first_line(rest):
+        raise damaged(path, "it fails its checksum")
+    content: Any = json.loads(b"{" + rest)
+    if content["version"] > FORMAT_VERSION:
+        raise IndexTooNewError(
+            f"{path} has format version {content['version']}, which is newer than this release "
+            f"of nwdindex reads ({FORMAT_VERSION}): upgrade nwdindex"
+        )
+    manifest: Manifest = content
+    return manifest
+
+
+def _why_not_an_index(folder: Path) -> StorageError:
+    if not folder.exists():
+        return StorageError(f"{folder}: no such index")
+    if (folder / WORK_FOLDER).is_dir():
+        return StorageError(f"{folder} is unfinished: run the command that began it again")
+    if any(folder.glob("*" + SEGMENT_SUFFIX)):
+        return damaged(folder / MANIFEST, "the file is missing")
+    return StorageError(f"{folder} is not an index, which is a folder that `nwdindex build` wrote")

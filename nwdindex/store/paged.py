@@ -1,0 +1,185 @@
+"""A file of named sections with a checksum for each page, checked when first touched.
+
+    "NWDINDEX", u32 version, u32 0
+    data                    sections start at multiples of 8
+    u32[pages]              the CRC-32 of each 16 KB of everything above
+    footer                  JSON: data_size, digest (of the data), sections, meta
+    u32 footer size, u32 CRC-32 of the footer
+
+A damaged checksum fails its page, so the checksums need none of their own. A file is named for
+the hash of its footer, which covers all its content.
+"""
+
+import contextlib
+import json
+import mmap
+import struct
+import weakref
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from nwdindex.errors import DamagedIndexError, StorageError
+from nwdindex.store import disk
+
+T = TypeVar("T", bound=np.generic)
+
+FORMAT_VERSION = 1
+PAGE_SHIFT = 14
+PAGE_SIZE = 1 << PAGE_SHIFT
+# The fields of a file's handle, by which kernels check its pages.
+BASE, DATA_SIZE, CHECKED = range(3)
+HANDLE_FIELDS = 3
+
+_HEADER = b"NWDINDEX" + struct.pack("<II", FORMAT_VERSION, 0)
+_TAIL = struct.Struct("<II")
+_open_files: "weakref.WeakValueDictionary[int, PagedFile]" = weakref.WeakValueDictionary()
+
+
+def damaged(path: Path, cause: str) -> DamagedIndexError:
+    return DamagedIndexError(f"{path} is damaged: {cause}. Restore it or build the index again")
+
+
+class DamagedPageError(DamagedIndexError):
+    """Takes the address of the file, because a kernel knows it by no other name."""
+
+    def __init__(self, base: int, page: int) -> None:
+        cause = f"the page at byte {page << PAGE_SHIFT:,} fails its checksum"
+        super().__init__(*damaged(_open_files[base].path, cause).args)
+
+    def __reduce__(self) -> tuple[type[DamagedIndexError], tuple[str]]:
+        return DamagedIndexError, (str(self),)
+
+
+class PagedWriter:
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._checksums: list[int] = []
+        self._digest = xxhash.xxh3_128()
+        self._sections: dict[str, tuple[int, int]] = {}
+        self.size = 0
+        self.append(_HEADER)
+
+    def append(self, data: bytes | memoryview | NDArray[Any]) -> int:
+        """Write data, and return its offset."""
+        start = self.size
+        rest = np.frombuffer(
+            np.ascontiguousarray(data) if isinstance(data, np.ndarray) else data, "u1"
+        ).data
+        disk.write(self._file, rest)
+        self._digest.update(rest)
+        while rest:
+            used = self.size % PAGE_SIZE
+            part, rest = rest[: PAGE_SIZE - used], rest[PAGE_SIZE - used :]
+            self._checksums.append(zlib.crc32(part, self._checksums.pop() if used else 0))
+            self.size += len(part)
+        return start
+
+    @contextlib.contextmanager
+    def section(self, name: str) -> Iterator[None]:
+        """Name whatever the block appends."""
+        self.append(bytes(-self.size % 8))
+        start = self.size
+        yield
+        self._sections[name] = (start, self.size - start)
+
+    def add(self, name: str, data: bytes | memoryview | NDArray[Any]) -> None:
+        with self.section(name):
+            self.append(data)
+
+    def finish(self, meta: dict[str, Any], suffix: str, durable: bool = True) -> Path:
+        """Complete the file, and give it its name in the folder where it was written."""
+        contents = {"data_size": self.size, "digest": self._digest.hexdigest()}
+        footer = json.dumps({**contents, "sections": self._sections, "meta": meta}).encode()
+        checksums = np.array(self._checksums, "<u4").tobytes()
+        disk.write(self._file, checksums + footer + _TAIL.pack(len(footer), zlib.crc32(footer)))
+        if durable:
+            disk.sync(self._file)
+        scratch = Path(self._file.name)
+        with disk.writing(scratch):
+            self._file.close()
+        path = scratch.with_name(xxhash.xxh3_64_hexdigest(footer) + suffix)
+        disk.rename(scratch, path)
+        return path
+
+
+@contextlib.contextmanager
+def paged_writer(folder: Path) -> Iterator[PagedWriter]:
+    with disk.scratch_file(folder) as file:
+        yield PagedWriter(file)
+
+
+class PagedFile:
+    """An open file. Its map lasts as long as this object or any array taken from it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            with path.open("rb") as file:
+                self._view = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        except FileNotFoundError:
+            raise damaged(path, "the file is missing") from None
+        except ValueError:
+            raise damaged(path, "the file is empty") from None
+        except OSError as error:
+            raise StorageError(f"{path}: cannot read: {error.strerror}") from error
+        footer = self._read_footer()
+        self.meta: dict[str, Any] = footer["meta"]
+        self.sections: dict[str, list[int]] = footer["sections"]
+        self.size = len(self._view)
+        self.base: int = np.frombuffer(self._view, np.uint8).ctypes.data
+        self.data_size: int = footer["data_size"]
+        self._checked = bytearray(-(-self.data_size // PAGE_SIZE))
+        self.handle = [
+            self.base,
+            self.data_size,
+            np.frombuffer(self._checked, np.uint8).ctypes.data,
+        ]
+        _open_files[self.base] = self
+
+    def _read_footer(self) -> Any:
+        end = len(self._view) - _TAIL.size
+        size, checksum = _TAIL.unpack_from(self._view, end) if end > 0 else (0, 0)
+        text = self._view[max(end - size, 0) : end]
+        if not size or zlib.crc32(text) != checksum:
+            raise damaged(self.path, "it is cut short or its footer fails its checksum")
+        if xxhash.xxh3_64_hexdigest(text) != self.path.stem:
+            raise damaged(self.path, "it holds the content of another file")
+        footer = json.loads(bytes(text))
+        if footer["data_size"] + 4 * -(-footer["data_size"] // PAGE_SIZE) + size != end:
+            raise damaged(self.path, "it has the wrong size")
+        return footer
+
+    def read(self, offset: int, size: int) -> memoryview:
+        """Checked bytes."""
+        end = -(-(offset + size) // PAGE_SIZE)
+        page = self._checked.find(0, offset >> PAGE_SHIFT, end)
+        while page >= 0:
+            data = self._view[page * PAGE_SIZE : min((page + 1) * PAGE_SIZE, self.data_size)]
+            if (zlib.crc32(data),) != struct.unpack_from(
+                "<I", self._view, self.data_size + 4 * page
+            ):
+                raise DamagedPageError(self.base, page)
+            self._checked[page] = 1
+            page = self._checked.find(0, page, end)
+        return self._view[offset : offset + size]
+
+    def check(self) -> None:
+        self.read(0, self.data_size)
+
+    def section(self, name: str) -> memoryview:
+        return self.read(*self.sections[name])
+
+    def array(
+        self, name: str, dtype: type[T], start: int = 0, stop: int | None = None
+    ) -> NDArray[T]:
+        """Items of a section. Only their pages are checked."""
+        offset, size = self.sections[name]
+        width = np.dtype(dtype).itemsize
+        end = size if stop is None else min(size, stop * width)
+        return np.frombuffer(self.read(offset + start * width, end - start * width), dtype)
