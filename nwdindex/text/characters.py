@@ -1,0 +1,44 @@
+"""Character classes, pinned to one Unicode version so that every Python finds the same tokens.
+
+Each line of characters.txt gives the code point at which a class starts. The file is the output
+of tools/make_character_table.py.
+"""
+
+import bisect
+import functools
+from pathlib import Path
+
+import numpy as np
+
+from nwdindex.kernels.arrays import Bytes
+
+UNICODE_VERSION = "14.0.0"
+
+# The order matters: up to NUMERAL a class starts a word, up to UNSPACED a token.
+LOWER, UPPER, LETTER, DIGIT, NUMERAL, UNSPACED, MARK = range(7)
+SPACE, LINE_FEED, CARRIAGE_RETURN, ZERO_WIDTH_SPACE = range(7, 11)
+OBJECT, STOP, HARD_STOP, COMMA, OTHER, IGNORED = range(11, 17)
+
+
+@functools.cache
+def _ranges() -> tuple[list[int], list[int]]:
+    cells = Path(__file__).with_suffix(".txt").read_text("ascii").split()
+    return [int(start, 16) for start in cells[::2]], [globals()[name] for name in cells[1::2]]
+
+
+def class_of(code_point: int) -> int:
+    starts, classes = _ranges()
+    return classes[bisect.bisect_right(starts, code_point) - 1]
+
+
+def ranges_of(wanted: int) -> list[tuple[int, int]]:
+    """The first and last code point of each stretch of a class."""
+    starts, classes = _ranges()
+    return [(starts[i], starts[i + 1] - 1) for i, kind in enumerate(classes) if kind == wanted]
+
+
+@functools.cache
+def class_table() -> Bytes:
+    """The class of every number that four bytes of UTF-8 can spell."""
+    starts, classes = _ranges()
+    return np.repeat(np.array(classes, np.uint8), np.diff(starts, append=1 << 21))

@@ -1,0 +1,93 @@
+"""Tokens as found to tokens as counted."""
+
+import functools
+import re
+import threading
+import unicodedata
+from dataclasses import dataclass
+from typing import Any
+
+from nwdindex import extras
+from nwdindex.errors import UsageError
+from nwdindex.text import characters
+
+# Only the accents of Latin, Greek and Cyrillic: in other scripts a mark is part of the spelling.
+_ACCENTS = re.compile("[\u0300-\u036f\u1ab0-\u1ace\u1dc0-\u1dff]")
+_STROKED = str.maketrans("øØłŁđĐħĦŧŦı", "oOlLdDhHtTi")
+_stemmers = threading.local()
+
+
+@functools.cache
+def ignored_characters() -> re.Pattern[str]:
+    ranges = characters.ranges_of(characters.IGNORED)
+    return re.compile("[" + "".join(f"{chr(first)}-{chr(last)}" for first, last in ranges) + "]")
+
+
+@dataclass(frozen=True)
+class Normalizer:
+    """The token options of an index."""
+
+    keep_case: bool = False
+    fold_accents: bool = False
+    stem: str | None = None
+
+    @property
+    def only_folds_case(self) -> bool:
+        """Whether `str.lower` is all that happens to an ASCII token."""
+        return not self.keep_case and self.stem is None
+
+    def normalize(self, lines: str) -> str:
+        """Normalise tokens, one to a line. Many at once is much cheaper than each in turn."""
+        if self.stem is None:
+            return self.fold(lines)
+        # A stemmer knows its endings by their accents, so those go last.
+        words = self._fold_forms(lines).split("\n")
+        stems = _stemmer(self.stem).stemWords(words)
+        lines = "\n".join(stem or word for stem, word in zip(stems, words, strict=True))
+        return self._fold_accents(lines)
+
+    def fold(self, lines: str) -> str:
+        """Everything but stemming, which would spoil a prefix."""
+        return self._fold_accents(self._fold_forms(lines))
+
+    def _fold_forms(self, text: str) -> str:
+        if text.isascii():
+            return text if self.keep_case else text.lower()
+        text = unicodedata.normalize("NFKC", text.replace("’", "'"))
+        if not self.keep_case:
+            text = unicodedata.normalize("NFKC", text.replace("İ", "i").casefold())
+        if ignored_characters().search(text):
+            # A presentation form can unfold into a letter and a point, or into points alone.
+            lines = text.split("\n")
+            text = "\n".join(ignored_characters().sub("", line) or line for line in lines)
+        return text
+
+    def _fold_accents(self, text: str) -> str:
+        if not self.fold_accents or text.isascii():
+            return text
+        bare = _ACCENTS.sub("", unicodedata.normalize("NFD", text))
+        return unicodedata.normalize("NFC", bare).translate(_STROKED)
+
+
+def stemmer_version() -> str:
+    """The Snowball release in use. Its rules change between releases, so an index records it."""
+    from importlib.metadata import version
+
+    extras.require("Stemmer", "stem", "Stemming")
+    return ".".join(version("PyStemmer").split(".")[:2])
+
+
+def stemming_language(name: str) -> str:
+    languages = extras.require("Stemmer", "stem", "Stemming").algorithms()
+    if name.lower() not in languages:
+        raise UsageError(f"there is no stemmer for {name!r}: choose from {', '.join(languages)}")
+    return name.lower()
+
+
+def _stemmer(language: str) -> Any:
+    """A stemmer keeps state, so each thread has its own."""
+    if not hasattr(_stemmers, language):
+        setattr(
+            _stemmers, language, extras.require("Stemmer", "stem", "Stemming").Stemmer(language, 0)
+        )
+    return getattr(_stemmers, language)

@@ -1,0 +1,78 @@
+"""Documents to a stream of token numbers, and the distinct tokens to sorted terms."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nwdindex.kernels.arrays import I32s, I64s
+from nwdindex.kernels.strings import Strings
+from nwdindex.text import sentences
+from nwdindex.text.characters import class_table
+from nwdindex.text.normalizer import Normalizer
+from nwdindex.text.scan import END_OF_DOCUMENT, drop_ignored, scan
+from nwdindex.text.table import TokenTable
+
+_LOOK_AHEAD = bytes(16)
+
+
+class VocabularyOverflowError(Exception):
+    """The text has more distinct tokens than the scanner was allowed to hold."""
+
+    def __init__(self, expected: int) -> None:
+        self.expected = expected
+        """How many it has, at the rate so far."""
+
+
+class Scanner:
+    """Numbers the tokens of any amount of text as they are spelt, case and all."""
+
+    def __init__(self, max_distinct: int = 1 << 27) -> None:
+        self._table = TokenTable(max_distinct)
+        self._max_distinct = max_distinct
+        self.scan([b""], [" ".join(sentences.WORDS).encode()])
+
+    @property
+    def distinct(self) -> int:
+        return len(self._table)
+
+    def scan(self, titles: Sequence[bytes], texts: Sequence[bytes]) -> tuple[I32s, I64s]:
+        """The stream of these documents, and the length of each in it or `TOKEN_TOO_LONG`."""
+        parts = [b"", b"\n\n", b"", END_OF_DOCUMENT] * len(texts)
+        parts[0::4], parts[2::4] = titles, texts
+        text = np.frombuffer(bytearray().join([*parts, _LOOK_AHEAD]), np.uint8)
+        size = len(text) - len(_LOOK_AHEAD)
+        drop_ignored(text, size, class_table())
+        self._table.reserve(size)
+        stream = np.empty(size, np.int32)
+        lengths = np.zeros(len(texts), np.int64)
+        progress = np.zeros(8, np.int64)
+        while not scan(
+            text, class_table(), self._table.state.ctypes.data, stream, lengths, progress
+        ):
+            if self.distinct >= self._max_distinct:
+                raise VocabularyOverflowError(self.distinct * size // max(int(progress[0]), 1) + 1)
+            self._table.grow()
+        stream.resize(lengths.sum(where=lengths > 0), refcheck=False)
+        return stream, lengths
+
+    def terms(self, normalizer: Normalizer) -> tuple[Strings, I32s]:
+        """The sorted distinct terms, and the term of each token number. Term 0 is the gap."""
+        tokens = _normalize(self._table.lines(), normalizer)
+        order, runs = tokens.sort()
+        term_of = np.empty(len(tokens), np.int32)
+        term_of[order] = np.repeat(np.arange(len(runs) - 1, dtype=np.int32), np.diff(runs))
+        return tokens.take(order[runs[:-1]]), term_of
+
+
+def _normalize(lines: bytes, normalizer: Normalizer) -> Strings:
+    if not normalizer.only_folds_case:
+        return Strings.from_lines(normalizer.normalize(lines.decode()).encode())
+    # Unicode normalisation is slow and holds the GIL, so it sees only the tokens that need it.
+    tokens = Strings.from_lines(lines.lower())
+    text = tokens.data[: len(lines)]
+    foreign = np.maximum.reduceat(text, tokens.starts) >= 0x80
+    spelt = np.frombuffer(lines, np.uint8)[np.repeat(foreign, tokens.sizes + 1)].tobytes()
+    folded = Strings.from_lines(normalizer.normalize(spelt.decode()).encode())
+    which = np.arange(len(tokens))
+    which[foreign] = len(tokens) + np.arange(len(folded))
+    return Strings.concatenate([tokens, folded]).take(which)
