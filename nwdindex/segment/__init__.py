@@ -1,0 +1,1 @@
+"""A segment: the inverted form of consecutive documents, in one immutable file."""

@@ -1,0 +1,79 @@
+"""One byte string for each document (its id, title, text or a kept field), compressed in blocks.
+
+column:NAME     zstandard frames, each of: u32 size of each value, then the values
+blocks:NAME     i64[2] for each frame and then for the end: first document, offset in the column
+"""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import zstandard
+
+from nwdindex.kernels.arrays import I64s, even_cuts, offsets_of
+from nwdindex.store.paged import PagedFile, PagedWriter
+
+ID, TITLE, TEXT = "id", "title", "text"
+
+_BLOCK_BYTES = 128 << 10
+_LEVEL = 1
+
+
+class Block(NamedTuple):
+    documents: int
+    frame: bytes | memoryview
+
+
+def field_column(name: str) -> str:
+    return "field:" + name
+
+
+def compress(values: Sequence[bytes]) -> list[Block]:
+    compressor = zstandard.ZstdCompressor(_LEVEL)
+    sizes = np.fromiter(map(len, values), np.uint32, len(values))
+    return [
+        Block(cut.stop - cut.start, compressor.compress(b"".join([sizes[cut].data, *values[cut]])))
+        for cut in even_cuts(sizes + 4, _BLOCK_BYTES)
+    ]
+
+
+def write_column(out: PagedWriter, name: str, blocks: Iterable[Block]) -> None:
+    table = [(0, 0)]
+    with out.section("column:" + name):
+        for block in blocks:
+            out.append(block.frame)
+            table.append((table[-1][0] + block.documents, table[-1][1] + len(block.frame)))
+    out.add("blocks:" + name, np.array(table, np.int64))
+
+
+def _values(block: Block) -> list[bytes]:
+    data = zstandard.decompress(block.frame)
+    bounds = offsets_of(np.frombuffer(data, np.uint32, block.documents)) + 4 * block.documents
+    return [data[start:end] for start, end in itertools.pairwise(bounds.tolist())]
+
+
+class Column:
+    def __init__(self, file: PagedFile, name: str) -> None:
+        self._file = file
+        self._start = file.sections["column:" + name][0]
+        self._table = file.array("blocks:" + name, np.int64).reshape(-1, 2)
+
+    def _block(self, number: int) -> Block:
+        (first, start), (end, stop) = self._table[number : number + 2].tolist()
+        return Block(end - first, self._file.read(self._start + start, stop - start))
+
+    def blocks(self) -> Iterator[Block]:
+        return map(self._block, range(len(self._table) - 1))
+
+    def __iter__(self) -> Iterator[bytes]:
+        return itertools.chain.from_iterable(map(_values, self.blocks()))
+
+    def take(self, documents: I64s) -> Iterator[bytes]:
+        """The values of some documents. In ascending order, each block is unpacked once."""
+        numbers = np.searchsorted(self._table[:, 0], documents, "right") - 1
+        within = (documents - self._table[numbers, 0]).tolist()
+        pairs = zip(numbers.tolist(), within, strict=True)
+        for number, group in itertools.groupby(pairs, lambda pair: pair[0]):
+            values = _values(self._block(number))
+            yield from (values[i] for _, i in group)

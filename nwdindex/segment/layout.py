@@ -1,0 +1,51 @@
+"""The sections of a segment, and the constants that its writers and readers share.
+
+Positions are numbered through the whole segment. docs/format.md has every byte.
+
+    terms           slabs, each of dictionary blocks, then document lists, then position lists
+    keys            i64 for each block: the sort key of its first term
+    blocks          i64[3] for each block: offsets of its entries, document lists, position lists
+    documents       i32: the first position of each document, then the number of positions
+    paragraph, line, sentence     Elias-Fano: the first position of each such unit
+    gap             Elias-Fano: the positions of gaps
+    digests         16 bytes for each document
+    column:NAME     zstandard blocks of values, with blocks:NAME to find them
+"""
+
+from nwdindex.store.paged import HANDLE_FIELDS
+
+# Kernels count positions in 32 bits, a merge holds one term's positions and documents in
+# memory, and a matrix has a table of containers. These keep all three small.
+MAX_POSITIONS = 1 << 30
+MAX_OCCURRENCES = 1 << 25
+MAX_DOCUMENTS = 1 << 23
+
+BLOCK_TERMS = 16
+DIGEST_SIZE = 16
+BOUNDARIES = ("paragraph", "line", "sentence")
+GAPS = "gap"
+
+# The columns of a table of dictionary entries. The last two are addresses.
+DOCUMENT_COUNT, OCCURRENCES, DOCUMENT_LIST, POSITION_LIST = range(4)
+ENTRY_FIELDS = 4
+
+# The fields of a segment's handle, after those of its file.
+(
+    POSITIONS,
+    DOCUMENTS,
+    SHORT_LIMIT,
+    BLOCK_COUNT,
+    KEYS,
+    BLOCKS,
+    DOCUMENT_STARTS,
+    PARAGRAPH_LIST,
+    PARAGRAPH_COUNT,
+    GAP_LIST,
+    GAP_COUNT,
+    SEGMENT_FIELDS,
+) = range(HANDLE_FIELDS, HANDLE_FIELDS + 12)
+
+
+def short_limit(documents: int) -> int:
+    """The longest document list that is stored as plain u32: a bitmap would be no smaller."""
+    return 8 + 4 * (documents >> 16)

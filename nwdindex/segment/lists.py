@@ -1,0 +1,79 @@
+"""A dictionary entry's documents and positions, checked before they are read."""
+
+import numpy as np
+
+from nwdindex.kernels import elias_fano, roaring
+from nwdindex.kernels.arrays import I32s, I64s
+from nwdindex.kernels.jit import helper, inline, kernel
+from nwdindex.kernels.memory import address_of, load32, load64, store32
+from nwdindex.segment import layout
+from nwdindex.segment.reader import Segment
+from nwdindex.store.trust import trust
+
+ENTRY_SIZE = 8 * layout.ENTRY_FIELDS
+
+
+@inline
+def is_short(segment: int, entry: int) -> bool:
+    return load64(entry, layout.DOCUMENT_COUNT) <= load64(segment, layout.SHORT_LIMIT)
+
+
+@helper
+def document_list(segment: int, entry: int) -> int:
+    """The address of an entry's documents: u32 numbers if `is_short`, else a Roaring bitmap."""
+    start = load64(entry, layout.DOCUMENT_LIST)
+    if is_short(segment, entry):
+        return trust(segment, start, 4 * load64(entry, layout.DOCUMENT_COUNT))
+    last = roaring.containers(trust(segment, start, 8)) - 1
+    trust(segment, start, 16 + 8 * last)
+    last_size = min(2 * roaring.cardinality(start, last), roaring.BITMAP_BYTES)
+    return trust(segment, start, roaring.data(start, last) + last_size - start)
+
+
+@helper
+def checked_positions(segment: int, start: int, count: int) -> int:
+    return trust(segment, start, elias_fano.encoded_size(count, load64(segment, layout.POSITIONS)))
+
+
+@helper
+def decode_positions(segment: int, entry: int, shift: int, out: int) -> int:
+    """Write an entry's positions, plus `shift`, and return their number."""
+    count = load64(entry, layout.OCCURRENCES)
+    if count:
+        encoded = checked_positions(segment, load64(entry, layout.POSITION_LIST), count)
+        elias_fano.decode(encoded, count, load64(segment, layout.POSITIONS), shift, out)
+    return count
+
+
+@helper
+def decode_documents(segment: int, entry: int, shift: int, out: int) -> int:
+    """Write an entry's documents, plus `shift`, and return their number."""
+    count, start = load64(entry, layout.DOCUMENT_COUNT), document_list(segment, entry)
+    if is_short(segment, entry):
+        for i in range(count):
+            store32(out, i, load32(start, i) + shift)
+    else:
+        roaring.decode(start, shift, out)
+    return count
+
+
+@kernel
+def _decode_all(segment: int, entries: I64s, out: I32s) -> None:
+    at = address_of(out)
+    for i in range(len(entries)):
+        at += 4 * decode_positions(segment, address_of(entries) + ENTRY_SIZE * i, 0, at)
+
+
+def positions_of(segment: Segment, entries: I64s) -> I32s:
+    """The positions of each entry, end to end."""
+    out = np.empty(entries[:, layout.OCCURRENCES].sum(), np.int32)
+    _decode_all(segment.handle, entries, out)
+    return out
+
+
+def marked_positions(segment: Segment, name: str) -> I32s:
+    """The starts of one of the `BOUNDARIES`, or the `GAPS`."""
+    entry = np.zeros((1, layout.ENTRY_FIELDS), np.int64)
+    entry[0, layout.OCCURRENCES] = segment.marks[name]
+    entry[0, layout.POSITION_LIST] = segment.address(name)
+    return positions_of(segment, entry)

@@ -1,0 +1,122 @@
+"""An open segment. What is here needs no numba, so a one-off count starts at once."""
+
+import bisect
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from pyroaring import BitMap
+
+from nwdindex.kernels.arrays import I32s
+from nwdindex.segment import layout
+from nwdindex.store.paged import PagedFile
+
+if TYPE_CHECKING:
+    from nwdindex.segment.columns import Column
+
+
+class Entry(NamedTuple):
+    term: bytes
+    documents: int
+    offset: int
+    size: int
+
+
+def _varint(data: memoryview, at: int) -> tuple[int, int]:
+    value = shift = 0
+    while data[at] >= 0x80:
+        value |= (data[at] & 0x7F) << shift
+        shift += 7
+        at += 1
+    return value | data[at] << shift, at + 1
+
+
+class Segment:
+    def __init__(self, path: Path) -> None:
+        self.file = PagedFile(path)
+        meta = self.file.meta
+        self.documents: int = meta["documents"]
+        self.positions: int = meta["positions"]
+        self.terms: int = meta["terms"]
+        self.marks: dict[str, int] = meta["marks"]
+        self.columns: list[str] = meta["columns"]
+        self.block_count = self.file.sections["keys"][1] // 8
+        fields = {
+            layout.POSITIONS: self.positions,
+            layout.DOCUMENTS: self.documents,
+            layout.SHORT_LIMIT: layout.short_limit(self.documents),
+            layout.BLOCK_COUNT: self.block_count,
+            layout.KEYS: self.address("keys"),
+            layout.BLOCKS: self.address("blocks"),
+            layout.DOCUMENT_STARTS: self.address("documents"),
+            layout.PARAGRAPH_LIST: self.address("paragraph"),
+            layout.PARAGRAPH_COUNT: self.marks["paragraph"],
+            layout.GAP_LIST: self.address(layout.GAPS),
+            layout.GAP_COUNT: self.marks[layout.GAPS],
+        }
+        self._fields = np.array(self.file.handle + [fields[i] for i in sorted(fields)], np.int64)
+        self.handle: int = self._fields.ctypes.data
+        """What kernels know this segment by. It is valid only while this object lives."""
+
+    @property
+    def tokens(self) -> int:
+        return self.positions - self.marks[layout.GAPS]
+
+    def address(self, section: str) -> int:
+        return self.file.base + self.file.sections[section][0]
+
+    def document_starts(self) -> I32s:
+        return self.file.array("documents", np.int32)
+
+    def column(self, name: str) -> "Column":
+        from nwdindex.segment.columns import Column
+
+        return Column(self.file, name)
+
+    def entries(self, block: int) -> Iterator[Entry]:
+        """The entries of a block of the dictionary; `dictionary` gives their layout."""
+        row = self.file.read(self.file.sections["blocks"][0] + 24 * block, 16).cast("q")
+        start, offset = row[0], row[1]
+        data = self.file.read(start, int.from_bytes(self.file.read(start, 3), "little"))
+        term, at = b"", 4
+        for _ in range(data[3]):
+            shared, at = _varint(data, at)
+            rest, at = _varint(data, at)
+            term = term[:shared] + data[at : at + rest]
+            documents, at = _varint(data, at + rest)
+            _, at = _varint(data, at)
+            short = documents <= layout.short_limit(self.documents)
+            size, at = (4 * documents, at) if short else _varint(data, at)
+            yield Entry(term, documents, offset, size)
+            offset += size
+
+    def first_term(self, block: int) -> bytes:
+        return next(self.entries(block)).term
+
+    def find_block(self, term: bytes) -> int:
+        """The last block that does not start after the term, or else the first."""
+        offset = self.file.sections["keys"][0]
+
+        def key_of(block: int) -> int:
+            return self.file.read(offset + 8 * block, 8).cast("q")[0]
+
+        blocks, key = range(self.block_count), int.from_bytes(term[:8].ljust(8, b"\0")) >> 1
+        end = bisect.bisect_right(blocks, key, key=key_of)
+        if end and key_of(end - 1) == key:
+            first = bisect.bisect_left(blocks, key, 0, end, key=key_of)
+            end = bisect.bisect_right(blocks, term, first, end, key=self.first_term)
+        return max(end - 1, 0)
+
+    def find(self, term: bytes) -> Entry | None:
+        return next((e for e in self.entries(self.find_block(term)) if e.term == term), None)
+
+    def bitmap(self, term: bytes) -> BitMap:
+        """The documents that hold a token."""
+        entry = self.find(term)
+        if entry is None:
+            return BitMap()
+        data = self.file.read(entry.offset, entry.size)
+        if entry.documents <= layout.short_limit(self.documents):
+            return BitMap(data.cast("I"))
+        return BitMap.deserialize(bytes(data))
