@@ -1,0 +1,1 @@
+"""Building, growing, merging and checking an index."""

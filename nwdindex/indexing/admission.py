@@ -1,0 +1,43 @@
+"""Which of a batch's records become documents."""
+
+import itertools
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from nwdindex.corpus.model import Batch
+from nwdindex.errors import InputError
+from nwdindex.kernels.arrays import I32s, I64s
+from nwdindex.text.analyzer import MAX_TOKEN_BYTES
+from nwdindex.text.scan import TOKEN_TOO_LONG
+from nwdindex.text.scanner import Scanner
+
+NO_TOKENS = "no tokens"
+
+
+class Admitted(NamedTuple):
+    stream: I32s
+    lengths: I64s
+
+
+def admit(batch: Batch, source: str, scanner: Scanner, skip_bad: bool) -> Admitted:
+    """Scan a batch, and remove from it the records that give no document."""
+    stream, lengths = scanner.scan(batch.titles, batch.texts)
+    kept = lengths > 0
+    if kept.all():
+        return Admitted(stream, lengths)
+    for record in np.flatnonzero(lengths == TOKEN_TOO_LONG):
+        problem = (
+            f"{source}, document {batch.ids[record].decode()}: "
+            f"a token is longer than the limit of {MAX_TOKEN_BYTES:,} bytes"
+        )
+        if not skip_bad:
+            raise InputError(problem + " (--skip-bad leaves such documents out)")
+        batch.bad.append(problem)
+    batch.skipped += Counter({NO_TOKENS: int((lengths == 0).sum())})
+    for column in (batch.ids, batch.titles, batch.texts, *batch.fields.values()):
+        column[:] = itertools.compress(column, kept)
+    place = [*np.where(kept, np.cumsum(kept) - 1, -1).tolist(), -1]
+    batch.pages = [page._replace(document=place[page.document]) for page in batch.pages]
+    return Admitted(stream, lengths[kept])

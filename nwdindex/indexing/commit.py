@@ -1,0 +1,87 @@
+"""From segments to a manifest, and back."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import xxhash
+
+from nwdindex.indexing.ingest import Corpus
+from nwdindex.indexing.pages import PageSets, read_pages, write_pages
+from nwdindex.indexing.recipe import Recipe
+from nwdindex.indexing.workspace import Workspace
+from nwdindex.machine import stream_on_threads
+from nwdindex.segment.reader import Segment
+from nwdindex.segment.union import read_union, term_ranges
+from nwdindex.segment.writer import Part
+from nwdindex.store.manifest import Manifest, Settings
+from nwdindex.store.paged import FORMAT_VERSION
+from nwdindex.text.settings import settings_of
+
+
+def corpus_of(index: Path, manifest: Manifest) -> Corpus:
+    return Corpus(
+        [Part.of(Segment(index / name)) for name in manifest["segments"]],
+        read_pages(index, manifest),
+        manifest["sources"],
+        Counter(manifest["skipped"]),
+        manifest["skipped_files"],
+        manifest["bad_records"],
+    )
+
+
+def joined(first: Corpus, second: Corpus) -> Corpus:
+    pages: PageSets = {**first.pages, **second.pages}
+    for wiki in first.pages.keys() & second.pages.keys():
+        pages[wiki] = first.pages[wiki] | second.pages[wiki]
+    return Corpus(
+        first.parts + second.parts,
+        pages,
+        first.sources + second.sources,
+        first.skipped + second.skipped,
+        first.skipped_files + second.skipped_files,
+        first.bad_records + second.bad_records,
+    )
+
+
+def fingerprint(settings: Settings, segments: Sequence[Segment]) -> str:
+    digest = xxhash.xxh3_128(json.dumps(settings, sort_keys=True).encode())
+    for segment in segments:
+        digest.update(segment.file.section("digests"))
+    return digest.hexdigest()
+
+
+def _distinct_terms(segments: Sequence[Segment], jobs: int) -> int:
+    if len(segments) == 1:
+        return segments[0].terms
+    ranges = term_ranges(segments)
+    return sum(stream_on_threads(lambda span: len(read_union(segments, span).terms), ranges, jobs))
+
+
+def commit(
+    work: Workspace, corpus: Corpus, recipe: Recipe, wikitext_policy: int | None, jobs: int
+) -> None:
+    segments = [Segment(part.path) for part in corpus.parts]
+    settings = settings_of(recipe.normalizer)
+    pages = [write_pages(work.folder, corpus.pages)] if corpus.pages else []
+    manifest = Manifest(
+        version=FORMAT_VERSION,
+        fingerprint=fingerprint(settings, segments),
+        documents=sum(segment.documents for segment in segments),
+        tokens=sum(segment.tokens for segment in segments),
+        terms=_distinct_terms(segments, jobs),
+        settings=settings,
+        text=recipe.text,
+        fields=sorted(recipe.fields),
+        wikitext_policy=wikitext_policy,
+        segments=[part.path.name for part in corpus.parts],
+        pages=pages[0].name if pages else None,
+        sources=corpus.sources,
+        skipped=dict(sorted(corpus.skipped.items())),
+        skipped_files=corpus.skipped_files,
+        bad_records=corpus.bad_records,
+    )
+    del segments  # Windows cannot move a mapped file
+    made = [part.path for part in corpus.parts if part.path.parent != work.index]
+    work.commit(manifest, made + pages)

@@ -1,0 +1,142 @@
+"""The three ways in which an index is written."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from nwdindex.corpus.discovery import discover
+from nwdindex.corpus.model import ReadOptions
+from nwdindex.errors import InputError, UsageError
+from nwdindex.indexing.commit import commit, corpus_of, joined
+from nwdindex.indexing.compaction import compact
+from nwdindex.indexing.ingest import Corpus, ingest
+from nwdindex.indexing.overlap import refuse_overlap
+from nwdindex.indexing.recipe import Budget, Recipe
+from nwdindex.indexing.workspace import Workspace, check_replaceable, workspace
+from nwdindex.store import manifest as manifests
+from nwdindex.text.normalizer import Normalizer
+from nwdindex.text.settings import normalizer_for
+from nwdindex.wikitext.policy import POLICY_VERSION
+
+
+def build(
+    sources: Any,
+    index: Path,
+    options: ReadOptions,
+    normalizer: Normalizer,
+    *,
+    text: bool,
+    force: bool,
+    budget: Budget,
+    scheduler: Any,
+    progress: bool,
+) -> None:
+    recipe = Recipe(normalizer, text, tuple(sorted(set(options.keep_fields))), options.skip_bad)
+    check_replaceable(index, force)
+    plan = discover(sources, options, exclude=[index])
+    with workspace(index) as work:
+        check_replaceable(index, force)  # another writer may have finished meanwhile
+        corpus = ingest(plan, recipe, budget, work.folder, scheduler, progress)
+        _refuse_empty(corpus, work)
+        parts = compact(corpus.parts, recipe.columns, work.folder, budget.jobs, progress)
+        commit(work, replace(corpus, parts=parts), recipe, _policy_of(corpus), budget.jobs)
+
+
+def add(
+    index: Path,
+    sources: Any,
+    options: ReadOptions,
+    *,
+    budget: Budget,
+    scheduler: Any,
+    progress: bool,
+) -> None:
+    manifests.read(index)
+    with workspace(index) as work:
+        manifest = manifests.read(index)
+        fields = tuple(sorted({*manifest["fields"], *options.keep_fields}))
+        normalizer = normalizer_for(index, manifest["settings"])
+        recipe = Recipe(normalizer, manifest["text"], fields, options.skip_bad)
+        old = corpus_of(index, manifest)
+        plan = discover(sources, replace(options, keep_fields=fields), exclude=[index])
+        new = ingest(plan, recipe, budget, work.folder, scheduler, progress)
+        _refuse_empty(new, work)
+        with work.final_refusals():
+            refuse_overlap(old, str(index), new, "the input")
+            policy = _common_policy([manifest["wikitext_policy"], _policy_of(new)])
+        parts = compact(new.parts, recipe.columns, work.folder, budget.jobs, progress)
+        commit(work, joined(old, replace(new, parts=parts)), recipe, policy, budget.jobs)
+
+
+def merge(
+    inputs: Sequence[Path], index: Path, *, force: bool, budget: Budget, progress: bool
+) -> None:
+    if not inputs:
+        raise UsageError("there is no index to merge")
+    in_place = any(path.resolve() == index.resolve() for path in inputs)
+    # Nothing is lost when the index that gets replaced is a part of the result.
+    check_replaceable(index, force or in_place)
+    with workspace(index) as work:
+        check_replaceable(index, force or in_place)
+        read = [manifests.read(path) for path in inputs]
+        corpus = corpus_of(inputs[0], read[0])
+        for number, (path, manifest) in enumerate(zip(inputs[1:], read[1:], strict=True), 1):
+            _refuse_other_settings(inputs[0], read[0], path, manifest)
+            other = corpus_of(path, manifest)
+            refuse_overlap(corpus, ", ".join(map(str, inputs[:number])), other, str(path))
+            corpus = joined(corpus, other)
+        textless = [
+            path for path, manifest in zip(inputs, read, strict=True) if not manifest["text"]
+        ]
+        if textless and len(textless) < len(inputs):
+            if in_place and manifests.read(index)["text"]:
+                raise InputError(f"{textless[0]} stores no text, so {index} would lose its own")
+            logging.getLogger("nwdindex").warning(
+                "%s stores no text, so nor will %s", textless[0], index
+            )
+        fields = tuple(sorted({name for manifest in read for name in manifest["fields"]}))
+        recipe = Recipe(normalizer_for(inputs[0], read[0]["settings"]), not textless, fields)
+        policy = _common_policy([manifest["wikitext_policy"] for manifest in read])
+        parts = compact(corpus.parts, recipe.columns, work.folder, budget.jobs, progress)
+        commit(work, replace(corpus, parts=parts), recipe, policy, budget.jobs)
+
+
+def _refuse_empty(corpus: Corpus, work: Workspace) -> None:
+    if corpus.parts:
+        return
+    names = [source["name"] for source in corpus.sources]
+    left_out = [f"{reason}: {count:,}" for reason, count in corpus.skipped.items()]
+    left_out += [f"{file['name']}: {file['reason']}" for file in corpus.skipped_files[:5]]
+    left_out += corpus.bad_records[:1]
+    with work.final_refusals():
+        raise InputError(
+            f"the corpus is empty: no document in {', '.join(names[:5]) or 'the input'}"
+            + (f" (skipped: {'; '.join(left_out)})" if left_out else "")
+        )
+
+
+def _refuse_other_settings(
+    first: Path, ours: manifests.Manifest, second: Path, theirs: manifests.Manifest
+) -> None:
+    other = dict(theirs["settings"])
+    for name, value in ours["settings"].items():
+        if other[name] != value:
+            raise InputError(
+                f"the token settings differ: {name} is {value} in {first} and {other[name]} in {second}"
+            )
+
+
+def _policy_of(corpus: Corpus) -> int | None:
+    return POLICY_VERSION if corpus.pages else None
+
+
+def _common_policy(policies: Sequence[int | None]) -> int | None:
+    used = {policy for policy in policies if policy is not None}
+    if len(used) > 1:
+        raise InputError(
+            f"the wiki pages were extracted by different policies ({min(used)} and {max(used)}), "
+            "so their counts do not compare: build from all the sources at once"
+        )
+    return used.pop() if used else None

@@ -1,0 +1,84 @@
+"""Wiki pages: which copy of each counts, and which pages an index has seen."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from pyroaring import BitMap64
+
+from nwdindex.corpus.model import PageVersion
+from nwdindex.kernels.arrays import I64s
+from nwdindex.store.manifest import PAGES_SUFFIX, Manifest
+from nwdindex.store.paged import PagedFile, paged_writer
+
+OLDER_COPY = "older copy of a page"
+
+PageTables = Mapping[str, I64s]
+"""For each wiki, a row for each copy: page, timestamp, revision, and document number or -1."""
+PageSets = dict[str, BitMap64]
+
+_PAGE, _TIMESTAMP, _REVISION, _DOCUMENT = range(4)
+_ROWS_AT_ONCE = 1 << 20
+
+
+def tabulate(pages: Sequence[PageVersion], first_document: int) -> PageTables:
+    rows = defaultdict(list)
+    for page in pages:
+        rows[page.wiki].append(page[1:])
+    return renumbered({wiki: np.array(rows[wiki], np.int64) for wiki in rows}, first_document)
+
+
+def renumbered(tables: PageTables, first_document: int) -> PageTables:
+    shift = np.array([0, 0, 0, first_document])
+    return {wiki: rows + shift * (rows[:, [_DOCUMENT]] >= 0) for wiki, rows in tables.items()}
+
+
+def find_stale(tables: Callable[[], Iterator[PageTables]]) -> tuple[BitMap64, PageSets]:
+    """The documents that a newer copy outdates, and all the pages seen.
+
+    `tables` is called for each pass over the copies. Of equally new copies the first counts.
+    """
+    seen: PageSets = defaultdict(BitMap64)
+    repeated: PageSets = defaultdict(BitMap64)
+    repeats = 0
+    for batch in tables():
+        for wiki, table in batch.items():
+            pages, copies = np.unique(table[:, _PAGE], return_counts=True)
+            present, known = BitMap64(pages.tolist()), len(seen[wiki])
+            repeated[wiki] |= (seen[wiki] & present) | BitMap64(pages[copies > 1].tolist())
+            seen[wiki] |= present
+            repeats += len(table) - (len(seen[wiki]) - known)
+
+    stale = BitMap64()
+    passes = -(-2 * repeats // _ROWS_AT_ONCE)
+    for share in range(passes):
+        rivals = defaultdict(list)
+        for batch in tables():
+            for wiki, table in batch.items():
+                table = table[table[:, _PAGE] % passes == share]
+                contested = repeated[wiki] & BitMap64(table[:, _PAGE].tolist())
+                rivals[wiki].append(table[np.isin(table[:, _PAGE], list(contested))])
+        for parts in rivals.values():
+            stale.update(_losers(np.concatenate(parts)).tolist())
+    return stale, dict(seen)
+
+
+def _losers(copies: I64s) -> I64s:
+    copies = copies[np.lexsort((-copies[:, _REVISION], -copies[:, _TIMESTAMP], copies[:, _PAGE]))]
+    documents: I64s = copies[1:, _DOCUMENT][copies[1:, _PAGE] == copies[:-1, _PAGE]]
+    return documents[documents >= 0]
+
+
+def write_pages(folder: Path, pages: PageSets) -> Path:
+    with paged_writer(folder) as out:
+        for wiki in sorted(pages):
+            out.add(wiki, BitMap64(iter(pages[wiki])).serialize())
+        return out.finish({}, PAGES_SUFFIX)
+
+
+def read_pages(index: Path, manifest: Manifest) -> PageSets:
+    if manifest["pages"] is None:
+        return {}
+    file = PagedFile(index / manifest["pages"])
+    return {wiki: BitMap64.deserialize(bytes(file.section(wiki))) for wiki in file.sections}

@@ -1,0 +1,73 @@
+"""A run: the documents that one worker inverts in memory, as a small segment."""
+
+from pathlib import Path
+
+import numpy as np
+import xxhash
+
+from nwdindex.corpus.model import Batch
+from nwdindex.indexing.admission import admit
+from nwdindex.indexing.recipe import Recipe
+from nwdindex.kernels.arrays import I32s, I64s
+from nwdindex.segment import columns
+from nwdindex.segment.invert import invert
+from nwdindex.segment.writer import Part, write_segment
+from nwdindex.text.scanner import Scanner
+
+# Unusual text fills a run before its task ends, which keeps a worker's memory bounded.
+_MAX_DISTINCT = 1 << 19
+_MAX_POSITIONS = 1 << 23
+_MAX_DOCUMENTS = 1 << 19
+
+
+def digests_of(batch: Batch) -> bytes:
+    """Each document's digest. 0xFF, which UTF-8 lacks, stands between the parts."""
+    fields = [
+        [value and b"%b\xff%b" % (name.encode(), value) for value in batch.fields[name]]
+        for name in sorted(batch.fields)
+    ]
+    rows = zip(batch.ids, batch.titles, batch.texts, *fields, strict=True)
+    if fields:
+        rows = ((*row[:3], *filter(None, row[3:])) for row in rows)  # type: ignore[assignment]
+    return b"".join(map(xxhash.xxh3_128_digest, map(b"\xff".join, rows)))
+
+
+class Run:
+    def __init__(self, recipe: Recipe, max_distinct: int) -> None:
+        self._recipe = recipe
+        self._scanner = Scanner(max_distinct)
+        self._streams: list[I32s] = []
+        self._lengths: list[I64s] = []
+        self._digests: list[bytes] = []
+        self._columns: dict[str, list[columns.Block]] = {name: [] for name in recipe.columns}
+        self.documents = 0
+
+    @property
+    def is_full(self) -> bool:
+        return (
+            self._scanner.distinct > _MAX_DISTINCT
+            or sum(map(len, self._streams)) > _MAX_POSITIONS
+            or self.documents > _MAX_DOCUMENTS
+        )
+
+    def add(self, batch: Batch, source: str) -> None:
+        """Take in a batch's documents. The batch is left holding only those."""
+        stream, lengths = admit(batch, source, self._scanner, self._recipe.skip_bad)
+        if not len(lengths):
+            return
+        self._streams.append(stream)
+        self._lengths.append(lengths)
+        self._digests.append(digests_of(batch))
+        self.documents += len(lengths)
+        values = {columns.ID: batch.ids, columns.TITLE: batch.titles, columns.TEXT: batch.texts}
+        values.update({columns.field_column(name): batch.fields[name] for name in batch.fields})
+        for name, blocks in self._columns.items():
+            blocks += columns.compress(values.get(name) or [b""] * len(lengths))
+
+    def write(self, folder: Path) -> Part:
+        terms, term_of = self._scanner.terms(self._recipe.normalizer)
+        del self._scanner
+        lengths = np.concatenate(self._lengths)
+        contents = invert(self._streams, terms, term_of, lengths, self._digests, self._columns)
+        # Not synced: a resumed build checks every page of a run before it relies on it.
+        return write_segment(folder, contents, durable=False)

@@ -1,0 +1,144 @@
+"""A task: a fixed amount of input becomes runs and a receipt, in a folder named for that input.
+
+Work that an earlier attempt finished is thus recognised by content. A changed source or setting
+changes the name, a task that runs twice writes the same files, and nothing depends on file times.
+"""
+
+import pickle
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from types import SimpleNamespace
+from typing import NamedTuple
+
+import numpy as np
+import xxhash
+
+from nwdindex.corpus.model import CHUNK_BYTES, Chunk
+from nwdindex.errors import DamagedIndexError
+from nwdindex.indexing import pages
+from nwdindex.indexing.recipe import TASK_BYTES, Budget, Recipe
+from nwdindex.indexing.run import Run
+from nwdindex.segment.writer import Part
+from nwdindex.store import disk
+from nwdindex.store.paged import PagedFile, paged_writer
+from nwdindex.text.scanner import VocabularyOverflowError
+from nwdindex.text.settings import settings_of
+from nwdindex.version import __version__
+
+RECEIPT_SUFFIX = ".receipt"
+
+_OVERSIZED = 4 * CHUNK_BYTES
+_MAX_CHUNKS = 1 << 12
+
+
+class Input(NamedTuple):
+    source: int
+    source_name: str
+    chunk: Chunk
+
+
+@dataclass(frozen=True)
+class Receipt:
+    path: Path
+    runs: list[Part]
+    documents: list[tuple[int, int]]
+    """A source's number and how many documents it gave, for each chunk."""
+    skipped: dict[str, int]
+    bad: list[str]
+
+    @classmethod
+    def read(cls, path: Path) -> "Receipt":
+        meta = PagedFile(path).meta
+        runs = [Part(path.with_name(name), *sizes) for name, *sizes in meta["runs"]]
+        return cls(path, runs, meta["documents"], meta["skipped"], meta["bad"])
+
+    def pages(self, first_document: int) -> pages.PageTables:
+        file = PagedFile(self.path)
+        tables = {wiki: file.array(wiki, np.int64).reshape(-1, 4) for wiki in file.sections}
+        return pages.renumbered(tables, first_document)
+
+
+def is_oversized(task: list[Input]) -> bool:
+    return task[0].chunk.size > _OVERSIZED
+
+
+def cut_tasks(inputs: Iterable[Input]) -> Iterator[list[Input]]:
+    """Group chunks by `TASK_BYTES`. A chunk with a huge document is a task by itself."""
+    task: list[Input] = []
+    size = 0
+    for item in inputs:
+        if task and is_oversized([item]):
+            yield task
+            task, size = [], 0
+        task.append(item)
+        size += item.chunk.size
+        del item
+        if size >= TASK_BYTES or len(task) >= _MAX_CHUNKS or is_oversized(task):
+            yield task
+            task, size = [], 0
+    if task:
+        yield task
+
+
+def run_task(task: list[Input], recipe: Recipe, budget: Budget, work: Path) -> Receipt:
+    """Do a task unless it is done. Empties the list, to let go of each chunk once it is read."""
+    folder = work / _name_of(task, recipe)
+    for path in folder.glob("*" + RECEIPT_SUFFIX):
+        try:
+            receipt = Receipt.read(path)
+            for file in (path, *(run.path for run in receipt.runs)):
+                PagedFile(file).check()
+            return receipt
+        except DamagedIndexError:
+            pass  # cut short by a power failure
+    disk.make_folder(folder)
+    source, size = task[0].source_name, task[0].chunk.size
+    if not is_oversized(task):
+        return _invert(task, recipe, 1 << 27, folder)
+    budget.require(source, size)
+    try:
+        return _invert(task, recipe, budget.distinct_tokens(size), folder)
+    except VocabularyOverflowError as overflow:
+        budget.require(source, size, overflow.expected)
+        raise
+
+
+def _name_of(task: list[Input], recipe: Recipe) -> str:
+    from nwdindex.wikitext.policy import POLICY_VERSION
+
+    digest = xxhash.xxh3_128()
+    pickler = pickle.Pickler(SimpleNamespace(write=digest.update), protocol=5)
+    pickler.fast = True  # without the memo, equal values have equal pickles
+    pickler.dump((__version__, POLICY_VERSION, settings_of(recipe.normalizer), recipe, task))
+    return digest.hexdigest()
+
+
+def _invert(task: list[Input], recipe: Recipe, max_distinct: int, folder: Path) -> Receipt:
+    runs: list[Part] = []
+    documents: list[tuple[int, int]] = []
+    skipped: Counter[str] = Counter()
+    bad: list[str] = []
+    copies = defaultdict(list)
+    run, total = Run(recipe, max_distinct), 0
+    while task:
+        source, source_name = task[0][:2]
+        batch = task.pop(0).chunk.parse()
+        run.add(batch, source_name)
+        for wiki, table in pages.tabulate(batch.pages, total).items():
+            copies[wiki].append(table)
+        documents.append((source, len(batch.ids)))
+        total += len(batch.ids)
+        skipped += batch.skipped
+        bad += batch.bad
+        del batch
+        if run.documents and (run.is_full or not task):
+            runs.append(run.write(folder))
+            run = Run(recipe, max_distinct)
+    with paged_writer(folder) as out:
+        for wiki, tables in copies.items():
+            out.add(wiki, np.concatenate(tables))
+        named = [(part.path.name, *part[1:]) for part in runs]
+        meta = {"runs": named, "documents": documents, "skipped": skipped, "bad": bad}
+        return Receipt.read(out.finish(meta, RECEIPT_SUFFIX, durable=False))
