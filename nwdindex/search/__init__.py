@@ -1,0 +1,1 @@
+"""Exact counts from the segments of an index."""

@@ -1,0 +1,105 @@
+"""Frequencies, pairs and matrices: each segment's share, on all cores."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from nwdindex import machine
+from nwdindex.kernels import edges, intersect, roaring
+from nwdindex.kernels.arrays import I64s, even_cuts
+from nwdindex.kernels.bitmap_matrix import CHUNK_UNITS, BitmapChunk, fold_triangles
+from nwdindex.kernels.edge_matrix import STRETCH_WINDOWS, EdgeChunk
+from nwdindex.search.grid import Grid
+from nwdindex.search.unit_lists import Batch, UnitLists, unit_lists
+
+# Below this many postings or cells, starting threads costs more than it saves.
+_WORTH_THREADS = 1 << 16
+_CHUNKS_IN_HAND = 4
+_MATRIX_FOR_PAIRS_CELLS = 1 << 26
+
+
+def frequencies(grids: Sequence[Grid], batch: Batch) -> I64s:
+    total = np.zeros(batch.size, np.int64)
+    for grid in grids:
+        total += unit_lists(grid, batch, keep=False).counts
+    return total
+
+
+def pair_counts(grids: Sequence[Grid], batch: Batch, left: I64s, right: I64s) -> I64s:
+    """The joint counts of the queries at these places of the batch."""
+    if grids[0].window and len(left) >= 8 * batch.size and batch.size**2 <= _MATRIX_FOR_PAIRS_CELLS:
+        # When terms have many partners, one sweep over all of them beats a merge for each pair.
+        halves, diagonal = _matrix_halves(grids, batch, None)
+        return np.where(left == right, diagonal[left], halves[left, right] + halves[right, left])
+    total = np.zeros(len(left), np.int64)
+    for grid in grids:
+        _add_pairs(grid, unit_lists(grid, batch), left, right, total)
+    return total
+
+
+def _add_pairs(grid: Grid, found: UnitLists, left: I64s, right: I64s, total: I64s) -> None:
+    larger = np.where(found.sizes[left] >= found.sizes[right], left, right)
+    # numpy sorts 16-bit keys by radix.
+    order = np.argsort(larger.astype(np.min_scalar_type(len(found.sizes))), kind="stable")
+    larger, smaller = larger[order], (left + right - larger)[order]
+    counts = np.empty(len(order), np.int64)
+    keys = (grid.units >> 16) + 2
+
+    def count(cut: slice) -> None:
+        pairs = (found.addresses, found.sizes, larger[cut], smaller[cut])
+        if grid.window:
+            edges.count_pairs(*pairs, counts[cut])
+        else:
+            room = np.empty((keys + 1) * roaring.BITMAP_BYTES, np.uint8)
+            intersect.count_pairs(*pairs, np.empty(keys, np.int64), room, counts[cut])
+
+    work = found.sizes[smaller] + 64
+    share = max(int(work.sum()) // (8 * machine.cores()), 8 * _WORTH_THREADS)
+    machine.on_threads(count, even_cuts(work, share))
+    total[order] += counts
+
+
+def count_matrix(grids: Sequence[Grid], rows: Batch, columns: Batch | None) -> I64s:
+    matrix, diagonal = _matrix_halves(grids, rows, columns)
+    if columns is None:
+        _in_shares([partial(fold_triangles, matrix)], matrix.size)
+        np.fill_diagonal(matrix, diagonal)
+    return matrix
+
+
+def _matrix_halves(grids: Sequence[Grid], rows: Batch, columns: Batch | None) -> tuple[I64s, I64s]:
+    """The rows' own counts come second. Without columns, [a, b] + [b, a] is a pair's count."""
+    matrix = np.zeros((rows.size, (columns or rows).size), np.int64)
+    diagonal = np.zeros(rows.size, np.int64)
+    for grid in grids:
+        across = unit_lists(grid, rows)
+        down = None if columns is None else unit_lists(grid, columns)
+        diagonal += across.counts
+        _add_segment(grid, across, down, matrix)
+    return matrix, diagonal
+
+
+def _add_segment(grid: Grid, rows: UnitLists, columns: UnitLists | None, matrix: I64s) -> None:
+    def prepare(number: int) -> BitmapChunk | EdgeChunk:
+        if grid.window:
+            ranges = columns and (columns.addresses, columns.sizes)
+            return EdgeChunk((rows.addresses, rows.sizes), ranges, number, grid.units)
+        return BitmapChunk(rows.addresses, columns and columns.addresses, number, grid.units)
+
+    postings = int(rows.sizes.sum() + (columns.sizes.sum() if columns else 0))
+    numbers = range(-(-grid.units // (STRETCH_WINDOWS if grid.window else CHUNK_UNITS)))
+    in_hand = _CHUNKS_IN_HAND * machine.cores()
+    for first in numbers[::in_hand]:
+        jobs = None if postings > _WORTH_THREADS else 1
+        chunks = machine.on_threads(prepare, numbers[first : first + in_hand], jobs)
+        _in_shares([partial(chunk.add_to, matrix) for chunk in chunks], postings)
+        if columns:
+            windows = [chunk for chunk in chunks if isinstance(chunk, EdgeChunk)]
+            _in_shares([partial(chunk.add_mirrored_to, matrix) for chunk in windows], postings)
+
+
+def _in_shares(steps: Sequence[Callable[[int, int], None]], work: int) -> None:
+    """Each thread takes one share through all the steps, so no two write to one cell."""
+    shares = machine.cores() if steps and work > _WORTH_THREADS else 1
+    machine.on_threads(lambda share: [step(share, shares) for step in steps], range(shares))

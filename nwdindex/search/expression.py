@@ -1,0 +1,152 @@
+"""Expressions, which can stand wherever a term can. Combine them with `&`, `|` and `~`."""
+
+import re
+from dataclasses import dataclass
+
+from nwdindex.errors import QueryError
+
+MAX_DEPTH = 64
+
+_OPERATOR = re.compile(r"AND|OR|NOT|NEAR(?:/.*)?")
+
+
+class Expression:
+    depth = 0
+
+    def __and__(self, other: "Operand") -> "And":
+        return And(self, other)
+
+    def __rand__(self, other: str) -> "And":
+        return And(other, self)
+
+    def __or__(self, other: "Operand") -> "Or":
+        return Or(self, other)
+
+    def __ror__(self, other: str) -> "Or":
+        return Or(other, self)
+
+    def __invert__(self) -> "Not":
+        return Not(self)
+
+    def __bool__(self) -> bool:
+        # `a and b` would quietly be `b`, and count the wrong thing.
+        raise QueryError("combine expressions with &, | and ~, not with and, or and not")
+
+    def near(self, other: "Operand", distance: int) -> "Near":
+        return Near(self, other, distance)
+
+    def _nest(self, **fields: object) -> None:
+        self.__dict__.update(fields)
+        self.__dict__["depth"] = 1 + max(operand.depth for operand in operands_of(self))
+        if self.depth > MAX_DEPTH:
+            raise QueryError(f"an expression may be nested at most {MAX_DEPTH} deep")
+
+
+Operand = str | Expression
+
+
+def as_expression(operand: Operand) -> Expression:
+    return operand if isinstance(operand, Expression) else Term(operand)
+
+
+@dataclass(frozen=True)
+class Term(Expression):
+    """A word or a phrase."""
+
+    text: str
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise QueryError(
+                f"a term is a string or an expression, not {type(self.text).__name__}: {self.text!r:.60}"
+            )
+
+    def __str__(self) -> str:
+        if re.fullmatch(r'[^\s"“”„()*]+', self.text) and not _OPERATOR.fullmatch(self.text):
+            return self.text
+        return '"' + re.sub('["“”„]', ";", self.text) + '"'
+
+
+@dataclass(frozen=True)
+class Prefix(Expression):
+    """Any token that starts with `text`."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text + "*"
+
+
+@dataclass(frozen=True, init=False)
+class _Chain(Expression):
+    operands: tuple[Expression, ...]
+
+    def __init__(self, *operands: Operand) -> None:
+        if not operands:
+            raise QueryError(f"{type(self).__name__} needs an operand")
+        flat: list[Expression] = []
+        for operand in map(as_expression, operands):
+            flat += operands_of(operand) if type(operand) is type(self) else [operand]
+        self._nest(operands=tuple(flat))
+
+    def __str__(self) -> str:
+        return f" {type(self).__name__.upper()} ".join(map(_nested, self.operands))
+
+
+class And(_Chain):
+    """The units that hold every operand."""
+
+
+class Or(_Chain):
+    """The units that hold any operand."""
+
+
+@dataclass(frozen=True, init=False)
+class Not(Expression):
+    """The units that do not hold the operand."""
+
+    operand: Expression
+
+    def __init__(self, operand: Operand) -> None:
+        self._nest(operand=as_expression(operand))
+
+    def __str__(self) -> str:
+        return f"NOT {_nested(self.operand)}"
+
+
+@dataclass(frozen=True, init=False)
+class Near(Expression):
+    """Two occurrences in either order, the later starting 1 to `distance` after the earlier ends."""
+
+    left: Expression
+    right: Expression
+    distance: int
+
+    def __init__(self, left: Operand, right: Operand, distance: int) -> None:
+        if not hasattr(distance, "__index__") or distance < 1:
+            raise QueryError("NEAR takes a distance of 1 or more, as in NEAR/5")
+        self._nest(left=as_expression(left), right=as_expression(right), distance=int(distance))
+        for side in operands_of(self):
+            if not all(isinstance(choice, Term | Prefix) for choice in alternatives(side)):
+                raise QueryError(
+                    "each side of NEAR is a word, a phrase, a prefix or an OR of those"
+                )
+
+    def __str__(self) -> str:
+        return f"{_nested(self.left)} NEAR/{self.distance} {_nested(self.right)}"
+
+
+def operands_of(expression: Expression) -> tuple[Expression, ...]:
+    if isinstance(expression, _Chain):
+        return expression.operands
+    if isinstance(expression, Near):
+        return expression.left, expression.right
+    return (expression.operand,) if isinstance(expression, Not) else ()
+
+
+def alternatives(expression: Expression) -> tuple[Expression, ...]:
+    return expression.operands if isinstance(expression, Or) else (expression,)
+
+
+def _nested(expression: Expression) -> str:
+    return f"({expression})" if isinstance(expression, _Chain | Near) else str(expression)

@@ -1,0 +1,42 @@
+"""What gets counted."""
+
+from dataclasses import dataclass
+
+from nwdindex.errors import UsageError
+
+_PLAIN = ("document", "paragraph", "line", "sentence")
+_SIZED = ("passage", "window")
+
+
+@dataclass(frozen=True)
+class Unit:
+    kind: str = "document"
+    size: int | None = None
+    """The K of `passage:K` and `window:K`."""
+
+    def __post_init__(self) -> None:
+        sized = isinstance(self.size, int) and self.size > 0
+        if not (self.kind in _SIZED and sized) and not (self.kind in _PLAIN and self.size is None):
+            raise _no_such_unit(str(self))
+
+    @classmethod
+    def parse(cls, unit: "str | Unit") -> "Unit":
+        if isinstance(unit, Unit):
+            return unit
+        kind, colon, size = str(unit).strip().lower().partition(":")
+        if colon and not (size.isdecimal() and len(size) < 100):
+            raise _no_such_unit(unit)
+        return cls(kind, int(size) if colon else None)
+
+    def __str__(self) -> str:
+        return self.kind if self.size is None else f"{self.kind}:{self.size}"
+
+
+def _no_such_unit(unit: str) -> UsageError:
+    return UsageError(
+        f"{unit!r} is not a unit: choose {', '.join(_PLAIN)}, passage:K or window:K, "
+        "with K a number of tokens from 1 up"
+    )
+
+
+DOCUMENT = Unit()

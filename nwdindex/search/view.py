@@ -1,0 +1,182 @@
+"""An open index, or a sub-corpus of one: its documents, its vocabulary and its identity."""
+
+import bisect
+import copy
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from nwdindex.errors import StorageError, UsageError
+from nwdindex.kernels.arrays import Flags
+from nwdindex.search.expression import Operand
+from nwdindex.search.normal_form import Query, normalize
+from nwdindex.search.snapshot import Snapshot
+from nwdindex.search.unit import Unit
+
+if TYPE_CHECKING:
+    from nwdindex.corpus.model import Document
+    from nwdindex.search.grid import Grid
+    from nwdindex.search.vocabulary import Vocabulary
+
+
+class View:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._open: Snapshot | None = Snapshot.open(Path(path))
+        self.path = Path(path).absolute()
+        self.fingerprint = self._open.manifest["fingerprint"]
+        self.has_text = self._open.manifest["text"]
+        self._scope: Flags | None = None
+        self._memo: dict[str, tuple[object, Any]] = {}
+
+    @property
+    def _snapshot(self) -> Snapshot:
+        if self._open is None:
+            raise UsageError(f"{self.path} has been closed")
+        return self._open
+
+    def close(self) -> None:
+        """Let go of the files. Running queries and sub-corpora keep them until they are done."""
+        self._open, self._memo = None, {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__, _memo={})
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The manifest goes along, so that the other process sees the same index even after `add`.
+        return {**self.__dict__, "_open": self._snapshot.manifest, "_memo": {}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        if all((self.path / name).exists() for name in state["_open"]["segments"]):
+            self._open = Snapshot(self.path, state["_open"])
+            return
+        self._open = Snapshot.open(self.path)
+        if self._open.manifest["fingerprint"] != self.fingerprint:
+            raise StorageError(
+                f"{self.path} has been replaced by another index since it was opened"
+            )
+
+    def info(self) -> dict[str, Any]:
+        """What the whole index holds, where that came from, and what its build left out."""
+        manifest = copy.deepcopy(dict(self._snapshot.manifest))
+        del manifest["pages"]
+        files = {segment.file.path: segment.file.size for segment in self._snapshot.segments}
+        return {**manifest, "segments": len(self._snapshot.segments), "bytes": sum(files.values())}
+
+    def _narrowed(self, documents: Flags) -> Self:
+        view = copy.copy(self)
+        view._scope = documents if self._scope is None else documents & self._scope
+        return view
+
+    def _where(self, where: Mapping[str, object]) -> Self:
+        from nwdindex.search import fields
+
+        view = self
+        for name, condition in where.items():
+            values, codes = self._snapshot.field(name)
+            test = fields.predicate(condition)
+            view = view._narrowed(np.fromiter(map(test, values), np.bool_, len(values))[codes])
+        return view
+
+    def field_values(self, name: str) -> list[str]:
+        """The distinct values that a kept field has here. Numbers come first, in their order."""
+        from nwdindex.search import fields
+
+        values, codes = self._snapshot.field(name)
+        present = np.unique(codes if self._scope is None else codes[self._scope])
+        return sorted((values[code] for code in present), key=fields.sort_key)
+
+    def _remembered(self, purpose: str, key: object, make: Any) -> Any:
+        """The last thing made for a purpose, if it was made for the same key."""
+        last = self._memo.get(purpose)
+        if last is None or last[0] != key:
+            last = self._memo[purpose] = (key, make())
+        return last[1]
+
+    def _grids(self, unit: str | Unit) -> "list[Grid]":
+        snapshot, scope, unit = self._snapshot, self._scope, Unit.parse(unit)
+        if scope is None:
+            return snapshot.grids(unit)
+        scopes = np.split(scope, snapshot.first_documents[1:-1])
+        grids: list[Grid] = self._remembered(
+            "grids",
+            unit,
+            lambda: [g.restricted(s) for g, s in zip(snapshot.grids(unit), scopes, strict=True)],
+        )
+        return grids
+
+    def _queries(self, operands: Iterable[Operand]) -> list[Query]:
+        if isinstance(operands, str):
+            raise UsageError(f"expected a list of terms, and got the one string {operands!r:.60}")
+        normalizer = self._snapshot.normalizer
+        return [normalize(operand, normalizer) for operand in operands]
+
+    def analyze(self, operand: Operand) -> list[str]:
+        """A term's tokens as they are counted, or an expression's text in that form."""
+        query = normalize(operand, self._snapshot.normalizer)
+        return query.split("\n") if isinstance(query, str) else [str(query).replace("\n", " ")]
+
+    def suggest(self, term: Operand) -> list[str]:
+        """Known terms that look like one with an unknown token."""
+        from nwdindex.search.suggest import suggest
+
+        query = normalize(term, self._snapshot.normalizer)
+        return suggest(self._snapshot.segments, query.split("\n")) if isinstance(query, str) else []
+
+    @property
+    def vocabulary(self) -> "Vocabulary":
+        """The tokens of the whole index."""
+        return self._snapshot.vocabulary
+
+    def _locate(self, number: int) -> tuple[int, int]:
+        firsts = self._snapshot.first_documents
+        if not 0 <= number < firsts[-1]:
+            raise UsageError(
+                f"there is no document number {number}: they run from 0 to {firsts[-1] - 1}"
+            )
+        segment = bisect.bisect_right(firsts, number) - 1
+        return segment, int(number) - firsts[segment]
+
+    def _stored(self, column: str, numbers: Iterable[int]) -> list[str]:
+        wanted = list(map(int, numbers))
+        found: dict[int, bytes] = {}
+        ascending = np.unique(np.array(wanted, np.int64))
+        for number in (*ascending[:1], *ascending[-1:]):
+            self._locate(number)
+        snapshot = self._snapshot
+        shares = np.split(ascending, np.searchsorted(ascending, snapshot.first_documents[1:-1]))
+        for segment, first, share in zip(
+            snapshot.segments, snapshot.first_documents, shares, strict=False
+        ):
+            if len(share) and column in segment.columns:
+                found.update(
+                    zip(share.tolist(), segment.column(column).take(share - first), strict=True)
+                )
+        return [found.get(number, b"").decode() for number in wanted]
+
+    def ids(self, numbers: Iterable[int]) -> list[str]:
+        """The ids of the documents with these numbers."""
+        return self._stored("id", numbers)
+
+    def document(self, number: int) -> "Document":
+        """A document by its number, which counts from 0 in the order of the build."""
+        from nwdindex.corpus.model import Document
+        from nwdindex.segment import columns
+
+        label, title, text = (
+            self._stored(name, [number])[0] for name in (columns.ID, columns.TITLE, columns.TEXT)
+        )
+        names = self._snapshot.manifest["fields"]
+        fields = {name: self._stored(columns.field_column(name), [number])[0] for name in names}
+        return Document(label, text, title or None, fields)
