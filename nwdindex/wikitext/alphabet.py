@@ -27,7 +27,7 @@ LESS, GREATER, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET = b"<>{}[]"
 OPEN_PAREN, CLOSE_PAREN, ZERO, LOWER_A, LOWER_X = b"()0ax"
 NON_ASCII = 0x80
 
-_MARKUP = b"|:'&!-=#;*_<>{}[]"
+_MARKUP = b"&|:'!-=_<>{}[]"
 _FIRST_STAND_IN = 14
 
 
@@ -41,8 +41,10 @@ def _hiding(characters: bytes) -> Bytes:
 
 # A character that must not act as markup travels as a stand-in, which the last pass shows again.
 HIDE = _hiding(_MARKUP)
-HIDE_IN_LABEL = _hiding(b"|:")
+HIDE_BUT_ENTITIES = _hiding(_MARKUP.removeprefix(b"&"))
+HIDE_PIPES = _hiding(b"|")
 HIDE_NOTHING = _hiding(b"")
+JOIN_LINES = _translation(b"\n", b" ")
 SHOW = _translation(bytes(HIDE[list(_MARKUP)]), _MARKUP)
 FOLD = _translation(f"{string.ascii_uppercase}_".encode(), f"{string.ascii_lowercase} ".encode())
 

@@ -44,13 +44,13 @@ def _mark_cells(names: I64s, text: Bytes, start: int, end: int, in_table: bool) 
 
 @helper
 def _mark_definition(text: Bytes, place: int, end: int) -> None:
-    """Split `; term : definition` at the first colon outside tags and external links."""
+    """Split `; term : definition` at the first colon outside tags and links."""
     enclosed = False
     while place < end:
         byte = at(text, place)
-        if byte == a.LESS or byte == a.OPEN_BRACKET:
+        if byte == a.LESS or byte == a.OPEN_BRACKET or byte == a.LINK:
             enclosed = True
-        elif byte == a.GREATER or byte == a.CLOSE_BRACKET:
+        elif byte == a.GREATER or byte == a.CLOSE_BRACKET or byte == a.JOIN:
             enclosed = False
         elif byte == a.COLON and not enclosed and at(text, place + 1) != a.SLASH:
             text[place] = a.PARAGRAPH

@@ -34,6 +34,10 @@ def find_caption(names: I64s, text: Bytes, pipe: int, end: int, framed: bool) ->
     caption = caption_end = end
     while pipe < end:
         following = find(text, pipe + 1, end, a.PIPE)
+        if following < end and at(text, following - 1) == a.OPEN_BRACE:
+            # The pipes of a table, up to its "|}", are part of the caption.
+            table_end = find_last(text, following, end, a.CLOSE_BRACE)
+            following = end if table_end < following else find(text, table_end, end, a.PIPE)
         start, stop = trim(text, pipe + 1, following)
         pipe = following
         option = look_up(names, OPTION, text, start, stop)[0]
@@ -50,18 +54,6 @@ def find_caption(names: I64s, text: Bytes, pipe: int, end: int, framed: bool) ->
             caption, caption_end = start, stop
         framed |= option == FRAME
     return caption, caption_end if framed else caption
-
-
-@helper
-def _write_caption(text: Bytes, start: int, end: int, size: int) -> int:
-    text[size] = a.PARAGRAPH
-    size += 1
-    while start < end:
-        byte = at(text, start)
-        text[size] = a.SPACE if byte == a.NEWLINE else byte
-        start += 1
-        size += 1
-    return size
 
 
 @helper
@@ -91,7 +83,11 @@ def rewrite_link(names: I64s, text: Bytes, start: int, end: int) -> int:
         if caption == caption_end:
             text[start] = a.GAP
             return start + 1
-        end = _write_caption(text, caption, caption_end, start)
+        # Only a table keeps its lines.
+        table = find(text, caption, caption_end, a.PIPE) < caption_end
+        text[start], text[start + 1] = a.PARAGRAPH, a.NEWLINE if table else a.JOIN
+        lines = a.HIDE_NOTHING if table else a.JOIN_LINES
+        end = copy(text, caption, caption_end, lines, text, start + 2)
         text[end] = a.PARAGRAPH
         return end + 1
     if find(text, pipe, end, a.LINK) < end:
@@ -111,7 +107,7 @@ def rewrite_link(names: I64s, text: Bytes, start: int, end: int) -> int:
         cut = a.OPEN_PAREN if at(text, target_end - 1) == a.CLOSE_PAREN else a.COMMA
         target_end = skip_back(text, target, find(text, target, target_end, cut), a.WHITE)
     text[start] = a.LINK
-    end = copy(text, target, target_end, a.HIDE_IN_LABEL, text, start + 1)
+    end = copy(text, target, target_end, a.HIDE_PIPES, text, start + 1)
     # Otherwise the quotes of "''[[a|''b'']]''" would run together.
     text[end] = a.JOIN
     return end + 1
@@ -126,6 +122,8 @@ def rewrite_gallery(names: I64s, text: Bytes, start: int, end: int, framed: bool
         pipe = find(text, start, line_end, a.PIPE)
         caption, caption_end = find_caption(names, text, pipe, line_end, framed)
         if caption < caption_end:
-            size = _write_caption(text, caption, caption_end, size)
+            text[size] = a.PARAGRAPH
+            size = copy(text, caption, caption_end, a.HIDE_PIPES, text, size + 1)
         start = line_end + 1
-    return size
+    text[size] = a.PARAGRAPH
+    return size + 1

@@ -12,7 +12,19 @@ from nwdindex.kernels.jit import helper
 from nwdindex.wikitext import alphabet as a
 from nwdindex.wikitext import tags
 from nwdindex.wikitext.links import rewrite_gallery, rewrite_link
-from nwdindex.wikitext.spans import FULL, SLACK, at, copy, find, find_last, is_a, skip, skip_back
+from nwdindex.wikitext.spans import (
+    FULL,
+    SLACK,
+    at,
+    copy,
+    fill,
+    find,
+    find_last,
+    is_a,
+    run_end,
+    skip,
+    skip_back,
+)
 from nwdindex.wikitext.tags import find_attribute, read_tag
 from nwdindex.wikitext.templates import EQUALS_AT, PIPE_AT, rewrite_template
 from nwdindex.wikitext.variants import rewrite_variants
@@ -35,12 +47,39 @@ def _push(frames: I64s, depth: int, opener: int, content: int, count: int, argum
 
 
 @helper
-def _comment_end(page: Bytes, start: int, end: int) -> int:
-    while start < end:
-        start = find(page, start, end, a.GREATER) + 1
-        if at(page, start - 2) == a.DASH and at(page, start - 3) == a.DASH:
+def _pop(frames: I64s, depth: int, added_height: int) -> int:
+    height = frames[depth, _HEIGHT] + added_height
+    frames[depth - 1, _HEIGHT] = max(frames[depth - 1, _HEIGHT], height)
+    return depth - 1
+
+
+@helper
+def _rewrite_parameter(text: Bytes, start: int, arguments: I64s, first: int, last: int) -> int:
+    """On a page that is read, and not transcluded, `{{{name|default}}}` is its default."""
+    if first == last:
+        text[start] = a.GAP
+        return start + 1
+    default, end = arguments[first, PIPE_AT] + 1, arguments[first + 1, PIPE_AT]
+    return copy(text, default, end, a.HIDE_NOTHING, text, start)
+
+
+@helper
+def _skip_comment(page: Bytes, start: int, end: int, text: Bytes, size: int) -> tuple[int, int]:
+    """The place in `page` and the size of `text` after the comment at `start`."""
+    place = start + 6
+    while place < end:
+        place = find(page, place, end, a.GREATER) + 1
+        if at(page, place - 2) == a.DASH == at(page, place - 3):
             break
-    return min(start, end)
+    place = min(place, end)
+    line_end = skip(page, place, end, a.INDENT)
+    line_end += at(page, line_end) == a.RETURN
+    if at(page, line_end) == a.NEWLINE:
+        # A comment on a line of its own does not leave a blank line.
+        line = skip_back(text, 0, size, a.INDENT)
+        if at(text, line - 1) == a.NEWLINE:
+            return line_end + 1, line
+    return place, size
 
 
 @helper
@@ -59,27 +98,27 @@ def _find_closing(names: I64s, tag: int, page: Bytes, start: int, end: int) -> t
 
 @helper
 def _copy_verbatim(
-    page: Bytes, start: int, end: int, content: int, mark: int, text: Bytes, size: int
+    names: I64s, page: Bytes, place: int, end: int, content: int, mark: int, text: Bytes, size: int
 ) -> int:
-    while start < end:
-        byte = at(page, start)
-        if byte == a.NEWLINE and mark == a.PARAGRAPH:
-            byte = a.LINE
-        elif byte < a.SPACE:
-            byte = a.SPACE
-        elif content == tags.CODE or not _in_entity(page, start):
-            byte = at(a.HIDE, byte)
-        text[size] = byte
-        start += 1
+    """Append the content of a tag so that no later pass finds markup in it."""
+    hide = a.HIDE if content == tags.CODE else a.HIDE_BUT_ENTITIES
+    text[size - 1], text[size] = mark, a.JOIN
+    size += 1
+    while place < end:
+        byte = at(page, place)
+        place += 1
+        if byte == a.LESS and content == tags.VERBATIM and mark == a.PARAGRAPH:
+            tag, _, _, stop = read_tag(names, page, place - 1, end)
+            if tag == tags.NOWIKI:
+                place = stop
+                continue
+        if byte < a.SPACE:
+            text[size] = a.LINE if byte == a.NEWLINE and mark == a.PARAGRAPH else a.SPACE
+        else:
+            text[size] = at(hide, byte)
         size += 1
     text[size] = mark
     return size + 1
-
-
-@helper
-def _in_entity(page: Bytes, place: int) -> bool:
-    byte = at(page, place)
-    return byte == a.AMPERSAND or (byte == a.HASH and at(page, place - 1) == a.AMPERSAND)
 
 
 @helper
@@ -97,11 +136,12 @@ def resolve_nesting(
 ) -> int:
     """Write `page[place:end]` to `text`, after a newline. Returns the size, or FULL.
 
-    `closings[tag]` is how far a closing tag of that number has been sought in vain.
+    The page may be overwritten. `closings[tag]` is how far a closing tag of that number has been
+    sought in vain.
     """
     text[0] = a.NEWLINE
     size = 1
-    depth = argument_count = poem_end = gallery = gallery_end = 0
+    depth = used = poem_end = gallery = gallery_end = 0
     _push(frames, 0, 0, 0, 0, 0)
     while size + end - place + SLACK < len(text):
         byte = at(page, place)
@@ -112,12 +152,13 @@ def resolve_nesting(
             byte = at(page, place)
         if place == end:
             return size
-        if depth + 1 == len(frames) or argument_count + 1 == len(arguments):
-            # Far more is open than fits in a page of a wiki. It stays text.
-            depth = argument_count = gallery = 0
+        if depth + 1 == len(frames) or used + 1 == len(arguments):
+            # More is open than fits in a page of a wiki. It stays text.
+            depth = used = gallery = 0
         opener = frames[depth, _OPENER]
         # What is left open in a gallery or a poem ends with it.
-        limit = gallery_end if gallery else poem_end if place < poem_end else end
+        limit = gallery_end if gallery and place < gallery_end else end
+        limit = min(limit, poem_end) if place < poem_end else limit
         start = place
         place += 1
         following = at(page, place)
@@ -126,123 +167,98 @@ def resolve_nesting(
 
         if byte == a.PIPE:
             if opener == a.OPEN_BRACE:
-                arguments[argument_count, PIPE_AT] = size - 1
-                arguments[argument_count, EQUALS_AT] = 0
-                argument_count += 1
+                arguments[used, PIPE_AT], arguments[used, EQUALS_AT] = size - 1, 0
+                used += 1
         elif byte == a.EQUALS:
-            in_argument = opener == a.OPEN_BRACE and argument_count > frames[depth, _ARGUMENTS]
-            if in_argument and arguments[argument_count - 1, EQUALS_AT] == 0:
-                arguments[argument_count - 1, EQUALS_AT] = size - 1
+            in_argument = opener == a.OPEN_BRACE and used > frames[depth, _ARGUMENTS]
+            if in_argument and arguments[used - 1, EQUALS_AT] == 0:
+                arguments[used - 1, EQUALS_AT] = size - 1
         elif byte == a.NEWLINE:
-            if place <= poem_end and not gallery:
+            if start < poem_end and not gallery:
                 text[size - 1] = a.LINE
-        elif byte == a.RETURN and following == a.NEWLINE:
-            size -= 1
         elif byte < a.SPACE:
             text[size - 1] = a.SPACE
+            size -= byte == a.RETURN and following == a.NEWLINE
 
         elif byte == a.OPEN_BRACE or byte == a.OPEN_BRACKET:
-            while at(page, place) == byte:
-                text[size] = byte
-                size += 1
-                place += 1
+            place = run_end(page, start)
+            size = copy(page, start + 1, place, a.HIDE_NOTHING, text, size)
             if place - start > 1:
                 depth += 1
-                _push(frames, depth, byte, size, place - start, argument_count)
-            elif byte == a.OPEN_BRACE and at(page, start - 1) == a.DASH == at(text, size - 2):
-                if converts or not is_a(at(text, size - 3), a.ALPHANUMERIC):
-                    depth += 1
-                    _push(frames, depth, a.DASH, size, 2, argument_count)
+                _push(frames, depth, byte, size, place - start, used)
+            elif (
+                byte == a.OPEN_BRACE
+                and at(page, start - 1) == a.DASH == at(text, size - 2)
+                and (converts or not is_a(at(text, size - 3), a.ALPHANUMERIC))
+            ):
+                depth += 1
+                _push(frames, depth, a.DASH, size, 2, used)
 
         elif byte != a.LESS:
             if opener == a.DASH and following == byte:
                 # A "-{" that was only punctuation must not hold a template open.
-                height = frames[depth, _HEIGHT]
-                depth -= 1
-                frames[depth, _HEIGHT] = max(frames[depth, _HEIGHT], height)
+                depth = _pop(frames, depth, 0)
                 opener = frames[depth, _OPENER]
             # In ASCII, each closing bracket comes two places after its partner.
-            if not (
-                (opener == byte - 2 and following == byte)
-                or (opener == a.DASH == following and byte == a.CLOSE_BRACE)
-            ):
+            paired = opener == byte - 2 and following == byte
+            if not paired and not (opener == a.DASH == following and byte == a.CLOSE_BRACE):
                 continue
             content, count = frames[depth, _CONTENT], frames[depth, _COUNT]
             first, height = frames[depth, _ARGUMENTS], frames[depth, _HEIGHT] + 1
             third = at(page, place + 1) == byte
             width = 3 if third and opener == a.OPEN_BRACE and count > 2 else 2
-            stop = size - 1
+            opening = content - width
+            arguments[used, PIPE_AT] = size - 1
             if height > MAX_HEIGHT:
-                text[content - width] = a.GAP
-                stop = content - width + 1
+                text[opening] = a.GAP
+                stop = opening + 1
             elif opener == a.DASH:
-                stop = rewrite_variants(names, text, content - 2, stop)
+                stop = rewrite_variants(names, text, opening, size - 1)
             elif opener == a.OPEN_BRACKET:
-                if third and find_last(text, content, stop, opener) > find_last(
-                    text, content, stop, byte
-                ):
-                    # The first of "]]]" closes an external link in a caption.
-                    stop += 1
+                # The first of "]]]" may close an external link in a caption.
+                inner = find_last(text, content, size, opener) if third else 0
+                if inner >= content and find(text, inner, size, byte) == size - 1:
+                    text[size] = byte
                     place += 1
                     size += 1
-                stop = rewrite_link(names, text, content - 2, stop)
+                stop = rewrite_link(names, text, opening, size - 1)
+            elif width == 2:
+                stop = rewrite_template(names, program, text, opening, arguments, first, used)
             else:
-                arguments[argument_count, PIPE_AT] = stop
-                if width == 2:
-                    stop = rewrite_template(
-                        names, program, text, content - 2, arguments, first, argument_count
-                    )
-                elif first < argument_count:
-                    default, stop = arguments[first, PIPE_AT] + 1, arguments[first + 1, PIPE_AT]
-                    stop = copy(text, default, stop, a.HIDE_NOTHING, text, content - 3)
-                else:
-                    text[content - 3] = a.GAP
-                    stop = content - 2
-            place += width - 1
+                stop = _rewrite_parameter(text, opening, arguments, first, used)
             if stop == 0:
                 text[size] = byte
                 stop = size + 1
-            size, argument_count = stop, first
-            depth -= 1
+            place += width - 1
+            size, used = stop, first
             if count - width > 1:
-                depth += 1
-                _push(frames, depth, opener, content - width, count - width, first)
-            frames[depth, _HEIGHT] = max(frames[depth, _HEIGHT], height)
+                _push(frames, depth, opener, opening, count - width, first)
+                frames[depth, _HEIGHT] = height
+            else:
+                depth = _pop(frames, depth, 1)
 
         elif following == a.BANG and at(page, place + 1) == a.DASH == at(page, place + 2):
-            size -= 1
-            place = _comment_end(page, start + 6, limit)
-            line_end = skip(page, place, end, a.INDENT)
-            line_end += at(page, line_end) == a.RETURN
-            if at(page, line_end) == a.NEWLINE:
-                # A comment on a line of its own does not leave a blank line.
-                line = skip_back(text, 0, size, a.INDENT)
-                if at(text, line - 1) == a.NEWLINE:
-                    size, place = line, line_end + 1
+            place, size = _skip_comment(page, start, limit, text, size - 1)
 
         else:
-            tag, content, mark, stop = read_tag(names, page, start, limit if start < limit else end)
+            tag, content, mark, stop = read_tag(names, page, start, limit)
             if content == 0 or content >= tags.MARKUP:
                 continue
             place = stop
             text[size - 1] = mark
+            alone = following == a.SLASH or at(page, stop - 2) == a.SLASH or closings[tag] >= limit
+            nested = (
+                start < poem_end if content == tags.POEM else gallery > 0 and content > tags.POEM
+            )
             if content == tags.WRAPPER:
                 size -= 1
-            elif start == gallery_end and gallery:
-                height = frames[gallery, _HEIGHT]
-                while depth > gallery:
-                    height = max(height, frames[depth, _HEIGHT])
-                    depth -= 1
-                framed = content == tags.GALLERY
-                size = rewrite_gallery(names, text, frames[depth, _CONTENT], size - 1, framed)
-                text[size] = mark
-                size += 1
-                argument_count = frames[depth, _ARGUMENTS]
-                depth, gallery = depth - 1, 0
-                frames[depth, _HEIGHT] = max(frames[depth, _HEIGHT], height)
-            elif following != a.SLASH and at(page, stop - 2) != a.SLASH and closings[tag] < limit:
-                if (content == tags.POEM and start < poem_end) or (content > tags.POEM and gallery):
-                    continue
+            elif gallery and start == gallery_end:
+                while depth >= gallery:
+                    depth = _pop(frames, depth, 0)
+                lines, used = frames[gallery, _CONTENT], frames[gallery, _ARGUMENTS]
+                size = rewrite_gallery(names, text, lines, size - 1, content == tags.GALLERY)
+                gallery = 0
+            elif not (alone or nested):
                 closing, after = _find_closing(names, tag, page, stop, limit)
                 if closing == limit:
                     closings[tag] = limit
@@ -251,19 +267,20 @@ def resolve_nesting(
                 elif content == tags.POEM:
                     poem_end = closing
                 elif content < tags.POEM:
-                    if (
-                        find_attribute(names, tags.INLINE, page, start, stop)
-                        and content == tags.CODE
+                    if content == tags.CODE and find_attribute(
+                        names, tags.INLINE, page, start, stop
                     ):
-                        mark = text[size - 1] = a.JOIN
-                    size = _copy_verbatim(page, stop, closing, content, mark, text, size)
+                        mark = a.JOIN
+                    size = _copy_verbatim(names, page, stop, closing, content, mark, text, size)
                     place = after
                 else:
+                    depth += 1
+                    _push(frames, depth, a.LESS, size, 1, used)
+                    gallery, gallery_end = depth, closing
                     title = find_attribute(names, tags.CAPTION, page, start, stop)
                     if title:
-                        title_end = find(page, title, stop - 1, a.QUOTE)
-                        size = _copy_verbatim(page, title, title_end, 0, mark, text, size)
-                    depth += 1
-                    _push(frames, depth, a.LESS, size, 1, argument_count)
-                    gallery, gallery_end = depth, closing
+                        # The gallery's own caption is read as a first line that has no file.
+                        fill(page, find(page, title, stop - 1, a.QUOTE), stop, a.NEWLINE)
+                        place = title - 1
+                        page[place] = a.PIPE
     return FULL

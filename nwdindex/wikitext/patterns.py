@@ -8,7 +8,7 @@ counts. The last is always a gap. A step is:
 
 import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -24,11 +24,11 @@ _MARK = re.compile(r"\{(" + "|".join(_MARKS) + r")\}")
 _PIECE = re.compile(r"\[(?P<optional>[^]]*)\]|\{(?P<field>[^}]*)\}|[^[{]+")
 
 
-def compile_rules(rules: Mapping[str, list[str]]) -> tuple[dict[str, int], Bytes]:
+def compile_rules(rules: Iterable[tuple[str, list[str]]]) -> tuple[dict[str, int], Bytes]:
     """Where the rule of each template starts, and the program. Unlisted ones start at 0."""
     starts: dict[str, int] = {}
     program = bytearray()
-    for pattern, templates in {"{GAP}": [], **rules}.items():
+    for pattern, templates in [("{GAP}", []), *rules]:
         starts |= dict.fromkeys(templates, len(program))
         marked = _MARK.sub(lambda match: chr(_MARKS[match[1]]), f"{pattern} OR {{GAP}}")
         for alternative in marked.split(" OR "):

@@ -11,7 +11,7 @@ from nwdindex.wikitext.spans import FULL, SLACK, at, find_any, is_a, run_end, sk
 from nwdindex.wikitext.tags import find_attribute, read_tag
 
 GAP_CHARACTER = 0xFFFC
-_NO_BREAK_SPACE = 0xA0
+_DELETE, _NO_BREAK_SPACE = 0x7F, 0xA0
 _LAST_CODE_POINT = 0x10FFFF
 
 
@@ -46,9 +46,9 @@ def _read_entity(names: I64s, text: Bytes, start: int, end: int) -> tuple[int, i
             digit = byte - a.ZERO if byte < a.LOWER_A else byte - a.LOWER_A + 10
             code = code * base + digit if digit < base else _LAST_CODE_POINT + 1
             place += 1
-    if at(text, stop) != a.SEMICOLON or not 0 < code <= _LAST_CODE_POINT or code >> 11 == 0x1B:
+    if at(text, stop) != a.SEMICOLON or not 0 < code <= _LAST_CODE_POINT or 0xD800 <= code < 0xE000:
         return a.AMPERSAND, start + 1
-    return a.SPACE if code < a.SPACE or code == _NO_BREAK_SPACE else code, stop + 1
+    return a.SPACE if code < a.SPACE or _DELETE <= code <= _NO_BREAK_SPACE else code, stop + 1
 
 
 @helper
@@ -137,15 +137,18 @@ def write_prose(names: I64s, text: Bytes, end: int, out: Bytes, origin: int) -> 
                 mark = a.BLANK
         elif byte == a.LESS:
             _, content, mark, place = read_tag(names, text, start, end)
-            opens = at(text, start + 1) != a.SLASH and at(text, place - 2) != a.SLASH
+            opens = (
+                content > 0 and at(text, start + 1) != a.SLASH and at(text, place - 2) != a.SLASH
+            )
             if content == tags.SCRIPT and size > origin and is_a(at(out, size - 1), a.DIGIT):
                 # "10<sup>3</sup>" is not 103.
                 mark = a.WORD_END if is_a(at(text, place), a.DIGIT) else a.JOIN
-            elif content and opens:
-                if content == tags.RUBY or find_attribute(names, tags.HIDDEN, text, start, place):
-                    stop = _find_in_line(text, place, end, a.LESS)
-                    if at(text, stop) == a.LESS and at(text, stop + 1) == a.SLASH:
-                        place = stop
+            elif opens and (
+                content == tags.RUBY or find_attribute(names, tags.HIDDEN, text, start, place)
+            ):
+                stop = _find_in_line(text, place, end, a.LESS)
+                if at(text, stop) == a.LESS and at(text, stop + 1) == a.SLASH:
+                    place = stop
         elif byte == a.OPEN_BRACKET:
             stop = _url_end(names, text, place, end)
             if stop > place:

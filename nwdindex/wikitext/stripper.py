@@ -72,7 +72,6 @@ class Stripper:
 
     def strip(self, pages: list[bytes]) -> list[bytes]:
         """The text of each page. Both are UTF-8."""
-        source = np.frombuffer(bytearray([a.END]).join([b"", *pages, b""]), np.uint8)
         starts = np.cumsum([1, *(len(page) + 1 for page in pages)], dtype=np.int64)
         longest = max(map(len, pages), default=0) + _HEADROOM
         frames = np.empty((min(longest, MAX_OPEN), FRAME_COLUMNS), np.int64)
@@ -81,6 +80,7 @@ class Stripper:
         # Text is nearly always shorter than its markup, but a few templates and a gap are not.
         room = 1.25
         while True:
+            source = np.frombuffer(bytearray([a.END]).join([b"", *pages, b""]), np.uint8)
             text = np.empty(int(longest * room), np.uint8)
             out = np.empty(int((len(source) + _HEADROOM) * room), np.uint8)
             closings = np.zeros(TAG_COUNT, np.int64)

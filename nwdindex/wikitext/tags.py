@@ -46,6 +46,7 @@ _TAGS = (
 )
 _ROWS = [(name, content, mark) for content, mark, names in _TAGS for name in names.split()]
 TAG_COUNT = len(_ROWS)
+NOWIKI = _ROWS.index(("nowiki", VERBATIM, a.JOIN))
 TAG_VALUES = {
     name: number << 8 | content << 4 | mark for number, (name, content, mark) in enumerate(_ROWS)
 }
@@ -71,7 +72,10 @@ def read_tag(names: I64s, text: Bytes, start: int, end: int) -> tuple[int, int, 
     byte = at(text, place)
     if value and (byte <= a.SPACE or byte == a.SLASH or byte == a.GREATER):
         # A tag that lacks its ">" must not take the next tag, or the next paragraph, for its own.
-        while place < end and byte != a.LESS:
+        # Only the value of an attribute, such as the name of a reference, may hold a "<".
+        quoted = False
+        while place < end and (byte != a.LESS or quoted):
+            quoted ^= byte == a.QUOTE and value >> 4 & 15 == DROPPED
             if byte == a.GREATER:
                 return value >> 8, value >> 4 & 15, value & 15, place + 1
             place += 1

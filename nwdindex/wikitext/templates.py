@@ -47,7 +47,7 @@ def rewrite_template(
         step = 0
 
     # The result grows behind the call, and takes its place once a choice has been filled.
-    size = end
+    size: int = end
     filled = True
     while size < len(text):
         operation, position = at(program, step), at(program, step + 1)

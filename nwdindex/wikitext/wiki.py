@@ -30,8 +30,10 @@ def read_table(name: str) -> dict[str, Any]:
 
 def build_tables(namespaces: tuple[tuple[int, str], ...], language: str) -> tuple[I64s, Bytes]:
     """The trie of names, and the program of the template rules."""
+    language = "en" if language in ("", "simple", "en-simple") else language
     words = read_table("languages.toml")
-    templates, program = compile_rules(read_table("templates.toml"))
+    rules = read_table("templates.toml")
+    templates, program = compile_rules([*rules["all"].items(), *rules.get(language, {}).items()])
     templates |= {f"{name}:*": templates["formatnum:*"] for name in words["formatnum"]}
     local = [name for key, name in namespaces if key == _TEMPLATE_NAMESPACE and name]
     for prefix in ("template", "subst", "safesubst", "msg", *local):
