@@ -101,7 +101,15 @@ class FileSource:
 
             if parts := parts_of(Path(first.path), first.name, self._options, target_bytes):
                 return parts
-        return [WholeFiles(tuple(self.files), self._options)]
+        runs: list[list[StoredFile]] = []
+        size = 0
+        for file in self.files:
+            if not runs or size >= target_bytes:
+                runs.append([])
+                size = 0
+            runs[-1].append(file)
+            size += file.size or 0
+        return [WholeFiles(tuple(run), self._options) for run in runs]
 
 
 @dataclass(frozen=True)

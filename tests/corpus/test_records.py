@@ -109,6 +109,19 @@ def test_a_cell_that_says_text_is_no_header(tmp_path):
         read(write(tmp_path / "c.csv", "n,kind,story\n1,text,owls\n2,image,larks\n"))
 
 
+def test_records_of_several_shapes(tmp_path):
+    lines = [
+        '{"text": "a", "x": 1}',
+        '{"text": "b", "Title": "T"}',
+        '"c"',
+        '{"id": 0, "text": null}',
+    ]
+    result = read(write(tmp_path / "c.jsonl", "\n".join(lines)))
+    assert result.documents == [("1", "", "a"), ("2", "T", "b"), ("3", "", "c"), ("0", "", "")]
+    lines = [f'{{"id": {id}, "text": "a"}}' for id in ("null", "0", '""', "7.0")]
+    assert read(write(tmp_path / "c.jsonl", "\n".join(lines))).ids == ["1", "0", "3", "7"]
+
+
 def test_values_become_text(tmp_path):
     values = ["2020", "2020.0", "true", "null", "NaN", '["a", 1]', '"x"', "2.5"]
     lines = [f'{{"id": 7, "text": ["a", "b"], "meta": {{"v": {value}}}}}\n' for value in values]

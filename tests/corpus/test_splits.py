@@ -65,6 +65,13 @@ def test_row_groups(tmp_path):
     assert documents_of(batch) == [(str(n + 1), "", f"w{n}") for n in range(50)]
 
 
+def test_a_folder_of_small_files(tmp_path):
+    for number in range(10):
+        write(tmp_path / f"{number}.txt", "word")
+    splits, batch, progress = read_in_splits(tmp_path, 16)
+    assert (len(splits), batch, progress) == (3, read(tmp_path).batch, 40)
+
+
 def test_other_files_are_one_split(tmp_path):
     for name, content in (("w.xml.bz2", bz2.compress(XML)), ("c.bz2", bz2.compress(b"a\n") * 3)):
         splits, batch, _ = read_in_splits(write(tmp_path / name, content), 1)

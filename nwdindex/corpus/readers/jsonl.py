@@ -6,14 +6,23 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO
+from itertools import filterfalse
+from operator import itemgetter
 from typing import Any
 
 import orjson
 
-from nwdindex.corpus.batches import BadRecordError
-from nwdindex.corpus.fields import SAMPLE_RECORDS, RecordBuilder, check_names
+from nwdindex.corpus.batches import BadRecordError, as_text
+from nwdindex.corpus.fields import (
+    SAMPLE_RECORDS,
+    Layout,
+    RecordBuilder,
+    Route,
+    check_names,
+    value_at,
+)
 from nwdindex.corpus.inputs import LINE_END, Input
-from nwdindex.corpus.model import Batch, Chunk, ReadOptions
+from nwdindex.corpus.model import MAX_DOCUMENT_BYTES, Batch, Chunk, ReadOptions
 
 
 def read(
@@ -67,6 +76,16 @@ def syntax_fault(error: json.JSONDecodeError) -> str:
     return f"{error.msg[0].lower()}{error.msg[1:].removesuffix(' at')} at column {error.colno}"
 
 
+def _column(records: list[Any], route: Route) -> list[bytes]:
+    if not route:
+        return [b""] * len(records)
+    if len(route) > 1:
+        return [as_text(value_at(record, route)).encode() for record in records]
+    values = list(map(itemgetter(route[0]), records))
+    is_plain = set(map(type, values)) <= {str, int}
+    return list(map(str.encode, map(str if is_plain else as_text, values)))
+
+
 @dataclass(frozen=True)
 class JsonLines:
     builder: type[RecordBuilder]
@@ -78,6 +97,29 @@ class JsonLines:
     size: int
 
     def parse(self) -> Batch:
+        if self.builder is RecordBuilder and self.size <= MAX_DOCUMENT_BYTES:
+            # Whatever is unusual raises, and is then read line by line.
+            with suppress(BadRecordError, LookupError, TypeError, ValueError):
+                return self._parse_alike()
+        return self._parse_each()
+
+    def _parse_alike(self) -> Batch:
+        """Column by column, which is twice as fast, for records that all have the same fields."""
+        records = list(map(orjson.loads, filterfalse(bytes.isspace, self.lines)))
+        (names,) = set(map(tuple, map(dict.keys, records)))
+        layout = Layout.of(names, self.options)
+        (text,) = layout.text
+        ids = _column(records, layout.id)
+        if not all(ids):
+            ids = [id or b"%d" % number for number, id in enumerate(ids, self.first_record)]
+        return Batch(
+            ids=ids,
+            titles=_column(records, layout.title),
+            texts=list(map(str.encode, map(itemgetter(text), records))),
+            fields={name: _column(records, route) for name, route in layout.kept.items()},
+        )
+
+    def _parse_each(self) -> Batch:
         builder = self.builder(self.name, self.options)
         record = self.first_record
         for number, line in enumerate(self.lines, self.first_line):
