@@ -36,13 +36,24 @@ def read_terms(
     terms = [line.strip().strip(DELIMITERS + " ") for _, line in sheet.lines]
     if sheet.is_table or (not expressions and all(term.startswith('"') for term in terms)):
         terms = [cells_of(term, "\0", expressions)[0] for term in terms]
-    if folded(terms[0]) in _TERM_NAMES and len(terms) > 1:
-        # Any word can be a term. Only a table is expected to have a header.
-        is_header = sheet.is_table and folded(terms[0]) in ("term", "terms")
+    return terms[_rows_above_terms(sheet, terms) :]
+
+
+def _rows_above_terms(sheet: Sheet, terms: list[str]) -> int:
+    """Any word or phrase can be a term, so a header needs more evidence than its name."""
+    has_title = len(terms) > 2 and " " in terms[0] and folded(terms[1]) in _TERM_NAMES
+    is_set_apart = len(terms) > 2 and sheet.lines[1][0] > sheet.lines[0][0] + 1
+    at = int(has_title and (is_set_apart or sheet.is_table))
+    if folded(terms[at]) in _TERM_NAMES and len(terms) > 1:
+        stands_out = terms[at][0].isupper() and "".join(terms[at + 1 :]).islower()
+        is_usual = sheet.is_table and folded(terms[at]) in ("term", "terms")
+        is_header = stands_out or is_usual or (at == 1 and is_set_apart)
         verdict = "a header" if is_header else "a term, not a header"
-        logger.warning("%s: the first line, %r, is taken for %s", sheet.name, terms[0], verdict)
-        return terms[is_header:]
-    return terms
+        logger.warning("%s: %r is taken for %s", sheet.name, terms[at], verdict)
+        return at + 1 if is_header else 0
+    if is_set_apart and len(terms[0].split()) > 2:
+        logger.warning("%s: %r is taken for a term; start a title with '# '", sheet.name, terms[0])
+    return 0
 
 
 def _term_column(sheet: Sheet, rows: list[Row], delimiter: str) -> list[str] | None:
@@ -71,7 +82,13 @@ def read_pairs(
 
 
 def read_labelled(path: ListPath, encoding: str | None = None) -> list[tuple[str, str]]:
-    return [(term, label) for _, (term, label) in read_columns(Sheet(path, encoding), LABELLED)]
+    sheet = Sheet(path, encoding)
+    rows = read_columns(sheet, LABELLED)
+    spellings: dict[str, str] = {}
+    for label in dict.fromkeys(row.cells[1] for row in rows):
+        if (other := spellings.setdefault(label.casefold().rstrip("."), label)) != label:
+            logger.warning("%s: %r and %r are two labels", sheet.name, other, label)
+    return [(term, label) for _, (term, label) in rows]
 
 
 def read_rated(path: ListPath, encoding: str | None = None) -> list[tuple[str, str, float]]:
@@ -133,7 +150,8 @@ def _topic_column(names: list[str], rows: list[Row]) -> int | None:
 
 def _words(text: str) -> list[str]:
     text = text.strip().strip(DELIMITERS)
-    return [cell for cell in cells_of(text, "," if ", " in text else " ") if cell]
+    by_commas = text.count(", ") >= text.count(" ") / 2 > 0
+    return [cell for cell in cells_of(text, "," if by_commas else " ") if cell]
 
 
 def read_matrix(
@@ -181,7 +199,8 @@ def read_matrix(
     if above is None or [n.casefold() for n in above] == [n.casefold() for n in names]:
         return names, values
     if sorted(above) != sorted(set(names)):
-        raise sheet.error(rows[0].line, "the columns do not have the names of the rows")
+        column, row_name = next((a, b) for a, b in zip(above, names, strict=True) if a != b)
+        raise sheet.error(rows[0].line, f"column {column!r} does not match row {row_name!r}")
     return names, values[:, [above.index(name) for name in names]]
 
 

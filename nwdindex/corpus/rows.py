@@ -3,6 +3,7 @@
 import csv
 import re
 import sys
+import unicodedata
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
@@ -20,6 +21,9 @@ DELIMITERS = "\t;,"
 _COMMENT = re.compile(r"\s*#+(\s|$)|\"?sep=.\"?$")
 _NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf(inity)?|nan)", re.IGNORECASE)
 _FORMULA_GUARD = re.compile(r"^'(?=\s*[-+=@])")
+_OPEN_CELL = re.compile(r'(?:^|[\t;,])"(?:[^"\t]|"")*+$')
+_REST_OF_CELL = re.compile(r'(?:[^"\t]|"")*+"(?=[\t;,\n]|$)')
+_LONGEST_CELL_LINES = 8
 _SAMPLE_LINES = 200
 
 
@@ -38,9 +42,12 @@ class Sheet:
     def __init__(self, path: ListPath, encoding: str | None) -> None:
         self.name = "standard input" if str(path) == "-" else str(path)
         self.is_table = self.name.lower().endswith((".csv", ".tsv"))
+        lines = re.split(r"\r\n|\r|\n", self._text(path, encoding))
+        if self.is_table:
+            _join_quoted(lines)
         self.lines = [
             (number, line)
-            for number, line in enumerate(re.split(r"\r\n|\r|\n", self._text(path, encoding)), 1)
+            for number, line in enumerate(lines, 1)
             if re.search(r'[^\s,;"]', line) and not _COMMENT.match(line)
         ]
         if not self.lines:
@@ -68,7 +75,9 @@ class Sheet:
                 f"{self.name} holds zero bytes: it is binary, or UTF-16 without a byte order "
                 "mark (then pass --encoding utf-16-le)"
             )
-        return text.replace("\ufeff", "").removesuffix("\x1a")
+        # Labels that look the same must be the same.
+        text = text.replace("\ufeff", "").replace("\u200b", " ").replace("\xa0", " ")
+        return unicodedata.normalize("NFC", text.removesuffix("\x1a"))
 
     def error(self, line: int, cause: str) -> InputError:
         return InputError(f"{self.name}, line {line}: {cause}")
@@ -85,6 +94,16 @@ class Sheet:
 
     def rows(self, delimiter: str, expressions: bool = False) -> list[Row]:
         return [Row(number, cells_of(line, delimiter, expressions)) for number, line in self.lines]
+
+
+def _join_quoted(lines: list[str]) -> None:
+    """Put a row with a line break in a quoted cell on its first line."""
+    for at, line in enumerate(lines):
+        if line.count('"') % 2 and _OPEN_CELL.search(line):
+            rest = _REST_OF_CELL.match("\n".join(lines[at + 1 : at + _LONGEST_CELL_LINES]))
+            if rest:
+                count = rest[0].count("\n") + 2
+                lines[at : at + count] = [" ".join(lines[at : at + count])] + [""] * (count - 1)
 
 
 def cells_of(line: str, delimiter: str, expressions: bool = False) -> list[str]:

@@ -32,6 +32,9 @@ def test_terms(saved, encoding, ending):
     ("name", "text"),
     [
         ("t.csv", 'Term\n"a, b"\nc\n'),
+        ("t.csv", '"a,\nb"\nc\n'),
+        ("t.txt", "My list\n\nterm\na,\xa0b\nc\n"),
+        ("t.txt", "WORDS\na, b\nc\n"),
         ("t.csv", "a, b;;\nc;;\n"),
         ("t.csv", 'My terms\n\n,Word,f\n0,"a, b",5\n1,c,2\n'),
         ("t.txt", "term\tf\na, b\t5\nc\t2\n"),
@@ -161,7 +164,7 @@ def test_matrices(saved, text, names):
         (lists.read_matrix, "a,0,1,2\nb,1,0,2", "not a square matrix"),
         (lists.read_matrix, "a,0,1,2\nb,1,0,2\nc,1,?,0", r"line 3: '\?' in column 3"),
         (lists.read_matrix, "a,0,1\nb,1,0,2\nc,1,1,0", "line 1: expected 4 cells"),
-        (lists.read_matrix, ",a,c\na,0,1\nb,1,0", "names of the rows"),
+        (lists.read_matrix, ",a,c\na,0,1\nb,1,0", "column 'c' does not match row 'b'"),
     ],
 )
 def test_what_cannot_be_read_is_named(saved, reader, text, message):

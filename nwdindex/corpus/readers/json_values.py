@@ -101,7 +101,7 @@ class _Scanner:
                 if (near_end or error.msg.startswith("Unterminated")) and self._grow():
                     continue
                 line = self._line + self._text.count("\n", self._at, error.pos)
-                raise self._error(line, f"malformed JSON: {syntax_fault(error)}") from None
+                raise self._error(line, syntax_fault(error)) from None
             except (RecursionError, ValueError):
                 raise self._error(self._line, "the JSON is nested too deeply") from None
             if end < len(self._text) or not self._extend(BLOCK_BYTES):

@@ -67,13 +67,13 @@ def parse_line(line: bytes) -> Any:
     except UnicodeDecodeError as error:
         raise BadRecordError(f"byte 0x{error.object[error.start]:02X} is not UTF-8") from None
     except json.JSONDecodeError as error:
-        raise BadRecordError(f"malformed JSON: {syntax_fault(error)}") from None
+        raise BadRecordError(f"{syntax_fault(error)} at column {error.colno}") from None
     except (RecursionError, ValueError):
         raise BadRecordError("the JSON is nested too deeply, or has too long a number") from None
 
 
 def syntax_fault(error: json.JSONDecodeError) -> str:
-    return f"{error.msg[0].lower()}{error.msg[1:].removesuffix(' at')} at column {error.colno}"
+    return f"malformed JSON: {error.msg[0].lower()}{re.sub('( starting)? at$', '', error.msg[1:])}"
 
 
 def _column(records: list[Any], route: Route) -> list[bytes]:
