@@ -24,6 +24,17 @@ VARIANT_VALUES = {
 
 
 @helper
+def _after_code(names: I64s, text: Bytes, start: int, end: int) -> int:
+    """Where the `code:` or `word=>code:` at `start` ends, or 0."""
+    end = find(text, start, end, a.SEMICOLON)
+    arrow = find(text, start, end, a.EQUALS)
+    if arrow + 1 < end and at(text, arrow + 1) == a.GREATER:
+        start = arrow + 2
+    kind, stop = look_up(names, VARIANT, text, skip(text, start, end, a.WHITE), end)
+    return stop if kind == _CODE else 0
+
+
+@helper
 def rewrite_variants(names: I64s, text: Bytes, start: int, end: int) -> int:
     """Rewrite `-{flag|code:text;code:text` at `start` to its first text. Returns the new end."""
     first = start + 2
@@ -34,17 +45,15 @@ def rewrite_variants(names: I64s, text: Bytes, start: int, end: int) -> int:
         first = pipe + 1
     if flag == _SILENT:
         return start
-    kind, place = look_up(names, VARIANT, text, skip(text, first, end, a.WHITE), end)
-    arrow = find(text, first, end, a.EQUALS)
-    if kind != _CODE and arrow + 1 < end and at(text, arrow + 1) == a.GREATER:
-        kind, place = look_up(names, VARIANT, text, skip(text, arrow + 2, end, a.WHITE), end)
-    if kind == _CODE and flag != _RAW:
+    place = _after_code(names, text, first, end)
+    if place and flag != _RAW:
         first = place
         # An entity has a semicolon too: only one before the next code, or the last, ends the text.
         while place < end:
-            place = find(text, place + 1, end, a.SEMICOLON)
+            place = find(text, place, end, a.SEMICOLON)
             following = skip(text, place + 1, end, a.WHITE)
-            if following == end or look_up(names, VARIANT, text, following, end)[0] == _CODE:
+            if following >= end or _after_code(names, text, following, end):
                 break
+            place = following
         first, end = trim(text, first, place)
     return copy(text, first, end, a.HIDE_NOTHING, text, start)

@@ -1,0 +1,53 @@
+"""Fuzzes the stripper, with numba's bounds checks on. It needs `pip install atheris`.
+
+    python -m tests.wikitext.fuzz -max_total_time=300
+
+atheris cannot see inside compiled code. So every page also goes through an interpreted copy of
+the kernels, whose coverage guides the search and whose result must be the same.
+"""
+
+import importlib
+import os
+import sys
+
+import atheris
+
+
+def interpreted_stripper():
+    def leave_uncompiled(function):
+        function.targetoptions = {}
+        return function
+
+    jit = importlib.import_module("nwdindex.kernels.jit")
+    jit.kernel = jit.helper = jit.inline = leave_uncompiled
+    for name in [name for name in sys.modules if name.startswith("nwdindex.wikitext")]:
+        del sys.modules[name]
+    with atheris.instrument_imports():
+        return importlib.import_module("nwdindex.wikitext.stripper").Stripper((), "en")
+
+
+def main():
+    os.environ["NUMBA_BOUNDSCHECK"] = "1"
+    support = importlib.import_module("tests.support.wikitext")
+    compiled = support.Stripper((), "en")
+    compiled.strip([b""])
+    interpreted = interpreted_stripper()
+    fragments = [fragment.encode() for fragment in support.FRAGMENTS]
+
+    def run(data):
+        pieces = [fragments[byte % len(fragments)] for byte in data]
+        page = b"".join(pieces)
+        assert compiled.strip([page]) == interpreted.strip([page])
+        # Cut short, or repeated until it outgrows the first buffers.
+        pages = [b"".join(pieces[:count]) for count in range(len(pieces))] + [page * 64]
+        for page, text in zip(pages, compiled.strip(pages), strict=True):
+            support.check_well_formed(page, text)
+        # Invalid UTF-8 has no right result, but must stay in bounds.
+        compiled.strip([data])
+
+    atheris.Setup([sys.argv[0], "-max_len=48", *sys.argv[1:]], run)
+    atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,87 @@
+import bz2
+import re
+
+import pytest
+from lxml import etree
+
+from nwdindex.wikitext.wiki import read_table
+from tests.support.shared import DATA, needs_shared
+from tests.support.wikitext import GAP, strip
+
+WORDS = read_table("languages.toml")
+
+
+@pytest.mark.parametrize(
+    "wikitext",
+    [
+        "[[Datei:A.jpg|mini|hochkant=1.5|links|text]][[Kategorie:B]]",
+        "[[Fichier:A.JPG|vignette|text|redresse|gauche]][[catégorie:B]]",
+        "[[файл:А.png|мини|text|200пкс|справа]][[КАТЕГОРИЯ:Б]]",
+        "[[ملف:أ.svg|تصغير|text|يسار]][[تصنيف:ب]]",
+        "[[画像:あ.jpg|サムネイル|text|代替文=い]]\n[[分类: 乙]]",
+        "[[Unlisted:A.webp|unlisted|text]]",
+        "[[Bild:{{x}}|miniatur|text]]",
+    ],
+)
+def test_local_markup_needs_no_siteinfo(wikitext):
+    assert strip(wikitext) == "text"
+
+
+def test_every_pooled_word_is_recognised():
+    links = [f"[[{word}:x]]" for word in WORDS["category"] + WORDS["file"] + WORDS["languages"]]
+    assert strip(" ".join(links)) == ""
+    assert strip(" ".join(f"__{word}__" for word in WORDS["switches"])) == ""
+    for word in WORDS["frames"] + WORDS["options"] + [f"2{w}" for w in WORDS["measures"]]:
+        assert strip(f"[[File:A.png|thumb|text|{word}]]") == "text", word
+
+
+def test_siteinfo_adds_names_and_outranks_the_pool():
+    namespaces = ((0, ""), (6, "Ŝildo"), (10, "Muster"), (14, "Fach"), (100, "Kategori"))
+    wikitext = "[[ŝildo:a|thumb|b]][[Fach:c]]{{Muster:nowrap|d}} [[Kategori:e]]"
+    assert strip(wikitext, "xx", namespaces) == "b\n\nd Kategori:e"
+
+
+def test_a_title_is_not_another_languages_namespace():
+    assert strip("in [[Class: A Guide]] and [[Bild: A History|b]]") == "in Class: A Guide and b"
+
+
+def test_rules_of_one_language_stay_there():
+    assert strip("a {{no}} {{s-|XX}} b", "en") == f"a {GAP} No {GAP} b"
+    assert strip("a {{no}} {{s-|XX}} b", "fr") == f"a {GAP} XXe siècle b"
+
+
+@pytest.mark.parametrize(
+    ("wikitext", "expected"),
+    [
+        ("甲-{乙}-丙-{}-丁", "甲乙丙丁"),
+        ("甲-{zh-hans:软件; zh-hant:軟體;}-乙", "甲软件乙"),
+        ("-{A|zh-cn:[[甲|乙]]&amp;丙;zh-tw:丁}-", "乙&丙"),
+        ("-{H|zh-cn:甲;zh-tw:乙}-丙-{T|丁}-", "丙"),
+        ("-{甲=>zh-cn:乙;甲=>zh-tw:丙}-", "乙"),
+        ("-{R|zh-cn:甲}-", "zh-cn:甲"),
+        ("{{lang|zh|-{A|zh-cn:甲;zh-tw:乙}-}}", "甲"),
+        ("a-{b}-c", "abc"),
+        ("中{{x}}國<ref>a</ref>人[[民]]{{le|共和|Republic}}", f"中{GAP}國 人民共和"),
+    ],
+)
+def test_chinese(wikitext, expected):
+    assert strip(wikitext, "zh") == expected
+
+
+def test_braces_between_hyphens_are_punctuation_in_english():
+    assert strip("A-{0}-B") == "A-{0}-B"
+
+
+@needs_shared
+def test_no_markup_is_left_in_any_language():
+    paths = sorted((DATA / "dumps" / "languages").glob("*.bz2"))
+    assert len(paths) > 100
+    markup = re.compile(r"\{\{|<ref|\|thumb|thumb\||\dpx|\.jpe?g|\.svg|https?://|colspan|&nbsp")
+    for path in paths:
+        for wikitext in etree.fromstring(bz2.decompress(path.read_bytes())).iter("{*}text"):
+            text = strip(wikitext.text or "")
+            assert not markup.search(text), path.name
+            # Categories and interlanguage links are the plain prefixed links that end a page.
+            ending = re.search(r"(?:\n\[\[[^\[\]:\n]+:[^\[\]\n]+\]\])*\s*\Z", wikitext.text or "")
+            for target in re.findall(r"\[\[([^|\]]+)", ending[0]):
+                assert target not in text, path.name
