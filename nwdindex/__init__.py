@@ -26,7 +26,22 @@ if TYPE_CHECKING:
     from nwdindex.errors import QueryError as QueryError
     from nwdindex.errors import StorageError as StorageError
     from nwdindex.errors import UsageError as UsageError
+    from nwdindex.experiments.runner import check_experiment as check_experiment
+    from nwdindex.experiments.runner import run_experiment as run_experiment
     from nwdindex.index.index import Index as Index
+    from nwdindex.learn.classification import classify as classify
+    from nwdindex.learn.clustering import cluster as cluster
+    from nwdindex.learn.compression import ncd as ncd
+    from nwdindex.learn.evaluation import evaluate as evaluate
+    from nwdindex.learn.matching import match as match
+    from nwdindex.learn.pmi_ir import choose as choose
+    from nwdindex.learn.pmi_ir import orientation as orientation
+    from nwdindex.learn.profiles import Profiles as Profiles
+    from nwdindex.learn.transformer import TermVectorizer as TermVectorizer
+    from nwdindex.learn.trees.tree import Tree as Tree
+    from nwdindex.learn.trees.tree import quartet_tree as quartet_tree
+    from nwdindex.learn.trial import wordnet_trial as wordnet_trial
+    from nwdindex.learn.vectors import Lsa as Lsa
     from nwdindex.search.expression import And as And
     from nwdindex.search.expression import Expression as Expression
     from nwdindex.search.expression import Near as Near
@@ -48,7 +63,19 @@ _EXPORTS = {
     "distance.nwd": "nwd_from_counts",
     "errors": "DamagedIndexError IndexLockedError IndexTooNewError InputError LimitError "
     "MissingExtraError NwdIndexError QueryError StorageError UsageError",
+    "experiments.runner": "check_experiment run_experiment",
     "index.index": "Index",
+    "learn.classification": "classify",
+    "learn.clustering": "cluster",
+    "learn.compression": "ncd",
+    "learn.evaluation": "evaluate",
+    "learn.matching": "match",
+    "learn.pmi_ir": "choose orientation",
+    "learn.profiles": "Profiles",
+    "learn.transformer": "TermVectorizer",
+    "learn.trees.tree": "Tree quartet_tree",
+    "learn.trial": "wordnet_trial",
+    "learn.vectors": "Lsa",
     "search.expression": "And Expression Near Not Or Prefix Term",
     "search.fields": "Between",
     "search.parser": "parse_query",

@@ -12,6 +12,10 @@ from nwdindex.kernels.arrays import Floats
 _NAMED = 8
 
 
+class NoEvidenceError(InputError):
+    """The input is well formed, but too little of it occurs in the index."""
+
+
 @dataclass(frozen=True)
 class Repairs:
     """A method's rule for unknown terms and for pairs that never meet, and whom it touched."""

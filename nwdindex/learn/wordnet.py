@@ -19,19 +19,23 @@ class Synset:
     """The keys of its kinds and instances."""
 
 
-def read_wordnet(folder: str | os.PathLike[str]) -> dict[str, Synset]:
-    """Every synset, by a key such as `noun.02084071`."""
+def data_files(folder: str | os.PathLike[str]) -> dict[str, Path]:
+    """The file of each part of speech, in `folder` or in its `dict`."""
     home = Path(folder, "dict") if Path(folder, "dict").is_dir() else Path(folder)
-    synsets: dict[str, Synset] = {}
-    for part in PARTS_OF_SPEECH:
-        path = home / f"data.{part}"
+    paths = {part: home / f"data.{part}" for part in PARTS_OF_SPEECH}
+    for path in paths.values():
         if not path.is_file():
             raise InputError(
-                f"{path} is missing: name the folder with WordNet's data files "
-                "(Debian's wordnet-base puts them in /usr/share/wordnet)"
+                f"{path} is missing: name the folder of WordNet's data files with --wordnet "
+                "(Debian's package is wordnet-base)"
             )
-        synsets |= _read_part(path, part)
-    return synsets
+    return paths
+
+
+def read_wordnet(folder: str | os.PathLike[str]) -> dict[str, Synset]:
+    """Every synset, by a key such as `noun.02084071`."""
+    parts = (_read_part(path, part) for part, path in data_files(folder).items())
+    return {key: synset for synsets in parts for key, synset in synsets.items()}
 
 
 def _read_part(path: Path, part: str) -> dict[str, Synset]:

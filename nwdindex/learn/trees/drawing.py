@@ -69,11 +69,11 @@ def _positions(tree: "Tree", angles: Floats) -> Floats:
     """
     n = len(tree.labels)
     sizes = branches(tree.links).sum(axis=2)
-    stiffness = np.minimum(sizes, n - sizes) ** 1.0
+    stiffness = np.minimum(sizes, n - sizes)
     system = np.eye(len(tree.links))
     for node in range(n, len(tree.links)):
         system[node, tree.links[node]] = -stiffness[node] / stiffness[node].sum()
     fixed = np.zeros((len(tree.links), 2))
     fixed[:n] = np.column_stack([np.cos(angles), np.sin(angles)])
     # Rounded, so that the picture's bytes do not depend on the linear algebra library.
-    return np.linalg.solve(system, fixed).round(6)
+    return np.asarray(np.linalg.solve(system, fixed).round(6))

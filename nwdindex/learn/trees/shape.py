@@ -82,7 +82,7 @@ def ring_order(links: I64s, distances: Floats) -> list[int]:
 
     def ends(node: int) -> Floats:
         """`path` among a subtree's leaves, infinite where two cannot be its opposite ends."""
-        lengths = path[np.ix_(leaves[node], leaves[node])]
+        lengths: Floats = path[np.ix_(leaves[node], leaves[node])]
         if node >= n:
             split = len(leaves[halves[node][0]])
             lengths[:split, :split] = lengths[split:, split:] = np.inf
@@ -118,4 +118,4 @@ def _min_plus(a: Floats, b: Floats) -> Floats:
 
 
 def _argmin(table: Floats) -> tuple[int, int]:
-    return divmod(int(table.argmin()), table.shape[1])
+    return divmod(int(table.argmin()), len(table[0]))

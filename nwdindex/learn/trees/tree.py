@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from nwdindex.errors import InputError, LimitError, UsageError
 from nwdindex.kernels.arrays import Floats, I64s
-from nwdindex.learn.finite import Repairs, require_distinct
+from nwdindex.learn.finite import NoEvidenceError, Repairs, require_distinct
 from nwdindex.learn.trees import notations
 from nwdindex.learn.trees.drawing import draw
 from nwdindex.learn.trees.search import search
@@ -40,6 +40,8 @@ class Tree:
     agreeing: int
     """How many of the independent runs ended at this cost."""
     repairs: Repairs
+    provenance: dict[str, Any]
+    """The seed and, for terms of an index, the method, unit, N and fingerprint."""
 
     @property
     def newick(self) -> str:
@@ -78,6 +80,9 @@ class Tree:
         with replacing(path) as stream:
             stream.write(content)
 
+    def summary(self) -> str:
+        return f"S(T) = {self.score:.6f}, reached by {self.agreeing} of {self.runs} runs"
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "newick": self.newick,
@@ -86,6 +91,7 @@ class Tree:
             "ring_distances": self.ring_distances,
             "runs": self.runs,
             "agreeing": self.agreeing,
+            **self.provenance,
             **self.repairs.to_dict(),
         }
 
@@ -124,7 +130,7 @@ def quartet_tree(distances: ArrayLike, labels: Sequence[str], *, seed: int = 0) 
     labels, matrix = [labels[row] for row in known], matrix[np.ix_(known, known)]
     if len(labels) < MIN_LEAVES:
         cause = f" (unknown: {', '.join(unknown)})" if unknown else ""
-        raise InputError(f"a tree needs {MIN_LEAVES} terms or more, not {len(labels)}{cause}")
+        raise NoEvidenceError(f"a tree needs {MIN_LEAVES} terms or more, not {len(labels)}{cause}")
     np.fill_diagonal(matrix, 0.0)
     if len(holes := np.argwhere(np.isnan(matrix) | np.isneginf(matrix))):
         x, y = (labels[row] for row in holes[0])
@@ -132,7 +138,9 @@ def quartet_tree(distances: ArrayLike, labels: Sequence[str], *, seed: int = 0) 
 
     apart = np.argwhere(np.triu(np.isinf(matrix)))
     if len(apart) == len(labels) * (len(labels) - 1) // 2:
-        raise InputError("no two of the terms ever meet: try the profile method, or a larger unit")
+        raise NoEvidenceError(
+            "no two of the terms ever meet: try the profile method, or a larger unit"
+        )
     ceiling = max(1.0, float(matrix[np.isfinite(matrix)].max()))
     matrix = np.minimum(matrix, ceiling)
     repairs = Repairs(
@@ -142,7 +150,9 @@ def quartet_tree(distances: ArrayLike, labels: Sequence[str], *, seed: int = 0) 
     )
     found = search(matrix, seed)
     ring = ring_order(found.links, matrix)
-    return Tree(labels, matrix, found.links, ring, found.score, found.runs, found.agreeing, repairs)
+    return Tree(
+        labels, matrix, ring=ring, repairs=repairs, provenance={"seed": seed}, **vars(found)
+    )
 
 
 def _symmetric(distances: ArrayLike, size: int) -> Floats:

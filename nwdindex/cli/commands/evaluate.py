@@ -1,0 +1,33 @@
+"""Compare a method's distances with people's ratings of pairs, by Spearman's correlation.
+
+No pair is dropped: those with an unknown term rank last.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from nwdindex.cli import console, learning, options
+from nwdindex.corpus.lists import read_rated
+from nwdindex.learn.evaluation import evaluate
+
+EXAMPLE = """\
+nwdindex evaluate wiki.nwd wordsim353.txt --unit passage:200
+nwdindex evaluate wiki.nwd simlex999.txt --method profile --tsv > distances.tsv"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_index(parser)
+    options.add_file(parser, "two terms and a rating a line, high for alike")
+    learning.add_method(parser)
+    options.add_output(parser)
+
+
+def run(args: Namespace) -> None:
+    index = options.open_index(args)
+    with options.terms_from(args.file):
+        rated = read_rated(args.file, args.encoding)
+        result = evaluate(index, rated, **learning.method_options(args))
+    if args.json or args.tsv:
+        learning.show(args, result)
+    else:
+        console.say(result.summary(), result.caption)
+        learning.explain(result.repairs)

@@ -1,0 +1,1 @@
+"""Experiments described in TOML files, with their results and reports."""

@@ -1,0 +1,87 @@
+"""results.json: the same bytes for the same inputs, and what differs when they are not."""
+
+import math
+import platform
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from nwdindex.errors import InputError
+from nwdindex.index.index import Index
+from nwdindex.output.text import shorten
+from nwdindex.version import __version__
+
+# The last digits of a logarithm or a matrix product differ from one processor to another.
+DIGITS = 7
+_LIBRARIES = ("numpy", "numba", "scipy", "scikit-learn", "matplotlib")
+_ABSENT = object()
+
+
+def versions() -> dict[str, str]:
+    found = {"nwdindex": __version__, "python": platform.python_version()}
+    for name in _LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name)
+    return found
+
+
+def describe(index: Index) -> dict[str, Any]:
+    """Only what the fingerprint fixes, so that it does not matter where or how it was built."""
+    info = index.info()
+    return {key: info[key] for key in ("fingerprint", "documents", "tokens")}
+
+
+def plain(value: Any) -> Any:
+    """`value` as JSON will give it back, with `None` for what is not finite."""
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, float):
+        if not math.isfinite(value):
+            return None
+        return float(value) if value.is_integer() else float(f"{value:.{DIGITS}g}")
+    return value
+
+
+def encode(results: dict[str, Any]) -> bytes:
+    return orjson.dumps(results, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
+def read(path: Path) -> dict[str, Any]:
+    try:
+        stored = orjson.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(
+            f"cannot read {path}: {error.strerror}; run without --check first"
+        ) from error
+    except orjson.JSONDecodeError as error:
+        raise InputError(f"{path} is not valid JSON: {error}") from error
+    if not isinstance(stored, dict):
+        raise InputError(f"{path} does not hold the results of an experiment")
+    return stored
+
+
+def differences(stored: Any, fresh: Any, place: str = "") -> Iterator[str]:
+    """A line for each value that differs, which names it by its keys and positions."""
+    if stored == fresh:
+        return
+    if isinstance(stored, dict) and isinstance(fresh, dict):
+        for key in stored | fresh:
+            inner = f"{place}.{key}" if place else key
+            yield from differences(stored.get(key, _ABSENT), fresh.get(key, _ABSENT), inner)
+    elif isinstance(stored, list) and isinstance(fresh, list):
+        if len(stored) != len(fresh):
+            yield f"{place}: had {len(stored):,} items, now has {len(fresh):,}"
+        for number, pair in enumerate(zip(stored, fresh, strict=False)):
+            yield from differences(*pair, f"{place}[{number}]")
+    else:
+        yield f"{place}: was {_brief(stored)}, is now {_brief(fresh)}"
+
+
+def _brief(value: Any) -> str:
+    return "absent" if value is _ABSENT else shorten(repr(value), 90)

@@ -1,0 +1,115 @@
+"""report.html: one file, with no script and nothing to fetch."""
+
+import base64
+import html
+from collections.abc import Iterable, Iterator, Sequence
+from numbers import Real
+from typing import Any
+
+from nwdindex.experiments.findings import Exhibit, Finding, Grid, Listing, Picture
+from nwdindex.output.formats import for_people
+from nwdindex.output.text import printable
+
+_MOST_OPEN_ROWS = 25
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff;
+  max-width: 72rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
+h2 { margin-top: 3rem; border-bottom: 2px solid #1c1c1c }
+h3 { margin: 2rem 0 0 }
+p { max-width: 48rem; margin: .5rem 0 }
+.paper { border-left: 4px solid #2c7fb8; background: #f1f7fb; padding: .4rem .8rem }
+.note, summary, figcaption { color: #555; font-size: .9rem }
+.pictures { display: flex; flex-wrap: wrap; gap: 1.5rem; align-items: center }
+figure { margin: .5rem 0; flex: 1 1 24rem; max-width: 44rem }
+img { width: 100% }
+details { margin: .6rem 0; overflow-x: auto }
+summary { cursor: pointer }
+table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums }
+th, td { padding: .2rem .7rem; border-bottom: 1px solid #ddd; text-align: left;
+  vertical-align: top }
+.number { text-align: right }
+pre { line-height: 1.15; font-family: "DejaVu Sans Mono", monospace }
+"""
+
+
+def report(results: dict[str, Any], findings: list[list[Finding]]) -> str:
+    settings = results["settings"]
+    overview = [
+        [step["title"], entry["label"], entry["summary"]]
+        for step in results["steps"]
+        for entry in step["findings"]
+    ]
+    parts = [
+        '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        _element("title", results["title"]),
+        f"<style>{_STYLE}</style>",
+        _element("h1", results["title"]),
+        *(_element("p", text) for text in settings["about"].split("\n\n") if text.strip()),
+        _exhibit(Grid("Summary", ["step", "method", "result"], overview)),
+    ]
+    for step, asked, found in zip(results["steps"], settings["step"], findings, strict=True):
+        parts.append(_element("h2", step["title"]))
+        if asked["paper"]:
+            parts.append(_element("p", f"In the paper: {asked['paper']}", "paper"))
+        for entry, finding in zip(step["findings"], found, strict=True):
+            parts += [_element("h3", entry["label"]), *_finding(finding)]
+    parts += [_element("h2", "Inputs"), _exhibit(Grid("Provenance", [], _inputs(results)))]
+    return "\n".join([*parts, "</html>\n"])
+
+
+def _finding(finding: Finding) -> Iterator[str]:
+    yield _element("p", finding.summary)
+    yield from (_element("p", note, "note") for note in finding.notes)
+    if pictures := [_exhibit(shown) for shown in finding.exhibits if isinstance(shown, Picture)]:
+        yield f'<div class="pictures">{"".join(pictures)}</div>'
+    yield from (_exhibit(shown) for shown in finding.exhibits if not isinstance(shown, Picture))
+
+
+def _inputs(results: dict[str, Any]) -> Iterator[list[str]]:
+    for index in results["indexes"]:
+        size = f"{index['documents']:,} documents, {index['tokens']:,} tokens"
+        yield ["index", f"{size}, fingerprint {index['fingerprint']}"]
+    yield from ([name, f"SHA-256 {digest}"] for name, digest in results["files"].items())
+    yield ["seed", str(results["seed"])]
+    yield ["versions", ", ".join(map(" ".join, results["versions"].items()))]
+    yield ["counts", "in results.json"]
+
+
+def _exhibit(exhibit: Exhibit) -> str:
+    if isinstance(exhibit, Picture):
+        # As an image an SVG cannot run or restyle anything, and its ids cannot clash.
+        source = "data:image/svg+xml;base64," + base64.b64encode(exhibit.draw()).decode()
+        return f'<figure><img alt="{_text(exhibit.caption)}" src="{source}"></figure>'
+    caption = _element("summary", exhibit.caption)
+    if isinstance(exhibit, Listing):
+        lines = "\n".join(map(_text, exhibit.text.split("\n")))
+        return f"<details>{caption}<pre>{lines}</pre></details>"
+    rows = list(exhibit.rows)
+    numeric = [any(map(_is_number, column)) for column in zip(*rows, strict=True)]
+    head = [_row("th", exhibit.header, numeric)] if exhibit.header and rows else []
+    table = "\n".join([*head, *(_row("td", row, numeric) for row in rows)])
+    state = " open" if len(rows) <= _MOST_OPEN_ROWS else ""
+    return f"<details{state}>{caption}<table>\n{table}\n</table></details>"
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def _row(tag: str, cells: Iterable[Any], numeric: Sequence[bool]) -> str:
+    both = zip(cells, numeric, strict=True)
+    return (
+        f"<tr>{''.join(_element(tag, for_people(c), 'number' * right) for c, right in both)}</tr>"
+    )
+
+
+def _element(tag: str, text: str, style: str = "") -> str:
+    opening = f'{tag} class="{style}"' if style else tag
+    return f"<{opening}>{_text(text)}</{tag}>"
+
+
+def _text(text: str) -> str:
+    return html.escape(printable(text))

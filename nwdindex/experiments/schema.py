@@ -1,0 +1,182 @@
+"""What an experiment file may say. Anything else in it is an error."""
+
+import difflib
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal, get_args
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from nwdindex.corpus.decoding import decode
+from nwdindex.errors import InputError, LimitError
+from nwdindex.search.unit import Unit
+
+MOST_BYTES = 4 << 20
+
+Terms = Annotated[list[str], Meta(min_length=1)]
+Pairs = Annotated[list[tuple[str, str]], Meta(min_length=1)]
+Groups = Annotated[dict[str, Terms], Meta(min_length=1)]
+Count = Annotated[int, Meta(ge=1)]
+
+
+class Table(Struct, forbid_unknown_fields=True, kw_only=True):
+    def __post_init__(self) -> None:
+        if (unit := getattr(self, "unit", None)) is not None:
+            Unit.parse(unit)
+
+
+class MethodSettings(Table, kw_only=True):
+    name: Literal["nwd", "profile", "lsa", "blend"] = "nwd"
+    unit: str | None = None
+
+
+class Step(Table, tag_field="kind", kw_only=True):
+    title: str
+    paper: str = ""
+    """What the paper found, to stand beside our result."""
+
+
+class MethodStep(Step, kw_only=True):
+    """A step that is done once by each of its methods."""
+
+    methods: Annotated[list[MethodSettings], Meta(min_length=1)] = field(
+        default_factory=lambda: [MethodSettings()]
+    )
+
+
+class Distances(MethodStep, tag="distances", kw_only=True):
+    terms: Annotated[list[str], Meta(min_length=2, max_length=200)]
+
+
+class Cluster(MethodStep, tag="cluster", kw_only=True):
+    terms: list[str] = field(default_factory=list)
+    groups: dict[str, Terms] = field(default_factory=dict)
+    """More terms, which are expected to come together. The search does not see the groups."""
+
+
+class Classify(MethodStep, tag="classify", kw_only=True):
+    train: Groups
+    test: Groups
+    anchors: Terms | None = None
+
+
+class Match(MethodStep, tag="match", kw_only=True):
+    known: Pairs
+    pairs: Pairs
+    """The right answer. The search gets each side in alphabetical order."""
+    two_indexes: bool = False
+
+
+class Evaluate(MethodStep, tag="evaluate", kw_only=True):
+    file: str
+
+
+class Wordnet(MethodStep, tag="wordnet", kw_only=True):
+    trials: Count = 100
+    min_documents: Count = 10
+
+
+class CountingStep(Step, kw_only=True):
+    unit: str = "document"
+
+
+class Growth(CountingStep, tag="growth", kw_only=True):
+    pairs: Pairs
+    shares: Annotated[list[Annotated[float, Meta(gt=0, le=1)]], Meta(min_length=1)]
+
+
+class Sensitivity(CountingStep, tag="sensitivity", kw_only=True):
+    pairs: Pairs
+    factors: Annotated[list[Annotated[float, Meta(ge=1, le=1e30)]], Meta(min_length=1)]
+
+
+class ScoringStep(CountingStep, kw_only=True):
+    score: Literal["near", "and"] = "near"
+    reach: Count = 10
+
+
+class Choice(Table, kw_only=True):
+    problem: str
+    choices: Annotated[list[str], Meta(min_length=2)]
+    answer: str | None = None
+
+
+class Choose(ScoringStep, tag="choose", kw_only=True):
+    questions: Annotated[list[Choice], Meta(min_length=1)]
+
+
+class Orientation(ScoringStep, tag="orientation", kw_only=True):
+    terms: Terms
+    positive: Terms
+    negative: Terms
+
+
+AnyStep = (
+    Distances
+    | Growth
+    | Sensitivity
+    | Cluster
+    | Classify
+    | Match
+    | Evaluate
+    | Wordnet
+    | Choose
+    | Orientation
+)
+
+
+class Experiment(Table, kw_only=True):
+    title: str
+    about: str = ""
+    seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 0
+    steps: Annotated[list[AnyStep], Meta(min_length=1)] = field(name="step")
+
+
+def read_experiment(path: str | os.PathLike[str]) -> Experiment:
+    name = os.fspath(path)
+    try:
+        with Path(path).open("rb") as stream:
+            data = stream.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror}") from error
+    if len(data) > MOST_BYTES:
+        raise LimitError(f"{name}: an experiment file has at most {MOST_BYTES >> 20} MB")
+    try:
+        return msgspec.convert(tomllib.loads(decode(data, name, None)), Experiment)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{name}: {_explained(str(error))}") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name} is not valid TOML: {error}") from error
+
+
+def with_unit(experiment: Experiment, unit: str | Unit) -> Experiment:
+    """The experiment with every count made by `unit`."""
+    text = str(Unit.parse(unit))
+
+    def changed(step: AnyStep) -> AnyStep:
+        if isinstance(step, CountingStep):
+            return msgspec.structs.replace(step, unit=text)
+        names = dict.fromkeys(method.name for method in step.methods)
+        methods = [MethodSettings(name=name, unit=text) for name in names]
+        return msgspec.structs.replace(step, methods=methods)
+
+    return msgspec.structs.replace(experiment, steps=list(map(changed, experiment.steps)))
+
+
+def _explained(message: str) -> str:
+    """msgspec's message with steps counted from 1, and a guess at what was misspelt."""
+    message = re.sub(r"\[(\d+)\]", lambda place: f" {int(place[1]) + 1}", message)
+    message = message.replace("`$.", "`").replace("Object contains unknown field", "unknown key")
+    message = message.replace("Object missing required field", "missing key")
+    if misspelt := re.match(r"unknown key `(.*?)`", message):
+        tables = (Experiment, MethodSettings, Choice, *get_args(AnyStep))
+        keys = {"kind", *(key for table in tables for key in table.__struct_encode_fields__)}
+        if close := difflib.get_close_matches(misspelt[1], sorted(keys - {misspelt[1]}), n=1):
+            return f"{message}: did you mean `{close[0]}`?"
+    elif message.endswith(".kind`"):
+        kinds = ", ".join(table.__struct_config__.tag for table in get_args(AnyStep))
+        return f"{message}: choose {kinds}"
+    return message
