@@ -1,5 +1,6 @@
 """Many runs or segments to as few as the limits allow."""
 
+import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,25 +8,42 @@ import xxhash
 
 from nwdindex.errors import DamagedIndexError
 from nwdindex.indexing.progress import Advance, progress_bar
+from nwdindex.indexing.recipe import Budget
 from nwdindex.segment import layout
 from nwdindex.segment.merge import merged
 from nwdindex.segment.reader import Segment
 from nwdindex.segment.writer import Part, write_segment
 from nwdindex.store import disk
 from nwdindex.store.manifest import SEGMENT_SUFFIX
+from nwdindex.version import __version__
 
 FAN_IN = 128
 """Segments merged at once. Each holds a file descriptor, and macOS grants 256."""
+MOST_SEGMENTS = 32
+"""From this many on, an `add` merges the small segments at the end of the index."""
+
+
+def split_tail(old: list[Part], new: list[Part]) -> tuple[list[Part], list[Part]]:
+    """The segments that an `add` leaves alone, and the parts that it merges."""
+    first, size = len(old), sum(part.positions for part in new)
+    if first >= MOST_SEGMENTS:
+        while first and len(_groups(old[first - 1 :] + new)) <= len(_groups(new)):
+            # A segment much larger than all that follows it is not worth rewriting yet.
+            if first <= MOST_SEGMENTS // 2 and old[first - 1].positions > 4 * size:
+                break
+            first -= 1
+            size += old[first].positions
+    return old[:first], old[first:] + new
 
 
 def compact(
-    parts: Sequence[Part], columns: Sequence[str], work: Path, jobs: int, progress: bool
+    parts: Sequence[Part], columns: Sequence[str], work: Path, budget: Budget, progress: bool
 ) -> list[Part]:
     """Merge consecutive parts into synced files under `work`."""
     groups = _groups(parts)
     total = sum(_positions_moved(group) for group in groups)
     with progress_bar(progress, "Merging", total, " tokens") as advance:
-        return [_merge(group, columns, work, jobs, advance) for group in groups]
+        return [_merge(group, columns, work, budget.jobs, advance) for group in groups]
 
 
 def _groups(parts: Sequence[Part]) -> list[list[Part]]:
@@ -60,24 +78,26 @@ def _positions_moved(parts: list[Part]) -> int:
 
 
 def _merge(
-    parts: list[Part], columns: Sequence[str], work: Path, jobs: int, advance: Advance
+    parts: list[Part],
+    columns: Sequence[str],
+    work: Path,
+    jobs: int,
+    advance: Advance,
+    final: bool = True,
 ) -> Part:
     # Files are named for their content, so this names the result of an earlier attempt.
-    folder = work / xxhash.xxh3_128_hexdigest(
-        repr(([p.path.name for p in parts], columns)).encode()
-    )
+    recipe = (__version__, [part.path.name for part in parts], columns, final)
+    folder = work / xxhash.xxh3_128_hexdigest(repr(recipe).encode())
     for path in folder.glob("*" + SEGMENT_SUFFIX):
-        try:
+        with contextlib.suppress(DamagedIndexError):  # cut short by a power failure
             finished = Segment(path)
             finished.file.check()
-        except DamagedIndexError:
-            continue
-        advance(_positions_moved(parts))
-        return Part.of(finished)
+            advance(_positions_moved(parts))
+            return Part.of(finished)
     disk.make_folder(folder)
-    halfway = [_merge(share, columns, work, jobs, advance) for share in _shares(parts)]
+    halfway = [_merge(share, columns, work, jobs, advance, False) for share in _shares(parts)]
     inputs = [Segment(part.path) for part in halfway or parts]
-    result = write_segment(folder, merged(inputs, columns, jobs, advance), durable=True)
+    result = write_segment(folder, merged(inputs, columns, jobs, advance), durable=final)
     del inputs
     for part in halfway:
         part.path.unlink(missing_ok=True)

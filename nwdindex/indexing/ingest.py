@@ -1,6 +1,7 @@
 """Sources to runs that hold exactly the documents that count, with the record of what did not."""
 
 import contextlib
+import itertools
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,13 +17,15 @@ from nwdindex.indexing.cluster import connected, run_on_cluster
 from nwdindex.indexing.local import run_locally
 from nwdindex.indexing.progress import progress_bar
 from nwdindex.indexing.recipe import Budget, Recipe
-from nwdindex.indexing.task import Receipt
+from nwdindex.indexing.task import LISTED_BAD_RECORDS, Receipt
 from nwdindex.kernels.arrays import offsets_of
 from nwdindex.machine import on_threads
 from nwdindex.segment.invert import without
 from nwdindex.segment.reader import Segment
 from nwdindex.segment.writer import Part, write_segment
 from nwdindex.store.manifest import SourceEntry
+
+UNLISTED = "bad record, beyond those listed"
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,10 @@ def ingest(
 
     stale, seen = pages.find_stale(lambda: _page_tables(receipts))
     skipped = sum((Counter(receipt.skipped) for receipt in receipts), Counter[str]())
-    skipped += Counter({pages.OLDER_COPY: len(stale)})
+    all_bad = itertools.chain.from_iterable(receipt.bad_records() for receipt in receipts)
+    bad = list(itertools.islice(all_bad, LISTED_BAD_RECORDS))
+    unlisted = sum(receipt.bad_count for receipt in receipts) - len(bad)
+    skipped += Counter({pages.OLDER_COPY: len(stale), UNLISTED: unlisted})
     documents = [0] * len(records)
     first = 0
     for receipt in receipts:
@@ -70,7 +76,7 @@ def ingest(
         ],
         skipped,
         [{"name": name, "reason": reason} for name, reason in plan.skipped_files],
-        [problem for receipt in receipts for problem in receipt.bad],
+        bad,
     )
 
 

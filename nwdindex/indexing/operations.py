@@ -10,11 +10,11 @@ from nwdindex.corpus.discovery import discover
 from nwdindex.corpus.model import ReadOptions
 from nwdindex.errors import InputError, UsageError
 from nwdindex.indexing.commit import commit, corpus_of, joined
-from nwdindex.indexing.compaction import compact
+from nwdindex.indexing.compaction import compact, split_tail
 from nwdindex.indexing.ingest import Corpus, ingest
 from nwdindex.indexing.overlap import refuse_overlap
 from nwdindex.indexing.recipe import Budget, Recipe
-from nwdindex.indexing.workspace import Workspace, check_replaceable, workspace
+from nwdindex.indexing.workspace import Workspace, workspace
 from nwdindex.store import manifest as manifests
 from nwdindex.text.normalizer import Normalizer
 from nwdindex.text.settings import normalizer_for
@@ -34,13 +34,11 @@ def build(
     progress: bool,
 ) -> None:
     recipe = Recipe(normalizer, text, tuple(sorted(set(options.keep_fields))), options.skip_bad)
-    check_replaceable(index, force)
-    plan = discover(sources, options, exclude=[index])
-    with workspace(index) as work:
-        check_replaceable(index, force)  # another writer may have finished meanwhile
+    with workspace(index, force=force) as work:
+        plan = discover(sources, options, exclude=[index])
         corpus = ingest(plan, recipe, budget, work.folder, scheduler, progress)
         _refuse_empty(corpus, work)
-        parts = compact(corpus.parts, recipe.columns, work.folder, budget.jobs, progress)
+        parts = compact(corpus.parts, recipe.columns, work.folder, budget, progress)
         commit(work, replace(corpus, parts=parts), recipe, _policy_of(corpus), budget.jobs)
 
 
@@ -54,7 +52,7 @@ def add(
     progress: bool,
 ) -> None:
     manifests.read(index)
-    with workspace(index) as work:
+    with workspace(index, force=True) as work:
         manifest = manifests.read(index)
         fields = tuple(sorted({*manifest["fields"], *options.keep_fields}))
         normalizer = normalizer_for(index, manifest["settings"])
@@ -66,8 +64,9 @@ def add(
         with work.final_refusals():
             refuse_overlap(old, str(index), new, "the input")
             policy = _common_policy([manifest["wikitext_policy"], _policy_of(new)])
-        parts = compact(new.parts, recipe.columns, work.folder, budget.jobs, progress)
-        commit(work, joined(old, replace(new, parts=parts)), recipe, policy, budget.jobs)
+        kept, tail = split_tail(old.parts, new.parts)
+        parts = kept + compact(tail, recipe.columns, work.folder, budget, progress)
+        commit(work, replace(joined(old, new), parts=parts), recipe, policy, budget.jobs)
 
 
 def merge(
@@ -75,11 +74,11 @@ def merge(
 ) -> None:
     if not inputs:
         raise UsageError("there is no index to merge")
+    for path in inputs:
+        manifests.read(path)  # before the lock, which makes a missing index look unfinished
     in_place = any(path.resolve() == index.resolve() for path in inputs)
     # Nothing is lost when the index that gets replaced is a part of the result.
-    check_replaceable(index, force or in_place)
-    with workspace(index) as work:
-        check_replaceable(index, force or in_place)
+    with workspace(index, force=force or in_place) as work:
         read = [manifests.read(path) for path in inputs]
         corpus = corpus_of(inputs[0], read[0])
         for number, (path, manifest) in enumerate(zip(inputs[1:], read[1:], strict=True), 1):
@@ -99,7 +98,7 @@ def merge(
         fields = tuple(sorted({name for manifest in read for name in manifest["fields"]}))
         recipe = Recipe(normalizer_for(inputs[0], read[0]["settings"]), not textless, fields)
         policy = _common_policy([manifest["wikitext_policy"] for manifest in read])
-        parts = compact(corpus.parts, recipe.columns, work.folder, budget.jobs, progress)
+        parts = compact(corpus.parts, recipe.columns, work.folder, budget, progress)
         commit(work, replace(corpus, parts=parts), recipe, policy, budget.jobs)
 
 
@@ -124,7 +123,8 @@ def _refuse_other_settings(
     for name, value in ours["settings"].items():
         if other[name] != value:
             raise InputError(
-                f"the token settings differ: {name} is {value} in {first} and {other[name]} in {second}"
+                f"the token settings differ: {name} is {value} in {first} "
+                f"and {other[name]} in {second}"
             )
 
 

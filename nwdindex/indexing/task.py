@@ -26,8 +26,11 @@ from nwdindex.store.paged import PagedFile, paged_writer
 from nwdindex.text.scanner import VocabularyOverflowError
 from nwdindex.text.settings import settings_of
 from nwdindex.version import __version__
+from nwdindex.wikitext.policy import POLICY_VERSION
 
 RECEIPT_SUFFIX = ".receipt"
+LISTED_BAD_RECORDS = 10_000
+"""Further ones are only counted: every opening of an index reads its manifest."""
 
 _OVERSIZED = 4 * CHUNK_BYTES
 _MAX_CHUNKS = 1 << 12
@@ -46,13 +49,18 @@ class Receipt:
     documents: list[tuple[int, int]]
     """A source's number and how many documents it gave, for each chunk."""
     skipped: dict[str, int]
-    bad: list[str]
+    bad_count: int
 
     @classmethod
     def read(cls, path: Path) -> "Receipt":
         meta = PagedFile(path).meta
         runs = [Part(path.with_name(name), *sizes) for name, *sizes in meta["runs"]]
-        return cls(path, runs, meta["documents"], meta["skipped"], meta["bad"])
+        return cls(path, runs, meta["documents"], meta["skipped"], meta["bad_count"])
+
+    def bad_records(self) -> list[str]:
+        """The first `LISTED_BAD_RECORDS` of them."""
+        listed: list[str] = PagedFile(self.path).meta["bad"] if self.bad_count else []
+        return listed
 
     def pages(self, first_document: int) -> pages.PageTables:
         file = PagedFile(self.path)
@@ -106,8 +114,6 @@ def run_task(task: list[Input], recipe: Recipe, budget: Budget, work: Path) -> R
 
 
 def _name_of(task: list[Input], recipe: Recipe) -> str:
-    from nwdindex.wikitext.policy import POLICY_VERSION
-
     digest = xxhash.xxh3_128()
     pickler = pickle.Pickler(SimpleNamespace(write=digest.update), protocol=5)
     pickler.fast = True  # without the memo, equal values have equal pickles
@@ -121,7 +127,7 @@ def _invert(task: list[Input], recipe: Recipe, max_distinct: int, folder: Path) 
     skipped: Counter[str] = Counter()
     bad: list[str] = []
     copies = defaultdict(list)
-    run, total = Run(recipe, max_distinct), 0
+    run, total, bad_count = Run(recipe, max_distinct), 0, 0
     while task:
         source, source_name = task[0][:2]
         batch = task.pop(0).chunk.parse()
@@ -131,7 +137,8 @@ def _invert(task: list[Input], recipe: Recipe, max_distinct: int, folder: Path) 
         documents.append((source, len(batch.ids)))
         total += len(batch.ids)
         skipped += batch.skipped
-        bad += batch.bad
+        bad += batch.bad[: LISTED_BAD_RECORDS - len(bad)]
+        bad_count += len(batch.bad)
         del batch
         if run.documents and (run.is_full or not task):
             runs.append(run.write(folder))
@@ -140,5 +147,6 @@ def _invert(task: list[Input], recipe: Recipe, max_distinct: int, folder: Path) 
         for wiki, tables in copies.items():
             out.add(wiki, np.concatenate(tables))
         named = [(part.path.name, *part[1:]) for part in runs]
-        meta = {"runs": named, "documents": documents, "skipped": skipped, "bad": bad}
+        meta: dict[str, object] = {"runs": named, "documents": documents, "skipped": skipped}
+        meta |= {"bad": bad, "bad_count": bad_count}
         return Receipt.read(out.finish(meta, RECEIPT_SUFFIX, durable=False))

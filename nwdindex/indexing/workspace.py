@@ -1,6 +1,8 @@
 """The one writer of an index: its lock, its folder of unfinished work, and its commit."""
 
 import contextlib
+import logging
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -8,39 +10,24 @@ from pathlib import Path
 import filelock
 
 from nwdindex.errors import IndexLockedError, InputError, StorageError
-from nwdindex.indexing.task import RECEIPT_SUFFIX
 from nwdindex.store import disk
 from nwdindex.store import manifest as manifests
-from nwdindex.store.manifest import MANIFEST, PAGES_SUFFIX, SEGMENT_SUFFIX, WORK_FOLDER, Manifest
+from nwdindex.store.manifest import MANIFEST, SEGMENT_SUFFIX, WORK_FOLDER, Manifest, index_files
 
+_log = logging.getLogger("nwdindex")
 _LOCK = "nwdindex.lock"
-
-
-def check_replaceable(index: Path, force: bool) -> None:
-    """Refuse to write where something would be lost."""
-    with disk.writing(index):
-        if manifests.is_index(index):
-            if not force:
-                raise StorageError(f"{index} is already an index: --force replaces it")
-        elif index.exists() and not (index.is_dir() and all(map(_is_leftover, index.iterdir()))):
-            raise StorageError(f"{index} exists and is not an index, so it is left alone")
-
-
-def _is_leftover(path: Path) -> bool:
-    if path.name == WORK_FOLDER and path.is_dir():
-        return (path / _LOCK).exists() or not any(path.iterdir())
-    return _is_index_file(path)
-
-
-def _is_index_file(path: Path) -> bool:
-    return path.suffix in (SEGMENT_SUFFIX, PAGES_SUFFIX) and path.match("[0-9a-f]" * 16 + ".*")
+# A copy of the manifest that the work is about to become. If the index has that manifest, the
+# writer got past its commit, and what it left is of no use to anyone.
+_INTENT = "nwdindex.intent"
+_WORK_NAME = re.compile(r"nwdindex\..*|[0-9a-f]{16}\.\w+|[0-9a-f]{32}")
 
 
 class Workspace:
     def __init__(self, index: Path) -> None:
         self.index = index
         self.folder = index / WORK_FOLDER
-        self.worth_resuming = True
+        self._refused = False
+        self._moved_in: list[Path] = []
 
     @contextlib.contextmanager
     def final_refusals(self) -> Iterator[None]:
@@ -48,33 +35,91 @@ class Workspace:
         try:
             yield
         except InputError:
-            self.worth_resuming = False
+            self._refused = True
             raise
 
     def commit(self, manifest: Manifest, new_files: Iterable[Path]) -> None:
         """Move synced files into the index, and make the manifest name them."""
-        for path in dict.fromkeys(new_files):
-            disk.rename(path, self.index / path.name)
-        disk.sync_folder(self.index)
-        disk.replace_file(self.index / MANIFEST, manifests.encode(manifest), self.folder)
+        content = manifests.encode(manifest)
+        disk.replace_file(self.folder / _INTENT, content)
+        # Whatever needs room on the disk comes before the first file leaves the work folder.
+        with disk.staged(self.folder, content) as staged:
+            for path in dict.fromkeys(new_files):
+                target = self.index / path.name
+                if not target.exists():
+                    self._moved_in.append(target)
+                disk.rename(path, target)
+            disk.sync_folder(self.index)
+            disk.rename(staged, self.index / MANIFEST)
         disk.sync_folder(self.index)
         disk.sync_folder(self.index.resolve().parent)
-        self.worth_resuming = False
-        _remove_all_but(self.index, manifests.files_of(manifest))
 
-
-def _remove_all_but(index: Path, names: list[str]) -> None:
-    for path in index.iterdir():
-        if _is_index_file(path) and path.name not in names:
+    def tidy(self) -> bool:
+        """Remove all that neither the index nor a rerun needs. Returns whether work remains."""
+        if strays := self._strays():
+            disk.sync_folder(self.index)  # or a power failure could bring back their manifest
+        for path in strays:
             with contextlib.suppress(OSError):  # Windows keeps a file that a reader has mapped
                 path.unlink()
+        finished_work = any(self.folder.glob("*/*" + SEGMENT_SUFFIX))
+        if finished_work and not self._refused and not self._is_committed():
+            for path in list(self.folder.rglob("*" + disk.PARTIAL)):
+                path.unlink(missing_ok=True)
+            return True
+        for path in sorted(self.folder.iterdir(), key=lambda path: path.name == _INTENT):
+            if path.is_dir():
+                shutil.rmtree(path, ignore_errors=True)
+            elif path.name != _LOCK:
+                with contextlib.suppress(OSError):
+                    path.unlink()
+        return False
+
+    def _strays(self) -> list[Path]:
+        try:
+            named = manifests.files_of(manifests.read(self.index))
+        except StorageError:  # the other files may be all that is left of a damaged index
+            return [] if self._is_committed() else self._moved_in
+        return [path for path in index_files(self.index) if path.name not in named]
+
+    def _is_committed(self) -> bool:
+        try:
+            return (self.folder / _INTENT).read_bytes() == (self.index / MANIFEST).read_bytes()
+        except FileNotFoundError:
+            return False
+
+
+def check_replaceable(index: Path, force: bool) -> None:
+    """Refuse to write where something would be lost."""
+    with disk.writing(index):
+        if not index.exists():
+            return
+        if index.is_dir():
+            files, work = index_files(index), index / WORK_FOLDER
+            begun = _is_work_folder(work)
+            headless = files and not begun and not (index / MANIFEST).exists()
+            if manifests.is_index(index) or headless:
+                if force:
+                    return
+                raise StorageError(f"{index} is already an index: --force replaces it")
+            if not (index / MANIFEST).exists() and (work / _LOCK).exists():
+                return
+            if all(path in files or (begun and path == work) for path in index.iterdir()):
+                return
+    raise StorageError(f"{index} exists and is not an index, so it is left alone")
+
+
+def _is_work_folder(folder: Path) -> bool:
+    if not folder.is_dir():
+        return False
+    names = [path.name for path in folder.iterdir()]
+    return _LOCK in names or all(_WORK_NAME.fullmatch(name) for name in names)
 
 
 def _lock(work: Workspace) -> filelock.BaseFileLock:
-    if work.folder.exists() and not _is_leftover(work.folder):
-        raise StorageError(f"{work.folder} is in the way, and nwdindex did not make it")
     lock = filelock.FileLock(work.folder / _LOCK, blocking=False)
     with disk.writing(work.index), contextlib.suppress(filelock.Timeout):
+        if work.folder.exists() and not _is_work_folder(work.folder):
+            raise StorageError(f"{work.folder} is in the way, and nwdindex did not make it")
         work.folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     # A writer that was just leaving may have taken the file away under the lock.
@@ -84,32 +129,28 @@ def _lock(work: Workspace) -> filelock.BaseFileLock:
     return lock
 
 
-def _sweep(folder: Path, everything: bool) -> None:
-    for path in list(folder.iterdir() if everything else folder.rglob("*" + disk.PARTIAL)):
-        if path.is_dir():
-            shutil.rmtree(path, ignore_errors=True)
-        elif path.name != _LOCK:
-            path.unlink(missing_ok=True)
-
-
 @contextlib.contextmanager
-def workspace(index: Path) -> Iterator[Workspace]:
+def workspace(index: Path, *, force: bool) -> Iterator[Workspace]:
     """Hold the index for writing. After a failure, only what saves work next time stays."""
+    check_replaceable(index, force=True)
     work = Workspace(index)
-    existed = index.exists()
+    created = [folder for folder in (index, *index.parents) if not folder.exists()]
+    if not work.folder.exists():  # otherwise a killed writer is tidied up after, even so
+        check_replaceable(index, force)
     lock = _lock(work)
     try:
         with disk.writing(index):
-            _sweep(work.folder, everything=False)
+            work.tidy()
+        if manifests.is_index(index):
+            check_replaceable(index, force)  # another writer may have finished meanwhile
         yield work
     finally:
-        keep = work.worth_resuming and any(work.folder.glob("*/*" + RECEIPT_SUFFIX))
-        with contextlib.suppress(OSError):
-            _sweep(work.folder, everything=not keep)
-            if not keep:
+        with contextlib.suppress(OSError, StorageError):
+            if work.tidy():
+                _log.warning("Finished work is kept in %s for the next attempt.", work.folder)
+            else:
                 (work.folder / _LOCK).unlink()
         lock.release()
-        with contextlib.suppress(OSError):  # neither goes unless it is empty
-            work.folder.rmdir()
-            if not existed:
-                index.rmdir()
+        with contextlib.suppress(OSError):  # none of them goes unless it is empty
+            for folder in (work.folder, *created):
+                folder.rmdir()

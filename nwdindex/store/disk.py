@@ -1,6 +1,7 @@
 """Every operation by which an index changes on disk, so that tests can fail each in turn."""
 
 import contextlib
+import errno
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -31,13 +32,20 @@ def sync(file: IO[bytes]) -> None:
         os.fsync(file.fileno())
 
 
+def close(file: IO[bytes]) -> None:
+    with writing(Path(file.name)):
+        file.close()
+
+
 def sync_folder(folder: Path) -> None:
-    if os.name == "nt":
-        return  # Windows cannot open a folder
-    with writing(folder):
+    # Windows opens no folder, and a parent may be one that can be entered but not read.
+    with writing(folder), contextlib.suppress(PermissionError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)
+        except OSError as error:
+            if error.errno != errno.EINVAL:  # some network file systems have no such operation
+                raise
         finally:
             os.close(descriptor)
 
@@ -67,10 +75,17 @@ def scratch_file(folder: Path) -> Iterator[IO[bytes]]:
             path.unlink()
 
 
-def replace_file(target: Path, data: bytes, scratch: Path) -> None:
-    """Put `data` at `target` in one step, by way of a file in the folder `scratch`."""
-    with scratch_file(scratch) as file:
+@contextlib.contextmanager
+def staged(folder: Path, data: bytes) -> Iterator[Path]:
+    """A synced file of `data`, which is removed unless the block renames it."""
+    with scratch_file(folder) as file:
         write(file, data)
         sync(file)
-        file.close()
-        rename(Path(file.name), target)
+        close(file)
+        yield Path(file.name)
+
+
+def replace_file(target: Path, data: bytes) -> None:
+    """Put `data` at `target` in one step."""
+    with staged(target.parent, data) as path:
+        rename(path, target)

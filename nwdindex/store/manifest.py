@@ -72,13 +72,19 @@ def encode(manifest: Manifest) -> bytes:
     return _first_line(rest) + b"\n" + rest
 
 
+def index_files(folder: Path) -> list[Path]:
+    """The files in a folder that are named as a manifest's files are."""
+    pattern = "[0-9a-f]" * 16
+    return [p for suffix in (SEGMENT_SUFFIX, PAGES_SUFFIX) for p in folder.glob(pattern + suffix)]
+
+
 def is_index(folder: Path) -> bool:
     """Whether a folder holds a committed index, whole or damaged."""
     if not (folder / MANIFEST).is_file():
         return False
     with (folder / MANIFEST).open("rb") as file:
         ours = file.read(_FIRST_LINE.index(b":")) == _FIRST_LINE.partition(b":")[0]
-    return ours or any(folder.glob("*" + SEGMENT_SUFFIX))
+    return ours or bool(index_files(folder))
 
 
 def read(folder: Path) -> Manifest:
@@ -106,6 +112,6 @@ def _why_not_an_index(folder: Path) -> StorageError:
         return StorageError(f"{folder}: no such index")
     if (folder / WORK_FOLDER).is_dir():
         return StorageError(f"{folder} is unfinished: run the command that began it again")
-    if any(folder.glob("*" + SEGMENT_SUFFIX)):
+    if index_files(folder):
         return damaged(folder / MANIFEST, "the file is missing")
     return StorageError(f"{folder} is not an index, which is a folder that `nwdindex build` wrote")

@@ -83,7 +83,8 @@ class PagedWriter:
     @contextlib.contextmanager
     def section(self, name: str) -> Iterator[None]:
         """Name whatever the block appends."""
-        self.append(bytes(-self.size % 8))
+        if padding := -self.size % 8:
+            self.append(bytes(padding))
         start = self.size
         yield
         self._sections[name] = (start, self.size - start)
@@ -100,9 +101,8 @@ class PagedWriter:
         disk.write(self._file, checksums + footer + _TAIL.pack(len(footer), zlib.crc32(footer)))
         if durable:
             disk.sync(self._file)
+        disk.close(self._file)
         scratch = Path(self._file.name)
-        with disk.writing(scratch):
-            self._file.close()
         path = scratch.with_name(xxhash.xxh3_64_hexdigest(footer) + suffix)
         disk.rename(scratch, path)
         return path
