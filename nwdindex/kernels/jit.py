@@ -18,7 +18,8 @@ from typing import Any, TypeVar, cast
 import llvmlite.binding as llvm
 import numba
 import platformdirs
-from numba.core import event, types
+from numba.core import event
+from numba.core.types.misc import unliteral
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -57,7 +58,7 @@ def _dispatcher(function: Callable[..., Any], **options: bool) -> Any:
     resolve = dispatcher.get_call_template
     # Otherwise every constant argument compiles its own copy of the callee.
     dispatcher.get_call_template = lambda args, kws: resolve(
-        tuple(types.unliteral(arg) for arg in args), kws
+        tuple(unliteral(arg) for arg in args), kws
     )
     return dispatcher
 

@@ -83,9 +83,11 @@ def _matrix_halves(grids: Sequence[Grid], rows: Batch, columns: Batch | None) ->
 def _add_segment(grid: Grid, rows: UnitLists, columns: UnitLists | None, matrix: I64s) -> None:
     def prepare(number: int) -> BitmapChunk | EdgeChunk:
         if grid.window:
-            ranges = columns and (columns.addresses, columns.sizes)
+            ranges = (columns.addresses, columns.sizes) if columns else None
             return EdgeChunk((rows.addresses, rows.sizes), ranges, number, grid.units)
-        return BitmapChunk(rows.addresses, columns and columns.addresses, number, grid.units)
+        return BitmapChunk(
+            rows.addresses, columns.addresses if columns else None, number, grid.units
+        )
 
     postings = int(rows.sizes.sum() + (columns.sizes.sum() if columns else 0))
     numbers = range(-(-grid.units // (STRETCH_WINDOWS if grid.window else CHUNK_UNITS)))

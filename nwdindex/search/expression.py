@@ -57,9 +57,7 @@ class Term(Expression):
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
-            raise QueryError(
-                f"a term is a string or an expression, not {type(self.text).__name__}: {self.text!r:.60}"
-            )
+            raise QueryError(f"a term is a string or an expression, and {self.text!r:.60} is not")
 
     def __str__(self) -> str:
         if re.fullmatch(r'[^\s"“”„()*]+', self.text) and not _OPERATOR.fullmatch(self.text):
@@ -116,7 +114,7 @@ class Not(Expression):
 
 @dataclass(frozen=True, init=False)
 class Near(Expression):
-    """Two occurrences in either order, the later starting 1 to `distance` after the earlier ends."""
+    """Two occurrences in either order, the later starting at most `distance` after the other."""
 
     left: Expression
     right: Expression

@@ -33,7 +33,7 @@ class Between:
 
 @dataclass(frozen=True)
 class Typed:
-    """What a user typed after `name=`: one value as it stands, or else a list of values and ranges."""
+    """What a user typed after `name=`: one value as it stands, or a list of values and ranges."""
 
     text: str
 
@@ -54,7 +54,7 @@ def parse_where(conditions: Iterable[str]) -> dict[str, object]:
         name = name.strip()
         if not (name and equals) or name[-1] in "<>!":
             raise UsageError(
-                f"{condition!r} is not a condition: write year=2020, year=2019,2021 or year=2000..2010"
+                f"{condition!r} is no condition: write year=2020, year=2019,2021 or year=2000..2010"
             )
         if name in where:
             raise UsageError(f"{name} has two conditions: list its values in one, as in {name}=a,b")

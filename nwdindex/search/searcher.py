@@ -3,7 +3,6 @@
 import array
 import functools
 import itertools
-import operator
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -88,8 +87,7 @@ class Searcher(View):
         terms = [query for query in queries if isinstance(query, str)]
         if len(terms) == len(queries) and self._is_plain(unit):
             if self._is_light(terms):
-                bitmaps = ([s.bitmap(term.encode()) for term in terms] for s in snapshot.segments)
-                return sum(len(functools.reduce(operator.and_, found)) for found in bitmaps)
+                return sum(map(len, self._bitmaps(terms)))
             lines = token_lines(terms)
             tokens = lines.count(b"\n")
             if len(terms) in (1, tokens):
@@ -99,6 +97,13 @@ class Searcher(View):
         from nwdindex.kernels import edges
 
         return sum(map(edges.size, self._units_with(queries, unit)))
+
+    def _bitmaps(self, words: Sequence[Query]) -> list[BitMap]:
+        """The documents of each segment that hold all the words, by pyroaring alone."""
+        return [
+            BitMap.intersection(*(segment.bitmap(str(word).encode()) for word in words))
+            for segment in self._snapshot.segments
+        ]
 
     def _units_with(self, queries: Sequence[Query], unit: str | Unit) -> list[I32s]:
         from nwdindex.search.evaluate import units_with_all
@@ -112,15 +117,15 @@ class Searcher(View):
         if self._is_plain(unit) and self._is_light(queries):
             entries = ([s.find(str(word).encode()) for s in segments] for word in queries)
             return np.array([sum(e.documents for e in found if e) for found in entries], np.int64)
-        from nwdindex.search import batches
+        from nwdindex.search import batches, unit_lists
 
-        return batches.frequencies(self._grids(unit), batches.Batch(queries))
+        return batches.frequencies(self._grids(unit), unit_lists.Batch(queries))
 
     def pair_counts(
         self, pairs: Iterable[Sequence[Operand]], *, unit: str | Unit = "document"
     ) -> I64s:
         """The joint count of each pair."""
-        from nwdindex.search import batches
+        from nwdindex.search import batches, unit_lists
 
         pairs = pairs if isinstance(pairs, list) else list(pairs)
         if str in set(map(type, pairs)) or not set(map(len, pairs)) <= {2}:
@@ -129,7 +134,7 @@ class Searcher(View):
         numbers: dict[Operand, int] = defaultdict(itertools.count().__next__)
         members = map(numbers.__getitem__, itertools.chain.from_iterable(pairs))
         places = np.fromiter(members, np.int64, 2 * len(pairs))
-        batch = batches.Batch(self._queries(numbers))
+        batch = unit_lists.Batch(self._queries(numbers))
         return batches.pair_counts(self._grids(unit), batch, places[::2], places[1::2])
 
     def count_matrix(
@@ -140,10 +145,10 @@ class Searcher(View):
         unit: str | Unit = "document",
     ) -> I64s:
         """The joint count of each term with each column, or with each term if there are none."""
-        from nwdindex.search import batches
+        from nwdindex.search import batches, unit_lists
 
-        rows = batches.Batch(self._queries(terms))
-        others = None if columns is None else batches.Batch(self._queries(columns))
+        rows = unit_lists.Batch(self._queries(terms))
+        others = None if columns is None else unit_lists.Batch(self._queries(columns))
         width = (others or rows).size
         purpose = f"a matrix of {rows.size:,} by {width:,} counts"
         machine.require_memory(8 * rows.size * width, purpose, "count it in blocks of rows")
@@ -172,6 +177,10 @@ class Searcher(View):
 
     def documents(self, *operands: Operand, unit: str | Unit = "document") -> BitMap:
         """The numbers of the documents in which a unit holds all the operands."""
+        queries, snapshot = self._queries(operands), self._snapshot
+        if queries and self._is_plain(unit) and all(map(is_word, queries)):
+            parts = zip(self._bitmaps(queries), snapshot.first_documents, strict=False)
+            return BitMap.union(*(bitmap.shift(first) for bitmap, first in parts))
         numbers = np.flatnonzero(self.counts_by_document(*operands, unit=unit))
         return BitMap(array.array("I", numbers.astype(np.uint32).tobytes()))
 
@@ -194,6 +203,6 @@ class Searcher(View):
     def vocabulary_counts(
         self, operand: Operand | None = None, *, unit: str | Unit = "document", min_count: int = 1
     ) -> tuple[I64s, I64s, I64s]:
-        """Each token that shares `min_count` units with the operand: its index, f, and that count."""
+        """The index, f and joint count of each token with a joint count of `min_count` or more."""
         query = None if operand is None else self._queries([operand])[0]
         return self.vocabulary.counts(self._grids(unit), query, min_count)

@@ -66,7 +66,7 @@ class Snapshot:
         if name not in self.manifest["fields"]:
             kept = ", ".join(self.manifest["fields"]) or "none"
             raise UsageError(
-                f"the index has no field {name!r} (it has: {kept}): build it with --keep-field {name}"
+                f"the index has no field {name!r} (it has: {kept}): build with --keep-field {name}"
             )
         if name not in self._fields:
             column = field_column(name)

@@ -88,7 +88,8 @@ def _encode(values: I32s, out: Bytes) -> None:
 
 def _bitmap_bound(values: I64s, units: int) -> I64s:
     keys = (units >> 16) + 1
-    return 8 + 8 * np.minimum(values, keys) + np.minimum(2 * values, roaring.BITMAP_BYTES * keys)
+    data: I64s = np.minimum(2 * values, roaring.BITMAP_BYTES * keys)
+    return data + 8 * np.minimum(values, keys) + 8
 
 
 def bitmap_of(unit_edges: I32s, units: int) -> Bytes:

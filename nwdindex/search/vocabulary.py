@@ -57,7 +57,7 @@ class Vocabulary:
     def counts(
         self, grids: Sequence[Grid], query: Query | None, min_count: int
     ) -> tuple[I64s, I64s, I64s]:
-        """The tokens with at least `min_count` units in common with the query, f, and that count."""
+        """The tokens with `min_count` units in common with the query, their f, and that count."""
         # An occurrence lies in one unit, or in at most K windows, so rarer tokens cannot qualify.
         wanted = self.occurrences >= -(-min_count // max(max(grid.window for grid in grids), 1))
         totals = np.zeros((2, len(self)), np.int64)

@@ -6,6 +6,7 @@ of tools/make_character_table.py.
 
 import bisect
 import functools
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +35,8 @@ def class_of(code_point: int) -> int:
 def ranges_of(wanted: int) -> list[tuple[int, int]]:
     """The first and last code point of each stretch of a class."""
     starts, classes = _ranges()
-    return [(starts[i], starts[i + 1] - 1) for i, kind in enumerate(classes) if kind == wanted]
+    stretches = zip(starts, [*starts[1:], sys.maxunicode + 1], classes, strict=True)
+    return [(start, end - 1) for start, end, kind in stretches if kind == wanted]
 
 
 @functools.cache

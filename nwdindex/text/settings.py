@@ -25,9 +25,10 @@ def normalizer_for(index: Path, settings: Settings) -> Normalizer:
     normalizer = Normalizer(settings["keep_case"], settings["fold_accents"], settings["stem"])
     ours = settings_of(normalizer)
     if ours["stemmer"] != settings["stemmer"]:
+        theirs = settings["stemmer"]
         raise StorageError(
-            f"{index} was stemmed by PyStemmer {settings['stemmer']}, whose rules differ from those "
-            f"of the installed {ours['stemmer']}: run pip install 'PyStemmer=={settings['stemmer']}.*'"
+            f"{index} was stemmed by PyStemmer {theirs}, whose rules differ from those of the "
+            f"installed {ours['stemmer']}: run pip install 'PyStemmer=={theirs}.*'"
         )
     if ours != settings:
         raise IndexTooNewError(f"{index} has newer token rules than this release: upgrade nwdindex")

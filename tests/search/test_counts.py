@@ -1,0 +1,205 @@
+"""Every way of counting, against the brute-force model."""
+
+import itertools
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import orjson
+import pytest
+import zstandard
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import nwdindex
+from nwdindex import And, Near, Not, Or, Prefix, Term, parse_query
+from nwdindex.kernels import edge_matrix
+from nwdindex.search import batches
+from nwdindex.search.searcher import Searcher
+from tests.support.indexes import index_of
+from tests.support.model import Model
+from tests.support.shared import DATA, needs_shared
+
+WORDS = ["a", "ab", "Abc", "b", "Cat", "中", "國"]
+SEPARATORS = [" ", " ", " ", " ", ", ", ". ", "\n", "\r\n", "\n\n", " \ufffc ", "。"]
+UNITS = ["document", "paragraph", "line", "sentence", "passage:1", "passage:3", "passage:99"]
+UNITS += ["window:1", "window:2", "window:5", "window:99999999999"]
+
+
+def joined(words, separators, most):
+    pairs = st.tuples(st.sampled_from(words), st.sampled_from(separators))
+    return st.lists(pairs.map("".join), min_size=1, max_size=most).map("".join)
+
+
+corpora = st.lists(
+    st.lists(joined(WORDS, SEPARATORS, 16), min_size=1, max_size=12), min_size=1, max_size=3
+)
+terms = joined([*WORDS, "absent"], [" ", " ", " \ufffc "], 3) | st.sampled_from(WORDS)
+leaves = terms.map(Term) | st.sampled_from(["a", "AB", "c", "zz"]).map(Prefix)
+sides = leaves | st.builds(Or, leaves, leaves)
+expressions = st.recursive(
+    leaves | st.builds(Near, sides, sides, st.integers(1, 4)),
+    lambda inner: (
+        st.builds(And, inner, inner) | st.builds(Or, inner, inner, inner) | inner.map(Not)
+    ),
+    max_leaves=4,
+)
+
+
+def assert_counts(index, model, operands, unit, documents=None):
+    def expected(*queries):
+        return model.count(*queries, unit=unit, documents=documents)
+
+    matrix = [[expected(x, y) for y in operands] for x in operands]
+    pairs = list(itertools.product(operands, repeat=2))
+    assert index.total(unit=unit) == model.total(unit, documents)
+    assert index.frequencies(operands, unit=unit).tolist() == [expected(x) for x in operands]
+    assert [index.count(x, unit=unit) for x in operands] == [expected(x) for x in operands]
+    assert index.count(*operands[:3], unit=unit) == expected(*operands[:3])
+    assert [index.count(*pair, unit=unit) for pair in pairs] == np.ravel(matrix).tolist()
+    assert index.pair_counts(pairs, unit=unit).tolist() == np.ravel(matrix).tolist()
+    assert index.pair_counts(pairs * 8, unit=unit).tolist() == np.ravel(matrix).tolist() * 8
+    assert index.count_matrix(operands, unit=unit).tolist() == matrix
+    assert index.count_matrix(operands[1:], operands, unit=unit).tolist() == matrix[1:]
+    holding = [
+        document for document, _ in model.holding(operands[0], unit=unit, documents=documents)
+    ]
+    by_document = np.bincount(holding, minlength=len(model.texts))
+    assert index.counts_by_document(operands[0], unit=unit).tolist() == by_document.tolist()
+    assert list(index.documents(operands[0], unit=unit)) == sorted(set(holding))
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("counts")
+
+
+@given(corpora, st.lists(terms | expressions, min_size=1, max_size=4), st.none() | expressions)
+@settings(max_examples=60)
+def test_every_unit_and_operator_over_several_segments(folder, segments, operands, within):
+    index, model = index_of(folder, *segments), Model(itertools.chain(*segments))
+    documents = None
+    if within is not None:
+        index, documents = index.select(within), {pair[0] for pair in model.holding(within)}
+    words = model.vocabulary()
+    assert index.vocabulary.take(range(len(index.vocabulary))) == words
+    assert index.info()["terms"] == len(words)
+    for unit in UNITS:
+        assert_counts(index, model, operands, unit, documents)
+        count = lambda *queries: model.count(*queries, unit=unit, documents=documents)  # noqa: B023, E731
+        rows = [(i, count(word), count(word, operands[0])) for i, word in enumerate(words)]
+        for least in (0, 1, 3):
+            found = zip(
+                *index.vocabulary_counts(operands[0], unit=unit, min_count=least), strict=True
+            )
+            assert list(found) == [row for row in rows if row[2] >= least]
+        assert index.postings(unit=unit) == sum(row[1] for row in rows)
+
+
+@given(expressions)
+def test_an_expression_reads_back_from_its_text(expression):
+    assert parse_query(str(expression)) == expression
+
+
+def test_windows_across_the_stretches_of_a_matrix(tmp_path, monkeypatch):
+    for module in (edge_matrix, batches):
+        monkeypatch.setattr(module, "STRETCH_WINDOWS", 37)
+    monkeypatch.setattr(batches, "_WORTH_THREADS", 0)
+    rng = random.Random(2)
+    texts = [
+        " ".join(rng.choices(WORDS, [30, 9, 3, 3, 1, 1, 1], k=rng.randint(1, 150)))
+        for _ in range(9)
+    ]
+    for unit in ("window:3", "window:50"):
+        assert_counts(index_of(tmp_path, texts), Model(texts), [*WORDS, "a ab", Not("b")], unit)
+
+
+def test_documents_on_both_sides_of_a_container_and_a_segment(tmp_path, monkeypatch):
+    rng = np.random.default_rng(3)
+    shares = {"all": 1, "most": 0.7, "some": 0.06, "few": 0.01, "rare": 0.0001, "edge": 0}
+    held = rng.random((140_000, len(shares))) < list(shares.values())
+    held[[0, 65534, 65535, 65536, 131071, 131072, 135_999, 136_000, 139_999], -1] = True
+    words = list(shares)
+    texts = [" ".join(itertools.compress(words, row)) for row in held.tolist()]
+    index = index_of(tmp_path, texts[:136_000], texts[136_000:])
+    expected = held.T.astype(np.int64) @ held
+    pairs = list(itertools.product(words, repeat=2))
+    for unit in ("document", "line", "window:9"):
+        assert np.array_equal(index.count_matrix(words, unit=unit), expected)
+        assert np.array_equal(index.count_matrix(words, words[1:], unit=unit), expected[:, 1:])
+        assert np.array_equal(index.pair_counts(pairs, unit=unit), expected.ravel())
+        joint = index.vocabulary_counts("edge", unit=unit, min_count=0)[2]
+        assert joint.tolist() == [expected[-1, words.index(word)] for word in sorted(words)]
+    assert index.count("most some") == expected[1, 2]
+    for without_numba in (False, True):
+        monkeypatch.setattr(Searcher, "_is_light", lambda *_, answer=without_numba: answer)
+        assert [index.count(*pair) for pair in pairs] == expected.ravel().tolist()
+        assert index.count(*words[:4]) == held[:, :4].all(axis=1).sum()
+        assert index.frequencies([*words, "none"]).tolist() == [*expected.diagonal(), 0]
+
+
+def test_every_term_of_a_dictionary_with_long_shared_prefixes_is_found(tmp_path, monkeypatch):
+    rng = random.Random(4)
+    stems = ["", "q", "internat", "internationalis", "яяяя"]
+    words = sorted(
+        {rng.choice(stems) + "".join(rng.choices("abé", k=rng.randint(1, 6))) for _ in range(2000)}
+    )
+    index = index_of(tmp_path, [" ".join(words[::2])])
+    expected = [1 - i % 2 for i in range(len(words))]
+    assert index.frequencies(words).tolist() == expected
+    assert index.count(Prefix("internatb"), Prefix("яя")) == 1
+    monkeypatch.setattr(Searcher, "_is_light", lambda *_: True)
+    assert index.frequencies(words).tolist() == expected
+
+
+def first_texts(name, count, size):
+    with zstandard.open(DATA / "text" / name, "rt", encoding="utf-8") as lines:
+        return [orjson.loads(line)["text"][:size] for line in itertools.islice(lines, count)]
+
+
+@needs_shared
+def test_real_text_over_several_segments(tmp_path):
+    segments = [
+        first_texts(f"{name}.jsonl.zst", 40, 2500)
+        for name in ("simplewiki", "enwiki-core", "zhwiki")
+    ]
+    index, model = index_of(tmp_path, *segments), Model(itertools.chain(*segments))
+    queries = (
+        'the|year|"of the"|"united states"|数学|中国|NOT is|hist* OR 的|(is OR was) NEAR/3 "in the"'
+    )
+    operands = [parse_query(query) for query in queries.split("|")]
+    assert all(model.count(operand) for operand in operands)
+    for unit in ("document", "paragraph", "line", "sentence", "passage:200", "window:10"):
+        assert_counts(index, model, operands, unit)
+
+
+def test_one_index_serves_many_threads(tmp_path):
+    rng = random.Random(5)
+    texts = [" ".join(rng.choices(WORDS, k=20)) for _ in range(200)]
+    index, model = index_of(tmp_path, texts), Model(texts)
+    jobs = list(itertools.product(UNITS[:9], ["a b", "cat"])) * 10
+    with ThreadPoolExecutor(8) as pool:
+        counts = pool.map(lambda job: index.count(job[1], "ab", unit=job[0]), jobs)
+    assert list(counts) == [model.count(term, "ab", unit=unit) for unit, term in jobs]
+
+
+def test_empty_batches_and_misshapen_arguments(tmp_path):
+    index = index_of(tmp_path, ["a b"])
+    for unit in ("document", "window:2"):
+        assert index.count_matrix([], unit=unit).shape == (0, 0)
+        assert index.count_matrix(["a"], [], unit=unit).shape == (1, 0)
+        assert (
+            index.pair_counts([], unit=unit).shape == index.frequencies([], unit=unit).shape == (0,)
+        )
+    for mistake in (
+        lambda: index.count(),
+        lambda: index.count(["a", "b"]),
+        lambda: index.count("a", unit="window:0"),
+        lambda: index.count("a", unit="page"),
+        lambda: index.count_matrix("ab"),
+        lambda: index.pair_counts(["ab"]),
+        lambda: index.pair_counts([("a", "b", "a"), ("b",)]),
+        lambda: index.document(1),
+    ):
+        with pytest.raises(nwdindex.UsageError):
+            mistake()

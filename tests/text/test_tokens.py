@@ -1,0 +1,149 @@
+import random
+import subprocess
+import sys
+import unicodedata
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import nwdindex
+from nwdindex.text import analyzer, characters, scan
+from nwdindex.text.normalizer import Normalizer
+from nwdindex.text.scanner import Scanner
+from tests.support import model
+from tests.support.indexes import index_of
+from tests.support.shared import DATA, REPOSITORY, needs_shared
+
+FLAGS = {"paragraph": scan.NEW_PARAGRAPH, "line": scan.NEW_LINE, "sentence": scan.NEW_SENTENCE}
+PIECES = [
+    *"abnNtTZ019 .,'’+#-!?:\n\r\t\"",
+    *"éßİıςǅⅨ٣३中々あーｶﾞก้ำ한\u0301\u0307\xad\u200b\u200d\ufeff\ufe0f\u064e\u0640\u05b4\ufb2a",
+    *"\ufffc\xa0\u3000\u2028\x1c\x00™ﬁ²。…।😀𠀀𝐀",
+    *["n't", "++", "\r\n", "\n\n", ". ", "Dr", "No", "The", "abcdefgh", "ABCDEFGHIJKLMNOP"],
+]
+texts = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
+
+
+def scanned(documents):
+    scanner = Scanner()
+    stream, lengths = scanner.scan([b""] * len(documents), [text.encode() for text in documents])
+    terms, term_of = scanner.terms(Normalizer())
+    spelt = [terms[i].decode() or model.GAP for i in range(len(terms))]
+    return [
+        model.Text(
+            [spelt[term] for term in term_of[part & scan.NUMBER_MASK]],
+            {name: np.flatnonzero(part & flag).tolist() for name, flag in FLAGS.items()},
+        )
+        for part in np.split(stream, np.cumsum(lengths)[:-1])
+    ]
+
+
+def assert_all_agree(documents):
+    for text, found in zip(documents, scanned(documents), strict=True):
+        expected = model.Text.of(text)
+        assert found == expected, repr(text)
+        assert len(analyzer.position_spans(text)) == len(expected.tokens)
+        if expected.tokens:
+            assert analyzer.analyze(text, Normalizer()) == expected.tokens
+
+
+@given(st.lists(texts, min_size=1, max_size=4))
+@settings(max_examples=200)
+def test_documents_and_queries_follow_the_model(documents):
+    assert_all_agree(documents)
+
+
+def test_many_random_texts_in_one_scan_while_the_table_grows():
+    rng = random.Random(1)
+    assert_all_agree(["".join(rng.choices(PIECES, k=rng.randrange(40))) for _ in range(8000)])
+
+
+def test_every_kind_of_character_follows_the_model():
+    ends = {end for kind in range(17) for pair in characters.ranges_of(kind) for end in pair}
+    newer = {code for code in ends if characters.class_of(code) == characters.OTHER}
+    if unicodedata.unidata_version == characters.UNICODE_VERSION:
+        newer = set(range(0xD800, 0xE000))
+    assert_all_agree([f"a{chr(code)}b {chr(code)}{chr(code)} 1" for code in sorted(ends - newer)])
+
+
+@needs_shared
+def test_real_text_in_every_language_follows_the_model():
+    dumps = sorted((DATA / "dumps" / "languages").iterdir())
+    documents = [document.text[:1200] for document in nwdindex.extract(dumps)]
+    assert len(documents) > 100
+    assert_all_agree(documents)
+
+
+@pytest.mark.skipif(unicodedata.unidata_version != "14.0.0", reason="needs Python 3.11")
+def test_the_character_table_is_what_its_tool_makes():
+    tool = REPOSITORY / "tools" / "make_character_table.py"
+    made = subprocess.run([sys.executable, tool], capture_output=True, text=True, check=True).stdout
+    assert made == (REPOSITORY / "nwdindex" / "text" / "characters.txt").read_text()
+
+
+def test_a_letter_newer_than_the_pinned_unicode_separates():
+    kawi_letter = "\U00011f04"
+    assert analyzer.analyze(f"a{kawi_letter}b", Normalizer()) == ["a", "b"]
+    assert scanned([f"a{kawi_letter}b"])[0].tokens == ["a", "b"]
+
+
+def test_long_tokens_that_differ_only_at_their_end_stay_apart():
+    words = [f"{'x' * 20}{i:05}" for i in range(20_000)]
+    assert scanned([" ".join(words)])[0].tokens == words
+
+
+@pytest.mark.parametrize(
+    ("text", "sentences"),
+    [
+        ("Dr. Smith met John F. Kennedy. They spoke.", 2),
+        ("It lacks vitamin C. The cure is fruit.", 2),
+        ("See No. 5 and fig. 2, e.g. Paris. He said no. Then he left.", 3),
+        ('"Why?" she asked. "Because!" Nobody laughed', 3),
+        ("Visit example.com or pay 3.50 to Acme Inc., Boston", 1),
+        ("all in small letters. yet two sentences", 2),
+        ("今天很热。水在桌上!好", 3),
+        ("A wrapped\nline goes on\n\nA paragraph does not", 2),
+    ],
+)
+def test_sentences(text, sentences):
+    assert len(scanned([text])[0].starts["sentence"]) == sentences
+
+
+@pytest.mark.parametrize(
+    ("options", "counts"),
+    [
+        ({}, {"APPLE": 2, "cafe": 1, "café": 1, "horse": 1, "lodz": 0}),
+        ({"keep_case": True}, {"APPLE": 0, "Apple": 1, "apple": 1, "Apple Café": 1}),
+        ({"fold_accents": True}, {"cafe": 2, "CAFÉ": 2, "lodz": 1, "ข้าว": 1, "ขาว": 0}),
+        ({"stem": "english"}, {"horse": 2, "Horses run": 2, "horn": 0}),
+    ],
+)
+def test_token_options_are_stored_and_applied_to_queries(tmp_path, options, counts):
+    documents = ["Apple Café horses running Łódź ข้าว", "apple cafe horse runs"]
+    index = nwdindex.open(index_of(tmp_path, documents, **options).path)
+    assert {term: index.count(term) for term in counts} == counts
+
+
+def test_a_stem_from_the_vocabulary_is_not_stemmed_again(tmp_path):
+    index = index_of(tmp_path, ["they agreed on universities"], stem="english")
+    stems = index.vocabulary.take(range(len(index.vocabulary)))
+    assert index.frequencies(stems).tolist() == [1] * 4
+    assert 0 in index.frequencies([stem.encode().decode() for stem in stems])
+
+
+def test_a_token_past_the_limit_is_refused_or_skipped(tmp_path):
+    longest = "a" * analyzer.MAX_TOKEN_BYTES
+    documents = [longest, f"before {longest}a after", "fine"]
+    with pytest.raises(nwdindex.InputError, match=r"document 0\.1: a token is longer"):
+        index_of(tmp_path, documents)
+    index = index_of(tmp_path, documents, skip_bad=True)
+    assert [index.count(term) for term in (longest, "before", "after", "fine")] == [1, 0, 0, 1]
+    assert len(index.info()["bad_records"]) == 1
+
+
+@pytest.mark.parametrize("term", ["", "!!!", "\ufffc", "\u0301", "\ud800"])
+def test_a_term_without_a_token_is_an_error(term):
+    with pytest.raises(nwdindex.QueryError):
+        analyzer.analyze(term, Normalizer())
