@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from nwdindex.corpus.model import CHUNK_BYTES, MAX_DOCUMENT_BYTES, ReadOptions
+from nwdindex.corpus.model import CHUNK_BYTES, MAX_DOCUMENT_BYTES, ReadingMemoryError, ReadOptions
 from nwdindex.corpus.stream import BLOCK_BYTES, ByteStream, count_lines
 from nwdindex.errors import LimitError
 from nwdindex.machine import format_size
@@ -39,12 +39,17 @@ class Reading:
         if size > self.largest_record:
             self.require(_COPIES * size, f"{place}: a record of {format_size(size)}")
 
+    def check_unfinished(self, size: int, place: str) -> None:
+        """For a record whose end is not in sight, ask for enough to read the largest."""
+        if size > MAX_DOCUMENT_BYTES:
+            raise too_large(place)
+        if size > self.largest_record:
+            purpose = f"{place}: a record of over {format_size(self.largest_record)}"
+            self.require(_COPIES * MAX_DOCUMENT_BYTES, purpose)
+
     def require(self, size: int, purpose: str) -> None:
         if size > self.memory:
-            raise LimitError(
-                f"{purpose} needs {format_size(size)} of memory to be read, and reading may use "
-                f"{format_size(self.memory)}: raise --memory"
-            )
+            raise ReadingMemoryError(purpose, size, self.memory)
 
 
 def too_large(place: str) -> LimitError:
@@ -89,7 +94,8 @@ class Input:
     def whole(self) -> bytes:
         """All the bytes, as one record."""
         if self.stream.fill(self.reading.largest_record + 1):
-            self.reading.check_size(self._measure(None, 0), self.name)
+            size = self._measure(None, len(self.stream.buffer))
+            self.reading.check_size(size, self.name)
         return self.stream.read(len(self.stream.buffer))
 
     def pieces(self, boundary: re.Pattern[bytes]) -> Iterator[tuple[int, bytes]]:

@@ -199,8 +199,8 @@ def read_matrix(
     if above is None or [n.casefold() for n in above] == [n.casefold() for n in names]:
         return names, values
     if sorted(above) != sorted(set(names)):
-        column, row_name = next((a, b) for a, b in zip(above, names, strict=True) if a != b)
-        raise sheet.error(rows[0].line, f"column {column!r} does not match row {row_name!r}")
+        top_name, row_name = next((a, b) for a, b in zip(above, names, strict=True) if a != b)
+        raise sheet.error(rows[0].line, f"column {top_name!r} does not match row {row_name!r}")
     return names, values[:, [above.index(name) for name in names]]
 
 

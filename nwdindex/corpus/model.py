@@ -9,6 +9,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+from nwdindex.errors import LimitError
+from nwdindex.machine import format_size
+
 MAX_DOCUMENT_BYTES = 256 << 20
 CHUNK_BYTES = 2 << 20
 
@@ -32,6 +35,20 @@ SPLITS = ("line", "paragraph")
 
 Progress = Callable[[int], None]
 """Called with each further number of stored bytes consumed."""
+
+
+class ReadingMemoryError(LimitError):
+    """One record, or a decoder's window, does not fit in the memory that reading may use."""
+
+    def __init__(self, purpose: str, needed: int, allowed: int) -> None:
+        super().__init__(purpose, needed, allowed)
+        self.purpose, self.needed, self.allowed = purpose, needed, allowed
+
+    def __str__(self) -> str:
+        return (
+            f"{self.purpose} needs {format_size(self.needed)} of memory to be read, and reading "
+            f"may use {format_size(self.allowed)}: raise --memory"
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from pathlib import PurePosixPath
 
 from nwdindex.corpus.batches import BadRecordError
 from nwdindex.corpus.compression import plain_name
@@ -87,10 +86,10 @@ def is_unfinished_dump(name: str) -> bool:
 
 def reason_to_skip(path: str) -> str | None:
     """Why a file in a folder or an archive is left out unopened."""
-    parts = PurePosixPath(path).parts
+    parts = path.split("/")
     if any((part.startswith(".") and part != "..") or part == "__MACOSX" for part in parts):
         return "hidden"
-    if parts and is_dump_metadata(parts[-1]):
+    if is_dump_metadata(parts[-1]):
         return "a dump's index, checksum or status file"
     return _UNREAD_SUFFIXES.get(_suffix(path))
 

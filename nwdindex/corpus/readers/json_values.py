@@ -111,7 +111,7 @@ class _Scanner:
     def _grow(self) -> bool:
         """Double the text of an unfinished record, so that trying again stays linear."""
         size, reading = len(self._text) - self._at, self._file.reading
-        reading.check_size(size, f"{self._file.name}, line {self._line}")
+        reading.check_unfinished(size, f"{self._file.name}, line {self._line}")
         return self._extend(max(BLOCK_BYTES, min(size, reading.largest_record + 1 - size)))
 
     def _extend(self, size: int) -> bool:

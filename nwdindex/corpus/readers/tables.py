@@ -135,15 +135,20 @@ class _Rows:
     def __init__(self, file: Input, header: _Header) -> None:
         self._file = file
         self._header = header
-        self._lines = (line for _, data in file.pieces(LINE_END) for line in _lines_of(data))
-        self._again: deque[str] = deque()
+        self._pieces = (data for _, data in file.pieces(LINE_END))
+        self._ahead: deque[bytes] = deque()
+        self._lines: deque[str] = deque()
         self._line = header.lines + 1
         self._quotes: bool | None = None
         """Whether TSV quotes its cells, once a row has shown it. Much TSV quotes nothing."""
-        deque(islice(self._lines, header.lines), maxlen=0)
+        for _ in range(header.lines):
+            self._next()
 
     def _next(self) -> str | None:
-        return self._again.popleft() if self._again else next(self._lines, None)
+        if not self._lines:
+            piece = self._ahead.popleft() if self._ahead else next(self._pieces, b"")
+            self._lines += _lines_of(piece)
+        return self._lines.popleft() if self._lines else None
 
     def __iter__(self) -> Iterator[tuple[int, list[str] | None]]:
         delimiter = self._header.delimiter
@@ -151,7 +156,7 @@ class _Rows:
             taken = [line]
             cells = self._quoted_cells(taken) if '"' in line else None
             if cells is None:
-                self._again.extendleft(reversed(taken[1:]))
+                self._lines.extendleft(reversed(taken[1:]))
                 del taken[1:]
                 if '"' not in line or (delimiter == "\t" and not self._quotes):
                     cells = line.rstrip("\r\n").split(delimiter)
@@ -190,14 +195,27 @@ class _Rows:
         """The lines of one row, for as long as the parser asks."""
         size = len(taken[0])
         yield taken[0]
-        while (line := self._next()) is not None:
+        while (self._lines or self._has_quote_ahead(size)) and (line := self._next()):
             taken.append(line)
             size += len(line)
-            if size > self._file.reading.largest_record:
-                self._file.reading.check_size(size, f"{self._file.name}, line {self._line}")
             if len(taken) == _CONVINCING_ROWS and not self._quotes and self._are_rows(taken):
                 return
             yield line
+
+    def _has_quote_ahead(self, size: int) -> bool:
+        """Whether an open cell can still close. Pieces are cheaper to hold than their lines."""
+        place = f"{self._file.name}, line {self._line}"
+        self._file.reading.check_unfinished(size, place)
+        if self._ahead and b'"' in self._ahead[-1]:
+            return True
+        size += sum(map(len, self._ahead))
+        for piece in self._pieces:
+            self._ahead.append(piece)
+            if b'"' in piece:
+                return True
+            size += len(piece)
+            self._file.reading.check_unfinished(size, place)
+        return False
 
     def _are_rows(self, lines: list[str]) -> bool:
         """Whether what looks like one quoted cell could be several whole rows of TSV."""
