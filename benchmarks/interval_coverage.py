@@ -50,7 +50,9 @@ def main():
     parser.add_argument("--trials", type=int, default=1000)
     trials = parser.parse_args().trials
     random = np.random.default_rng(0)
-    print("| unit | documents | documents where the terms meet | coverage |\n|---|--:|--:|--:|")
+    print(
+        "| unit | documents | mean documents where the terms meet | coverage |\n|---|--:|--:|--:|"
+    )
     for unit, sizes in (("document", (150, 600, 3000)), ("passage", (600, 3000, 30_000))):
         counts = population(2_000_000, random, passages=unit == "passage")
         for documents in sizes:

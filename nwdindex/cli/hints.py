@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from nwdindex.cli import console
+from nwdindex.errors import QueryError
 from nwdindex.output.text import shorten
 
 if TYPE_CHECKING:
@@ -21,7 +22,10 @@ def explain_unknown(index: "Index", unknown: Iterable["Operand"]) -> None:
     """Name the terms that no unit holds, each with the spellings that the index does know."""
     terms = list(dict.fromkeys(unknown))
     for term in terms[:_MOST_EXPLAINED]:
-        close = index.suggest(term)
+        try:
+            close = index.suggest(term)
+        except QueryError:  # a topic's word without a token
+            close = []
         hint = f": did you mean {' or '.join(map(repr, close[:3]))}?" if close else ""
         console.note(f"{shorten(str(term), 60)!r} does not occur{hint}")
     if rest := terms[_MOST_EXPLAINED:]:

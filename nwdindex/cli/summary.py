@@ -59,7 +59,8 @@ def _settings(info: Mapping[str, Any]) -> Iterator[str]:
 
 def _omissions(info: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     yield from _listing("skipped", [f"{why}: {count:,}" for why, count in info["skipped"].items()])
-    yield from _listing("not read", [f"{name}: {why}" for name, why in info["skipped_files"]])
+    unread = [f"{file['name']}: {file['reason']}" for file in info["skipped_files"]]
+    yield from _listing("not read", unread)
     yield from _listing("bad records", info["bad_records"])
 
 

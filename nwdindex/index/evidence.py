@@ -31,11 +31,11 @@ class Hit(NamedTuple):
 
     def marked(self, mark: Callable[[str], str] = "«{}»".format) -> str:
         """The excerpt with each match passed through `mark`."""
-        pieces, done = [], 0
+        line, done = "", 0
         for start, end in self.spans:
-            pieces += self.text[done:start], mark(self.text[start:end])
+            line += self.text[done:start] + mark(self.text[start:end])
             done = end
-        return "".join(pieces) + self.text[done:]
+        return line + self.text[done:]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,6 +9,7 @@ import numpy as np
 
 from nwdindex.distance.coherence import CoherenceMeasure
 from nwdindex.distance.nwd import Floats
+from nwdindex.errors import QueryError
 from nwdindex.index.result import Result
 from nwdindex.index.scope import Ints, Operand, Scope, check_at_least, listed
 from nwdindex.machine import require_memory
@@ -56,7 +57,9 @@ def coherence(
     places: dict[Operand, int] = {}
     numbered = [[places.setdefault(word, len(places)) for word in topic] for topic in ranked]
     words = list(places)
-    f = scope.frequencies(words)
+    countable = [place for place, word in enumerate(words) if _has_token(scope, word)]
+    f = np.zeros(len(words), np.int64)
+    f[countable] = scope.frequencies([words[place] for place in countable])
     known = [np.array([word for word in topic if f[word]], np.int64) for topic in numbered]
     scores = [
         measure.formula(counts / scope.n) if len(counts) > 1 else math.nan
@@ -76,6 +79,17 @@ def _words(topic: Topic) -> list[Operand]:
     items: list[Any] = listed(topic)  # type: ignore[arg-type]
     words = (item[0] if isinstance(item, tuple | list) else item for item in items)
     return [word for word in words if word != ""]
+
+
+def _has_token(scope: Scope, word: Operand) -> bool:
+    """A model's own tokeniser may have kept a dash as a word, which must not stop the scoring."""
+    try:
+        scope.searcher.analyze(word)
+    except QueryError:
+        if not isinstance(word, str):
+            raise
+        return False
+    return True
 
 
 def _count_matrices(scope: Scope, words: list[Operand], f: Ints, topics: list[Ints]) -> list[Ints]:

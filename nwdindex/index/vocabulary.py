@@ -80,7 +80,7 @@ def nearest(
     fx = searcher.count(operand, unit=scope.unit)
     scope.check(operand, fx)
     if min_count is None:
-        min_count = _enough_evidence(scope, fx)
+        min_count = _enough_evidence(scope, operand, fx)
     indices, f, joint = searcher.vocabulary_counts(operand, unit=scope.unit, min_count=min_count)
     if len(f) and f.max() > scope.n:
         scope.check(searcher.vocabulary[int(indices[f.argmax()])], int(f.max()))
@@ -126,8 +126,14 @@ def ranked_elsewhere(
     )
 
 
-def _enough_evidence(scope: Scope, fx: int) -> int:
-    return max(1, math.ceil(math.sqrt(fx) / 2))
+def _enough_evidence(scope: Scope, operand: Operand, fx: int) -> int:
+    """A joint count that a name from one or two documents will seldom reach."""
+    wanted = max(3, math.ceil(math.sqrt(fx) / 2))
+    if scope.unit.kind == "window":
+        # An occurrence lies in many windows, and a meeting in half as many on average.
+        occurrences = max(1, scope.searcher.count(operand, unit="sentence"))
+        wanted = math.ceil(max(3, math.sqrt(occurrences) / 2) * fx / occurrences / 2)
+    return max(1, min(wanted, math.ceil(fx / 2)))
 
 
 def _own_words(scope: Scope, operand: Operand) -> set[str]:

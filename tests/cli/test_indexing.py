@@ -22,7 +22,7 @@ def test_the_summary_names_what_was_left_out(cli):
     Path("corpus/photo.png").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")
     assert cli("build", "corpus", "-o", "c.nwd").status == 1
     summary = cli("build", "corpus", "-o", "c.nwd", "--skip-bad").out
-    assert all(part in summary for part in ("token", "photo.png", "line 3"))
+    assert all(part in summary for part in ("no tokens: 1", "photo.png", "line 3"))
 
 
 def test_reading_and_token_options_reach_the_build(cli):

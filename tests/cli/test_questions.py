@@ -106,9 +106,7 @@ def test_a_formula_stays_text_in_csv(cli, farm_path):
     assert Path("m.csv").read_text("utf-8-sig").count('"\'=1+1"') == 2
 
 
-@pytest.mark.parametrize(
-    ("command", "text"), [("matrix", "hay\n!!!"), ("pairs", "hay,!!!"), ("coherence", "hay !!!")]
-)
+@pytest.mark.parametrize(("command", "text"), [("matrix", "hay\n!!!"), ("pairs", "hay,!!!")])
 def test_a_term_without_a_token_is_blamed_on_its_file(cli, farm_path, command, text):
     Path("list.txt").write_text(text)
     outcome = cli(command, farm_path, "list.txt")
@@ -119,10 +117,14 @@ def test_a_term_without_a_token_is_blamed_on_its_file(cli, farm_path, command, t
 
 def test_neighbors_show_coherence_and_terms_print_what_the_library_gives(cli, farm_path):
     index = nwdindex.open(farm_path)
-    Path("topics.txt").write_text("horse rider hay\ncow milk yeti\n")
-    topics = [["horse", "rider", "hay"], ["cow", "milk", "yeti"]]
+    Path("topics.txt").write_text("horse rider hay\ncow milk —\n")
+    topics = [["horse", "rider", "hay"], ["cow", "milk", "—"]]
     for words, result, mention in (
-        ("neighbors hay --top 3 --min-count 9", index.neighbors("hay", top=3, min_count=9), "the"),
+        (
+            "neighbors hay --top 3 --min-count 9",
+            index.neighbors("hay", top=3, min_count=9),
+            "from 9 up",
+        ),
         ("show hay cow --limit 2", index.show("hay", "cow", limit=2), "«hay»"),
         ("coherence topics.txt --measure c_v", index.coherence(topics, "c_v"), "mean c_v"),
         ("terms --top 3", index.terms(top=3), "horse"),

@@ -70,8 +70,8 @@ def test_umass_equals_gensim(index):
 
 
 def test_unknown_words_are_left_out_and_reported(index):
-    found = index.coherence([["horse", "unicorn", "rider"], ["yeti", "hay"], []])
-    assert found.unknown == ["unicorn", "yeti"]
+    found = index.coherence([["horse", "unicorn", "rider"], ["yeti", "hay", "—"], []])
+    assert found.unknown == ["unicorn", "yeti", "—"]
     assert found.mean == found.scores[0] == index.coherence([["horse", "rider"]]).mean
     assert np.isnan(found.scores[1:]).all()
     assert np.isnan(index.coherence([]).mean)

@@ -1,6 +1,6 @@
 import pytest
 
-from nwdindex import measure_from_counts, parse_query
+from nwdindex import Document, build, measure_from_counts, parse_query
 from nwdindex.distance.measures import MEASURES
 from tests.support import farm
 
@@ -37,6 +37,18 @@ def test_neighbors_equal_a_ranking_of_every_word(index, term, unit, measure):
 def test_an_expression_is_not_its_own_neighbor(index):
     found = index.neighbors(parse_query("Cow OR hen"), min_count=1)
     assert set(found.terms) == set(farm.WORDS) - {"cow", "hen"}
+
+
+@pytest.mark.parametrize("unit", ["document", "window:10"])
+def test_by_default_a_one_off_name_is_no_neighbor(tmp_path, unit):
+    texts = ["violin bow"] * 30 + ["violin Zanetto", "bow"] + ["hay"] * 60
+    padding = " the" * 12
+    documents = [Document(n, f"{padding} {text} {padding}") for n, text in enumerate(texts)]
+    with build(documents, tmp_path / "music.nwd") as music:
+        assert (
+            music.neighbors("violin", measure="pmi", unit=unit, min_count=1).terms[0] == "zanetto"
+        )
+        assert music.neighbors("violin", measure="pmi", unit=unit).terms == ["bow", "the"]
 
 
 def test_an_unknown_term_has_no_neighbors(index):
