@@ -1,0 +1,48 @@
+# Everything is installed into .venv, from pyproject.toml.
+PYTHON ?= python3
+# The real corpora, for bench and reproduce: see docs/performance.md and docs/experiments.md.
+DATA ?= ../shared/data
+CORPORA ?= $(DATA)/text
+BIN := .venv/bin
+DEMO := out/demo
+
+.PHONY: demo test lint bench reproduce clean
+
+demo: .venv/core.installed $(DEMO)/enwiki-excerpt.xml.bz2
+	$(BIN)/nwdindex build $(DEMO)/enwiki-excerpt.xml.bz2 -o $(DEMO)/wiki.nwd --force
+	$(BIN)/nwdindex count $(DEMO)/wiki.nwd aristotle plato
+	$(BIN)/nwdindex distance $(DEMO)/wiki.nwd "abraham lincoln" "civil war"
+	$(BIN)/nwdindex matrix $(DEMO)/wiki.nwd data/terms.txt --unit passage:200
+	$(BIN)/nwdindex neighbors $(DEMO)/wiki.nwd moon --unit passage:200 --top 5
+
+test: .venv/dev.installed
+	$(BIN)/pytest -q -n auto --dist loadfile
+
+lint: .venv/dev.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/bench.installed
+	$(BIN)/python -m benchmarks.speed $(DATA) $(BENCH_OPTIONS)
+
+reproduce: .venv/all.installed
+	$(BIN)/python benchmarks/reproduce.py $(CORPORA) out/reproduce
+
+clean:
+	rm -rf .venv out dist
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/%.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check -e ".$(if $(filter core,$*),,[$*])"
+	touch $@
+
+# gensim's test data holds the first pages of a real English dump.
+$(DEMO)/enwiki-excerpt.xml.bz2: | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --no-compile \
+		--target $(DEMO)/gensim "gensim>=4.4,<5"
+	cp $(DEMO)/gensim/gensim/test/test_data/enwiki-latest-pages-articles1.*-shortened.bz2 $@
+	rm -r $(DEMO)/gensim

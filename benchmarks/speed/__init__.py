@@ -1,0 +1,1 @@
+"""nwdindex beside its peers. docs/performance.md has the method and the results."""

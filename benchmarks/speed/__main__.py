@@ -1,0 +1,57 @@
+"""Time nwdindex beside its peers. Fails if answers differ, never because of a ratio.
+
+DATA holds text/, dumps/ and eval/, as docs/performance.md lists them.
+"""
+
+import argparse
+import json
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+from benchmarks.speed import analyses, builds, dense_kernel, queries, report
+from benchmarks.speed.corpora import Corpora
+from benchmarks.speed.timing import SLOW_SECONDS, Row, Timer
+
+BUILDING, REAL, LARGE = "Building", "Counting on the real corpus", "On the generated corpus"
+GROUPS = {
+    "dumps": (BUILDING, builds.dumps),
+    "jsonl": (BUILDING, builds.json_lines),
+    "compile": (BUILDING, builds.first_run),
+    "queries": (REAL, partial(queries.counting, large=False)),
+    "analyses": (REAL, analyses.analyses),
+    "kernel": (REAL, dense_kernel.dense_kernel),
+    "large": (LARGE, partial(queries.counting, large=True)),
+    "growth": (LARGE, builds.growth),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, metavar="DATA")
+    parser.add_argument("--work", type=Path, default=Path("out/bench"), help="needs about 25 GB")
+    parser.add_argument("--only", nargs="*", choices=GROUPS, default=list(GROUPS))
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--dump-mb", type=int, default=300, help="compressed size of the dumps")
+    parser.add_argument(
+        "--hurry", action="store_true", help=f"time only once what takes over {SLOW_SECONDS} s"
+    )
+    args = parser.parse_args()
+    args.work.mkdir(parents=True, exist_ok=True)
+    corpora = Corpora(args.data, args.work.resolve(), args.dump_mb * 10**6)
+    tables: dict[str, list[Row]] = {}
+    for name, (title, measure) in GROUPS.items():
+        saved = args.work / f"{name}.json"
+        if name in args.only:
+            print(f"== {name}", flush=True)
+            rows = measure(corpora, Timer(args.runs, patient=not args.hurry))
+            saved.write_text(json.dumps([asdict(row) for row in rows]))
+        if saved.exists():
+            tables.setdefault(title, []).extend(Row(**row) for row in json.loads(saved.read_text()))
+    (args.work / "performance.md").write_text(report.markdown(tables), encoding="utf-8")
+    report.plot(tables, args.work / "performance.png")
+    print(report.markdown(tables))
+
+
+if __name__ == "__main__":
+    main()

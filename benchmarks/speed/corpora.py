@@ -1,0 +1,105 @@
+"""The inputs of the benchmarks, each made once from the real corpora."""
+
+import bz2
+import functools
+import itertools
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import zstandard
+
+import nwdindex
+from benchmarks.speed import generated, tantivy_peer
+from nwdindex.machine import cores, stream_on_threads
+
+TEXTS = ("simplewiki", "enwiki-core")
+ENGLISH_DUMPS = ("enwiki-2014", "enwiki-2016", "enwiki-2022-multistream")
+PAGES_A_STREAM = 100
+
+
+class Corpora:
+    def __init__(self, data: Path, work: Path, dump_bytes: int) -> None:
+        self.data, self.work, self._dump_bytes = data, work, dump_bytes
+
+    def _made(self, name: str, make: Callable[[Path], object]) -> Path:
+        path, partial = self.work / name, self.work / f"{name}.partial"
+        if not path.exists():
+            print(f"Making {name}", flush=True)
+            make(partial)
+            partial.rename(path)
+        return path
+
+    @property
+    def json_lines(self) -> list[Path]:
+        def unpack(name: str, path: Path) -> None:
+            with (
+                zstandard.open(self.data / "text" / f"{name}.jsonl.zst") as packed,
+                path.open("wb") as out,
+            ):
+                shutil.copyfileobj(packed, out)
+
+        return [self._made(f"{name}.jsonl", functools.partial(unpack, name)) for name in TEXTS]
+
+    def _streams(self) -> Iterator[bytes]:
+        """The real English pages again and again under new ids, between a header and a footer."""
+        dumps = [
+            bz2.decompress((self.data / "dumps" / f"{n}.xml.bz2").read_bytes())
+            for n in ENGLISH_DUMPS
+        ]
+        pages = [
+            page for xml in dumps for page in re.findall(rb"  <page>.*?</page>\n", xml, re.DOTALL)
+        ]
+        rounds = -(-self._dump_bytes // len(bz2.compress(b"".join(pages))))
+        renumbered = (
+            re.sub(rb"<id>\d+</id>", b"<id>%d</id>" % number, page, count=1)
+            for number, page in enumerate(pages * rounds, 1)
+        )
+        yield dumps[-1][: dumps[-1].index(b"  <page>")]
+        while stream := b"".join(itertools.islice(renumbered, PAGES_A_STREAM)):
+            yield stream
+        yield b"</mediawiki>\n"
+
+    def dump(self, multistream: bool) -> Path:
+        def write(path: Path) -> None:
+            if multistream:
+                with path.open("wb") as out:
+                    out.writelines(stream_on_threads(bz2.compress, self._streams(), cores()))
+            else:
+                with bz2.open(path, "wb") as out:
+                    out.writelines(self._streams())
+
+        kind = "multistream" if multistream else "single"
+        return self._made(f"{kind}-{self._dump_bytes // 10**6}.xml.bz2", write)
+
+    @functools.cached_property
+    def tokens(self) -> generated.TokenCorpus:
+        return generated.TokenCorpus(nwdindex.extract(self.json_lines))
+
+    @property
+    def tokenised(self) -> Path:
+        return self._made("tokenised.jsonl", lambda path: self.tokens.write(path))
+
+    @property
+    def large(self) -> list[Path]:
+        def write(part: int, path: Path) -> None:
+            self.tokens.write_variation(path, part)
+
+        parts = range(generated.PARTS)
+        return [
+            self._made(f"large-{part:02}.jsonl", functools.partial(write, part)) for part in parts
+        ]
+
+    def index(self, large: bool) -> nwdindex.Index:
+        """Built afresh, so that it has today's format."""
+        path = self.work / ("large.nwd" if large else "real.nwd")
+        return nwdindex.build(
+            self.large if large else self.json_lines, path, text=False, force=True
+        )
+
+    def tantivy(self, large: bool) -> tantivy_peer.Counter:
+        def build(path: Path) -> None:
+            tantivy_peer.build_from_tokens(path, self.large if large else [self.tokenised])
+
+        return tantivy_peer.Counter(self._made("large.tantivy" if large else "real.tantivy", build))

@@ -1,0 +1,77 @@
+"""tantivy, with positions and without stored text. As a program it builds an index:
+
+python -m benchmarks.speed.tantivy_peer OUTPUT FILE...
+"""
+
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import orjson
+import tantivy
+
+from nwdindex.machine import cores
+
+HEAP_BYTES = 1_500_000_000
+
+
+def _write(path: Path, schema: tantivy.Schema, documents: Iterable[tantivy.Document]) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    path.mkdir()
+    writer = tantivy.Index(schema, str(path)).writer(HEAP_BYTES, cores())
+    for document in documents:
+        writer.add_document(document)
+    writer.commit()
+    writer.wait_merging_threads()
+
+
+def _records(files: Iterable[Path]) -> Iterator[dict[str, str]]:
+    for file in files:
+        with file.open("rb") as lines:
+            yield from map(orjson.loads, lines)
+
+
+def build(path: Path, files: Iterable[Path]) -> None:
+    """What nwdindex keeps with --no-text: the title and text indexed, the id and title stored."""
+    schema = tantivy.SchemaBuilder()
+    schema.add_text_field("text", index_option="position")
+    schema.add_bytes_field("label", stored=True, indexed=False)
+
+    def document(record: dict[str, str]) -> tantivy.Document:
+        made = tantivy.Document()
+        made.add_text("text", record["title"])
+        made.add_text("text", record["text"])
+        made.add_bytes("label", f"{record['id']} {record['title']}".encode())
+        return made
+
+    _write(path, schema.build(), (document(r) for r in _records(files) if r["text"]))
+
+
+def build_from_tokens(path: Path, files: Iterable[Path]) -> None:
+    """From text that is already tokens, a paragraph to a value: then both sides count alike."""
+    schema = tantivy.SchemaBuilder()
+    schema.add_text_field("text", tokenizer_name="whitespace", index_option="position")
+    paragraphs = (record["text"].split("\n\n") for record in _records(files))
+    _write(path, schema.build(), (tantivy.Document(text=values) for values in paragraphs))
+
+
+class Counter:
+    """Queries are built from terms, which is quicker than tantivy's query parser."""
+
+    def __init__(self, path: Path) -> None:
+        index = tantivy.Index.open(str(path))
+        self.searcher, self._schema = index.searcher(), index.schema
+
+    def all_of(self, *words: str) -> int:
+        term, must = tantivy.Query.term_query, tantivy.Occur.Must
+        clauses = [(must, term(self._schema, "text", word, "basic")) for word in words]
+        return self.searcher.search(tantivy.Query.boolean_query(clauses), 1).count
+
+    def phrase(self, phrase: str) -> int:
+        query = tantivy.Query.phrase_query(self._schema, "text", phrase.split())
+        return self.searcher.search(query, 1).count
+
+
+if __name__ == "__main__":
+    build(Path(sys.argv[1]), map(Path, sys.argv[2:]))
