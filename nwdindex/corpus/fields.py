@@ -106,8 +106,6 @@ def check_names(
 
 
 def value_at(record: Any, route: Route) -> Any:
-    if len(route) == 1:
-        return record[route[0]]
     for key in route:
         record = record.get(key) if isinstance(record, dict) else None
     return record if route else None

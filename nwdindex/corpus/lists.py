@@ -132,7 +132,9 @@ def read_topics(
         # MALLET's keys are a number, a weight and then the words in one cell.
         if all(topic and all(number_in(c) is not None for c in topic[:-1]) for topic in topics):
             return [_words(topic[-1]) for topic in topics]
-    for row in rows:
+    for row, topic in zip(rows, topics, strict=True):
+        if not topic:
+            raise sheet.error(row.line, "the topic has no terms")
         if len(row.filled) == 1 and len(row.filled[0].split()) > 1:
             raise sheet.error(row.line, f"other lines separate their terms with {delimiter!r}")
     return topics

@@ -61,11 +61,10 @@ def _reading(options: ReadOptions, jobs: int = 1, memory: int = sys.maxsize) -> 
 
 def _row_groups(path: Path, name: str, options: ReadOptions, target_bytes: int) -> list[Split]:
     with parquet.open_table(path, name) as table:
-        groups = [table.metadata.row_group(n) for n in range(table.metadata.num_row_groups)]
-        sizes = [
-            sum(group.column(n).total_compressed_size for n in range(group.num_columns))
-            for group in groups
-        ]
+        metadata = table.metadata
+        unpacked = [metadata.row_group(n).total_byte_size for n in range(metadata.num_row_groups)]
+    stored_share = path.stat().st_size / max(sum(unpacked), 1)
+    sizes = [round(size * stored_share) for size in unpacked]
     splits: list[Split] = []
     start = 0
     for stop in range(1, len(sizes) + 1):

@@ -43,7 +43,7 @@ def read(file: Input, groups: range | None = None) -> Iterator[Chunk]:
         number = sum(metadata.row_group(group).num_rows for group in range(groups.start))
         builder = RecordBuilder(file.name, file.options)
         for group in groups:
-            rows = _rows_at_once(file, metadata.row_group(group), columns)
+            rows = _rows_at_once(file, metadata.row_group(group))
             for batch in table.iter_batches(rows, [group], columns, use_threads=False):
                 for record in _records(batch):
                     number += 1
@@ -52,20 +52,15 @@ def read(file: Input, groups: range | None = None) -> Iterator[Chunk]:
                     except BadRecordError as error:
                         builder.reject(f"row {number}", error)
                     if builder.full:
-                        file.advance(number / metadata.num_rows)
+                        file.advance(number / max(metadata.num_rows, 1))
                         yield builder.take()
         if builder.size:
             yield builder.take()
 
 
-def _rows_at_once(file: Input, group: Any, columns: list[str]) -> int:
-    chunks = [group.column(n) for n in range(group.num_columns)]
-    size = sum(
-        chunk.total_uncompressed_size
-        for chunk in chunks
-        if chunk.path_in_schema.partition(".")[0] in columns
-    )
-    row_bytes: int = size // max(group.num_rows, 1)
+def _rows_at_once(file: Input, group: Any) -> int:
+    # Of all columns: asking pyarrow about one aborts the process if its metadata is damaged.
+    row_bytes: int = max(group.total_byte_size, 0) // max(group.num_rows, 1)
     file.reading.check_size(row_bytes, file.name)
     return max(1, min(_MOST_ROWS, CHUNK_BYTES // (row_bytes + 1)))
 
