@@ -70,7 +70,7 @@ def _zip_entries(file: Input) -> Iterator[tuple[str, Iterator[bytes] | None]]:
             file.advance(done / len(entries))
             if stat.S_ISLNK(entry.external_attr >> 16):
                 yield entry.filename, None
-            elif not entry.is_dir():
+            elif not entry.filename.endswith("/"):
                 yield entry.filename, _zip_blocks(archive, entry)
 
 

@@ -11,8 +11,10 @@ from nwdindex.corpus.inputs import too_large
 from nwdindex.corpus.model import CHUNK_BYTES, MAX_DOCUMENT_BYTES, Batch, Chunk, ReadOptions
 from nwdindex.errors import InputError
 
-_OVERHEAD_BYTES = 64
-"""Counted for each document or file, so that empty ones fill a chunk too."""
+# What Python's objects add to the bytes of a document, a kept value and a small file's chunk.
+_DOCUMENT_OVERHEAD = 130
+_VALUE_OVERHEAD = 40
+_CHUNK_OVERHEAD = 400
 
 
 class BadRecordError(Exception):
@@ -41,14 +43,14 @@ class BatchBuilder:
         size = len(heading) + len(body)
         if size > MAX_DOCUMENT_BYTES:
             raise too_large(f"{self.name}, document {as_text(id)[:80]}")
-        self.size += size + len(label) + _OVERHEAD_BYTES
+        self.size += size + len(label) + _DOCUMENT_OVERHEAD
         batch.ids.append(label)
         batch.titles.append(heading)
         batch.texts.append(body)
         if batch.fields:
             for column, value in zip(batch.fields.values(), values, strict=True):
                 column.append(value)
-                self.size += len(value)
+                self.size += len(value) + _VALUE_OVERHEAD
 
     def reject(self, place: str, cause: object) -> None:
         """Stop at a bad record, or note it."""
@@ -145,8 +147,8 @@ def bundled(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
     size = 0
     for chunk in chunks:
         run.append(chunk)
-        size += chunk.size
-        if size + len(run) * _OVERHEAD_BYTES >= CHUNK_BYTES:
+        size += chunk.size + _CHUNK_OVERHEAD
+        if size >= CHUNK_BYTES:
             yield run[0] if len(run) == 1 else Bundle(tuple(run), size)
             run, size = [], 0
     if run:

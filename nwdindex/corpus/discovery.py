@@ -18,6 +18,7 @@ from nwdindex.corpus.recognition import (
 )
 from nwdindex.corpus.sources import DocumentSource, FileSource, StoredFile
 from nwdindex.errors import InputError, UsageError
+from nwdindex.store.manifest import MANIFEST
 
 PathLike = str | os.PathLike[str]
 
@@ -179,8 +180,7 @@ def _unfinished(name: str) -> InputError:
 
 
 def _is_index(folder: Path) -> bool:
-    for manifest in (folder / "manifest.json", folder / "manifest"):
-        if manifest.is_file():
-            with manifest.open("rb") as file:
-                return b"nwdindex" in file.read(256)
-    return False
+    if not (folder / MANIFEST).is_file():
+        return False
+    with (folder / MANIFEST).open("rb") as file:
+        return b"nwdindex" in file.read(64)

@@ -7,6 +7,9 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 GAP = "\ufffc"
 _PARAGRAPH = "\n\n"
+_RAISED = "\0"
+"""The edge of a superscript or subscript. The parser leaves no NUL in text."""
+_EXPONENT = re.compile(r"(?<=\d)\0+(?=\d)")
 
 _BLOCK_TAGS = (
     "address article aside blockquote body button caption center dd details dialog dir div dl dt "
@@ -58,6 +61,8 @@ def render(html: str, *, wiki: bool = False, keep_lines: bool = False) -> Render
     stand_ins |= {node.mem_id: _trace_of(node) for node in root.css(unseen)}
     stand_ins.pop(root.mem_id, None)  # Pages hide their body until a script has run.
     text = _BREAKS.sub(r"\n\1", "".join(_parts(root, stand_ins, keep_lines)))
+    if _RAISED in text:
+        text = _EXPONENT.sub(" ", text).replace(_RAISED, "")
     title = _SPACES.sub(" ", heading.text()).strip() if heading else ""
     return Rendered(title, text.strip())
 
@@ -92,6 +97,9 @@ def _parts(root: LexborNode, stand_ins: dict[int, str], keep_lines: bool) -> lis
             if tag in _BLOCKS:
                 parts.append(_PARAGRAPH)
                 stack.append((_PARAGRAPH, False))
+            elif tag in ("sup", "sub"):
+                parts.append(_RAISED)
+                stack.append((_RAISED, False))
             lines_show = lines_show or tag == "pre"
             stack += reversed([(child, lines_show) for child in node.iter(include_text=True)])
     return parts

@@ -131,7 +131,7 @@ def read_topics(
         topics = [topic[1:] for topic in topics]
         # MALLET's keys are a number, a weight and then the words in one cell.
         if all(topic and all(number_in(c) is not None for c in topic[:-1]) for topic in topics):
-            return [_words(topic[-1]) for topic in topics]
+            topics = [_words(topic[-1]) for topic in topics]
     for row, topic in zip(rows, topics, strict=True):
         if not topic:
             raise sheet.error(row.line, "the topic has no terms")

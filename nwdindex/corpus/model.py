@@ -112,7 +112,7 @@ class Chunk(Protocol):
 
     @property
     def size(self) -> int:
-        """Uncompressed bytes."""
+        """About the memory that it holds: its uncompressed bytes, and any objects around them."""
 
     def parse(self) -> Batch: ...
 

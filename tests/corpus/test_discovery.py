@@ -118,6 +118,7 @@ def test_links_pipes_odd_names_and_the_index_itself(tmp_path):
     write(tmp_path / os.fsdecode(b"caf\xe9.txt"), "odd")
     write(tmp_path / "out" / "segment", "no document")
     write(tmp_path / "old.nwd" / "segment", "no document")
+    write(tmp_path / "older" / "manifest.json", '{"nwdindex_checksum": ""}')
     (tmp_path / "link.txt").symlink_to("z.txt")
     (tmp_path / "loop").symlink_to(".")
     os.mkfifo(tmp_path / "pipe")
@@ -129,6 +130,7 @@ def test_links_pipes_odd_names_and_the_index_itself(tmp_path):
         "loop",
         "pipe",
         "old.nwd",
+        "older",
         "z.txt",
     }
 

@@ -24,6 +24,7 @@ from tests.support.shared import DATA, needs_shared
         ('a<div style="DISPLAY: none">x</div>b', "a\n\nb"),
         ("if <math><mi>x</mi></math> holds", "if \ufffc holds"),
         ('see <a href="http://a.example/">http://a.example/</a> now', "see \ufffc now"),
+        ("10<sup>3</sup> H<sub>2</sub>O", "10 3 H2O"),
         ("<pre>a\nb</pre>", "a\nb"),
         ("<ruby>漢<rp>(</rp><rt>kan</rt></ruby>字", "漢字"),
         ("<body hidden>shown by a script", "shown by a script"),

@@ -36,7 +36,7 @@ def read(
         lines = split_lines(data)
         if line == 1 and builder is RecordBuilder:
             _check_fields(file, lines)
-        yield JsonLines(builder, file.name, file.options, lines, line, record, len(data))
+        yield JsonLines(builder, file.name, file.options, data, line, record)
         record += len(lines) - sum(map(bytes.isspace, lines))
 
 
@@ -91,21 +91,25 @@ class JsonLines:
     builder: type[RecordBuilder]
     name: str
     options: ReadOptions
-    lines: list[bytes]
+    data: bytes
     first_line: int
     first_record: int
-    size: int
+
+    @property
+    def size(self) -> int:
+        return len(self.data)
 
     def parse(self) -> Batch:
+        lines = split_lines(self.data)
         if self.builder is RecordBuilder and self.size <= MAX_DOCUMENT_BYTES:
             # Whatever is unusual raises, and is then read line by line.
             with suppress(BadRecordError, LookupError, TypeError, ValueError):
-                return self._parse_alike()
-        return self._parse_each()
+                return self._parse_alike(lines)
+        return self._parse_each(lines)
 
-    def _parse_alike(self) -> Batch:
+    def _parse_alike(self, lines: list[bytes]) -> Batch:
         """Column by column, which is twice as fast, for records that all have the same fields."""
-        records = list(map(orjson.loads, filterfalse(bytes.isspace, self.lines)))
+        records = list(map(orjson.loads, filterfalse(bytes.isspace, lines)))
         (names,) = set(map(tuple, map(dict.keys, records)))
         layout = Layout.of(names, self.options)
         (text,) = layout.text
@@ -119,10 +123,10 @@ class JsonLines:
             fields={name: _column(records, route) for name, route in layout.kept.items()},
         )
 
-    def _parse_each(self) -> Batch:
+    def _parse_each(self, lines: list[bytes]) -> Batch:
         builder = self.builder(self.name, self.options)
         record = self.first_record
-        for number, line in enumerate(self.lines, self.first_line):
+        for number, line in enumerate(lines, self.first_line):
             if line.isspace():
                 continue
             try:
@@ -133,5 +137,5 @@ class JsonLines:
         try:
             builder.end()
         except BadRecordError as error:
-            builder.reject(f"line {self.first_line + len(self.lines) - 1}", error)
+            builder.reject(f"line {self.first_line + len(lines) - 1}", error)
         return builder.batch
