@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from nwdindex.cli import console
 from nwdindex.errors import InputError, QueryError, UsageError
 
 if TYPE_CHECKING:
@@ -164,10 +165,13 @@ def open_index(args: Namespace, path: str | None = None) -> "Index":
     from nwdindex.search.fields import parse_where
     from nwdindex.search.parser import parse_query
 
-    return index.select(
+    view = index.select(
         within=None if within is None else parse_query(within),
         where=None if where is None else parse_where(where),
     )
+    if not view.total():
+        console.note("no document is in this sub-corpus, so every count is 0")
+    return view
 
 
 def operands(args: Namespace, texts: Iterable[str]) -> "list[str | Expression]":

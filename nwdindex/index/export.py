@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from nwdindex.errors import UsageError
+from nwdindex.errors import LimitError, UsageError
 from nwdindex.extras import require
 from nwdindex.index.matrix import MatrixPlan, labelled_rows
 from nwdindex.index.scope import Operand, Scope
-from nwdindex.machine import require_memory
+from nwdindex.machine import format_size, require_memory
 from nwdindex.output.files import replacing
 from nwdindex.output.formats import delimited_lines
 from nwdindex.search.expression import Not, Or
@@ -31,19 +31,32 @@ def format_of(path: str | os.PathLike[str]) -> str:
 def write_matrix(plan: MatrixPlan, path: str | os.PathLike[str], counts: bool) -> None:
     format = format_of(path)
     with replacing(path) as stream:
-        if format == "npy":
+        if format in ("png", "svg"):
+            stream.write(_picture(plan, format, counts))
+        elif format == "npy":
+            _require_room(path, plan.shape, 8)
             kind = np.dtype(np.int64 if counts else np.float64).str
             header = {"descr": kind, "fortran_order": False, "shape": plan.shape}
             np.lib.format.write_array_header_1_0(stream, header)
             for block in plan.blocks(counts):
                 stream.write(np.ascontiguousarray(block).data)
-        elif format in ("png", "svg"):
-            stream.write(_picture(plan, format, counts))
         else:
+            _require_room(path, plan.shape, 2 if counts else 4)
             if format == "csv":
                 stream.write("\ufeff".encode())  # or Excel takes UTF-8 for its local code page
             lines = matrix_lines(plan, counts, "," if format == "csv" else "\t")
             stream.writelines(line.encode() for line in lines)
+
+
+def _require_room(path: str | os.PathLike[str], shape: tuple[int, int], cell_bytes: int) -> None:
+    from shutil import disk_usage
+
+    size, free = shape[0] * shape[1] * cell_bytes, disk_usage(Path(path).resolve().parent).free
+    if size > free and not Path(path).is_fifo():
+        raise LimitError(
+            f"{os.fspath(path)} would take {format_size(size)} or more, "
+            f"and its disk has {format_size(free)} free"
+        )
 
 
 def matrix_lines(plan: MatrixPlan, counts: bool, delimiter: str = "\t") -> Iterator[str]:

@@ -43,9 +43,9 @@ class Index(Searcher):
         """The NWD of each of `terms` to each of `columns`, or to each other."""
         return self.matrix(terms, columns, unit=unit, n=n).values
 
-    def counts(self, *terms: Operand, unit: str | Unit = "document") -> Counts:
+    def counts(self, *terms: Operand, unit: str | Unit = "document", n: Total = None) -> Counts:
         """Each term's count and tokens, with the joint count."""
-        return distances.counts(Scope(self, unit), terms)
+        return distances.counts(Scope(self, unit, n), terms)
 
     def distance(
         self,

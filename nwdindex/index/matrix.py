@@ -13,6 +13,7 @@ from nwdindex.index.scope import Ints, Operand, Scope, listed
 from nwdindex.machine import on_threads, require_memory
 
 BLOCK_CELLS = 1 << 24
+BYTES_PER_LISTED_CELL = 160
 _CACHED_CELLS = 1 << 15
 _ADVICE = "write it to a .npy, .tsv or .csv file, which takes a few rows at a time"
 
@@ -45,7 +46,9 @@ class Matrix(Result):
         return pandas.DataFrame(self.values, index=self.terms, columns=self.columns)
 
     def _content(self) -> dict[str, Any]:
-        require_memory(160 * self.counts.size, "The matrix as lists or JSON", _ADVICE)
+        require_memory(
+            BYTES_PER_LISTED_CELL * self.counts.size, "The matrix as lists or JSON", _ADVICE
+        )
         content = {"terms": self.terms, "columns": self.columns, "measure": self.measure}
         arrays = {"f": self.f, "counts": self.counts, "nwd": self.nwd, self.measure: self.values}
         return {**content, **{name: array.tolist() for name, array in arrays.items()}}

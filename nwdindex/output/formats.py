@@ -12,6 +12,7 @@ from nwdindex.output.text import UNSAFE, printable, width
 
 Row = Sequence[Any]
 
+_WIDEST = 40  # A longer cell sticks out, rather than push every other row off the screen.
 _FORMULA = re.compile(r"\s*(?![-+]?[\d.,]+$)[-+=@]")
 
 
@@ -19,7 +20,7 @@ def table_lines(header: Row, rows: Iterable[Row]) -> Iterator[str]:
     """A table for people: text to the left, numbers to the right. The header may be empty."""
     rows = list(rows)
     cells = [[for_people(value) for value in row] for row in ([header, *rows] if header else rows)]
-    widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
+    widths = [min(max(map(width, column)), _WIDEST) for column in zip(*cells, strict=True)]
     numeric = [
         bool(rows) and not any(isinstance(row[column], str) for row in rows)
         for column in range(len(widths))

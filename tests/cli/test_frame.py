@@ -1,5 +1,6 @@
 import ast
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -28,7 +29,7 @@ def test_every_help_has_an_example_that_parses(cli, name, monkeypatch):
     assert ours
     monkeypatch.setattr(import_module(f"nwdindex.cli.commands.{name}"), "run", lambda args: None)
     for line in ours:
-        assert cli(*shlex.split(line.split(" > ")[0].split(" | ")[0])[1:]) == (0, "", "")
+        assert cli(*shlex.split(re.split(r" (?:>|\||&&) ", line)[0])[1:]) == (0, "", "")
 
 
 @pytest.mark.parametrize(
@@ -48,6 +49,7 @@ def test_every_help_has_an_example_that_parses(cli, name, monkeypatch):
         ("distance INDEX the horse --n 5", 2, "f(the)"),
         ("distance INDEX the horse --n nan", 2, "N is"),
         ("neighbors INDEX a --top 0", 2, "--top"),
+        ("matrix INDEX a.tsv -o ./a.tsv", 2, "holds the terms"),
         ("pairs INDEX nowhere.tsv", 1, "nowhere.tsv"),
         ("coherence INDEX - --measure lsa", 2, "c_v"),
         ("build nowhere.txt -o new.nwd", 1, "nowhere.txt"),

@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+from tests.corpus.test_fetch import mirror as mirror
 from tests.support.shared import REPOSITORY
 
 SAMPLE = REPOSITORY / "data" / "sample.xml"
@@ -52,3 +53,11 @@ def test_add_and_merge_equal_one_build(cli):
     merged = cli("merge", "a.nwd", "b.nwd", "-o", "m.nwd", "--json").json
     added = cli("add", "a.nwd", "b.txt", *split).json
     assert merged["fingerprint"] == added["fingerprint"] == whole["fingerprint"]
+
+
+def test_a_fetched_folder_builds(cli, mirror):
+    mirror.add_export()
+    address = f"http://127.0.0.1:{mirror.server_port}"
+    fetched = cli("fetch", "xwiki", "-o", "dumps", "--mirror", address, "--json").json
+    assert [Path(name).parent.name for name in fetched["files"]] == ["dumps", "dumps"]
+    assert cli("build", "dumps", "-o", "x.nwd", "--json").json["documents"] == 2

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import nwdindex
+from nwdindex.learn.profiles import profile_neighbors
 from nwdindex.output.formats import json_line
 from tests.support import farm
 
@@ -36,6 +37,7 @@ def test_sub_corpora(cli, farm_path):
     narrow = "--within", "NOT cow", "--where", "year=2019..2030"
     found = cli("count", farm_path, "horse", *narrow, "--json").json
     assert (found["n"], found["joint"]) == (len(kept), farm.count(farm.units(corpus=kept), "horse"))
+    assert "no document" in cli("count", farm_path, "horse", "--where", "year=1900").err
 
 
 @pytest.mark.parametrize(
@@ -134,3 +136,13 @@ def test_neighbors_show_coherence_and_terms_print_what_the_library_gives(cli, fa
         assert found == json_line(result.to_dict())
         assert cli(command, farm_path, *rest, "--tsv").rows[0] == result.header()
         assert mention in cli(command, farm_path, *rest).out
+
+
+def test_neighbors_by_profile_come_with_their_counts(cli, farm_path):
+    found = cli("neighbors", farm_path, "hay", "--method", "profile", "--top", "3", "--json").json
+    expected = profile_neighbors(nwdindex.open(farm_path), "hay", top=3)
+    assert len(expected) == 3
+    units = farm.units(found["unit"])
+    assert [(row["term"], row["profile"], row["joint"]) for row in found["neighbors"]] == [
+        (word, pytest.approx(score), farm.count(units, "hay", word)) for word, score in expected
+    ]

@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pandas as pd
 import psutil
@@ -39,6 +41,14 @@ def test_a_matrix_that_cannot_fit_is_refused(index, monkeypatch):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: memory)
     with pytest.raises(LimitError, match=r"3,000 × 3,000.*\.npy"):
         index.nwd_matrix(["horse"] * 3000)
+
+
+def test_a_file_that_cannot_fit_is_refused(index, tmp_path, monkeypatch):
+    disk = shutil.disk_usage(tmp_path)._replace(free=100)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: disk)
+    with pytest.raises(LimitError, match="200 B"):
+        index.write_matrix(tmp_path / "m.npy", TERMS)
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("unit", farm.UNITS)

@@ -14,12 +14,13 @@ def configure(parser: ArgumentParser) -> None:
     options.add_index(parser)
     options.add_terms(parser)
     options.add_counting(parser)
+    options.add_n(parser)
     options.add_output(parser)
 
 
 def run(args: Namespace) -> None:
     index = options.open_index(args)
     terms = options.operands(args, args.terms)
-    result = index.counts(*terms, unit=args.unit)
+    result = index.counts(*terms, unit=args.unit, n=args.n)
     views.show_counts(args, result)
     hints.explain_unknown(index, hints.absent(terms, result.f))

@@ -79,6 +79,6 @@ def _show_breakdown(args: Namespace, breakdown: Breakdown) -> None:
     terms = breakdown.overall.terms
     after = 1 + 2 * len(terms)
     header = [breakdown.field, *(f"f({term})" for term in terms), *breakdown.header()[after:]]
-    rows = ([row[0], *row[1 + len(terms) :]] for row in breakdown.rows())
+    rows = ([row[0] or "(none)", *row[1 + len(terms) :]] for row in breakdown.rows())
     overall = f"overall {_verdict(breakdown.overall)[0]}"
     console.report(args, {}, header, rows, overall, breakdown.caption)

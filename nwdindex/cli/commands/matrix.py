@@ -1,12 +1,14 @@
 """The distance between every two terms of a file, as a table, an array or a heat map."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from nwdindex.cli import console, hints, options
 from nwdindex.corpus.lists import read_terms
 from nwdindex.distance.measures import MEASURES
+from nwdindex.errors import UsageError
 from nwdindex.index.export import format_of, matrix_lines, write_matrix
-from nwdindex.index.matrix import MatrixPlan, labelled_rows
+from nwdindex.index.matrix import BYTES_PER_LISTED_CELL, MatrixPlan, labelled_rows
 from nwdindex.index.scope import Operand, Scope
 from nwdindex.machine import require_memory
 
@@ -14,8 +16,6 @@ EXAMPLE = """\
 nwdindex matrix wiki.nwd terms.txt
 nwdindex matrix wiki.nwd terms.txt --unit passage:200 -o nwd.png
 nwdindex matrix wiki.nwd terms.txt --columns anchors.txt --counts -o counts.npy"""
-
-_TABLE_BYTES_PER_CELL = 150
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -34,7 +34,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     if args.output is not None:
-        format_of(args.output)
+        _check_output(args)
     index = options.open_index(args)
 
     def read(path: str) -> list[Operand]:
@@ -54,7 +54,7 @@ def run(args: Namespace) -> None:
     if args.tsv:
         console.write(matrix_lines(plan, args.counts))
     elif args.json or args.output is None:
-        size = _TABLE_BYTES_PER_CELL * height * width
+        size = BYTES_PER_LISTED_CELL * height * width
         require_memory(size, f"Printing a {height:,} × {width:,} matrix", "use -o or --tsv")
         matrix = plan.whole()
         rows = labelled_rows(matrix.terms, [matrix.counts if args.counts else matrix.values])
@@ -62,3 +62,9 @@ def run(args: Namespace) -> None:
         console.report(args, data, matrix.header(), rows, matrix.caption)
     unknown = hints.absent(terms, plan.f) + hints.absent(columns or terms, plan.column_f)
     hints.explain_unknown(index, unknown)
+
+
+def _check_output(args: Namespace) -> None:
+    format_of(args.output)
+    if Path(args.output).resolve() in {Path(p).resolve() for p in (args.file, args.columns) if p}:
+        raise UsageError(f"{args.output} holds the terms: write the matrix to another file")

@@ -66,11 +66,10 @@ def _by_counts(args: Namespace, index: Index, term: Operand) -> Neighbors:
 
 
 def _by_profile(args: Namespace, index: Index, term: Operand) -> Neighbors:
-    from nwdindex.learn.profiles import Profiles
+    from nwdindex.learn.profiles import Profiles, profile_neighbors
 
     if args.measure != "nwd":
         raise UsageError("profiles have a distance of their own, and take no --measure")
-    profiles = Profiles(index, args.unit)
-    ranked = profiles.neighbors(term, top=args.top, min_count=args.min_count)
-    scope = Scope(index, profiles.scope.unit, args.n)
+    scope = Scope(index, args.unit or Profiles.default_unit, args.n)
+    ranked = profile_neighbors(index, term, top=args.top, min_count=args.min_count, unit=scope.unit)
     return ranked_elsewhere(scope, term, "profile", ranked)
