@@ -77,9 +77,7 @@ def reading(args: Namespace) -> dict[str, Any]:
 
 def add_resources(parser: ArgumentParser) -> None:
     """`--jobs` and `--memory`, which `resources` passes on."""
-    parser.add_argument(
-        "--jobs", metavar="N", type=options.at_least(1), help="cores to use (default: all)"
-    )
+    options.add_number(parser, "--jobs N", "cores to use (default: all)")
     parser.add_argument(
         "--memory",
         metavar="SIZE",

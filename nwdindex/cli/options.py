@@ -55,6 +55,17 @@ def _total(text: str) -> int | float | str:
     return int(number) if number.is_integer() and abs(number) < 1 << 63 else number
 
 
+def add_number(
+    parser: ArgumentParser, usage: str, purpose: str, default: int | None = None, least: int = 1
+) -> None:
+    """A whole-number option. `usage` is its flag and placeholder, such as `--top K`."""
+    flag, placeholder = usage.split()
+    described = purpose if default is None else f"{purpose} (default: {default})"
+    parser.add_argument(
+        flag, metavar=placeholder, type=at_least(least), default=default, help=described
+    )
+
+
 def add_index(parser: ArgumentParser) -> None:
     parser.add_argument("index", metavar="INDEX", help="a folder that `nwdindex build` made")
 
@@ -148,9 +159,7 @@ def add_encoding(parser: _ActionsContainer) -> None:
 
 
 def add_seed(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--seed", type=at_least(0), default=0, help="fixes every random choice (default: 0)"
-    )
+    add_number(parser, "--seed S", "fixes every random choice", 0, least=0)
 
 
 def open_index(args: Namespace, path: str | None = None) -> "Index":

@@ -36,7 +36,7 @@ def show_counts(args: Namespace, result: "Counts", *footer: str) -> None:
 def _counted_as(term: str, tokens: list[str]) -> str:
     """The tokens, if they are more than the term in lower case."""
     text = " ".join(tokens)
-    return "" if text in (term, term.lower()) else text.replace("\ufffc", "(gap)")
+    return "" if {text, "".join(tokens)} & {term, term.lower()} else text.replace("\ufffc", "(gap)")
 
 
 def score(title: str, value: float) -> str:

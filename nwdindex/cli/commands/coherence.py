@@ -22,9 +22,7 @@ def configure(parser: ArgumentParser) -> None:
         default="npmi",
         help=f"one of {', '.join(COHERENCES)} (default: npmi)",
     )
-    parser.add_argument(
-        "--top", metavar="K", type=options.at_least(2), help="use the first K words of each topic"
-    )
+    options.add_number(parser, "--top K", "use the first K words of each topic", least=2)
     options.add_unit(parser, None, "the one that the measure is defined with")
     options.add_query(parser)
     options.add_selection(parser)

@@ -1,5 +1,7 @@
-"""The Normalized Web Distance of a pair or a set of terms: 0 for terms that always occur together,
-about 1 for unrelated ones."""
+"""The Normalized Web Distance of a pair or a set of terms.
+
+It is 0 for terms that always occur together, and about 1 for unrelated ones.
+"""
 
 from argparse import ArgumentParser, Namespace
 from typing import Any

@@ -17,18 +17,11 @@ nwdindex neighbors wiki.nwd violin --method profile"""
 def configure(parser: ArgumentParser) -> None:
     options.add_index(parser)
     parser.add_argument("term", metavar="TERM", type=options.term, help="a word or a phrase")
-    parser.add_argument(
-        "--top",
-        metavar="K",
-        type=options.at_least(1),
-        default=20,
-        help="how many words to list (default: 20)",
-    )
-    parser.add_argument(
-        "--min-count",
-        metavar="C",
-        type=options.at_least(1),
-        help="the least joint count of a neighbour (default: grows with the term's count); "
+    options.add_number(parser, "--top K", "how many words to list", 20)
+    options.add_number(
+        parser,
+        "--min-count C",
+        "the least joint count of a neighbour (default: grows with the term's count); "
         "for profiles, its least f",
     )
     parser.add_argument(

@@ -15,20 +15,8 @@ nwdindex show wiki.nwd --query 'bank NEAR/5 river'"""
 def configure(parser: ArgumentParser) -> None:
     options.add_index(parser)
     options.add_terms(parser)
-    parser.add_argument(
-        "--limit",
-        metavar="K",
-        type=options.at_least(0),
-        default=10,
-        help="how many documents to list (default: 10)",
-    )
-    parser.add_argument(
-        "--context",
-        metavar="C",
-        type=options.at_least(0),
-        default=60,
-        help="characters to show either side of a match (default: 60)",
-    )
+    options.add_number(parser, "--limit K", "how many documents to list", 10, least=0)
+    options.add_number(parser, "--context C", "characters either side of a match", 60, least=0)
     options.add_counting(parser)
     options.add_output(parser)
 

@@ -11,16 +11,8 @@ nwdindex terms wiki.nwd --min-count 5 --tsv > vocabulary.tsv"""
 
 def configure(parser: ArgumentParser) -> None:
     options.add_index(parser)
-    parser.add_argument(
-        "--top", metavar="K", type=options.at_least(1), help="how many words (default: all)"
-    )
-    parser.add_argument(
-        "--min-count",
-        metavar="C",
-        type=options.at_least(1),
-        default=1,
-        help="leave out words with a lower count",
-    )
+    options.add_number(parser, "--top K", "how many words to list (default: all)")
+    options.add_number(parser, "--min-count C", "leave out words with a lower count", 1)
     options.add_unit(parser)
     options.add_selection(parser)
     options.add_output(parser)
