@@ -129,6 +129,8 @@ def _patiently(url: str, attempt: Callable[[], T], gained: Callable[[], int]) ->
             if error.code not in _TRY_AGAIN:
                 raise InputError(f"cannot fetch {url}: {cause}") from None
             asked = _retry_after(error.headers.get("Retry-After", ""))
+        except IncompleteRead:
+            cause = "the connection closed early"
         except (OSError, HTTPException) as error:
             cause = str(getattr(error, "reason", error))
         except ValueError as error:
