@@ -24,10 +24,14 @@ SMALLEST_BYTES = 4 << 20
 _RECIPES = ("vectors.py", "profiles.py")
 
 
+def folder() -> Path:
+    root = os.environ.get("NWDINDEX_CACHE") or platformdirs.user_cache_dir("nwdindex")
+    return Path(root, "vectors")
+
+
 def remembered(scope: Scope, purpose: str, compute: Callable[[], Arrays]) -> Arrays:
     """What `compute` gives for these documents and this unit. A damaged file is made again."""
-    root = os.environ.get("NWDINDEX_CACHE") or platformdirs.user_cache_dir("nwdindex")
-    path = Path(root, "vectors", f"{_key(scope, purpose)}.npz")
+    path = folder() / f"{_key(scope, purpose)}.npz"
     with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), np.load(path) as stored:
         return dict(stored)
     arrays = compute()

@@ -19,22 +19,19 @@ _SMOOTHING = 0.75
 class Profiles(VectorMethod):
     """Positive PMI with each anchor, reduced by SVD."""
 
-    name, default_unit = "profile", "window:5"
+    name, default_unit = "profile", "window:3"
     singular_power = 0.0
 
-    def _weigh(self, counts: I64s, f: I64s, anchor_f: I64s, n: float) -> Floats:
+    def _weigh(self, counts: I64s, f: I64s, anchor_f: I64s) -> Floats:
         # PMI overrates rare anchors. Flattening their distribution takes that back.
         flattened = anchor_f**_SMOOTHING
-        expected = flattened * (anchor_f.sum() / flattened.sum() / n)
-        rows, columns = np.nonzero(counts)
-        ratios = counts[rows, columns] / f[rows] / expected[columns]
-        weights = np.zeros(counts.shape)
-        weights[rows, columns] = np.log(np.maximum(ratios, 1.0))
-        return weights
+        expected = flattened * (anchor_f.sum() / flattened.sum() / self.scope.n)
+        ratios: Floats = counts / f[:, None]
+        ratios /= expected
+        return np.log(np.maximum(ratios, 1.0, out=ratios), out=ratios)
 
-    def _fitted_rows(self, rows: Floats, anchor_f: I64s) -> Floats:
-        rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(1e-12)[:, None]
-        return rows
+    def _row_scales(self, rows: Floats, anchor_f: I64s) -> Floats:
+        return np.asarray(np.einsum("ij,ij->i", rows, rows).clip(1e-24) ** -0.5)
 
     def neighbors(
         self, term: Operand, *, top: int = 20, min_count: int | None = None

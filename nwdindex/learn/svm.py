@@ -12,9 +12,9 @@ from nwdindex.kernels.arrays import Floats, I64s
 
 FOLDS = 5
 # Each list starts from the middle, and the earlier setting wins a tie. Few examples tie often.
-COSTS = (4.0, 1.0, 32.0, 256.0)
+COSTS = (2.0, 16.0, 0.5, 128.0)
 # Multiples of 1 over the examples' variance, which makes them fit features of any scale.
-WIDTHS = (0.25, 1.0, 0.0625, 4.0)
+WIDTHS = (0.5, 0.125, 2.0)
 
 
 @dataclass(frozen=True)

@@ -20,10 +20,11 @@ from nwdindex.learn.cache import Arrays, remembered
 from nwdindex.learn.finite import NoEvidenceError
 from nwdindex.learn.method import Method, Pair
 from nwdindex.machine import require_memory
+from nwdindex.text.analyzer import Token
 
 ANCHORS = 10_000
 DIMENSIONS = 300
-_BLOCK_ROWS = 2_500
+_BLOCK_ROWS = 5_000
 # Far above the noise of a matrix product, which differs from one machine to the next.
 _DECIMALS = 9
 
@@ -34,21 +35,25 @@ class VectorMethod(Method):
     singular_power: ClassVar[float]
 
     @abstractmethod
-    def _weigh(self, counts: I64s, f: I64s, anchor_f: I64s, n: float) -> Floats:
+    def _weigh(self, counts: I64s, f: I64s, anchor_f: I64s) -> Floats:
         """The rows that get projected, for terms that occur."""
 
-    def _fitted_rows(self, rows: Floats, anchor_f: I64s) -> Floats:
-        """The matrix to decompose, from the anchors' own rows, which it may overwrite."""
-        return rows
+    @abstractmethod
+    def _row_scales(self, rows: Floats, anchor_f: I64s) -> Floats:
+        """What each anchor's own row is multiplied by before the SVD."""
 
     def vectors(self, terms: Sequence[Operand]) -> Floats:
         """A row of length 1 for each term, or of `nan` for one that has no context."""
         terms = listed(terms)
         places = {term: place for place, term in enumerate(dict.fromkeys(terms))}
-        projection = self._basis["projection"]
+        projection, anchor_f = self._basis["projection"], self._basis["f"]
+        if self.ledger:
+            self.ledger.bulk(self.scope, anchor_f)
         vectors = np.zeros((len(places), projection.shape[1]))
-        for block, rows in self._rows(list(places), self.anchors, record=True):
-            vectors[[places[term] for term in block]] = rows @ projection
+        for block, f, counts in self._counted(list(places)):
+            vectors[[places[term] for term in block]] = (
+                self._weigh(counts, f, anchor_f) @ projection
+            )
         with np.errstate(invalid="ignore"):
             vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors[[places[term] for term in terms]]
@@ -68,8 +73,7 @@ class VectorMethod(Method):
 
     @cached_property
     def anchors(self) -> list[str]:
-        anchors: list[str] = self._basis["anchors"].tolist()
-        return anchors
+        return list(map(Token, self._basis["anchors"].tolist()))
 
     @cached_property
     def _basis(self) -> Arrays:
@@ -81,42 +85,39 @@ class VectorMethod(Method):
         size = len(common.terms)
         if not size:
             raise NoEvidenceError("there are no documents to learn from")
-        require_memory(8 * size * (size + 4 * _BLOCK_ROWS), "The SVD", "use the nwd method")
+        require_memory(20 * size**2, "The SVD", "use the nwd method")
         if size == ANCHORS:
             logging.getLogger("nwdindex").info(
                 "Fitting %s vectors by %s. Later runs reuse them.", self.name, self.scope.unit
             )
-        places = {word: place for place, word in enumerate(common.terms)}
-        matrix = np.zeros((size, size))
-        for block, rows in self._rows(common.terms, common.terms, record=False):
-            matrix[[places[str(word)] for word in block]] = rows
+        counts = self.index.count_matrix(common.terms, unit=self.scope.unit)
+        matrix = self._weigh(counts, common.f, common.f)
+        del counts
+        matrix *= self._row_scales(matrix, common.f)[:, None]
         _, values, directions = extmath.randomized_svd(
-            self._fitted_rows(matrix, common.f), min(DIMENSIONS, size), n_iter=3, random_state=0
+            matrix, min(DIMENSIONS, size), n_iter=3, random_state=0
         )
         real = values > 1e-9 * values[0]  # past the matrix's rank there is only noise
         if not real.any():
             raise NoEvidenceError(f"by {self.scope.unit}, no word tells anything about another")
         projection = directions[real].T * values[real] ** self.singular_power
-        return {"anchors": np.array(common.terms), "projection": projection}
+        return {"anchors": np.array(common.terms), "f": common.f, "projection": projection}
 
-    def _rows(
-        self, terms: Sequence[Operand], anchors: list[str], record: bool
-    ) -> Iterator[tuple[list[Operand], Floats]]:
-        """Blocks of the terms that occur, with their weighted rows."""
+    def _counted(self, terms: Sequence[Operand]) -> Iterator[tuple[list[Operand], I64s, I64s]]:
+        """Blocks of the terms that occur, with their f and their joint counts with the anchors."""
         for scope, group in self._by_scope(terms):
-            f = self._frequencies(scope, group) if record else scope.frequencies(group)
+            f = self._frequencies(scope, group)
             occurring = np.flatnonzero(f)
-            anchor_f = self.index.frequencies(anchors, unit=scope.unit)
             for start in range(0, len(occurring), _BLOCK_ROWS):
                 chosen = occurring[start : start + _BLOCK_ROWS]
                 block = [group[place] for place in chosen]
-                counts = self.index.count_matrix(block, anchors, unit=scope.unit)
-                if record and self.ledger:
+                counts = self.index.count_matrix(block, self.anchors, unit=scope.unit)
+                if self.ledger:
                     self.ledger.bulk(scope, counts)
-                yield block, self._weigh(counts, f[chosen], anchor_f, scope.n)
+                yield block, f[chosen], counts
 
     def _by_scope(self, terms: Sequence[Operand]) -> list[tuple[Scope, list[Operand]]]:
-        """A window grows by a phrase's extra tokens, or a long one would have no context."""
+        """A window grows by a phrase's extra tokens, so every term has as much room beside it."""
         if self.scope.unit.kind != "window" or self.scope.unit.size is None:
             return [(self.scope, list(terms))]
         groups: dict[int, list[Operand]] = {}
@@ -139,9 +140,11 @@ class Lsa(VectorMethod):
     name, default_unit = "lsa", "passage:200"
     singular_power = -0.5  # the singular values of XᵀX are the squares of X's
 
-    def _weigh(self, counts: I64s, f: I64s, anchor_f: I64s, n: float) -> Floats:
-        return np.asarray(counts * np.log(n / anchor_f))
+    def _weigh(self, counts: I64s, f: I64s, anchor_f: I64s) -> Floats:
+        return counts * self._idf(anchor_f)
 
-    def _fitted_rows(self, rows: Floats, anchor_f: I64s) -> Floats:
-        rows *= np.log(self.scope.n / anchor_f)[:, None]
-        return rows
+    def _row_scales(self, rows: Floats, anchor_f: I64s) -> Floats:
+        return self._idf(anchor_f)
+
+    def _idf(self, anchor_f: I64s) -> Floats:
+        return np.log(self.scope.n / anchor_f, dtype=np.float64)

@@ -1,0 +1,50 @@
+import itertools
+
+import numpy as np
+import pytest
+
+import nwdindex
+from nwdindex.learn import matching
+from tests.support.topics import TOPICS, translated, words
+
+KNOWN = [(word, translated(word)) for topic in TOPICS for word in words(topic)[::5]]
+
+
+@pytest.mark.parametrize("most_exhaustive", [0, 8])
+def test_both_searches_find_the_best_correlation(monkeypatch, most_exhaustive):
+    monkeypatch.setattr(matching, "MOST_EXHAUSTIVE", most_exhaustive)
+    for seed in range(5):
+        left, right = np.random.default_rng(seed).random((2, 5, 3))
+        correlations = {
+            order: np.corrcoef(left.ravel(), right[list(order)].ravel())[0, 1]
+            for order in itertools.permutations(range(5))
+        }
+        order, correlation = matching.best_pairing(left, right)
+        assert tuple(order) == max(correlations, key=correlations.get)
+        assert correlation == pytest.approx(max(correlations.values()))
+
+
+@pytest.mark.parametrize(
+    ("method", "step", "search"), [("nwd", 30, "exhaustive"), ("profile", 10, "assignment")]
+)
+def test_translations_are_found_across_two_indexes(index, foreign, method, step, search):
+    left = [word for topic in TOPICS for word in words(topic)[2::step]]
+    right = sorted(map(translated, left), reverse=True)
+    result = nwdindex.match(index, foreign, [*KNOWN, ("the", "ghost")], left, right, method=method)
+    assert result.pairs == [(word, translated(word)) for word in left]
+    assert (result.search, result.repairs.unknown) == (search, ["ghost"])
+
+
+def test_no_positive_correlation_is_a_failure(index):
+    crossed = [("sea1", "farm1"), ("farm1", "sea1")]
+    result = nwdindex.match(index, index, crossed, ["sea2", "sea3"], ["sea4", "sea0"])
+    assert result.correlation < 0
+    assert (result.pairs, result.to_dict()["status"]) == ([], "no-positive-correlation")
+    assert nwdindex.match(index, index, crossed, ["ghost"], ["phantom"]).pairs == []
+
+
+def test_lists_that_cannot_be_matched_are_refused(index, foreign):
+    with pytest.raises(nwdindex.InputError, match="equally long"):
+        nwdindex.match(index, foreign, KNOWN, ["sea1"], ["elsea1", "elsea2"])
+    with pytest.raises(nwdindex.InputError, match="no known pair"):
+        nwdindex.match(foreign, index, KNOWN, ["elsea1"], ["sea1"])
