@@ -44,7 +44,7 @@ def build(
     `namespaces` and `skip_bad`. After an interruption, the same call goes on from finished work.
     """
     from nwdindex.indexing import operations
-    from nwdindex.indexing.recipe import Budget
+    from nwdindex.indexing.budget import Budget
     from nwdindex.text.normalizer import Normalizer, stemming_language
 
     operations.build(
@@ -73,7 +73,7 @@ def add(
 ) -> Index:
     """Append sources to an index, all or nothing, with the settings it was built with."""
     from nwdindex.indexing import operations
-    from nwdindex.indexing.recipe import Budget
+    from nwdindex.indexing.budget import Budget
 
     options, budget = _read_options(reading), Budget.of(memory, jobs)
     operations.add(
@@ -93,7 +93,7 @@ def merge(
 ) -> Index:
     """Join indexes, in order, into as few segments as possible. `path` may be one of them."""
     from nwdindex.indexing import operations
-    from nwdindex.indexing.recipe import Budget
+    from nwdindex.indexing.budget import Budget
 
     inputs = [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(p) for p in paths]
     budget = Budget.of(memory, jobs)
@@ -113,7 +113,7 @@ def extract(
 ) -> "Iterator[Document]":
     """Exactly the documents that `build` would index, in its order."""
     from nwdindex.indexing import extraction
-    from nwdindex.indexing.recipe import Budget
+    from nwdindex.indexing.budget import Budget
 
     return extraction.extract(sources, _read_options(reading), Budget.of(memory, jobs))
 
@@ -124,6 +124,12 @@ def _read_options(given: dict[str, Any]) -> "ReadOptions":
     known = [field.name for field in dataclasses.fields(ReadOptions)]
     for name in given.keys() - known:
         raise UsageError(f"there is no option {name!r}; those for reading are {', '.join(known)}")
-    for name in given.keys() & {"keep_fields", "namespaces"}:
-        given[name] = (given[name],) if isinstance(given[name], str | int) else tuple(given[name])
+    given = {name: value for name, value in given.items() if value is not None}
+    for name, kind in {"keep_fields": str, "namespaces": int}.items():
+        if name in given:
+            value = given[name]
+            is_single = isinstance(value, str) or not isinstance(value, Iterable)
+            given[name] = (value,) if is_single else tuple(value)
+            if not all(isinstance(item, kind) for item in given[name]):
+                raise UsageError(f"{name} takes a list of {kind.__name__}, and not {value!r}")
     return ReadOptions(**given)

@@ -1,6 +1,7 @@
 """The same tasks on a Dask cluster whose workers share the file system."""
 
 import contextlib
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,39 +9,65 @@ from typing import Any
 
 from nwdindex import extras
 from nwdindex.corpus.model import Source, SourceRecord, Split
-from nwdindex.errors import NwdIndexError, StorageError
+from nwdindex.errors import NwdIndexError, StorageError, UsageError
+from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.local import run_locally
 from nwdindex.indexing.progress import Advance
-from nwdindex.indexing.recipe import Budget, Recipe
+from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.task import Receipt
+from nwdindex.indexing.warm_up import warm_up
 from nwdindex.version import __version__
 
 SPLIT_BYTES = 64 << 20
+CONNECT_SECONDS = 10
 
 
 @contextlib.contextmanager
 def connected(scheduler: Any) -> Iterator[Any]:
     """A client for an address, or the client given, which then stays open."""
     distributed = extras.require("distributed", "dask", "Building on a cluster")
-    if not isinstance(scheduler, str):
+    if isinstance(scheduler, distributed.Client):
         yield scheduler
         return
     try:
-        client = distributed.Client(scheduler, set_as_default=False)
-    except (OSError, ValueError) as error:
+        if not isinstance(scheduler, str):
+            raise ValueError("in Python, it may also be a distributed.Client")
+        distributed.comm.get_address_host_port(scheduler, strict=False)
+    except (ValueError, TypeError) as error:
+        raise UsageError(
+            f"--scheduler takes an address such as tcp://HOST:8786, not {scheduler!r} ({error})"
+        ) from None
+    try:
+        client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, RuntimeError, ValueError, TypeError) as error:
         raise NwdIndexError(f"no Dask scheduler answers at {scheduler}: {error}") from error
     with client:
         yield client
 
 
-def _run_split(
+@contextlib.contextmanager
+def _failures() -> Iterator[None]:
+    """Dask raises many kinds of error: for a lost scheduler, a lost worker, a missing package."""
+    try:
+        yield
+    except NwdIndexError:
+        raise
+    except Exception as error:
+        raise NwdIndexError(
+            f"the cluster failed with {type(error).__name__}: {error}\nThe scheduler and each "
+            f"worker need nwdindex {__version__}. The same command goes on from the finished work"
+        ) from error
+
+
+def index_split(
     version: str, part: tuple[int, str, Split], recipe: Recipe, budget: Budget, work: Path
 ) -> list[Receipt]:
+    """What a worker runs. Running it again, even at the same time, writes the same files."""
     if version != __version__:
         raise NwdIndexError(f"a worker has nwdindex {__version__}, and the client has {version}")
     if not work.is_dir():
         raise StorageError(f"a worker cannot see {work}: the index must be on a shared file system")
-    return run_locally([part], recipe, replace(budget, jobs=1), work, lambda amount: None)
+    return run_locally([part], recipe, replace(budget, cores=1), work, lambda amount: None)
 
 
 def run_on_cluster(
@@ -51,39 +78,29 @@ def run_on_cluster(
     work: Path,
     advance: Advance,
 ) -> tuple[list[Receipt], list[SourceRecord]]:
-    distributed = extras.require("distributed", "dask", "Building on a cluster")
     work = work.resolve()
-    futures = [
-        [
-            client.submit(
-                _run_split,
-                __version__,
-                (number, source.name, split),
-                recipe,
-                budget,
-                work,
-                pure=False,
-            )
-            for split in source.splits(SPLIT_BYTES)
-        ]
-        for number, source in enumerate(sources)
-    ]
+    splits = [source.splits(SPLIT_BYTES) for source in sources]
+    warm_up()  # numba's cache has no lock, and workers often share it with the client
+    futures: list[list[Any]] = [[] for _ in sources]
     receipts: list[Receipt] = []
     records = []
     try:
+        with _failures():
+            if not client.nthreads():
+                logging.getLogger("nwdindex").warning("Waiting for the cluster's first worker.")
+            for number, source in enumerate(sources):
+                for split in splits[number]:
+                    arguments = (__version__, (number, source.name, split), recipe, budget, work)
+                    futures[number].append(client.submit(index_split, *arguments, pure=False))
         for number, (source, parts) in enumerate(zip(sources, futures, strict=True)):
             if not parts:  # standard input or an iterable, which only this process has
-                receipts += run_locally(
-                    [(number, source.name, source)], recipe, budget, work, advance
-                )
+                whole = (number, source.name, source)
+                receipts += run_locally([whole], recipe, budget, work, advance)
             records.append(source.digest() if parts else source.record())
             for part in parts:
-                receipts += part.result()
+                with _failures():
+                    receipts += part.result()
                 advance(records[-1].bytes // len(parts))
-    except (distributed.KilledWorker, distributed.CancelledError) as error:
-        raise NwdIndexError(
-            f"the cluster failed: {error}. The same command goes on from the finished work"
-        ) from error
     finally:
         with contextlib.suppress(Exception):  # the scheduler may be what failed
             client.cancel([part for parts in futures for part in parts])

@@ -4,11 +4,13 @@ import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import xxhash
 
 from nwdindex.errors import DamagedIndexError
+from nwdindex.indexing.budget import Budget, release_freed_memory
 from nwdindex.indexing.progress import Advance, progress_bar
-from nwdindex.indexing.recipe import Budget
+from nwdindex.kernels.arrays import I64s
 from nwdindex.segment import layout
 from nwdindex.segment.merge import merged
 from nwdindex.segment.reader import Segment
@@ -19,6 +21,8 @@ from nwdindex.version import __version__
 
 FAN_IN = 128
 """Segments merged at once. Each holds a file descriptor, and macOS grants 256."""
+MAX_TERMS = 1 << 26
+"""Of the parts of one merge together, so that its table of blocks stays small."""
 MOST_SEGMENTS = 32
 """From this many on, an `add` merges the small segments at the end of the index."""
 
@@ -27,7 +31,8 @@ def split_tail(old: list[Part], new: list[Part]) -> tuple[list[Part], list[Part]
     """The segments that an `add` leaves alone, and the parts that it merges."""
     first, size = len(old), sum(part.positions for part in new)
     if first >= MOST_SEGMENTS:
-        while first and len(_groups(old[first - 1 :] + new)) <= len(_groups(new)):
+        needed = len(_groups(new))
+        while first and len(_groups(old[first - 1 :] + new)) <= needed:
             # A segment much larger than all that follows it is not worth rewriting yet.
             if first <= MOST_SEGMENTS // 2 and old[first - 1].positions > 4 * size:
                 break
@@ -42,27 +47,39 @@ def compact(
     """Merge consecutive parts into synced files under `work`."""
     groups = _groups(parts)
     total = sum(_positions_moved(group) for group in groups)
+    threads = [_threads_for(group, budget) for group in groups]
     with progress_bar(progress, "Merging", total, " tokens") as advance:
-        return [_merge(group, columns, work, budget.jobs, advance) for group in groups]
+        return [
+            _merge(group, columns, work, jobs, advance)
+            for group, jobs in zip(groups, threads, strict=True)
+        ]
+
+
+def _weights(parts: Sequence[Part]) -> I64s:
+    """For each part: its documents, its positions, its longest list and its terms."""
+    return np.array(
+        [(p.documents, p.positions, p.longest_list, Segment(p.path).terms) for p in parts], np.int64
+    )
 
 
 def _groups(parts: Sequence[Part]) -> list[list[Part]]:
+    limits = (layout.MAX_DOCUMENTS, layout.MAX_POSITIONS, layout.MAX_OCCURRENCES, MAX_TERMS)
     groups: list[list[Part]] = []
-    documents = positions = longest = 0
-    for part in parts:
-        documents += part.documents
-        positions += part.positions
-        longest += part.longest_list
-        if (
-            not groups
-            or documents > layout.MAX_DOCUMENTS
-            or positions > layout.MAX_POSITIONS
-            or longest > layout.MAX_OCCURRENCES
-        ):
+    total = np.zeros(len(limits), np.int64)
+    for part, weight in zip(parts, _weights(parts), strict=True):
+        total += weight
+        if not groups or (total > limits).any():
             groups.append([])
-            documents, positions, longest = part.documents, part.positions, part.longest_list
+            total[:] = weight
         groups[-1].append(part)
     return groups
+
+
+def _threads_for(parts: list[Part], budget: Budget) -> int:
+    """A thread holds one term's lists. The writer holds document starts and a table of blocks."""
+    documents, _, longest, terms = _weights(parts).sum(axis=0).tolist()
+    held = max(min(documents, longest), *(part.longest_list for part in parts))
+    return budget.mergers(5 * longest + 4 * held, 4 * documents + 2 * terms)
 
 
 def _shares(parts: list[Part]) -> list[list[Part]]:
@@ -96,6 +113,7 @@ def _merge(
             return Part.of(finished)
     disk.make_folder(folder)
     halfway = [_merge(share, columns, work, jobs, advance, False) for share in _shares(parts)]
+    release_freed_memory()
     inputs = [Segment(part.path) for part in halfway or parts]
     result = write_segment(folder, merged(inputs, columns, jobs, advance), durable=final)
     del inputs

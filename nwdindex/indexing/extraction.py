@@ -11,11 +11,13 @@ from typing import IO, Any
 import zstandard
 
 from nwdindex.corpus.discovery import discover
-from nwdindex.corpus.model import Batch, Chunk, Document, ReadOptions
+from nwdindex.corpus.model import Batch, Document, ReadOptions
 from nwdindex.errors import InputError, StorageError
 from nwdindex.indexing import pages
 from nwdindex.indexing.admission import admit
-from nwdindex.indexing.recipe import Budget
+from nwdindex.indexing.budget import Budget
+from nwdindex.indexing.local import read_inputs
+from nwdindex.indexing.task import Input, is_oversized
 from nwdindex.machine import stream_on_threads
 from nwdindex.text.scanner import Scanner
 
@@ -23,17 +25,14 @@ from nwdindex.text.scanner import Scanner
 def extract(sources: Any, options: ReadOptions, budget: Budget) -> Iterator[Document]:
     plan = discover(sources, options)
 
-    def parse(item: tuple[str, Chunk]) -> Batch:
-        batch = item[1].parse()
-        admit(batch, item[0], Scanner(), options.skip_bad)
+    def parse(item: Input) -> Batch:
+        batch = item.chunk.parse()
+        admit(batch, item.source_name, Scanner(), options.skip_bad)
         return batch
 
-    chunks = (
-        (source.name, chunk)
-        for source in plan.sources
-        for chunk in source.chunks(budget.jobs, lambda amount: None, budget.for_reading)
-    )
-    batches = stream_on_threads(parse, chunks, budget.jobs)
+    numbered = ((number, source.name, source) for number, source in enumerate(plan.sources))
+    inputs = read_inputs(numbered, budget, lambda amount: None)
+    batches = stream_on_threads(parse, inputs, budget.jobs, lambda item: is_oversized([item]))
     left_out = _LeftOut()
     found = 0
     for batch in (noted := map(left_out.note, batches)):

@@ -13,10 +13,11 @@ from pyroaring import BitMap64
 
 from nwdindex.corpus.discovery import Plan
 from nwdindex.indexing import pages
+from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.cluster import connected, run_on_cluster
 from nwdindex.indexing.local import run_locally
 from nwdindex.indexing.progress import progress_bar
-from nwdindex.indexing.recipe import Budget, Recipe
+from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.task import LISTED_BAD_RECORDS, Receipt
 from nwdindex.kernels.arrays import offsets_of
 from nwdindex.machine import on_threads

@@ -9,11 +9,13 @@ from typing import Any
 from nwdindex.corpus.discovery import discover
 from nwdindex.corpus.model import ReadOptions
 from nwdindex.errors import InputError, UsageError
+from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.commit import commit, corpus_of, joined
 from nwdindex.indexing.compaction import compact, split_tail
 from nwdindex.indexing.ingest import Corpus, ingest
 from nwdindex.indexing.overlap import refuse_overlap
-from nwdindex.indexing.recipe import Budget, Recipe
+from nwdindex.indexing.recipe import Recipe
+from nwdindex.indexing.warm_up import warm_up_apart
 from nwdindex.indexing.workspace import Workspace, workspace
 from nwdindex.store import manifest as manifests
 from nwdindex.text.normalizer import Normalizer
@@ -36,6 +38,7 @@ def build(
     recipe = Recipe(normalizer, text, tuple(sorted(set(options.keep_fields))), options.skip_bad)
     with workspace(index, force=force) as work:
         plan = discover(sources, options, exclude=[index])
+        _prepare_kernels(budget)
         corpus = ingest(plan, recipe, budget, work.folder, scheduler, progress)
         _refuse_empty(corpus, work)
         parts = compact(corpus.parts, recipe.columns, work.folder, budget, progress)
@@ -59,6 +62,7 @@ def add(
         recipe = Recipe(normalizer, manifest["text"], fields, options.skip_bad)
         old = corpus_of(index, manifest)
         plan = discover(sources, replace(options, keep_fields=fields), exclude=[index])
+        _prepare_kernels(budget)
         new = ingest(plan, recipe, budget, work.folder, scheduler, progress)
         _refuse_empty(new, work)
         with work.final_refusals():
@@ -98,8 +102,14 @@ def merge(
         fields = tuple(sorted({name for manifest in read for name in manifest["fields"]}))
         recipe = Recipe(normalizer_for(inputs[0], read[0]["settings"]), not textless, fields)
         policy = _common_policy([manifest["wikitext_policy"] for manifest in read])
+        _prepare_kernels(budget)
         parts = compact(corpus.parts, recipe.columns, work.folder, budget, progress)
         commit(work, replace(corpus, parts=parts), recipe, policy, budget.jobs)
+
+
+def _prepare_kernels(budget: Budget) -> None:
+    if not budget.can_compile:
+        warm_up_apart()
 
 
 def _refuse_empty(corpus: Corpus, work: Workspace) -> None:

@@ -15,11 +15,14 @@ from typing import NamedTuple
 import numpy as np
 import xxhash
 
-from nwdindex.corpus.model import CHUNK_BYTES, Chunk
+from nwdindex.corpus.model import CHUNK_BYTES, Batch, Chunk
 from nwdindex.errors import DamagedIndexError
 from nwdindex.indexing import pages
-from nwdindex.indexing.recipe import TASK_BYTES, Budget, Recipe
+from nwdindex.indexing.budget import USUAL_TOKENS, Budget, release_freed_memory
+from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.run import Run
+from nwdindex.kernels.arrays import even_cuts
+from nwdindex.machine import format_size
 from nwdindex.segment.writer import Part
 from nwdindex.store import disk
 from nwdindex.store.paged import PagedFile, paged_writer
@@ -28,11 +31,15 @@ from nwdindex.text.settings import settings_of
 from nwdindex.version import __version__
 from nwdindex.wikitext.policy import POLICY_VERSION
 
+TASK_BYTES = 32 << 20
+"""The input of one task. It is fixed, so that the index does not depend on jobs or memory."""
 RECEIPT_SUFFIX = ".receipt"
 LISTED_BAD_RECORDS = 10_000
 """Further ones are only counted: every opening of an index reads its manifest."""
 
-_OVERSIZED = 4 * CHUNK_BYTES
+_OVERSIZED = 3 * CHUNK_BYTES
+_SLICE_BYTES = 1 << 19
+_DOCUMENT_BYTES = 16
 _MAX_CHUNKS = 1 << 12
 
 
@@ -102,15 +109,19 @@ def run_task(task: list[Input], recipe: Recipe, budget: Budget, work: Path) -> R
         except DamagedIndexError:
             pass  # cut short by a power failure
     disk.make_folder(folder)
-    source, size = task[0].source_name, task[0].chunk.size
-    if not is_oversized(task):
-        return _invert(task, recipe, 1 << 27, folder)
-    budget.require(source, size)
+    name, huge = task[0].source_name, task[0].chunk.size * is_oversized(task)
+    text = f"{name}: a document of {format_size(huge)}" if huge else f"{name}: the text"
+    budget.require_tokens(text, USUAL_TOKENS, huge)
     try:
-        return _invert(task, recipe, budget.distinct_tokens(size), folder)
+        release_freed_memory()
+        return _invert(task, recipe, budget.distinct_tokens(huge), folder)
     except VocabularyOverflowError as overflow:
-        budget.require(source, size, overflow.expected)
+        # The estimate is from the part scanned so far, so it gets a margin.
+        words = f"{text}, with some {overflow.expected:,} different words,"
+        budget.require_tokens(words, overflow.expected * 9 // 8, huge)
         raise
+    finally:
+        release_freed_memory()
 
 
 def _name_of(task: list[Input], recipe: Recipe) -> str:
@@ -119,6 +130,24 @@ def _name_of(task: list[Input], recipe: Recipe) -> str:
     pickler.fast = True  # without the memo, equal values have equal pickles
     pickler.dump((__version__, POLICY_VERSION, settings_of(recipe.normalizer), recipe, task))
     return digest.hexdigest()
+
+
+def _slices(batch: Batch) -> list[Batch]:
+    """A run costs memory by the document and the new word, so it takes them in small steps."""
+    if batch.pages or len(batch.ids) < 2:
+        return [batch]
+    sizes = np.fromiter(map(len, batch.texts), np.int64, len(batch.texts))
+    slices = [
+        Batch(
+            batch.ids[cut],
+            batch.titles[cut],
+            batch.texts[cut],
+            {name: values[cut] for name, values in batch.fields.items()},
+        )
+        for cut in even_cuts(sizes + _DOCUMENT_BYTES, _SLICE_BYTES)
+    ]
+    slices[0].skipped, slices[0].bad = batch.skipped, batch.bad
+    return slices
 
 
 def _invert(task: list[Input], recipe: Recipe, max_distinct: int, folder: Path) -> Receipt:
@@ -130,19 +159,21 @@ def _invert(task: list[Input], recipe: Recipe, max_distinct: int, folder: Path) 
     run, total, bad_count = Run(recipe, max_distinct), 0, 0
     while task:
         source, source_name = task[0][:2]
-        batch = task.pop(0).chunk.parse()
-        run.add(batch, source_name)
-        for wiki, table in pages.tabulate(batch.pages, total).items():
-            copies[wiki].append(table)
-        documents.append((source, len(batch.ids)))
-        total += len(batch.ids)
-        skipped += batch.skipped
-        bad += batch.bad[: LISTED_BAD_RECORDS - len(bad)]
-        bad_count += len(batch.bad)
-        del batch
-        if run.documents and (run.is_full or not task):
-            runs.append(run.write(folder))
-            run = Run(recipe, max_distinct)
+        slices, first = _slices(task.pop(0).chunk.parse()), total
+        while slices:
+            batch = slices.pop(0)
+            run.add(batch, source_name)
+            for wiki, table in pages.tabulate(batch.pages, total).items():
+                copies[wiki].append(table)
+            total += len(batch.ids)
+            skipped += batch.skipped
+            bad += batch.bad[: LISTED_BAD_RECORDS - len(bad)]
+            bad_count += len(batch.bad)
+            del batch
+            if run.documents and (run.is_full or not (task or slices)):
+                runs.append(run.write(folder))
+                run = Run(recipe, max_distinct)
+        documents.append((source, total - first))
     with paged_writer(folder) as out:
         for wiki, tables in copies.items():
             out.add(wiki, np.concatenate(tables))

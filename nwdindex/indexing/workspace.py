@@ -12,10 +12,16 @@ import filelock
 from nwdindex.errors import IndexLockedError, InputError, StorageError
 from nwdindex.store import disk
 from nwdindex.store import manifest as manifests
-from nwdindex.store.manifest import MANIFEST, SEGMENT_SUFFIX, WORK_FOLDER, Manifest, index_files
+from nwdindex.store.manifest import (
+    LOCK,
+    MANIFEST,
+    SEGMENT_SUFFIX,
+    WORK_FOLDER,
+    Manifest,
+    index_files,
+)
 
 _log = logging.getLogger("nwdindex")
-_LOCK = "nwdindex.lock"
 # A copy of the manifest that the work is about to become. If the index has that manifest, the
 # writer got past its commit, and what it left is of no use to anyone.
 _INTENT = "nwdindex.intent"
@@ -69,7 +75,7 @@ class Workspace:
         for path in sorted(self.folder.iterdir(), key=lambda path: path.name == _INTENT):
             if path.is_dir():
                 shutil.rmtree(path, ignore_errors=True)
-            elif path.name != _LOCK:
+            elif path.name != LOCK:
                 with contextlib.suppress(OSError):
                     path.unlink()
         return False
@@ -101,7 +107,7 @@ def check_replaceable(index: Path, force: bool) -> None:
                 if force:
                     return
                 raise StorageError(f"{index} is already an index: --force replaces it")
-            if not (index / MANIFEST).exists() and (work / _LOCK).exists():
+            if not (index / MANIFEST).exists() and (work / LOCK).exists():
                 return
             if all(path in files or (begun and path == work) for path in index.iterdir()):
                 return
@@ -112,18 +118,18 @@ def _is_work_folder(folder: Path) -> bool:
     if not folder.is_dir():
         return False
     names = [path.name for path in folder.iterdir()]
-    return _LOCK in names or all(_WORK_NAME.fullmatch(name) for name in names)
+    return LOCK in names or all(_WORK_NAME.fullmatch(name) for name in names)
 
 
 def _lock(work: Workspace) -> filelock.BaseFileLock:
-    lock = filelock.FileLock(work.folder / _LOCK, blocking=False)
+    lock = filelock.FileLock(work.folder / LOCK, blocking=False)
     with disk.writing(work.index), contextlib.suppress(filelock.Timeout):
         if work.folder.exists() and not _is_work_folder(work.folder):
             raise StorageError(f"{work.folder} is in the way, and nwdindex did not make it")
         work.folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     # A writer that was just leaving may have taken the file away under the lock.
-    if not (lock.is_locked and (work.folder / _LOCK).exists()):
+    if not (lock.is_locked and (work.folder / LOCK).exists()):
         lock.release()
         raise IndexLockedError(f"{work.index} is being written by another process")
     return lock
@@ -149,7 +155,7 @@ def workspace(index: Path, *, force: bool) -> Iterator[Workspace]:
             if work.tidy():
                 _log.warning("Finished work is kept in %s for the next attempt.", work.folder)
             else:
-                (work.folder / _LOCK).unlink()
+                (work.folder / LOCK).unlink()
         lock.release()
         with contextlib.suppress(OSError):  # none of them goes unless it is empty
             for folder in (work.folder, *created):

@@ -15,6 +15,7 @@ from nwdindex.store.paged import FORMAT_VERSION, damaged
 
 MANIFEST = "manifest.json"
 WORK_FOLDER = "unfinished"
+LOCK = "nwdindex.lock"
 SEGMENT_SUFFIX = ".segment"
 PAGES_SUFFIX = ".pages"
 
@@ -110,7 +111,7 @@ def read(folder: Path) -> Manifest:
 def _why_not_an_index(folder: Path) -> StorageError:
     if not folder.exists():
         return StorageError(f"{folder}: no such index")
-    if (folder / WORK_FOLDER).is_dir():
+    if (folder / WORK_FOLDER / LOCK).exists():
         return StorageError(f"{folder} is unfinished: run the command that began it again")
     if index_files(folder):
         return damaged(folder / MANIFEST, "the file is missing")

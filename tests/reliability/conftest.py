@@ -1,0 +1,74 @@
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+import nwdindex
+from nwdindex.errors import DamagedIndexError, StorageError
+from tests.support import small
+
+
+@dataclass
+class Scene:
+    """One writing command, with the state of its index before and after an unbroken run."""
+
+    command: str
+    folder: Path
+
+    def __post_init__(self):
+        self.index, self._start = self.folder / "index", self.folder / "start"
+        # Two tasks, of which the second outdates a page of the first.
+        self.sources = [
+            small.write_wiki(self.folder / "a.xml", 1, [1, 2]),
+            small.write_wiki(self.folder / "b.xml", 2, [2], year=2021),
+        ]
+        if self.command != "build":
+            nwdindex.build(small.write_wiki(self.folder / "old.xml", 3, [7]), self._start)
+        if self.command == "merge":
+            nwdindex.build(self.sources, self.folder / "other")
+        self.reset()
+        self.old = self.state()
+        self.run()
+        self.new, self.files = self.state(), small.contents(self.index)
+        self.reset()
+
+    def reset(self):
+        shutil.rmtree(self.index, ignore_errors=True)
+        if self._start.exists():
+            shutil.copytree(self._start, self.index)
+
+    def run(self):
+        if self.command == "add":
+            nwdindex.add(self.index, self.sources, jobs=1)
+        elif self.command == "merge":
+            nwdindex.merge([self.index, self.folder / "other"], self.index, jobs=1)
+        else:
+            nwdindex.build(self.sources, self.index, force=self.command == "force", jobs=1)
+
+    def state(self):
+        """The fingerprint of an index that is whole, or None if there is none."""
+        try:
+            return nwdindex.verify(self.index)["fingerprint"]
+        except DamagedIndexError:
+            raise
+        except StorageError:
+            return None
+
+    def recover(self):
+        """Check for the old state or the new, and that a rerun ends as an unbroken run does."""
+        state = self.state()
+        assert state in (self.old, self.new)
+        if state == self.new and self.command != "force":
+            with pytest.raises(nwdindex.NwdIndexError, match="already"):
+                self.run()
+        else:
+            self.run()
+        assert small.contents(self.index) == self.files
+        return state
+
+
+@pytest.fixture(params=["build", "force", "add", "merge"])
+def scene(request, tmp_path, monkeypatch):
+    small.shrink(monkeypatch, chunk=4096)
+    return Scene(request.param, tmp_path)

@@ -1,0 +1,98 @@
+"""`--memory` is a bound, and input that needs more is told how much."""
+
+import os
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import zstandard
+
+import nwdindex
+from benchmarks import memory
+from nwdindex.errors import LimitError
+from nwdindex.indexing.budget import MINIMUM, Budget
+from nwdindex.segment import layout
+from tests.support import corpus, small
+
+MB = 1 << 20
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="RssAnon is Linux's")
+def test_the_smallest_memory_holds_on_hard_input(tmp_path):
+    rows = np.arange(2_000_000).reshape(-1, 1000)
+    unique = b"".join(memory.words(row, 5) + b"\n" for row in rows)
+    sources = [
+        corpus.write(tmp_path / "unique.txt", unique),
+        corpus.write(tmp_path / "tiny.txt", b"a\n" * 700_000),
+    ]
+    options = ["-o", tmp_path / "index", "--split", "line", "--memory", MINIMUM]
+    status, message, _, peak = memory.peak_of(["build", *sources, *options], os.environ)
+    assert status == 0, message
+    assert 50 * MB < peak <= MINIMUM
+    info = nwdindex.open(tmp_path / "index").info()
+    assert (info["documents"], info["terms"]) == (702_000, 2_000_001)
+
+
+def test_warming_up_leaves_no_kernel_for_the_build_to_compile(tmp_path):
+    script = """
+import gc, sys, numba, nwdindex
+from nwdindex.indexing.warm_up import warm_up
+def loaded():
+    kernels = (x for x in gc.get_objects() if type(x) is numba.core.registry.CPUDispatcher)
+    return {(k.__name__, s) for k in kernels if k.__module__.startswith("nwd") for s in k.signatures}
+warm_up()
+before = loaded()
+nwdindex.build(sys.argv[2:4], sys.argv[1], stem="english")
+nwdindex.add(sys.argv[1], sys.argv[4])
+nwdindex.merge(sys.argv[1], sys.argv[1])
+assert before and loaded() == before, loaded() - before
+"""
+    sources = [
+        small.write_wiki(tmp_path / "a.xml", 1, [1, 2, 3, 2]),
+        corpus.write(tmp_path / "b.txt", "Año 中國 " + memory.words(np.arange(9000), 12).decode()),
+        small.write_jsonl(tmp_path / "c.jsonl", small.documents(1, 300)),
+    ]
+    subprocess.run([sys.executable, "-c", script, tmp_path / "index", *sources], check=True)
+
+
+def long_window(path):
+    parameters = zstandard.ZstdCompressionParameters.from_level(1, window_log=29)
+    compressor = zstandard.ZstdCompressor(compression_params=parameters).compressobj()
+    return corpus.write(path / "a.txt.zst", compressor.compress(b"bal ban") + compressor.flush())
+
+
+def long_document(path):
+    return corpus.write(path / "a.txt", (b"bal" + b" " * 997) * 45_000)
+
+
+def many_words(path):
+    return corpus.write(path / "a.txt", memory.words(np.arange(1_200_000), 5))
+
+
+@pytest.mark.parametrize("write", [long_window, long_document, many_words])
+def test_the_memory_that_a_refusal_asks_for_is_enough(tmp_path, write):
+    source = write(tmp_path)
+    with pytest.raises(LimitError, match=source.name) as refusal:
+        nwdindex.build(source, tmp_path / "index", memory="330M")
+    asked = re.search(r"needs --memory (\d+M)", str(refusal.value))[1]
+    assert nwdindex.build(source, tmp_path / "index", memory=asked).total() == 1
+
+
+def test_too_little_is_refused_before_anything_is_read(tmp_path):
+    with pytest.raises(LimitError, match="needs --memory 256M"):
+        nwdindex.build(tmp_path / "missing", tmp_path / "index", memory="255M")
+
+
+@pytest.mark.parametrize("cores", [1, 2, 16, 128])
+def test_every_budget_leaves_room_to_read_and_to_merge(cores):
+    for size in range(MINIMUM, 40_000 * MB, 7 * MB):
+        budget = Budget.of(size, cores)
+        assert 1 <= budget.jobs <= cores
+        assert budget.for_reading >= 16 * MB
+    assert budget.jobs == cores
+    fullest = (5 * layout.MAX_OCCURRENCES + 4 * layout.MAX_DOCUMENTS, 4 * layout.MAX_DOCUMENTS)
+    assert Budget.of("512M", cores).mergers(*fullest) == 1
+    with pytest.raises(LimitError, match="merging this much needs --memory"):
+        Budget.of(MINIMUM, cores).mergers(*fullest)
