@@ -1,7 +1,7 @@
 """Text in any encoding, as UTF-8.
 
-UTF-8 passes through untouched, and whoever parses it finds a damaged byte and knows its record.
-For anything else charset-normalizer names the encoding.
+chardet names the encoding. UTF-8 passes through untouched, and whoever parses it finds a damaged
+byte and knows its record.
 """
 
 import codecs
@@ -13,11 +13,18 @@ from itertools import chain
 from nwdindex.corpus.stream import BLOCK_BYTES, ByteStream, count_lines
 from nwdindex.errors import InputError, UsageError
 
-# Without a byte order mark the library takes short Windows-1252 texts for UTF-16, and it cannot
-# tell the other code pages apart reliably.
-_ENCODINGS = ["utf_16", "utf_32", "cp1252"]
+_USUAL = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+# A few accents cannot tell Windows-1252 from these, so they are candidates only given enough.
+_OTHERS = (
+    *("iso8859-2", "cp1250", "cp1251", "koi8-r", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
+    *("shift_jis", "cp932", "euc-jp", "gb18030", "big5", "euc-kr", "cp949"),
+)
+_ENOUGH = 16
+_CERTAIN = 0.9  # a byte order mark or a declaration
+_ASCII = bytes(range(1, 128))
+_CONTEXT_BYTES = 1 << 12
+_SAMPLE_BYTES = 1 << 16
 WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
-_SAMPLE_BYTES = 2 * BLOCK_BYTES
 
 _UTF8_LATIN = re.compile(rb"\xc3[\xa0-\xbf]|\xe2\x80[\x90-\xa6]")
 """Accented letters, quotes and dashes in UTF-8, which spell nothing in Windows-1252."""
@@ -59,14 +66,14 @@ def as_utf8(stream: ByteStream, name: str, encoding: str | None) -> Iterator[byt
     if encoding is None:
         # ASCII reads the same in UTF-8 and Windows-1252, so the choice waits for another byte.
         for block in blocks:
-            if not block.isascii():
+            if not block.isascii() or b"\0" in block:
                 stream.unread(block)
                 break
             yield block
             line += count_lines(block)
         else:
             return
-        encoding = _encoding_of(stream.peek(_SAMPLE_BYTES), name)
+        encoding = _encoding_of(stream.peek(BLOCK_BYTES + _SAMPLE_BYTES), name)
     if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
         if stream.peek(3) == codecs.BOM_UTF8:
             stream.read(3)
@@ -88,33 +95,25 @@ def as_utf8(stream: ByteStream, name: str, encoding: str | None) -> Iterator[byt
         line += count_lines(data)
 
 
-def _encoding_of(sample: bytes, name: str) -> str:
-    is_whole = len(sample) < _SAMPLE_BYTES
-    text = codecs.getincrementaldecoder("utf-8")("replace").decode(sample, final=is_whole)
-    damaged = "\ufffd" in text and text.count("\ufffd") - sample.count("\ufffd".encode())
-    if not damaged:
-        return "utf-8"
-    from charset_normalizer import from_bytes
-    from charset_normalizer.utils import any_specified_encoding
+def _encoding_of(data: bytes, name: str) -> str:
+    import chardet
 
-    declared = any_specified_encoding(sample)
-    if declared in (None, "ascii", "latin_1", "utf_8", *_ENCODINGS):
-        declared = None
-        sound = len(text) - len(text.encode("ascii", "ignore")) - damaged
-        if not sample.startswith(WIDE_MARKS) and (sound >= damaged or _UTF8_LATIN.search(sample)):
-            return "utf-8"  # Damaged, which is an error. As Windows-1252 it would be mojibake.
-    # A sample must not end inside a character.
-    while not is_whole and any(0xD8 <= byte <= 0xDB for byte in sample[-2:]):
-        sample = sample[:-4]
-    candidates = [declared] if declared else _ENCODINGS
-    match = from_bytes(sample, cp_isolation=candidates).best()
-    if match is None:
+    plain = len(data) - len(data.lstrip(_ASCII))
+    sample = data[max(plain - _CONTEXT_BYTES, 0) :][:_SAMPLE_BYTES]
+    evidence = len(sample.translate(None, _ASCII))
+    guess = chardet.detect(sample, include_encodings=_USUAL + _OTHERS * (evidence >= _ENOUGH))
+    encoding = codecs.lookup(guess["encoding"] or "utf-8").name
+    if encoding.startswith("utf") or guess["confidence"] >= _CERTAIN:
+        return encoding
+    if 3 * (len(sample) - len(sample.decode(errors="ignore").encode())) <= evidence:
+        return "utf-8"  # Damaged, so the reader refuses the record and names its line.
+    if encoding != "cp1252":
         raise UndecodableError(
-            f"{name} is not UTF-8, UTF-16 or Windows-1252 text: name its encoding with --encoding"
+            f"{name} is not UTF-8, UTF-16 or Windows-1252 text: name its encoding, "
+            f"which may be {encoding}, with --encoding"
         )
-    if not match.bom and not declared:
-        logger.warning("%s is not UTF-8: reading it as Windows-1252 (see --encoding)", name)
-    return match.encoding
+    logger.warning("%s is not UTF-8: reading it as Windows-1252 (see --encoding)", name)
+    return encoding
 
 
 def _undecodable(name: str, line: int, error: UnicodeError, encoding: str) -> UndecodableError:

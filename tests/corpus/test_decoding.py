@@ -52,6 +52,16 @@ def test_other_encodings_must_be_named(tmp_path, text, encoding):
     assert read(write(tmp_path / "p.html", page, encoding)).texts == [text]
 
 
+def test_another_latin_code_page_is_not_taken_for_windows_1252():
+    text = "Żółta łódź płynęła wzdłuż brzegu, a mężczyzna śpiewał piosenkę o miłości.\n" * 9
+    with pytest.raises(InputError, match="may be cp1250"):
+        decode(text.encode("cp1250"), "f", None)
+
+
+def test_a_list_in_utf16_needs_no_mark():
+    assert decode("horse\nrider\n".encode("utf-16-le"), "f", None) == "horse\nrider\n"
+
+
 @pytest.mark.parametrize("sound", ["café", "чай", "中"])
 def test_damaged_utf8_is_not_mojibake(sound):
     with pytest.raises(InputError, match="f, line 2: byte 0xFF"):
