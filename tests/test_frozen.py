@@ -1,0 +1,41 @@
+"""An index of each format version, as its release wrote it, must open whole for ever."""
+
+import shutil
+
+import pytest
+
+import nwdindex
+from nwdindex.store.paged import FORMAT_VERSION
+from tests.support.model import Model
+from tests.support.shared import REPOSITORY
+
+FINGERPRINTS = {1: "714b8bd1df77a26c170d1b2f4faecdb3"}
+TERMS = ["note", "horse", "rider", "año", "中。國", "c++", "abraham lincoln", "note horse"]
+
+
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+def frozen(request, tmp_path):
+    source = REPOSITORY / "tests" / "frozen" / f"version-{request.param}.nwd"
+    index = nwdindex.open(shutil.copytree(source, tmp_path / "frozen.nwd"))
+    assert nwdindex.verify(index.path)["fingerprint"] == FINGERPRINTS[request.param]
+    return index
+
+
+def test_its_counts_are_those_of_its_stored_text(frozen):
+    documents = [frozen.document(number) for number in range(frozen.total())]
+    model = Model(documents)
+    assert frozen.vocabulary.take(range(len(frozen.vocabulary))) == model.vocabulary()
+    for unit in ("document", "paragraph", "line", "sentence", "passage:4", "window:3"):
+        expected = [[model.count(x, y, unit=unit) for y in TERMS] for x in TERMS]
+        assert frozen.count_matrix(TERMS, unit=unit).tolist() == expected
+    assert frozen.select(where={"year": 1}).total() == 1400
+    rebuilt = nwdindex.build(documents, frozen.path.with_name("new.nwd"), keep_fields=["year"])
+    assert rebuilt.fingerprint == frozen.fingerprint
+
+
+def test_it_grows_and_merges_and_remembers_its_wiki_pages(frozen):
+    before = frozen.count("horse")
+    with pytest.raises(nwdindex.InputError, match="already in"):
+        nwdindex.add(frozen.path, REPOSITORY / "data" / "sample.xml")
+    nwdindex.add(frozen.path, [nwdindex.Document("new", "another horse")])
+    assert nwdindex.merge([frozen.path], frozen.path).count("horse") == before + 1
