@@ -47,5 +47,8 @@ def _nearest(segment: Segment, token: str) -> list[str]:
     near = {word: OSA.distance(token.lower(), word.lower(), score_cutoff=reach) for word in known}
     # One more edit must be made up for by being far commoner.
     weight = {word: known[word] / 50**edits for word, edits in near.items() if edits <= reach}
+    for word in weight:
+        if sorted(word) == sorted(token):
+            weight[word] *= 10  # swapping two letters is the likeliest slip
     ranked = sorted(weight, key=lambda word: (-weight[word], word))[:_MOST]
     return [word for word in ranked if 100 * weight[word] >= weight[ranked[0]]]
