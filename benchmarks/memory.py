@@ -87,6 +87,10 @@ def write_huge_unique(file):
     file.write(words(np.arange(5_000_000), 6))
 
 
+def write_huge_dense(file):
+    file.write(b'{"text": "%b"}\n' % ("🐎 ".encode() + b"a\\n" * 30_000_000))
+
+
 def write_long_window(file):
     parameters = zstandard.ZstdCompressionParameters.from_level(1, window_log=27)
     compressor = zstandard.ZstdCompressor(compression_params=parameters)
@@ -109,6 +113,7 @@ GENERATED = {
     "one-word.jsonl": (write_one_word, []),
     "long-window.jsonl.zst": (write_long_window, []),
     "huge.txt": (write_huge, []),
+    "huge-dense.jsonl": (write_huge_dense, []),
     "huge-unique.txt": (write_huge_unique, []),
 }
 
@@ -118,8 +123,9 @@ def inputs(args):
     generated = dict(GENERATED)
     if args.dump:
         generated["dump.xml.bz2"] = (lambda file: write_dump(file, args.dump), [])
-    if args.text and (not args.only or "text" in args.only):
-        yield "text", args.text
+    for name, sources in (("text", args.text), ("other", args.other and [args.other])):
+        if sources and (not args.only or name in args.only):
+            yield name, sources
     for name, (write, options) in generated.items():
         short, path = name.partition(".")[0], args.work / name
         if args.only and short not in args.only:
@@ -135,6 +141,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
     parser.add_argument("--text", type=Path, nargs="+", help="corpora of real text")
+    parser.add_argument("--other", type=Path, help="any further source, such as a folder")
     parser.add_argument("--dump", type=Path, help="a small .xml.bz2 dump, which gets repeated")
     parser.add_argument("--memory", type=int, nargs="+", default=[256, 2048], help="in MB")
     parser.add_argument("--jobs", type=int)

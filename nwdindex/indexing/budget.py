@@ -19,21 +19,29 @@ from nwdindex.errors import LimitError, UsageError
 _MB = 1 << 20
 _PROCESS = 104 * _MB  # the interpreter, the libraries and the loaded kernels
 _COMPILER = 72 * _MB  # stays in the process that compiled the kernels
+_WITH_COMPILER = 512 * _MB  # the least memory in which they are compiled beside the work
 _WORKER = 136 * _MB  # a task's input, and the fullest run that it can make
 _QUEUE = 72 * _MB  # the two tasks that wait when there are several workers
 _LEAST_READING = 16 * _MB
 _MOST_READING = 2200 * _MB  # the largest zstd window
 _MERGER = 32 * _MB  # a thread of a merge, beside its longest list
-_BYTE_COST = 6  # for each byte of a document far larger than a chunk
+_PARSING_COST = 8  # for each byte of a huge record: Python may hold its text at 4 bytes a character
+_TEXT_COST = 6  # for each byte of its text, while that is inverted
+_BREAK_COST = 16  # for each of its lines and sentences
+_FILE_COST = 400  # for each file in the list of sources
 _TOKEN_COST = 150  # for each distinct token of a run
 
 MINIMUM = _PROCESS + _WORKER + _LEAST_READING
+USUAL_TOKENS = 1 << 19
+"""The distinct tokens that a huge document is expected to have, until it has been scanned."""
 
 
 @dataclass(frozen=True)
 class Budget:
     memory: int
     cores: int
+    held: int = 0
+    """Taken up for the whole build."""
 
     @classmethod
     def of(cls, memory: object, jobs: object) -> Self:
@@ -47,11 +55,13 @@ class Budget:
     @property
     def can_compile(self) -> bool:
         """Whether the compiler fits beside the work. If not, another process has to run first."""
-        return self.memory >= MINIMUM + _COMPILER
+        return self.memory >= _WITH_COMPILER
 
     @property
     def _spare(self) -> int:
-        return self.memory - _PROCESS - _COMPILER * self.can_compile
+        # Level just below the threshold, so that more memory never leaves less.
+        usable = min(self.memory, max(self.memory, _WITH_COMPILER) - _COMPILER)
+        return usable - _PROCESS - self.held
 
     @property
     def jobs(self) -> int:
@@ -63,14 +73,30 @@ class Budget:
     def for_reading(self) -> int:
         return self._spare - self.jobs * _WORKER - _QUEUE * (self.jobs > 1)
 
-    def distinct_tokens(self, huge_chunk: int = 0) -> int:
-        """How many fit in a run: beside the other workers, or alone with a huge chunk."""
-        if huge_chunk:
-            return (self._spare - _BYTE_COST * huge_chunk) // _TOKEN_COST
-        return (self.for_reading + _WORKER) // _TOKEN_COST
+    @property
+    def is_tight(self) -> bool:
+        """Whether freed memory has to go back to the system, though touching it anew is slow."""
+        return self.for_reading < self.jobs * _WORKER
 
-    def require_tokens(self, work: str, tokens: int, huge_chunk: int = 0) -> None:
-        self._require(work, lambda budget: budget.distinct_tokens(huge_chunk) >= tokens)
+    def listing(self, files: int) -> "Budget":
+        """What is left beside a list of files to read."""
+        rest = replace(self, held=_FILE_COST * files)
+        rest._require(f"a list of {files:,} files", lambda b: b.for_reading >= _LEAST_READING // 2)
+        return rest
+
+    def distinct_tokens(self, huge: int = 0) -> int:
+        """How many fit in a run: beside the other workers, or alone with a huge document's cost."""
+        return (self._spare - huge if huge else self.for_reading + _WORKER) // _TOKEN_COST
+
+    def require_tokens(self, work: str, tokens: int, huge: int = 0) -> None:
+        self._require(work, lambda budget: budget.distinct_tokens(huge) >= tokens)
+
+    def require_parsing(self, work: str, size: int) -> None:
+        self._require(work, lambda budget: budget._can_index(size))
+
+    def _can_index(self, size: int) -> bool:
+        parses = _PARSING_COST * size <= self._spare
+        return parses and self.distinct_tokens(_TEXT_COST * size) >= USUAL_TOKENS
 
     def mergers(self, list_bytes: int, shared_bytes: int) -> int:
         """How many threads can merge, if each may meet the longest list."""
@@ -91,7 +117,7 @@ class Budget:
             needed, record = error.needed, error.needed // 4
             self._require(
                 error.purpose,
-                lambda b: b.for_reading >= needed and b.distinct_tokens(record) >= USUAL_TOKENS,
+                lambda b: b.for_reading >= needed and b._can_index(record),
             )
             raise
 
@@ -102,8 +128,12 @@ class Budget:
             raise _too_little(work, enough, self.memory) from None
 
 
-USUAL_TOKENS = 1 << 19
-"""The distinct tokens that a huge document is expected to have, until it has been scanned."""
+def cost_of_texts(texts: list[bytes]) -> int:
+    """What inverting a huge document takes, apart from its distinct tokens."""
+    breaks = sum(text.count(mark) for text in texts for mark in (b"\n", b". "))
+    # Ordinary text costs less by the byte, which pays for a break in every 16.
+    size = sum(map(len, texts))
+    return max(_TEXT_COST * size + _BREAK_COST * max(breaks - size // 16, 0), 1)
 
 
 def _too_little(work: str, need: int, memory: int) -> LimitError:

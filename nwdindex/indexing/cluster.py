@@ -3,7 +3,6 @@
 import contextlib
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -67,7 +66,7 @@ def index_split(
         raise NwdIndexError(f"a worker has nwdindex {__version__}, and the client has {version}")
     if not work.is_dir():
         raise StorageError(f"a worker cannot see {work}: the index must be on a shared file system")
-    return run_locally([part], recipe, replace(budget, cores=1), work, lambda amount: None)
+    return run_locally([part], recipe, Budget(budget.memory, 1), work, lambda amount: None)
 
 
 def run_on_cluster(

@@ -12,6 +12,7 @@ import numpy as np
 from pyroaring import BitMap64
 
 from nwdindex.corpus.discovery import Plan
+from nwdindex.corpus.sources import FileSource
 from nwdindex.indexing import pages
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.cluster import connected, run_on_cluster
@@ -44,6 +45,7 @@ class Corpus:
 def ingest(
     plan: Plan, recipe: Recipe, budget: Budget, work: Path, scheduler: Any, progress: bool
 ) -> Corpus:
+    budget = budget.listing(sum(len(s.files) for s in plan.sources if isinstance(s, FileSource)))
     with contextlib.ExitStack() as stack:
         client = None if scheduler is None else stack.enter_context(connected(scheduler))
         advance = stack.enter_context(progress_bar(progress, "Reading", plan.total_bytes))

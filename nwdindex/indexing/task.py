@@ -15,10 +15,11 @@ from typing import NamedTuple
 import numpy as np
 import xxhash
 
+from nwdindex.corpus.batches import Parsed
 from nwdindex.corpus.model import CHUNK_BYTES, Batch, Chunk
 from nwdindex.errors import DamagedIndexError
 from nwdindex.indexing import pages
-from nwdindex.indexing.budget import USUAL_TOKENS, Budget, release_freed_memory
+from nwdindex.indexing.budget import USUAL_TOKENS, Budget, cost_of_texts, release_freed_memory
 from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.run import Run
 from nwdindex.kernels.arrays import even_cuts
@@ -34,7 +35,7 @@ from nwdindex.wikitext.policy import POLICY_VERSION
 TASK_BYTES = 32 << 20
 """The input of one task. It is fixed, so that the index does not depend on jobs or memory."""
 RECEIPT_SUFFIX = ".receipt"
-LISTED_BAD_RECORDS = 10_000
+LISTED_BAD_RECORDS = 100_000
 """Further ones are only counted: every opening of an index reads its manifest."""
 
 _OVERSIZED = 3 * CHUNK_BYTES
@@ -109,11 +110,13 @@ def run_task(task: list[Input], recipe: Recipe, budget: Budget, work: Path) -> R
         except DamagedIndexError:
             pass  # cut short by a power failure
     disk.make_folder(folder)
-    name, huge = task[0].source_name, task[0].chunk.size * is_oversized(task)
-    text = f"{name}: a document of {format_size(huge)}" if huge else f"{name}: the text"
-    budget.require_tokens(text, USUAL_TOKENS, huge)
+    text, huge = f"{task[0].source_name}: the text", 0
+    if is_oversized(task):
+        text = f"{task[0].source_name}: a document of {format_size(task[0].chunk.size)}"
+        budget.require_parsing(text, task[0].chunk.size)
+        huge = _parse_ahead(task)
+        budget.require_tokens(text, USUAL_TOKENS, huge)
     try:
-        release_freed_memory()
         return _invert(task, recipe, budget.distinct_tokens(huge), folder)
     except VocabularyOverflowError as overflow:
         # The estimate is from the part scanned so far, so it gets a margin.
@@ -121,7 +124,16 @@ def run_task(task: list[Input], recipe: Recipe, budget: Budget, work: Path) -> R
         budget.require_tokens(words, overflow.expected * 9 // 8, huge)
         raise
     finally:
-        release_freed_memory()
+        if huge or budget.is_tight:
+            release_freed_memory()
+
+
+def _parse_ahead(task: list[Input]) -> int:
+    """Parse the one chunk of an oversized task, and return the memory that its text will take."""
+    release_freed_memory()
+    batch = task[0].chunk.parse()
+    task[0] = task[0]._replace(chunk=Parsed(batch, task[0].chunk.size))
+    return cost_of_texts(batch.titles + batch.texts)
 
 
 def _name_of(task: list[Input], recipe: Recipe) -> str:

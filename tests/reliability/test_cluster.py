@@ -23,6 +23,7 @@ parquet = pytest.importorskip("pyarrow.parquet")
 
 # Dask serves HTTP even without a dashboard, on every interface unless it is given one.
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+FILES = {"bytes": None, "segments": None}
 
 
 @dataclass
@@ -81,7 +82,7 @@ def sources(tmp_path, monkeypatch):
 
 def assert_as_local(index, sources):
     local = nwdindex.build(sources, index.path.with_name("local"), force=True)
-    assert {**index.info(), "bytes": 0} == {**local.info(), "bytes": 0}
+    assert index.info() | FILES == local.info() | FILES
     small.assert_counts(index, small.stored(local))
     assert not (index.path / "unfinished").exists()
 

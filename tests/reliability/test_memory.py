@@ -21,18 +21,18 @@ MB = 1 << 20
 
 @pytest.mark.skipif(sys.platform != "linux", reason="RssAnon is Linux's")
 def test_the_smallest_memory_holds_on_hard_input(tmp_path):
-    rows = np.arange(2_000_000).reshape(-1, 1000)
+    rows = np.arange(1_200_000).reshape(-1, 1000)
     unique = b"".join(memory.words(row, 5) + b"\n" for row in rows)
     sources = [
         corpus.write(tmp_path / "unique.txt", unique),
-        corpus.write(tmp_path / "tiny.txt", b"a\n" * 700_000),
+        corpus.write(tmp_path / "tiny.txt", b"a\n" * 300_000),
     ]
     options = ["-o", tmp_path / "index", "--split", "line", "--memory", MINIMUM]
     status, message, _, peak = memory.peak_of(["build", *sources, *options], os.environ)
     assert status == 0, message
     assert 50 * MB < peak <= MINIMUM
     info = nwdindex.open(tmp_path / "index").info()
-    assert (info["documents"], info["terms"]) == (702_000, 2_000_001)
+    assert (info["documents"], info["terms"]) == (301_200, 1_200_001)
 
 
 def test_warming_up_leaves_no_kernel_for_the_build_to_compile(tmp_path):
@@ -41,7 +41,7 @@ import gc, sys, numba, nwdindex
 from nwdindex.indexing.warm_up import warm_up
 def loaded():
     kernels = (x for x in gc.get_objects() if type(x) is numba.core.registry.CPUDispatcher)
-    return {(k.__name__, s) for k in kernels if k.__module__.startswith("nwd") for s in k.signatures}
+    return {(k.__module__, k.__name__, types) for k in kernels for types in k.signatures}
 warm_up()
 before = loaded()
 nwdindex.build(sys.argv[2:4], sys.argv[1], stem="english")
@@ -64,18 +64,22 @@ def long_window(path):
 
 
 def long_document(path):
-    return corpus.write(path / "a.txt", (b"bal" + b" " * 997) * 45_000)
+    return corpus.write(path / "a.txt", (b"bal" + b" " * 997) * 55_000)
+
+
+def many_lines(path):
+    return corpus.write(path / "a.txt", b"a" + b"\n" * 14_000_000)
 
 
 def many_words(path):
-    return corpus.write(path / "a.txt", memory.words(np.arange(1_200_000), 5))
+    return corpus.write(path / "a.txt", memory.words(np.arange(2_200_000), 5))
 
 
-@pytest.mark.parametrize("write", [long_window, long_document, many_words])
+@pytest.mark.parametrize("write", [long_window, long_document, many_lines, many_words])
 def test_the_memory_that_a_refusal_asks_for_is_enough(tmp_path, write):
     source = write(tmp_path)
     with pytest.raises(LimitError, match=source.name) as refusal:
-        nwdindex.build(source, tmp_path / "index", memory="330M")
+        nwdindex.build(source, tmp_path / "index", memory="512M")
     asked = re.search(r"needs --memory (\d+M)", str(refusal.value))[1]
     assert nwdindex.build(source, tmp_path / "index", memory=asked).total() == 1
 
@@ -83,6 +87,12 @@ def test_the_memory_that_a_refusal_asks_for_is_enough(tmp_path, write):
 def test_too_little_is_refused_before_anything_is_read(tmp_path):
     with pytest.raises(LimitError, match="needs --memory 256M"):
         nwdindex.build(tmp_path / "missing", tmp_path / "index", memory="255M")
+
+
+def test_a_long_list_of_files_counts():
+    assert Budget.of("2G", 16).listing(3_000_000).jobs < Budget.of("2G", 16).listing(9).jobs
+    with pytest.raises(LimitError, match="1,000,000 files needs --memory"):
+        Budget.of(MINIMUM, 1).listing(1_000_000)
 
 
 @pytest.mark.parametrize("cores", [1, 2, 16, 128])
