@@ -11,13 +11,13 @@ from nwdindex.index.index import Index
 from nwdindex.index.scope import Operand
 from nwdindex.learn.finite import Repairs
 from nwdindex.learn.method import Learned
-from nwdindex.learn.methods import METHODS
+from nwdindex.learn.methods import CLASSIFYING_METHODS, METHODS
 from nwdindex.learn.pmi_ir import REACH, SCORES
 
 DEBIAN_WORDNET = "/usr/share/wordnet"
 
 
-def add_method(parser: ArgumentParser) -> None:
+def add_method(parser: ArgumentParser, classifying: bool = False) -> None:
     """`--method`, `--unit` and `--n`, which `method_options` gathers."""
     parser.add_argument(
         "--method",
@@ -27,7 +27,8 @@ def add_method(parser: ArgumentParser) -> None:
         help="nwd: how often terms meet (default); profile: how alike their contexts are; "
         "lsa: latent semantic analysis; blend: the mean of nwd and profile",
     )
-    defaults = ", ".join(f"{kind.default_unit} for {name}" for name, kind in METHODS.items())
+    methods = CLASSIFYING_METHODS if classifying else METHODS
+    defaults = ", ".join(f"{kind.default_unit} for {name}" for name, kind in methods.items())
     options.add_unit(parser, None, defaults)
     options.add_n(parser)
     options.add_selection(parser)

@@ -10,7 +10,15 @@ import numpy as np
 
 from nwdindex.corpus.lists import read_rated
 from nwdindex.experiments import schema
-from nwdindex.experiments.findings import Finding, Grid, Inputs, Listing, Picture, finding_of
+from nwdindex.experiments.findings import (
+    Exhibit,
+    Finding,
+    Grid,
+    Inputs,
+    Listing,
+    Picture,
+    finding_of,
+)
 from nwdindex.index.matrix import labelled_rows
 from nwdindex.kernels.arrays import Floats
 from nwdindex.learn.classification import classify
@@ -48,12 +56,17 @@ def _distances(step: schema.Distances, inputs: Inputs, method: Method) -> Findin
     )
     finite = sorted((cell for cell in cells if np.isfinite(cell[2])), key=lambda cell: cell[2])
     nearest = "; ".join(f"{x} – {y} {distance:.3f}" for x, y, distance in finite[:6])
-    rows = labelled_rows(terms, [matrix])
+    exhibits: list[Exhibit] = [Grid("Distances", ["", *terms], labelled_rows(terms, [matrix]))]
+    if len(terms) > 2:
+        exhibits.append(_heat_map(matrix, terms, method))
+    if method.name == "nwd":
+        counts = labelled_rows(terms, [inputs.index.count_matrix(terms, unit=method.scope.unit)])
+        exhibits.append(Grid(f"Counts, with N = {method.scope.n:,}", ["", *terms], counts))
     return Finding(
         nearest or "no distance is finite",
         {"terms": terms, "distances": matrix.tolist(), **method.provenance(), **repairs.to_dict()},
         repairs.lines(),
-        [_heat_map(matrix, terms, method), Grid("Distances", ["", *terms], rows)],
+        exhibits,
     )
 
 
@@ -63,7 +76,6 @@ def _cluster(step: schema.Cluster, inputs: Inputs, method: Method) -> Finding:
     tree = cluster(inputs.index, sorted(terms), method=method, seed=inputs.seed)
     groups = {name: [t for t in group if t in tree.labels] for name, group in step.groups.items()}
     apart = _on_their_own_branch(tree, groups)
-    verdict = f"; {sum(apart.values())} of {len(apart)} groups on a branch of their own"
     coloured = zip(groups.values(), itertools.cycle(_GROUP_COLOURS))
     colours = {term: colour for group, colour in coloured for term in group}
     ring = [tree.labels[leaf] for leaf in tree.ring]
@@ -72,7 +84,7 @@ def _cluster(step: schema.Cluster, inputs: Inputs, method: Method) -> Finding:
         shown[ring.index(x), ring.index(y)] = shown[ring.index(y), ring.index(x)] = np.inf
     rows = [[name, ", ".join(group), apart.get(name)] for name, group in groups.items()]
     return Finding(
-        f"S(T) = {tree.score:.4f} with {len(ring)} of {len(terms)} terms" + verdict * bool(apart),
+        _verdict(tree, len(terms), apart),
         {**tree.to_dict(), "own_branch": apart},
         tree.repairs.lines(),
         [
@@ -82,6 +94,16 @@ def _cluster(step: schema.Cluster, inputs: Inputs, method: Method) -> Finding:
             Listing("The tree as text", f"{tree}\n\n{tree.newick}"),
         ],
     )
+
+
+def _verdict(tree: Tree, asked: int, apart: dict[str, bool]) -> str:
+    n = len(tree.labels)
+    parts = [f"S(T) = {tree.score:.4f} with {n} of {asked} terms"]
+    if strangers := len(tree.repairs.never_together):  # which flatter S(T): any tree fits them
+        parts.append(f"{strangers:,} of {n * (n - 1) // 2:,} pairs never meet")
+    if apart:
+        parts.append(f"{sum(apart.values())} of {len(apart)} groups on a branch of their own")
+    return "; ".join(parts)
 
 
 def _on_their_own_branch(tree: Tree, groups: dict[str, list[str]]) -> dict[str, bool]:

@@ -19,10 +19,10 @@ h2 { margin-top: 3rem; border-bottom: 2px solid #1c1c1c }
 h3 { margin: 2rem 0 0 }
 p { max-width: 48rem; margin: .5rem 0 }
 .paper { border-left: 4px solid #2c7fb8; background: #f1f7fb; padding: .4rem .8rem }
-.note, summary, figcaption { color: #555; font-size: .9rem }
+.note, summary { color: #555; font-size: .9rem }
 .pictures { display: flex; flex-wrap: wrap; gap: 1.5rem; align-items: center }
-figure { margin: .5rem 0; flex: 1 1 24rem; max-width: 44rem }
-img { width: 100% }
+figure { margin: .5rem 0; flex: 1 1 24rem }
+img { max-width: 100% }
 details { margin: .6rem 0; overflow-x: auto }
 summary { cursor: pointer }
 table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums }
@@ -53,7 +53,7 @@ def report(results: dict[str, Any], findings: list[list[Finding]]) -> str:
     for step, asked, found in zip(results["steps"], settings["step"], findings, strict=True):
         parts.append(_element("h2", step["title"]))
         if asked["paper"]:
-            parts.append(_element("p", f"In the paper: {asked['paper']}", "paper"))
+            parts.append(_element("p", f"Published: {asked['paper']}", "paper"))
         for entry, finding in zip(step["findings"], found, strict=True):
             parts += [_element("h3", entry["label"]), *_finding(finding)]
     parts += [_element("h2", "Inputs"), _exhibit(Grid("Provenance", [], _inputs(results)))]

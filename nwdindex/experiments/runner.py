@@ -133,17 +133,19 @@ class _Plan:
             task = partial(counting_steps.RUNNERS[type(step)], step, self.inputs)
             yield _attempt(step.title, f"by {Unit.parse(step.unit)}", task)
             return
-        is_match = isinstance(step, schema.Match)
+        classifying = isinstance(step, schema.Classify | schema.Wordnet)
         indexes = (
             self.inputs.indexes if getattr(step, "two_indexes", False) else [self.inputs.index]
         )
         for settings in step.methods:
             ledgers = [Ledger() for _ in indexes]
             methods = [
-                method_for(index, settings.name, settings.unit, ledger=ledger)
+                method_for(
+                    index, settings.name, settings.unit, ledger=ledger, classifying=classifying
+                )
                 for index, ledger in zip(indexes, ledgers, strict=True)
             ]
-            used = [methods[0], methods[-1]] if is_match else methods
+            used = [methods[0], methods[-1]] if isinstance(step, schema.Match) else methods
             task = partial(method_steps.RUNNERS[type(step)], step, self.inputs, *used)
             entry, found = _attempt(step.title, f"{settings.name} by {methods[0].scope.unit}", task)
             yield {**entry, "counts": [ledger.to_dict() for ledger in ledgers]}, found

@@ -82,7 +82,7 @@ def classify(
 
     Without `anchors`, they are chosen from the training terms' neighbourhoods.
     """
-    chosen = method_for(index, method, unit, n)
+    chosen = method_for(index, method, unit, n, classifying=True)
     examples, labels = _columns(train)
     terms, expected = _columns(test)
     _check(chosen, examples, labels, terms, expected)

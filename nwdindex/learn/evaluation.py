@@ -91,7 +91,7 @@ def evaluate(
 def spearman(a: Floats, b: Floats) -> float:
     """Rank correlation in which `nan` is the largest value. It is `nan` if either is constant."""
     ranks = [_ranks(a), _ranks(b)]
-    return float(np.corrcoef(ranks).item(1)) if all(map(np.ptp, ranks)) else math.nan
+    return float(np.ravel(np.corrcoef(ranks))[1]) if all(map(np.ptp, ranks)) else math.nan
 
 
 def _ranks(values: Floats) -> Floats:

@@ -4,11 +4,12 @@ from nwdindex.errors import UsageError
 from nwdindex.index.index import Index
 from nwdindex.index.scope import Total
 from nwdindex.learn.method import Ledger, Method, Nwd
-from nwdindex.learn.profiles import Blend, Profiles
+from nwdindex.learn.profiles import Blend, ClassifierProfiles, Profiles
 from nwdindex.learn.vectors import Lsa, VectorMethod
 from nwdindex.search.unit import Unit
 
 METHODS: dict[str, type[Method]] = {kind.name: kind for kind in (Nwd, Profiles, Lsa, Blend)}
+CLASSIFYING_METHODS = METHODS | {"profile": ClassifierProfiles}
 
 
 def method_for(
@@ -17,6 +18,8 @@ def method_for(
     unit: str | Unit | None = None,
     n: Total = None,
     ledger: Ledger | None = None,
+    *,
+    classifying: bool = False,
 ) -> Method:
     """The method of that name in `index`. One that is ready made is passed through."""
     if isinstance(method, Method):
@@ -27,4 +30,4 @@ def method_for(
         raise UsageError(f"{method!r} is not a method: choose {', '.join(METHODS)}")
     if n is not None and issubclass(METHODS[method], VectorMethod):
         raise UsageError(f"N belongs to NWD's formula, which the {method} method does not use")
-    return METHODS[method](index, unit, n, ledger)
+    return (CLASSIFYING_METHODS if classifying else METHODS)[method](index, unit, n, ledger)

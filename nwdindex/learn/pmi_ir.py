@@ -101,7 +101,7 @@ def choose(
         answers.append(Answer(str(problem), choice, known, names, f, joint, scores))
         unknown += compress([str(problem), *names], [not count for count in (own, *f)])
         apart += [(str(problem), x) for x, value in zip(names, scores, strict=True) if value == 0]
-    rule = "There is no answer, which counts as wrong, unless one choice scores above all others."
+    rule = "A choice that never meets the problem cannot win, and no answer counts as wrong."
     repairs = Repairs(rule, list(dict.fromkeys(unknown)), apart)
     return Answers(answers=answers, method=method, repairs=repairs, **scope.provenance())
 

@@ -19,8 +19,8 @@ _SMOOTHING = 0.75
 class Profiles(VectorMethod):
     """Positive PMI with each anchor, reduced by SVD."""
 
-    name, default_unit = "profile", "window:3"
-    singular_power = 0.0
+    name, default_unit = "profile", "window:10"
+    singular_power = -0.5  # or the first few directions, which tell little, drown the others
 
     def _weigh(self, counts: I64s, f: I64s, anchor_f: I64s) -> Floats:
         # PMI overrates rare anchors. Flattening their distribution takes that back.
@@ -42,7 +42,7 @@ class Profiles(VectorMethod):
         vector = self.vectors([term])[0]
         if np.isnan(vector[0]):
             return []
-        known = remembered(self.scope, "profile neighbours", self._candidates)
+        known = remembered(self.scope, f"neighbours {self.singular_power}", self._candidates)
         distances = cosine_distance(known["vectors"] @ vector)
         own = self.index.analyze(term)
         allowed = np.isfinite(distances) & (known["f"] >= (min_count or 1))
@@ -54,6 +54,13 @@ class Profiles(VectorMethod):
         common = self.index.terms(top=CANDIDATES, unit=self.scope.unit)
         vectors = self.vectors(common.terms).astype(np.float32)
         return {"words": np.array(common.terms), "f": common.f, "vectors": vectors}
+
+
+class ClassifierProfiles(Profiles):
+    """What kind of thing a term is shows in its nearest words, and in the first few directions."""
+
+    default_unit = "window:3"
+    singular_power = 0.0
 
 
 def profile_neighbors(

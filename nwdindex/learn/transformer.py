@@ -16,11 +16,16 @@ from nwdindex.learn.features import choose_anchors, finite_features, raw_feature
 from nwdindex.learn.methods import method_for
 from nwdindex.learn.vectors import VectorMethod
 
-_base = require("sklearn.base", "learn", "TermVectorizer")
-_validation = require("sklearn.utils.validation", "learn", "TermVectorizer")
+try:
+    from sklearn.base import BaseEstimator, TransformerMixin
+    from sklearn.utils.validation import check_is_fitted
+
+    _BASES: tuple[type, ...] = (TransformerMixin, BaseEstimator)
+except ImportError:  # `import *` and `help` touch this class, and must work without the extra
+    _BASES = ()
 
 
-class TermVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[misc,name-defined]
+class TermVectorizer(*_BASES):  # type: ignore[misc]
     """Turns terms into their distances to anchors or, by profile and lsa, into their vectors.
 
     `index` is an open index or its path. Without `anchors`, `fit` chooses them from the labels,
@@ -37,6 +42,7 @@ class TermVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: igno
         unit: str | None = None,
         n: Total = None,
     ) -> None:
+        require("sklearn", "learn", "TermVectorizer")
         self.index = index
         self.anchors = anchors
         self.method = method
@@ -45,7 +51,7 @@ class TermVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: igno
 
     def fit(self, X: Any, y: Any = None) -> Self:
         index = self.index if isinstance(self.index, Index) else Index(self.index)
-        method = method_for(index, self.method, self.unit, self.n)
+        method = method_for(index, self.method, self.unit, self.n, classifying=True)
         self.anchors_: list[Operand]
         if isinstance(method, VectorMethod):
             self.anchors_ = []
@@ -63,11 +69,11 @@ class TermVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: igno
         return self
 
     def transform(self, X: Any) -> Floats:
-        _validation.check_is_fitted(self)
+        check_is_fitted(self)
         return finite_features(self.method_, raw_features(self.method_, _terms(X), self.anchors_))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        _validation.check_is_fitted(self)
+        check_is_fitted(self)
         return np.array(self.names_, object)
 
     def __sklearn_tags__(self) -> Any:

@@ -125,7 +125,7 @@ def wordnet_trial(
     """
     check_at_least("trials", trials, 1)
     check_at_least("min_documents", min_documents, 1)
-    chosen = method_for(index, method, unit, n)
+    chosen = method_for(index, method, unit, n, classifying=True)
     synsets = read_wordnet(folder)
     spelling = _attested(index, synsets, min_documents)
     dictionary = sorted(set(spelling.values()))

@@ -33,6 +33,7 @@ class VectorMethod(Method):
     """The distance is 1 minus the cosine of two vectors."""
 
     singular_power: ClassVar[float]
+    """Each direction is scaled by this power of its singular value."""
 
     @abstractmethod
     def _weigh(self, counts: I64s, f: I64s, anchor_f: I64s) -> Floats:
@@ -46,7 +47,8 @@ class VectorMethod(Method):
         """A row of length 1 for each term, or of `nan` for one that has no context."""
         terms = listed(terms)
         places = {term: place for place, term in enumerate(dict.fromkeys(terms))}
-        projection, anchor_f = self._basis["projection"], self._basis["f"]
+        projection = self._basis["directions"] * self._basis["values"] ** self.singular_power
+        anchor_f = self._basis["f"]
         if self.ledger:
             self.ledger.bulk(self.scope, anchor_f)
         vectors = np.zeros((len(places), projection.shape[1]))
@@ -100,8 +102,8 @@ class VectorMethod(Method):
         real = values > 1e-9 * values[0]  # past the matrix's rank there is only noise
         if not real.any():
             raise NoEvidenceError(f"by {self.scope.unit}, no word tells anything about another")
-        projection = directions[real].T * values[real] ** self.singular_power
-        return {"anchors": np.array(common.terms), "f": common.f, "projection": projection}
+        anchors = {"anchors": np.array(common.terms), "f": common.f}
+        return {**anchors, "directions": directions[real].T, "values": values[real]}
 
     def _counted(self, terms: Sequence[Operand]) -> Iterator[tuple[list[Operand], I64s, I64s]]:
         """Blocks of the terms that occur, with their f and their joint counts with the anchors."""

@@ -37,7 +37,7 @@ def test_the_results_hold_the_counts_behind_them(done, index):
     assert joint == index.count("sea1", "ship")
     again = nwdindex.nwd_from_counts(f["sea1"], f["ship"], joint, counts["n"])
     assert found["Distances"]["result"]["distances"][0][2] == pytest.approx(again)
-    assert set(found["Evaluate"]["counts"][0]) == {"passage:200", "window:3"}
+    assert set(found["Evaluate"]["counts"][0]) == {"passage:200", "window:10"}
     assert [list(side["document"]["f"]) for side in found["Match"]["counts"]] == [
         ["sea1", "sky1", "sea2", "sky2"],
         ["elsky1", "elsea1", "elsea2", "elsky2"],

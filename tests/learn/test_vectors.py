@@ -23,13 +23,20 @@ def test_a_profile_is_smoothed_positive_pmi_over_windows(index):
     texts = [text.split() for text in topics.texts(0)]
     windows = [text[start : start + 5] for text in texts for start in range(len(text) - 4)]
     profiles = nwdindex.Profiles(index, "window:5")
-    anchors, terms = incidence(windows, profiles.anchors), incidence(windows, TERMS)
+    anchors = incidence(windows, profiles.anchors)
     shares = anchors.sum(axis=0) ** 0.75
     shares *= anchors.mean(axis=0).sum() / shares.sum()
-    ratios = terms.T @ anchors / terms.sum(axis=0)[:, None] / shares
-    expected = cosine_distances(np.log(np.maximum(ratios, 1)))
-    # With fewer anchors than dimensions the SVD only rotates.
-    assert profiles.distances(TERMS) == pytest.approx(expected, abs=1e-7)
+    rows = np.log(np.maximum(anchors.T @ anchors / anchors.sum(axis=0)[:, None] / shares, 1))
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+    left, values, _ = np.linalg.svd(rows)
+    chosen = left[[profiles.anchors.index(term) for term in TERMS]]
+    assert profiles.distances(TERMS) == pytest.approx(
+        cosine_distances(chosen * values**0.5), abs=1e-6
+    )
+    for_classifiers = method_for(index, "profile", "window:5", classifying=True)
+    assert for_classifiers.distances(TERMS) == pytest.approx(
+        cosine_distances(chosen * values), abs=1e-6
+    )
 
 
 def test_lsa_equals_the_svd_of_the_term_document_matrix(index, monkeypatch):

@@ -11,7 +11,7 @@ from nwdindex.index.index import Index
 from nwdindex.learn.pmi_ir import Question, choose
 
 EXAMPLE = """\
-nwdindex choose wiki.nwd levied imposed believed requested correlated
+nwdindex choose wiki.nwd physician lawyer doctor farmer sailor
 nwdindex choose wiki.nwd --questions test.tsv --score and --unit sentence"""
 
 
@@ -50,7 +50,7 @@ def _questions(args: Namespace, index: Index) -> Iterator[Question]:
         at for at, row in enumerate(rows) if folded("".join(row.filled)).startswith("problemchoice")
     )
     for row in rows[next(headers, -1) + 1 :]:
-        if len(row.filled) < 3:
+        if len(row.filled) < 3 or not row.cells[0]:
             cause = "expected a problem and at least two choices, separated by tabs or commas"
             raise sheet.error(row.line, cause)
         texts = [cell.removeprefix("*").strip() for cell in row.filled]

@@ -28,7 +28,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--anchors", metavar="FILE", help="one anchor a line (default: chosen from the examples)"
     )
-    learning.add_method(parser)
+    learning.add_method(parser, classifying=True)
     options.add_query(parser)
     options.add_seed(parser)
     options.add_encoding(parser)

@@ -30,7 +30,7 @@ def configure(parser: ArgumentParser) -> None:
         help="draw only words that occur in this many documents (default: 10)",
     )
     parser.add_argument("-o", "--output", metavar="OUT", help="draw the histogram, as .png or .svg")
-    learning.add_method(parser)
+    learning.add_method(parser, classifying=True)
     options.add_seed(parser)
     options.add_output(parser)
 

@@ -28,16 +28,20 @@ def _newick_label(label: str) -> str:
 
 
 def dot(tree: "Tree") -> str:
-    """For `neato`. Dotted edges, which hardly pull, give the distances around the ring."""
+    """For `neato`. Dotted edges give the distances around the ring."""
     _, below = _hanging(tree)
     following = [*tree.ring[1:], tree.ring[0]]
     ring = zip(tree.ring, following, tree.ring_distances, strict=True)
     statements = [
-        f'graph [layout=neato, overlap=false, label="S(T) = {tree.score:.6f}"]',
-        "node [shape=point]",
-        *(f"n{leaf} [shape=ellipse, label={_dot_label(tree.labels[leaf])}]" for leaf in tree.ring),
+        f'graph [layout=neato, overlap=scale, label="S(T) = {tree.score:.6f}"]',
+        "node [shape=point, fontname=sans, margin=0.03]",
+        "edge [fontname=sans, fontsize=8, fontcolor=gray40]",
+        *(
+            f"n{leaf} [shape=box, style=rounded, height=0.3, label={_dot_label(tree.labels[leaf])}]"
+            for leaf in tree.ring
+        ),
         *(f"n{node} -- n{child}" for node, members in below.items() for child in members),
-        *(f'n{a} -- n{b} [style=dotted, len=2, label="{d:.3f}"]' for a, b, d in ring),
+        *(f'n{a} -- n{b} [style=dotted, len=1.3, label="{d:.3f}"]' for a, b, d in ring),
     ]
     return "\n".join(["graph tree {", *(f"  {statement};" for statement in statements), "}"])
 

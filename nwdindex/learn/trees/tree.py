@@ -1,5 +1,6 @@
 """A labelled quartet tree, and the way to one from a distance matrix."""
 
+import logging
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -162,6 +163,10 @@ def _symmetric(distances: ArrayLike, size: int) -> Floats:
         raise UsageError(f"distances must be a square matrix of numbers: {error}") from error
     if matrix.shape != (size, size):
         raise UsageError(f"{size} labels need a {size} × {size} matrix, not one of {matrix.shape}")
+    if (matrix < matrix.diagonal()).sum() > matrix.size / 2:
+        logging.getLogger("nwdindex").warning(
+            "the diagonal is above most other values: a tree needs distances, not similarities"
+        )
     np.fill_diagonal(matrix, np.nan)
     # Where one triangle is empty, the other stands for both.
     matrix = np.where(np.isnan(matrix), matrix.T, matrix)
