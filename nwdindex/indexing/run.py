@@ -15,7 +15,7 @@ from nwdindex.segment.writer import Part, write_segment
 from nwdindex.text.scanner import Scanner
 
 # Unusual text fills a run before its task ends, which keeps a worker's memory bounded.
-_MAX_DISTINCT = 1 << 19
+_MAX_DISTINCT = 3 << 17
 _MAX_POSITIONS = 1 << 23
 _MAX_DOCUMENTS = 1 << 19
 

@@ -55,12 +55,17 @@ def _character(classes: int, at: int) -> tuple[int, int]:
 
 
 @inline
-def _ascii_letters(at: int) -> int:
-    """How many of the next eight bytes in a row are ASCII letters."""
-    word = load64(at, 0)
+def _leading_letters(word: int) -> int:
     lower = word & ~_TOP_BITS | 0x20 * _BYTES
     letters = (lower + (0x80 - 97) * _BYTES) & ~(lower + (0x80 - 123) * _BYTES) & ~word
     return trailing_zeros(~letters & _TOP_BITS) >> 3
+
+
+@inline
+def _ascii_letters(at: int) -> int:
+    """How many of the next 16 bytes in a row are ASCII letters. It takes no branch."""
+    first = _leading_letters(load64(at, 0))
+    return first + (first >> 3) * _leading_letters(load64(at, 1))
 
 
 @kernel
@@ -187,7 +192,7 @@ def scan(
             continue
         kind = _character(classes, start)[0]
         at = start + letters
-        while letters == 8:
+        while letters == 16:
             letters = _ascii_letters(at)
             at += letters
         ending = load8(at, 0)

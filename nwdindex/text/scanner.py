@@ -12,7 +12,7 @@ from nwdindex.text.normalizer import Normalizer
 from nwdindex.text.scan import END_OF_DOCUMENT, drop_ignored, scan
 from nwdindex.text.table import TokenTable
 
-_LOOK_AHEAD = bytes(16)
+_LOOK_AHEAD = bytes(32)
 
 
 class VocabularyOverflowError(Exception):

@@ -1,16 +1,14 @@
 """The open-addressing table that numbers the distinct tokens of a run.
 
-A slot is two words: a token's first eight bytes, and `size << 32 | number`. Those settle most
-look-ups in one cache line; a longer token is compared in full, because a collision would be a
+A slot is a token's first twelve bytes, padded with zeros, and its u32 number. That settles nearly
+every look-up in one cache line; a longer token is compared in full, because a collision would be a
 wrong count. The tokens themselves lie in an arena, each followed by a line feed.
 """
 
 import numpy as np
 
-from nwdindex.kernels.arrays import I64s
 from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import (
-    address_of,
     copy,
     load32,
     load64,
@@ -19,12 +17,13 @@ from nwdindex.kernels.memory import (
     store64,
     unsigned_shift,
 )
-from nwdindex.kernels.strings import PADDING, common_prefix, head
+from nwdindex.kernels.strings import compare, head
 
 # The fields of the state that kernels see.
 _SLOTS, _SHIFT, _ARENA, _STARTS, _COUNT, _MAX_COUNT = range(6)
 _MULTIPLIER = 0x2545F4914F6CDD1D
 _FIRST_BITS = 12
+_KEY_BYTES = 12
 
 
 class TokenTable:
@@ -45,8 +44,8 @@ class TokenTable:
     def reserve(self, text_size: int) -> None:
         """Make room for any tokens of that much text. Untouched room costs no memory."""
         used = int(self._starts[len(self)])
-        if len(self._arena) < used + 2 * text_size + len(PADDING):
-            arena = np.empty(2 * used + 3 * text_size + len(PADDING), np.uint8)
+        if len(self._arena) < used + 2 * text_size + _KEY_BYTES:
+            arena = np.empty(2 * used + 3 * text_size + _KEY_BYTES, np.uint8)
             arena[:used] = self._arena[:used]
             self._arena = arena
         if len(self._starts) <= len(self) + text_size:
@@ -56,16 +55,23 @@ class TokenTable:
         self.state[_ARENA], self.state[_STARTS] = self._arena.ctypes.data, self._starts.ctypes.data
 
     def grow(self) -> None:
-        old, self._slots = self._slots, np.zeros(4 * len(self._slots), np.int64)
+        self._slots = np.zeros(4 * len(self._slots), np.int64)
         self.state[_SLOTS] = self._slots.ctypes.data
         self.state[_SHIFT] -= 2
-        _rehash(self.state.ctypes.data, old)
+        _rehash(self.state.ctypes.data)
+
+
+@inline
+def _key(token: int, size: int) -> tuple[int, int]:
+    """Bytes 0 to 7 and bytes 8 to 11, without a branch on the size."""
+    return head(token, size), load32(token, 2) & (1 << 8 * min(max(size - 8, 0), 4)) - 1
 
 
 @inline
 def _hash(token: int, size: int) -> int:
-    mixed = head(token, size) * _MULTIPLIER
-    for done in range(8, size, 8):
+    first, second = _key(token, size)
+    mixed = (first ^ second * _MULTIPLIER) * _MULTIPLIER
+    for done in range(_KEY_BYTES, size, 8):
         mixed = (mixed ^ unsigned_shift(mixed, 29) ^ head(token + done, size - done)) * _MULTIPLIER
     return mixed
 
@@ -76,20 +82,27 @@ def _spelling(table: int, number: int) -> int:
 
 
 @inline
+def _size(table: int, number: int) -> int:
+    return _spelling(table, number + 1) - _spelling(table, number) - 1
+
+
+@inline
 def number_of(table: int, token: int, size: int) -> int:
     """The token's number, which is new if the token is; or 0 if the table is full."""
     slots, shift = load64(table, _SLOTS), load64(table, _SHIFT)
-    first = head(token, size)
-    slot = unsigned_shift(_hash(token, size), shift)
+    first, second = _key(token, size)
+    place = unsigned_shift(_hash(token, size), shift)
     while True:
-        tag = load64(slots, 2 * slot + 1)
-        if load64(slots, 2 * slot) == first and tag >> 32 == size:
-            number = tag & 0xFFFFFFFF
-            if size <= 8 or common_prefix(token, _spelling(table, number), size) == size:
+        slot = slots + 16 * place
+        number = load32(slot, 3)
+        if (load64(slot, 0) ^ first) | (load32(slot, 2) ^ second) == 0:
+            if size < _KEY_BYTES or not compare(
+                token, size, _spelling(table, number), _size(table, number)
+            ):
                 return number
-        elif tag == 0:
+        elif number == 0:
             return _insert(table, slot, token, size)
-        slot = (slot + 1) & unsigned_shift(-1, shift)
+        place = (place + 1) & unsigned_shift(-1, shift)
 
 
 @helper
@@ -97,28 +110,26 @@ def _insert(table: int, slot: int, token: int, size: int) -> int:
     number = load64(table, _COUNT)
     if number >= min(load64(table, _MAX_COUNT), 1 << 63 - load64(table, _SHIFT)):
         return 0
-    slots, starts, spelling = (
-        load64(table, _SLOTS),
-        load64(table, _STARTS),
-        _spelling(table, number),
-    )
+    starts, spelling = load64(table, _STARTS), _spelling(table, number)
     copy(spelling, token, size)
     store8(spelling, size, 10)
     store32(starts, number + 1, load32(starts, number) + size + 1)
-    store64(slots, 2 * slot, head(token, size))
-    store64(slots, 2 * slot + 1, size << 32 | number)
+    first, second = _key(token, size)
+    store64(slot, 0, first)
+    store64(slot, 1, number << 32 | second)
     store64(table, _COUNT, number + 1)
     return number
 
 
 @kernel
-def _rehash(table: int, old_slots: I64s) -> None:
-    old, slots, shift = address_of(old_slots), load64(table, _SLOTS), load64(table, _SHIFT)
-    for i in range(0, len(old_slots), 2):
-        tag = load64(old, i + 1)
-        if tag:
-            slot = unsigned_shift(_hash(_spelling(table, tag & 0xFFFFFFFF), tag >> 32), shift)
-            while load64(slots, 2 * slot + 1):
-                slot = (slot + 1) & unsigned_shift(-1, shift)
-            store64(slots, 2 * slot, load64(old, i))
-            store64(slots, 2 * slot + 1, tag)
+def _rehash(table: int) -> None:
+    """In the order of the numbers, which reads the arena once and puts common tokens first."""
+    slots, shift = load64(table, _SLOTS), load64(table, _SHIFT)
+    for number in range(1, load64(table, _COUNT)):
+        token, size = _spelling(table, number), _size(table, number)
+        place = unsigned_shift(_hash(token, size), shift)
+        while load64(slots, 2 * place + 1):
+            place = (place + 1) & unsigned_shift(-1, shift)
+        first, second = _key(token, size)
+        store64(slots, 2 * place, first)
+        store64(slots, 2 * place + 1, number << 32 | second)
