@@ -108,7 +108,8 @@ class EdgeChunk:
             ordered = _Sorted(
                 np.zeros(high - low + 1, np.int32), np.empty(3 * side.counts.sum(), "i4")
             )
-            _sort(side, ordered)
+            if side.counts.any():
+                _sort(side, ordered)
             self._sides.append((side, ordered))
 
     def add_to(self, out: I64s, share: int, shares: int) -> None:

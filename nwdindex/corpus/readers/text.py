@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from nwdindex.corpus.batches import BadRecordError, BatchBuilder
 from nwdindex.corpus.decoding import UndecodableError, utf8_text
 from nwdindex.corpus.inputs import LINE_END, Input
-from nwdindex.corpus.model import Batch, Chunk, ReadOptions
+from nwdindex.corpus.model import CHUNK_BYTES, Batch, Chunk, ReadOptions
 
+_TREE_COST = 36  # a parsed page takes up to this many times the size of its HTML or Markdown
 _BLANK_LINE = re.compile(rb"\n[ \t\r]{0,64}\n|\r[ \t]{0,64}\r(?=[^\n])")
 _LINE = re.compile(r"[^\n]+")
 _PARAGRAPH = re.compile(r"^[^\S\n]*+\S[^\n]*+(?:\n[^\S\n]*+\S[^\n]*+)*+", re.MULTILINE)
@@ -23,6 +24,8 @@ def read(file: Input) -> Iterator[Chunk]:
         else [(1, file.whole())]
     )
     for line, data in pieces:
+        if file.format != "text" and len(data) > CHUNK_BYTES:
+            file.reading.require(_TREE_COST * len(data), f"{file.name}: parsing this much markup")
         yield _Text(file.name, file.label, file.listed, file.format, file.options, data, line)
 
 
