@@ -68,6 +68,12 @@ def write_unique(file):
         file.write(b'{"text": "%b"}\n' % words(np.arange(first, first + 1000), 6))
 
 
+def write_unique_long(file):
+    for first in range(0, 3_000_000, 1000):
+        line = words(np.arange(first, first + 1000), 6).replace(b" ", "É".encode() * 20 + b" ")
+        file.write(b'{"text": "%b"}\n' % line)
+
+
 def write_tiny(file):
     for seed in range(9):
         file.write(words(np.random.default_rng(seed).integers(0, 26**3, 1_000_000), 3, "\n"))
@@ -109,6 +115,7 @@ def write_dump(file, dump):
 
 GENERATED = {
     "unique.jsonl": (write_unique, []),
+    "unique-long.jsonl": (write_unique_long, []),
     "tiny.txt": (write_tiny, ["--split", "line"]),
     "one-word.jsonl": (write_one_word, []),
     "long-window.jsonl.zst": (write_long_window, []),

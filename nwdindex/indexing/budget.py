@@ -28,6 +28,7 @@ _MERGER = 32 * _MB  # a thread of a merge, beside its longest list
 _PARSING_COST = 8  # for each byte of a huge record: Python may hold its text at 4 bytes a character
 _TEXT_COST = 6  # for each byte of its text, while that is inverted
 _BREAK_COST = 16  # for each of its lines and sentences
+_PYARROW = 64 * _MB
 _FILE_COST = 400  # for each file in the list of sources
 _TOKEN_COST = 150  # for each distinct token of a run
 
@@ -78,10 +79,11 @@ class Budget:
         """Whether freed memory has to go back to the system, though touching it anew is slow."""
         return self.for_reading < self.jobs * _WORKER
 
-    def listing(self, files: int) -> "Budget":
-        """What is left beside a list of files to read."""
-        rest = replace(self, held=_FILE_COST * files)
-        rest._require(f"a list of {files:,} files", lambda b: b.for_reading >= _LEAST_READING // 2)
+    def beside(self, files: int, parquet: bool) -> "Budget":
+        """What is left beside the list of files to read, and the library that reads Parquet."""
+        rest = replace(self, held=_FILE_COST * files + _PYARROW * parquet)
+        work = "reading Parquet" if parquet else f"a list of {files:,} files"
+        rest._require(work, lambda budget: budget.for_reading >= _LEAST_READING // 2)
         return rest
 
     def distinct_tokens(self, huge: int = 0) -> int:

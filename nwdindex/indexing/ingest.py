@@ -12,6 +12,7 @@ import numpy as np
 from pyroaring import BitMap64
 
 from nwdindex.corpus.discovery import Plan
+from nwdindex.corpus.recognition import format_by_name
 from nwdindex.corpus.sources import FileSource
 from nwdindex.indexing import pages
 from nwdindex.indexing.budget import Budget
@@ -45,7 +46,7 @@ class Corpus:
 def ingest(
     plan: Plan, recipe: Recipe, budget: Budget, work: Path, scheduler: Any, progress: bool
 ) -> Corpus:
-    budget = budget.listing(sum(len(s.files) for s in plan.sources if isinstance(s, FileSource)))
+    budget = _beside(plan, budget)
     with contextlib.ExitStack() as stack:
         client = None if scheduler is None else stack.enter_context(connected(scheduler))
         advance = stack.enter_context(progress_bar(progress, "Reading", plan.total_bytes))
@@ -81,6 +82,11 @@ def ingest(
         [{"name": name, "reason": reason} for name, reason in plan.skipped_files],
         bad,
     )
+
+
+def _beside(plan: Plan, budget: Budget) -> Budget:
+    files = [f for source in plan.sources if isinstance(source, FileSource) for f in source.files]
+    return budget.beside(len(files), any(format_by_name(f.name) == "parquet" for f in files))
 
 
 def _page_tables(receipts: list[Receipt]) -> Iterator[pages.PageTables]:

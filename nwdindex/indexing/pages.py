@@ -19,7 +19,7 @@ PageTables = Mapping[str, I64s]
 PageSets = dict[str, BitMap64]
 
 _PAGE, _TIMESTAMP, _REVISION, _DOCUMENT = range(4)
-_ROWS_AT_ONCE = 1 << 20
+_ROWS_AT_ONCE = 1 << 19
 
 
 def tabulate(pages: Sequence[PageVersion], first_document: int) -> PageTables:

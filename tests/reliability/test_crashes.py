@@ -84,7 +84,15 @@ def run_until_signal(scene, step, number):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT], ids=["kill", "interrupt"])
+@pytest.mark.parametrize(
+    ("scene", "number"),
+    [
+        *((command, signal.SIGKILL) for command in ("build", "force", "add", "merge")),
+        ("force", signal.SIGINT),
+    ],
+    indirect=["scene"],
+    ids=lambda value: getattr(value, "name", value),
+)
 def test_a_process_dies_at_each_step_in_turn(scene, number):
     states = set()
     for step in itertools.count():

@@ -89,10 +89,21 @@ def test_too_little_is_refused_before_anything_is_read(tmp_path):
         nwdindex.build(tmp_path / "missing", tmp_path / "index", memory="255M")
 
 
-def test_a_long_list_of_files_counts():
-    assert Budget.of("2G", 16).listing(3_000_000).jobs < Budget.of("2G", 16).listing(9).jobs
+def test_a_matrix_that_cannot_fit_is_refused(tmp_path):
+    index = nwdindex.build(small.documents(1, 3), tmp_path / "index")
+    for matrix in (index.count_matrix, index.nwd_matrix):
+        with pytest.raises(LimitError, match="of memory"):
+            matrix(["bal"] * 1_000_000)
+
+
+def test_a_long_list_of_files_and_pyarrow_count(tmp_path):
+    budget = Budget.of("2G", 16)
+    assert budget.beside(3_000_000, parquet=False).jobs < budget.beside(9, parquet=False).jobs
     with pytest.raises(LimitError, match="1,000,000 files needs --memory"):
-        Budget.of(MINIMUM, 1).listing(1_000_000)
+        Budget.of(MINIMUM, 1).beside(1_000_000, parquet=False)
+    source = corpus.write(tmp_path / "a.parquet", "PAR1")
+    with pytest.raises(LimitError, match="Parquet needs --memory 320M"):
+        nwdindex.build(source, tmp_path / "index", memory=MINIMUM)
 
 
 @pytest.mark.parametrize("cores", [1, 2, 16, 128])
