@@ -1,5 +1,6 @@
 """Profiles: a term described by the company it keeps, so terms that never meet have a distance."""
 
+import logging
 from collections.abc import Sequence
 
 import numpy as np
@@ -52,6 +53,8 @@ class Profiles(VectorMethod):
 
     def _candidates(self) -> Arrays:
         common = self.index.terms(top=CANDIDATES, unit=self.scope.unit)
+        if len(common.terms) == CANDIDATES:
+            logging.getLogger("nwdindex").info("Profiling the vocabulary. Later runs reuse it.")
         vectors = self.vectors(common.terms).astype(np.float32)
         return {"words": np.array(common.terms), "f": common.f, "vectors": vectors}
 

@@ -144,6 +144,8 @@ def test_labels_stay_text_in_every_format():
     assert r'label="\"q\" \\N &amp;lt;"' in tree.render("dot").decode()
     assert not ElementTree.fromstring(tree.render("svg")).findall(".//{*}b")
     assert tree.render("png").startswith(b"\x89PNG")
+    ending = quartet_tree(noise(4, 0), ["a\\", "b\\'s", "c", "d e"]).newick
+    assert Phylo.read(io.StringIO(ending), "newick").count_terminals() == 4
     assert "\x1b" not in str(quartet_tree(noise(4, 0), ["\x1b[2J", "b", "c", "d"]))
 
 

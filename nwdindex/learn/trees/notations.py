@@ -24,7 +24,8 @@ def newick(tree: "Tree") -> str:
 def _newick_label(label: str) -> str:
     if _PLAIN_LABEL.fullmatch(label):
         return label
-    return "'" + printable(label).replace("'", "''") + "'"
+    quoted = "'" + printable(label).replace("'", "''") + "'"
+    return quoted.replace("\\'", "\\ '")  # Biopython takes \' for an escape, which Newick has not
 
 
 def dot(tree: "Tree") -> str:

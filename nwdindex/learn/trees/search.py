@@ -16,7 +16,7 @@ RUNS_PER_ROUND = 6
 # How often each run of a round reheats its tree. Beyond FULL_EFFORT_LEAVES there is less of it,
 # so that the time stays about the same.
 REHEATS = (30, 100, 200)
-FULL_EFFORT_LEAVES = 200
+FULL_EFFORT_LEAVES = 170
 
 
 @dataclass(frozen=True)
