@@ -115,8 +115,9 @@ class Budget:
         try:
             yield
         except ReadingMemoryError as error:
-            # If this is a record, which readers hold four times, it has to be indexed next.
-            needed, record = error.needed, error.needed // 4
+            # A record, which readers hold four times, has to be indexed next.
+            needed = error.needed
+            record = needed // 4 if "a record of" in error.purpose else 0
             self._require(
                 error.purpose,
                 lambda b: b.for_reading >= needed and b._can_index(record),

@@ -101,7 +101,7 @@ def check_replaceable(index: Path, force: bool) -> None:
             return
         if index.is_dir():
             files, work = index_files(index), index / WORK_FOLDER
-            begun = _is_work_folder(work)
+            begun = work.exists() and _is_work_folder(work)
             headless = files and not begun and not (index / MANIFEST).exists()
             if manifests.is_index(index) or headless:
                 if force:
@@ -115,20 +115,26 @@ def check_replaceable(index: Path, force: bool) -> None:
 
 
 def _is_work_folder(folder: Path) -> bool:
-    if not folder.is_dir():
+    """Whether a writer made it. It may vanish at any moment, and is then taken to be one."""
+    try:
+        names = [path.name for path in folder.iterdir()]
+    except FileNotFoundError:
+        return not folder.is_symlink()
+    except NotADirectoryError:
         return False
-    names = [path.name for path in folder.iterdir()]
     return LOCK in names or all(_WORK_NAME.fullmatch(name) for name in names)
 
 
 def _lock(work: Workspace) -> filelock.BaseFileLock:
     lock = filelock.FileLock(work.folder / LOCK, blocking=False)
-    with disk.writing(work.index), contextlib.suppress(filelock.Timeout):
-        if work.folder.exists() and not _is_work_folder(work.folder):
+    with disk.writing(work.index):
+        work.index.mkdir(parents=True, exist_ok=True)
+        if not _is_work_folder(work.folder):
             raise StorageError(f"{work.folder} is in the way, and nwdindex did not make it")
-        work.folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    # A writer that was just leaving may have taken the file away under the lock.
+        # A writer that is leaving takes the folder with it, between any two of these steps.
+        with contextlib.suppress(filelock.Timeout, FileNotFoundError, FileExistsError):
+            work.folder.mkdir(exist_ok=True)
+            lock.acquire()
     if not (lock.is_locked and (work.folder / LOCK).exists()):
         lock.release()
         raise IndexLockedError(f"{work.index} is being written by another process")

@@ -23,6 +23,8 @@ class Scene:
             small.write_wiki(self.folder / "a.xml", 1, [1, 2]),
             small.write_wiki(self.folder / "b.xml", 2, [2], year=2021),
         ]
+        if self.command == "force":
+            del self.sources[1]  # up to the commit, its steps are those of "build"
         if self.command != "build":
             nwdindex.build(small.write_wiki(self.folder / "old.xml", 3, [7]), self._start)
         if self.command == "merge":

@@ -1,9 +1,12 @@
 """An open index keeps its view, whatever writers do."""
 
+import contextlib
+import multiprocessing
 import os
 import pickle
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -75,6 +78,32 @@ def test_a_second_writer_in_the_same_process_is_refused(tmp_path):
         yield from MORE
 
     assert nwdindex.build(documents(), tmp_path / "index").total() == len(OLD + MORE)
+
+
+def keep_adding(path, writer):
+    for number in range(12):
+        while True:
+            with contextlib.suppress(IndexLockedError):
+                if number % 4:
+                    nwdindex.add(path, [nwdindex.Document(f"{writer}-{number}", "added")])
+                else:
+                    nwdindex.merge(path, path)
+                break
+            time.sleep(0.002)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_racing_writers_lose_nothing(index):
+    fork = multiprocessing.get_context("fork")
+    writers = [fork.Process(target=keep_adding, args=(index.path, name)) for name in "abc"]
+    for writer in writers:
+        writer.start()
+    while any(writer.is_alive() for writer in writers):
+        now = nwdindex.open(index.path)
+        assert now.count("added") == now.total() - len(OLD)
+        time.sleep(0.01)
+    assert [writer.exitcode for writer in writers] == [0, 0, 0]
+    assert nwdindex.open(index.path).count("added") == 3 * 9
 
 
 def test_an_index_works_moved_and_without_its_sources(tmp_path):
