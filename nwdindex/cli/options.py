@@ -1,5 +1,6 @@
 """Options that several commands share, and the objects that they stand for."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,8 @@ from nwdindex.errors import InputError, QueryError, UsageError
 if TYPE_CHECKING:
     from nwdindex.index.index import Index
     from nwdindex.search.expression import Expression
+
+_LIKE_AN_EXPRESSION = re.compile(r" (?:AND|OR|NEAR/\d+) |\bNOT |\w\*$")
 
 
 def at_least(minimum: int) -> Callable[[str], int]:
@@ -186,7 +189,10 @@ def open_index(args: Namespace, path: str | None = None) -> "Index":
 def operands(args: Namespace, texts: Iterable[str]) -> "list[str | Expression]":
     """Terms as they stand, or parsed if `--query` was given."""
     if not args.query:
-        return list(texts)
+        terms = list(texts)
+        if odd := next(filter(_LIKE_AN_EXPRESSION.search, terms), None):
+            console.note(f"{odd!r:.60} is taken literally: --query reads it as an expression")
+        return list(terms)
     from nwdindex.search.parser import parse_query
 
     return [parse_query(text) for text in texts]

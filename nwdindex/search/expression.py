@@ -7,6 +7,8 @@ from nwdindex.errors import QueryError
 
 MAX_DEPTH = 64
 
+FOREIGN_OPERATOR = re.compile(r"^[-!~][^\W\d]|\|")
+"""NOT and OR as other languages write them. Read as punctuation, they would count the opposite."""
 _OPERATOR = re.compile(r"AND|OR|NOT|NEAR(?:/.*)?")
 
 
@@ -60,7 +62,8 @@ class Term(Expression):
             raise QueryError(f"a term is a string or an expression, and {self.text!r:.60} is not")
 
     def __str__(self) -> str:
-        if re.fullmatch(r'[^\s"“”„()*]+', self.text) and not _OPERATOR.fullmatch(self.text):
+        is_operator = _OPERATOR.fullmatch(self.text) or FOREIGN_OPERATOR.search(self.text)
+        if re.fullmatch(r'[^\s"“”„()*]+', self.text) and not is_operator:
             return self.text
         return '"' + re.sub('["“”„]', ";", self.text) + '"'
 

@@ -12,7 +12,17 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from nwdindex.errors import QueryError
-from nwdindex.search.expression import MAX_DEPTH, And, Expression, Near, Not, Or, Prefix, Term
+from nwdindex.search.expression import (
+    FOREIGN_OPERATOR,
+    MAX_DEPTH,
+    And,
+    Expression,
+    Near,
+    Not,
+    Or,
+    Prefix,
+    Term,
+)
 from nwdindex.text.analyzer import find_tokens, prefix_token
 
 _LEXEME = re.compile(
@@ -139,6 +149,8 @@ def _leaf(lexeme: _Lexeme) -> Expression:
     text = lexeme.text
     if lexeme.kind == "word" and "*" in text[:-1]:
         raise QueryError("* can only end a word")
+    if lexeme.kind == "word" and FOREIGN_OPERATOR.search(text):
+        raise QueryError('write NOT to leave a word out and OR between choices, or "quote" this')
     if lexeme.kind == "word" and text.endswith("*"):
         prefix_token(text[:-1] or text)
         return Prefix(text[:-1])

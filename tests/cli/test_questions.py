@@ -56,6 +56,12 @@ def test_an_unknown_term_gets_a_suggestion(cli, farm_path):
     assert "'ridder' does not occur: did you mean 'rider'" in outcome.err
 
 
+@pytest.mark.parametrize("term", ["horse OR rider", "horse*", "NOT horse"])
+def test_an_expression_without_the_flag_gets_a_hint(cli, farm_path, term):
+    assert "--query" in cli("count", farm_path, term).err
+    assert cli("count", farm_path, term, "--query").err == ""
+
+
 def test_distance_for_people(cli, farm_path):
     expected = f"NWD = {farm.nwd(UNITS, 'horse', 'hay'):.4f}"
     assert (

@@ -38,6 +38,9 @@ def test_precedence_and_leaves(query, expected):
         ("a OR w*rd", 6, "only end"),
         ("a OR *", 6, "no letter"),
         ("a OR e-ma*", 6, "one token"),
+        ("a AND -b", 7, "write NOT"),
+        ("a AND !b", 7, "write NOT"),
+        ("car|cars", 1, "OR between"),
         ("a OR !!!", 6, "no letter"),
         ("(" * 100_000 + "a", MAX_DEPTH + 1, "nested"),
         ("NOT " * 100_000 + "a", 4 * MAX_DEPTH + 1, "nested"),
@@ -56,3 +59,8 @@ def test_objects_compose_and_long_chains_stay_flat():
         functools.reduce(lambda inner, _: ~inner, range(MAX_DEPTH + 1), Term("a"))
     with pytest.raises(QueryError, match="not with and"):
         _ = Term("a") and Term("b")
+
+
+@pytest.mark.parametrize("text", ["-ism", "a|b", "-5", "AT&T", "OR", "A*"])
+def test_a_term_prints_as_a_query_for_itself(text):
+    assert parse_query(str(Term(text))) == Term(text)
