@@ -11,6 +11,8 @@ from nwdindex.segment.lists import ENTRY_SIZE
 from nwdindex.segment.reader import Segment
 
 _PLACE_BITS = 31
+# Finding the next rarest token takes a pass over the phrase, so only this many go by rarity.
+_BY_RARITY = 64
 
 
 @inline
@@ -50,10 +52,10 @@ def find_phrase(segment: int, entries: int, length: int, out: int) -> int:
         start = load32(out, i)  # one before the segment's first position has wrapped around
         store32(out, size, start)
         size += start <= last_start
-    for _ in range(1, length):
+    for step in range(1, length if length <= _BY_RARITY else _BY_RARITY + length):
         if size == 0:
             return 0
-        place = next_rarest(entries, length, place)
+        place = next_rarest(entries, length, place) if step < _BY_RARITY else step - _BY_RARITY
         entry = entries + ENTRY_SIZE * place
         start, count = load64(entry, layout.POSITION_LIST), load64(entry, layout.OCCURRENCES)
         size = _retain(segment, start, count, out, size, place, True)
