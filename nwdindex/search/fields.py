@@ -1,11 +1,16 @@
 """Choosing documents by a field that the build kept."""
 
 import math
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 
+import numpy as np
+
 from nwdindex.errors import UsageError
+
+_WHOLE_WITH_POINT = re.compile(r"-?[0-9]+\.0")
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,7 @@ def predicate(condition: object) -> Callable[[str], bool]:
     many = isinstance(condition, Iterable) and not isinstance(condition, str | range)
     choices = list(condition) if many else [condition]  # type: ignore[call-overload]
     spans = [choice for choice in choices if isinstance(choice, Between | range)]
-    texts = {_text(choice) for choice in choices if not isinstance(choice, Between | range)}
+    texts = {canonical(_text(one)) for one in choices if not isinstance(one, Between | range)}
     return lambda value: value in texts or any(_spans(span, value) for span in spans)
 
 
@@ -80,6 +85,11 @@ def _spans(span: Between | range, value: str) -> bool:
     return number is not None and number == number.to_integral() and int(number) in span
 
 
+def canonical(value: str) -> str:
+    """pandas writes the year 2020 as 2020.0 once its column has a missing value."""
+    return value[:-2] if _WHOLE_WITH_POINT.fullmatch(value) else value
+
+
 def sort_key(value: str) -> tuple[bool, Decimal, str]:
     number = _number(value)
     return number is None, number or Decimal(), value
@@ -87,9 +97,9 @@ def sort_key(value: str) -> tuple[bool, Decimal, str]:
 
 def _text(value: object) -> str:
     """A Python value as a build stores it."""
-    if isinstance(value, bool):
+    if isinstance(value, bool | np.bool_):
         return str(value).lower()
-    if isinstance(value, float) and value.is_integer():
+    if isinstance(value, float | np.floating) and value.is_integer():
         return str(int(value))
     return "" if value is None else str(value)
 

@@ -5,7 +5,7 @@ import functools
 import itertools
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from typing import Self
 
 import numpy as np
@@ -34,6 +34,11 @@ def _count_documents() -> Callable[[I64s, bytes, int, bool], int]:
     return count_documents
 
 
+def _holds_terms(kind: type) -> bool:
+    """A string of two letters, numpy's too, would otherwise pass for a pair."""
+    return issubclass(kind, Sized) and not issubclass(kind, str)
+
+
 class Searcher(View):
     """Every method takes terms or expressions, and a `unit` such as "passage:200"."""
 
@@ -46,11 +51,8 @@ class Searcher(View):
         """The sub-corpus of the documents that match `within`, fit `where` and are listed."""
         view = self._where(where or {})
         if documents is not None:
-            numbers = np.fromiter(documents, np.int64)
-            for number in (numbers.min(), numbers.max()) if len(numbers) else ():
-                self._locate(number)
             listed = np.zeros(self._snapshot.first_documents[-1], np.bool_)
-            listed[numbers] = True
+            listed[self._numbers(documents)] = True
             view = view._narrowed(listed)
         return view if within is None else view._narrowed(view.counts_by_document(within) > 0)
 
@@ -128,8 +130,8 @@ class Searcher(View):
         from nwdindex.search import batches, unit_lists
 
         pairs = pairs if isinstance(pairs, list) else list(pairs)
-        if str in set(map(type, pairs)) or not set(map(len, pairs)) <= {2}:
-            odd = next(pair for pair in pairs if isinstance(pair, str) or len(pair) != 2)
+        if not (all(map(_holds_terms, set(map(type, pairs)))) and set(map(len, pairs)) <= {2}):
+            odd = next(pair for pair in pairs if not _holds_terms(type(pair)) or len(pair) != 2)
             raise UsageError(f"a pair is two terms, and {odd!r:.60} is not")
         numbers: dict[Operand, int] = defaultdict(itertools.count().__next__)
         members = map(numbers.__getitem__, itertools.chain.from_iterable(pairs))
@@ -192,7 +194,7 @@ class Searcher(View):
 
         if not self.has_text:
             raise UsageError(f"{self.path} was built with --no-text")
-        segment, local = self._locate(number)
+        segment, local = self._locate(self._numbers([number])[0])
         queries, grid = self._queries(operands), self._grids(unit)[segment]
         marker = self._remembered("matches", (grid, queries), lambda: Highlighter(grid, queries))
         document = self.document(number)

@@ -61,6 +61,7 @@ class Snapshot:
 
     def field(self, name: str) -> tuple[list[str], I32s]:
         """A kept field's distinct values, and which of them each document has."""
+        from nwdindex.search.fields import canonical
         from nwdindex.segment.columns import field_column
 
         if name not in self.manifest["fields"]:
@@ -76,5 +77,7 @@ class Snapshot:
             )
             codes: dict[bytes, int] = {}
             numbered = np.fromiter((codes.setdefault(v, len(codes)) for v in values), np.int32)
-            self._fields[name] = [value.decode() for value in codes], numbered
+            merged: dict[str, int] = {}
+            recoded = [merged.setdefault(canonical(v.decode()), len(merged)) for v in codes]
+            self._fields[name] = list(merged), np.array(recoded, np.int32)[numbered]
         return self._fields[name]

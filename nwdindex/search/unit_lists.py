@@ -88,8 +88,9 @@ def _encode(values: I32s, out: Bytes) -> None:
 
 def _bitmap_bound(values: I64s, units: int) -> I64s:
     keys = (units >> 16) + 1
-    data: I64s = np.minimum(2 * values, roaring.BITMAP_BYTES * keys)
-    return data + 8 * np.minimum(values, keys) + 8
+    data = np.minimum(2 * values, roaring.BITMAP_BYTES * keys)
+    bound: I64s = data + 8 * np.minimum(values, keys) + 8
+    return bound
 
 
 def bitmap_of(unit_edges: I32s, units: int) -> Bytes:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from nwdindex.errors import StorageError, UsageError
-from nwdindex.kernels.arrays import Flags
+from nwdindex.kernels.arrays import Flags, I64s
 from nwdindex.search.expression import Operand
 from nwdindex.search.normal_form import Query, normalize
 from nwdindex.search.snapshot import Snapshot
@@ -82,6 +82,8 @@ class View:
     def _where(self, where: Mapping[str, object]) -> Self:
         from nwdindex.search import fields
 
+        if not isinstance(where, Mapping):
+            raise UsageError(f"where is a mapping such as {{'year': 2020}}, not {where!r:.60}")
         view = self
         for name, condition in where.items():
             values, codes = self._snapshot.field(name)
@@ -148,12 +150,22 @@ class View:
         segment = bisect.bisect_right(firsts, number) - 1
         return segment, int(number) - firsts[segment]
 
-    def _stored(self, column: str, numbers: Iterable[int]) -> list[str]:
-        wanted = list(map(int, numbers))
-        found: dict[int, bytes] = {}
-        ascending = np.unique(np.array(wanted, np.int64))
-        for number in (*ascending[:1], *ascending[-1:]):
+    def _numbers(self, documents: Iterable[int]) -> I64s:
+        """Checked document numbers. A cast would turn flags or ids into other documents."""
+        numbers = np.asarray(documents if isinstance(documents, np.ndarray) else list(documents))
+        if numbers.size and (numbers.ndim != 1 or numbers.dtype.kind not in "iu"):
+            raise UsageError(
+                "documents go by their whole numbers, as `documents` gives them, and not by ids "
+                "or flags (numpy.flatnonzero turns flags into numbers)"
+            )
+        for number in (numbers.min(), numbers.max()) if numbers.size else ():
             self._locate(number)
+        return numbers.astype(np.int64)
+
+    def _stored(self, column: str, numbers: Iterable[int]) -> list[str]:
+        wanted = self._numbers(numbers)
+        found: dict[int, bytes] = {}
+        ascending = np.unique(wanted)
         snapshot = self._snapshot
         shares = np.split(ascending, np.searchsorted(ascending, snapshot.first_documents[1:-1]))
         for segment, first, share in zip(
@@ -163,7 +175,7 @@ class View:
                 found.update(
                     zip(share.tolist(), segment.column(column).take(share - first), strict=True)
                 )
-        return [found.get(number, b"").decode() for number in wanted]
+        return [found.get(number, b"").decode() for number in wanted.tolist()]
 
     def ids(self, numbers: Iterable[int]) -> list[str]:
         """The ids of the documents with these numbers."""

@@ -1,5 +1,6 @@
 """Sub-corpora by field, stored documents, marked matches and suggestions."""
 
+import numpy as np
 import pytest
 
 import nwdindex
@@ -31,6 +32,7 @@ def dated(tmp_path_factory):
     ("where", "numbers"),
     [
         ({"year": 2000}, [1]),
+        ({"year": np.float32(2000)}, [1]),
         ({"year": [999, "2010"]}, [0, 2]),
         ({"year": range(2000, 2010)}, [1]),
         ({"year": Between(1000, None)}, [1, 2]),
@@ -82,3 +84,40 @@ def test_suggestions(tmp_path):
     asked = ["aristotel", "ristotle", "abraham lincon", "arbol", "филасофия", "wrote", "zzzzzz"]
     meant = [["aristotle"], ["aristotle"], ["abraham lincoln"], ["árbol"], ["философия"], [], []]
     assert [index.suggest(term) for term in asked] == meant
+
+
+@pytest.mark.parametrize("documents", [np.arange(5) > 2, [True], ["3"], [1.5], [[1, 2]]])
+def test_flags_and_ids_do_not_pass_for_document_numbers(dated, documents):
+    for call in (
+        lambda: dated.select(documents=documents),
+        lambda: dated.ids(documents),
+        lambda: dated.document(documents[0]),
+        lambda: dated.matches(documents[0], "text"),
+    ):
+        with pytest.raises(nwdindex.UsageError, match="whole numbers"):
+            call()
+
+
+def test_arguments_of_the_wrong_shape(dated):
+    for pairs in (np.array(["ab", "cd"]), [1, 2]):
+        with pytest.raises(nwdindex.UsageError, match="a pair is two terms"):
+            dated.pair_counts(pairs)
+    with pytest.raises(nwdindex.UsageError, match="mapping"):
+        dated.select(where="year=2000")
+
+
+@pytest.mark.parametrize("length", [63, 64, 65, 130])
+def test_every_token_of_a_long_phrase_must_match(tmp_path, length):
+    words = [f"w{place}" for place in range(length)]
+    spoilt = [[*words[:place], "other", *words[place + 1 :]] for place in range(length)]
+    index = index_of(tmp_path, [" ".join(text) for text in (words, *spoilt)])
+    assert index.count(" ".join(words)) == index.count(" ".join(words), unit="line") == 1
+
+
+def test_a_whole_number_is_one_value_with_or_without_its_point(tmp_path):
+    years = ["2020.0", "2020", "2020.5", "2021.0", ""]
+    documents = [Document(i, "text", None, {"year": year}) for i, year in enumerate(years)]
+    index = nwdindex.build(documents, tmp_path / "index.nwd", keep_fields=["year"])
+    assert index.field_values("year") == ["2020", "2020.5", "2021", ""]
+    for where in ({"year": 2020}, parse_where(["year=2020"]), parse_where(["year=2020.0"])):
+        assert list(index.select(where=where).documents()) == [0, 1]
