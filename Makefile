@@ -26,6 +26,7 @@ lint: .venv/dev.installed
 
 bench: .venv/bench.installed
 	$(BIN)/python -m benchmarks.speed $(DATA) $(BENCH_OPTIONS)
+	$(BIN)/python benchmarks/trees.py
 
 reproduce: .venv/all.installed
 	$(BIN)/python benchmarks/reproduce.py $(CORPORA) out/reproduce

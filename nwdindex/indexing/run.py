@@ -16,6 +16,7 @@ from nwdindex.text.scanner import Scanner
 
 # Unusual text fills a run before its task ends, which keeps a worker's memory bounded.
 _MAX_DISTINCT = 3 << 17
+_MAX_SPELLING_BYTES = 5 << 20
 _MAX_POSITIONS = 1 << 23
 _MAX_DOCUMENTS = 1 << 19
 
@@ -46,6 +47,7 @@ class Run:
     def is_full(self) -> bool:
         return (
             self._scanner.distinct > _MAX_DISTINCT
+            or self._scanner.spelling_bytes > _MAX_SPELLING_BYTES
             or sum(map(len, self._streams)) > _MAX_POSITIONS
             or self.documents > _MAX_DOCUMENTS
         )

@@ -14,7 +14,7 @@ from nwdindex.segment.reader import Segment
 TermRange = tuple[bytes, bytes | None]
 
 _RANGE_BYTES = 4 << 20
-_BLOCK_COST = 256  # what a block's entries weigh beside the bytes of its lists
+_BLOCK_COST = 1024  # what a block's entries weigh beside the bytes of its lists
 
 
 @dataclass(frozen=True)

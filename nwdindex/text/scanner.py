@@ -35,6 +35,11 @@ class Scanner:
     def distinct(self) -> int:
         return len(self._table)
 
+    @property
+    def spelling_bytes(self) -> int:
+        """The size of all the distinct tokens together."""
+        return self._table.used
+
     def scan(self, titles: Sequence[bytes], texts: Sequence[bytes]) -> tuple[I32s, I64s]:
         """The stream of these documents, and the length of each in it or `TOKEN_TOO_LONG`."""
         parts = [b"", b"\n\n", b"", END_OF_DOCUMENT] * len(texts)

@@ -38,6 +38,10 @@ class TokenTable:
     def __len__(self) -> int:
         return int(self.state[_COUNT])
 
+    @property
+    def used(self) -> int:
+        return int(self._starts[len(self)])
+
     def lines(self) -> bytes:
         return self._arena[: self._starts[len(self)]].tobytes()
 

@@ -8,7 +8,7 @@ import pytest
 from tests.support.shared import REPOSITORY
 
 
-@pytest.mark.parametrize("page", ["commands", "counting", "coherence", "python"])
+@pytest.mark.parametrize("page", ["commands", "counting", "coherence", "python", "../README"])
 def test_the_examples_run(cli, page):
     Path("data").symlink_to(REPOSITORY / "data")
     text = (REPOSITORY / "docs" / f"{page}.md").read_text("utf-8")
