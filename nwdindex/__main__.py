@@ -1,8 +1,6 @@
 """`python -m nwdindex`."""
 
-import sys
-
-from nwdindex.cli import main
+from nwdindex.cli import console_script
 
 if __name__ == "__main__":
-    sys.exit(main())
+    console_script()

@@ -1,5 +1,5 @@
 """The command line."""
 
-from nwdindex.cli.main import main
+from nwdindex.cli.main import console_script, main
 
-__all__ = ["main"]
+__all__ = ["console_script", "main"]

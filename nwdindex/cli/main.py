@@ -1,6 +1,7 @@
 """Choosing a command, and turning its failures into a message and an exit status."""
 
 import argparse
+import gc
 import sys
 import textwrap
 from collections.abc import Sequence
@@ -64,6 +65,15 @@ class _Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}\nSee '{self.prog} --help'.")
+
+
+def console_script() -> NoReturn:
+    """`main`, in a process of its own, whose interpreter may therefore be tuned."""
+    # Collections would keep walking through numba's many objects, and once more on the way out.
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

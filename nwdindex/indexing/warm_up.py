@@ -24,8 +24,9 @@ def warm_up() -> None:
     with tempfile.TemporaryDirectory(prefix="nwdindex-") as name:
         work = Path(name)
         (work / "wiki.xml").write_text(f"<mediawiki><page>{page}</page></mediawiki>")
-        (source,) = discover(work / "wiki.xml", ReadOptions()).sources
-        (receipt,) = run_locally([(0, "", source)], recipe, budget, work, lambda amount: None)
+        (work / "lines.jsonl").write_text('{"text": "a"}')
+        sources = [(0, "", source) for source in discover(work, ReadOptions()).sources]
+        (receipt,) = run_locally(sources, recipe, budget, work, lambda amount: None)
         compact(receipt.runs * 2, recipe.columns, work, budget, progress=False)
 
 

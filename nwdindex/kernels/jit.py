@@ -18,7 +18,8 @@ from typing import Any, TypeVar, cast
 import llvmlite.binding as llvm
 import numba
 import platformdirs
-from numba.core import event
+from numba.core import caching, event
+from numba.core.runtime import rtsys
 from numba.core.types.misc import unliteral
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -29,6 +30,15 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _config_lock = threading.Lock()
 
 
+class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
+    """Loads compiled code without first importing the whole compiler, and scipy with it."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 def kernel(function: F) -> F:
     """Compile, on first use, a function that Python calls. It runs without the GIL."""
     dispatcher = _dispatcher(function)
@@ -37,7 +47,7 @@ def kernel(function: F) -> F:
         with _config_lock:
             users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
             try:
-                dispatcher.enable_caching()
+                dispatcher._cache = _QuickCache(function)
             finally:
                 numba.config.CACHE_DIR = users_folder
     return cast(F, dispatcher)

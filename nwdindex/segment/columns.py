@@ -17,6 +17,7 @@ from nwdindex.store.paged import PagedFile, PagedWriter
 ID, TITLE, TEXT = "id", "title", "text"
 
 _BLOCK_BYTES = 128 << 10
+_BLOCKS_A_WRITE = 64
 _LEVEL = 1
 
 
@@ -41,9 +42,11 @@ def compress(values: Sequence[bytes]) -> list[Block]:
 def write_column(out: PagedWriter, name: str, blocks: Iterable[Block]) -> None:
     table = [(0, 0)]
     with out.section("column:" + name):
-        for block in blocks:
-            out.append(block.frame)
-            table.append((table[-1][0] + block.documents, table[-1][1] + len(block.frame)))
+        blocks = iter(blocks)
+        while some := list(itertools.islice(blocks, _BLOCKS_A_WRITE)):
+            out.append(b"".join(block.frame for block in some))
+            for block in some:
+                table.append((table[-1][0] + block.documents, table[-1][1] + len(block.frame)))
     out.add("blocks:" + name, np.array(table, np.int64))
 
 

@@ -156,9 +156,19 @@ def read_blocks(segment: Segment, first: int, end: int) -> tuple[Strings, I64s]:
     return terms, entries[:count]
 
 
+@kernel
+def _block_of(segment: int, term: bytes, size: int) -> int:
+    return _find_block(segment, address_of(term), size)
+
+
 def read_range(segment: Segment, low: bytes, high: bytes | None) -> tuple[Strings, I64s]:
     """The terms from `low` up to but without `high`, and their entries."""
-    end = segment.block_count if high is None else segment.find_block(high) + 1
-    terms, entries = read_blocks(segment, segment.find_block(low), end)
+    first, last = (
+        segment.block_count - 1
+        if term is None
+        else _block_of(segment.handle, term + PADDING, len(term))
+        for term in (low, high)
+    )
+    terms, entries = read_blocks(segment, first, last + 1)
     inside = slice(terms.bisect(low), None if high is None else terms.bisect(high))
     return terms.take(inside), entries[inside]

@@ -3,6 +3,8 @@
 The u32 is the token's number, 0 for a gap, plus a flag for each kind of unit that it starts.
 """
 
+import numpy as np
+
 from nwdindex.kernels.arrays import Bytes, I32s, I64s
 from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import (
@@ -32,8 +34,11 @@ _VISIBLE, _OBJECT, _OPEN_STOP, _SPACED_STOP, _BLANK_SO_FAR = 1, 2, 4, 8, 16
 
 _BYTES = 0x0101010101010101
 _TOP_BITS = ~0x7F7F7F7F7F7F7F7F
+_POINT_SPACE = 0x202E  # and, but for one bit, a comma and a space
 _PLUS_PLUS = 0x2B2B
 _CURLY_APOSTROPHE = 0x9980E2
+# The bytes at which a token of ASCII letters may go on.
+_MAY_CONTINUE = np.array([byte >= 0x80 or chr(byte) in "0123456789'+#" for byte in range(256)])
 
 
 @inline
@@ -180,6 +185,9 @@ def scan(
         letters = _ascii_letters(at + 1)
         if load8(at, 0) == 32 and letters:
             start, seen = at + 1, 0
+        elif load16(at, 0) | 2 == _POINT_SPACE and 97 <= load8(at, 2) | 32 <= 122:
+            start, seen = at + 2, _VISIBLE | (_OPEN_STOP | _SPACED_STOP) * (load8(at, 0) >> 1 & 1)
+            letters = _ascii_letters(start)
         else:
             start, seen = _separator(classes, at)
             letters = _ascii_letters(start)
@@ -195,8 +203,7 @@ def scan(
         while letters == 16:
             letters = _ascii_letters(at)
             at += letters
-        ending = load8(at, 0)
-        if at == start or (ending != 32 and ending | 2 != 46):
+        if (at == start) | load8(address_of(_MAY_CONTINUE), load8(at, 0)):
             at = _token_end(classes, start, kind)
         if at - start > MAX_TOKEN_BYTES:
             lengths[document] = TOKEN_TOO_LONG

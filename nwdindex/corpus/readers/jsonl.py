@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO
-from itertools import filterfalse
 from operator import itemgetter
 from typing import Any
 
+import numpy as np
 import orjson
 
 from nwdindex.corpus.batches import BadRecordError, as_text
@@ -22,7 +22,9 @@ from nwdindex.corpus.fields import (
     value_at,
 )
 from nwdindex.corpus.inputs import LINE_END, Input
-from nwdindex.corpus.model import MAX_DOCUMENT_BYTES, Batch, Chunk, ReadOptions
+from nwdindex.corpus.model import CHUNK_BYTES, MAX_DOCUMENT_BYTES, Batch, Chunk, ReadOptions
+
+_Columns = dict[Route, list[bytes]]
 
 
 def read(
@@ -33,11 +35,19 @@ def read(
     """Formats with records of their own kind pass a `builder` that knows them."""
     record = 1
     for line, data in file.pieces(boundary):
-        lines = split_lines(data)
         if line == 1 and builder is RecordBuilder:
-            _check_fields(file, lines)
+            _check_fields(file, split_lines(data))
         yield JsonLines(builder, file.name, file.options, data, line, record)
-        record += len(lines) - sum(map(bytes.isspace, lines))
+        record += _count_records(data)
+
+
+def _count_records(data: bytes) -> int:
+    if b"\r" not in data:  # numpy leaves the GIL to the workers
+        text = np.frombuffer(data, np.uint8)
+        firsts = text[np.append(0, np.flatnonzero(text[:-1] == ord("\n")) + 1)]
+        if (firsts > ord(" ")).all():
+            return len(firsts)
+    return sum(not line.isspace() for line in split_lines(data))
 
 
 def split_lines(data: bytes) -> list[bytes]:
@@ -77,13 +87,29 @@ def syntax_fault(error: json.JSONDecodeError) -> str:
 
 
 def _column(records: list[Any], route: Route) -> list[bytes]:
-    if not route:
-        return [b""] * len(records)
     if len(route) > 1:
         return [as_text(value_at(record, route)).encode() for record in records]
     values = list(map(itemgetter(route[0]), records))
     is_plain = set(map(type, values)) <= {str, int}
     return list(map(str.encode, map(str if is_plain else as_text, values)))
+
+
+def _any_columns(data: bytes, names: tuple[str, ...], routes: set[Route], text: str) -> _Columns:
+    records = [orjson.loads(line) for line in split_lines(data) if not line.isspace()]
+    if set(map(tuple, map(dict.keys, records))) != {names}:
+        raise LookupError
+    columns = {route: _column(records, route) for route in routes - {(text,)}}
+    return columns | {(text,): list(map(str.encode, map(itemgetter(text), records)))}
+
+
+def _flat_columns(data: bytes, names: tuple[str, ...], routes: set[Route], text: str) -> _Columns:
+    """Empty unless the kernel can take every line. It needs room for three copies of the data."""
+    if len(data) > 2 * CHUNK_BYTES or any(len(route) > 1 for route in routes):
+        return {}
+    from nwdindex.corpus.readers.flat_json import flat_columns
+
+    columns = flat_columns(data, names, [name for (name,) in routes], text) or {}
+    return {(name,): column for name, column in columns.items()}
 
 
 @dataclass(frozen=True)
@@ -100,27 +126,30 @@ class JsonLines:
         return len(self.data)
 
     def parse(self) -> Batch:
-        lines = split_lines(self.data)
         if self.builder is RecordBuilder and self.size <= MAX_DOCUMENT_BYTES:
             # Whatever is unusual raises, and is then read line by line.
             with suppress(BadRecordError, LookupError, TypeError, ValueError):
-                return self._parse_alike(lines)
-        return self._parse_each(lines)
+                return self._parse_alike()
+        return self._parse_each(split_lines(self.data))
 
-    def _parse_alike(self, lines: list[bytes]) -> Batch:
-        """Column by column, which is twice as fast, for records that all have the same fields."""
-        records = list(map(orjson.loads, filterfalse(bytes.isspace, lines)))
-        (names,) = set(map(tuple, map(dict.keys, records)))
+    def _parse_alike(self) -> Batch:
+        """Column by column, which is far faster, for records that all have the same fields."""
+        names = tuple(dict.keys(orjson.loads(BytesIO(self.data).readline())))
         layout = Layout.of(names, self.options)
         (text,) = layout.text
-        ids = _column(records, layout.id)
+        routes = {layout.id, layout.title, layout.text, *layout.kept.values()} - {()}
+        columns = _flat_columns(self.data, names, routes, text)
+        columns = columns or _any_columns(self.data, names, routes, text)
+        columns[()] = [b""] * len(columns[layout.text])
+        ids = columns[layout.id]
         if not all(ids):
             ids = [id or b"%d" % number for number, id in enumerate(ids, self.first_record)]
+        # Copies, since one column may serve twice and a batch is edited in place.
         return Batch(
-            ids=ids,
-            titles=_column(records, layout.title),
-            texts=list(map(str.encode, map(itemgetter(text), records))),
-            fields={name: _column(records, route) for name, route in layout.kept.items()},
+            ids=ids[:],
+            titles=columns[layout.title][:],
+            texts=columns[layout.text][:],
+            fields={name: columns[route][:] for name, route in layout.kept.items()},
         )
 
     def _parse_each(self, lines: list[bytes]) -> Batch:
