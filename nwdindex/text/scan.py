@@ -17,6 +17,7 @@ from nwdindex.kernels.memory import (
     store32,
     trailing_zeros,
 )
+from nwdindex.kernels.utf8 import EACH_BYTE, TOP_BITS
 from nwdindex.text import characters as ch
 from nwdindex.text import sentences
 from nwdindex.text.analyzer import MAX_TOKEN_BYTES
@@ -32,8 +33,6 @@ _ALL_NEW = NEW_SENTENCE | NEW_LINE | NEW_PARAGRAPH
 # What the text between two tokens held, besides the breaks above.
 _VISIBLE, _OBJECT, _OPEN_STOP, _SPACED_STOP, _BLANK_SO_FAR = 1, 2, 4, 8, 16
 
-_BYTES = 0x0101010101010101
-_TOP_BITS = ~0x7F7F7F7F7F7F7F7F
 _POINT_SPACE = 0x202E  # and, but for one bit, a comma and a space
 _PLUS_PLUS = 0x2B2B
 _CURLY_APOSTROPHE = 0x9980E2
@@ -61,9 +60,9 @@ def _character(classes: int, at: int) -> tuple[int, int]:
 
 @inline
 def _leading_letters(word: int) -> int:
-    lower = word & ~_TOP_BITS | 0x20 * _BYTES
-    letters = (lower + (0x80 - 97) * _BYTES) & ~(lower + (0x80 - 123) * _BYTES) & ~word
-    return trailing_zeros(~letters & _TOP_BITS) >> 3
+    lower = word & ~TOP_BITS | 0x20 * EACH_BYTE
+    letters = (lower + (0x80 - 97) * EACH_BYTE) & ~(lower + (0x80 - 123) * EACH_BYTE) & ~word
+    return trailing_zeros(~letters & TOP_BITS) >> 3
 
 
 @inline
@@ -80,10 +79,10 @@ def drop_ignored(text: Bytes, size: int, class_table: Bytes) -> None:
     end = at + size
     out = kept_from = at
     while at < end:
-        if load64(at, 0) & _TOP_BITS == 0:
+        if load64(at, 0) & TOP_BITS == 0:
             at += 8
             continue
-        at += trailing_zeros(load64(at, 0) & _TOP_BITS) >> 3
+        at += trailing_zeros(load64(at, 0) & TOP_BITS) >> 3
         kind, width = _character(classes, at)
         if kind == ch.IGNORED:
             out += copy(out, kept_from, at - kept_from)

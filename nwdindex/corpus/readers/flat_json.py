@@ -11,7 +11,7 @@ import numpy as np
 import orjson
 
 from nwdindex.kernels.arrays import Bytes, I64s
-from nwdindex.kernels.jit import helper, inline, kernel
+from nwdindex.kernels.jit import helper, kernel
 from nwdindex.kernels.memory import (
     address_of,
     copy,
@@ -22,9 +22,9 @@ from nwdindex.kernels.memory import (
     store8,
     store32,
     store64,
-    trailing_zeros,
 )
 from nwdindex.kernels.strings import Strings, common_prefix
+from nwdindex.kernels.utf8 import plain_bytes, utf8_size
 
 _UNUSUAL = 0
 _SLACK = 16
@@ -35,31 +35,10 @@ _QUOTE, _BACKSLASH, _LINE_FEED, _RETURN, _OPEN, _CLOSE, _COMMA, _COLON, _POINT =
 _NULL, _TRUE, _FALS, _SLASH_U = (
     int.from_bytes(w, "little") for w in (b"null", b"true", b"fals", b"\\u")
 )
-_BYTES = 0x0101010101010101
-_TOP_BITS = ~0x7F7F7F7F7F7F7F7F
 _ESCAPES = np.zeros(256, np.uint8)
 _ESCAPES[list(b'"\\/bfnrt')] = list(b'"\\/\b\f\n\r\t')
 _HEX = np.full(256, 0xFF, np.uint8)
 _HEX[list(b"0123456789abcdefABCDEF")] = [*range(16), *range(10, 16)]
-
-
-@inline
-def _plain_bytes(word: int) -> int:
-    """How many bytes come before a quote, a backslash, a control character or one past ASCII."""
-    quotes, slashes = word ^ _QUOTE * _BYTES, word ^ _BACKSLASH * _BYTES
-    special = (quotes - _BYTES) | (slashes - _BYTES) | (word - 0x20 * _BYTES) | word
-    return trailing_zeros(special & _TOP_BITS) >> 3
-
-
-@inline
-def _utf8_size(word: int) -> int:
-    """The size of the well-formed character past ASCII that a word starts with, or 0."""
-    if word & 0xC0E0 == 0x80C0:
-        return 2 if word & 0x1E else 0
-    if word & 0xC0C0F0 == 0x8080E0:
-        return 0 if word & 0x200F == 0 or word & 0x200F == 0x200D else 3  # too long; a surrogate
-    plane = (word & 7) << 2 | word >> 12 & 3
-    return 4 if word & 0xC0C0C0F8 == 0x808080F0 and 1 <= plane <= 16 else 0
 
 
 @helper
@@ -94,7 +73,7 @@ def _string(at: int, out: int) -> tuple[int, int]:
     """Unescape up to the closing quote, and return the addresses after it and after the text."""
     while at != _UNUSUAL:
         word = store64(out, 0, load64(at, 0))
-        plain = _plain_bytes(word)
+        plain = plain_bytes(word, _QUOTE, _BACKSLASH, _QUOTE)
         if plain == 8:
             at, out = at + 8, out + 8
             continue
@@ -107,7 +86,7 @@ def _string(at: int, out: int) -> tuple[int, int]:
             meant = store8(out, 0, load8(address_of(_ESCAPES), load8(at, 1)))
             at, out = at + 2 if meant else _UNUSUAL, out + 1
         else:
-            size = _utf8_size(store32(out, 0, load32(at, 0)))
+            size = utf8_size(store32(out, 0, load32(at, 0)))
             at, out = at + size if size else _UNUSUAL, out + size
     return at, out
 

@@ -7,7 +7,7 @@ from typing import Any
 from lxml import etree
 
 from nwdindex.corpus.batches import BadRecordError
-from nwdindex.corpus.model import Batch, ReadOptions
+from nwdindex.corpus.model import CHUNK_BYTES, Batch, ReadOptions
 from nwdindex.corpus.stream import count_lines
 from nwdindex.corpus.wikis import (
     OTHER_MODEL,
@@ -18,6 +18,7 @@ from nwdindex.corpus.wikis import (
     page_version,
     whole_number,
 )
+from nwdindex.errors import InputError
 
 Element = Any
 
@@ -81,6 +82,28 @@ class Pages:
     def parse(self) -> Batch:
         from nwdindex.wikitext.stripper import Stripper
 
+        batch = self._parse_plain() or self._parse_any()
+        if batch.texts:
+            stripper = Stripper.for_wiki(self.site.namespaces, self.site.language)
+            batch.texts = stripper.strip(batch.texts)
+        return batch
+
+    def _parse_plain(self) -> Batch | None:
+        """The usual chunk. A fault is left for `_parse_any`, which knows the line numbers."""
+        from nwdindex.corpus.readers.page_texts import lift_texts
+
+        if self.page_head or self.is_cut or self.size > 2 * CHUNK_BYTES:
+            return None
+        if (lifted := lift_texts(self.data)) is None:
+            return None
+        builder = _DumpBuilder(self.name, self.options, self.site, lifted.texts)
+        try:
+            builder.add_pages(parse_xml(self.site.root_tag, lifted.frame), self.first_line)
+        except (XmlError, InputError):
+            return None
+        return None if builder.batch.bad else builder.batch
+
+    def _parse_any(self) -> Batch:
         builder = _DumpBuilder(self.name, self.options, self.site)
         parts = (self.page_head, self.data, b"</page>" if self.is_cut else b"")
         try:
@@ -89,11 +112,7 @@ class Pages:
             if not self.options.skip_bad:
                 builder.reject(f"line {self.first_line + error.line - 1}", error)
             self._parse_one_by_one(builder, b"".join(parts))
-        batch = builder.batch
-        if batch.texts:
-            stripper = Stripper.for_wiki(self.site.namespaces, self.site.language)
-            batch.texts = stripper.strip(batch.texts)
-        return batch
+        return builder.batch
 
     def _parse_one_by_one(self, builder: "_DumpBuilder", data: bytes) -> None:
         line = self.first_line
@@ -106,8 +125,12 @@ class Pages:
 
 
 class _DumpBuilder(PageBuilder):
-    def __init__(self, name: str, options: ReadOptions, site: Site) -> None:
+    def __init__(
+        self, name: str, options: ReadOptions, site: Site, lifted: list[bytes] | None = None
+    ) -> None:
+        """With `lifted` texts, a `<text>` element holds the number of its own."""
         super().__init__(name, options)
+        self._lifted = lifted
         self._site = site
         names = site.namespaces or enumerate(_CANONICAL_NAMESPACES.split(","), 1)
         self._prefixes = {"Image": 6} | {name: key for key, name in names if name}
@@ -149,6 +172,8 @@ class _DumpBuilder(PageBuilder):
         text = b""
         if content is not None:
             text = etree.tostring(content, method="text", encoding="utf-8", with_tail=False)
+            if text and self._lifted is not None:
+                text = self._lifted[int(text)]
             if not text and content.get("bytes", "0") != "0" and not content.get("deleted"):
                 self.batch.skipped[STUB] += 1
                 return
