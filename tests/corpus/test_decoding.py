@@ -17,9 +17,17 @@ WESTERN = [
 ASCII_LINES = '{"text": "plain words"}\n' * 100_000
 
 
-@given(st.text(st.characters(codec="utf-8")).filter(lambda text: not text.startswith("\ufeff")))
+# NUL is left to the next test: ASCII saved as UTF-16 is valid UTF-8 too.
+@given(st.text(st.characters(codec="utf-8", min_codepoint=1)).filter(lambda t: t[:1] != "\ufeff"))
 def test_valid_utf8_is_always_utf8(text):
     assert decode(text.encode(), "f", None) == text
+
+
+@pytest.mark.parametrize("text", ["0𐀀𐀀", "中文 horse horse naïve over слово horse café", "a horse"])
+def test_a_stray_nul_does_not_make_utf16(text):
+    for cut in range(len(text) + 1):
+        stray = f"{text[:cut]}\0{text[cut:]}"
+        assert decode(stray.encode(), "f", None) == stray
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
