@@ -19,6 +19,9 @@ _MAX_DISTINCT = 3 << 17
 _MAX_SPELLING_BYTES = 5 << 20
 _MAX_POSITIONS = 1 << 23
 _MAX_DOCUMENTS = 1 << 19
+_NEW_WORD_BYTES = 5
+DOCUMENT_BYTES = 16
+"""What a document weighs beside its text."""
 
 
 def digests_of(batch: Batch) -> bytes:
@@ -44,12 +47,13 @@ class Run:
         self.documents = 0
 
     @property
-    def is_full(self) -> bool:
-        return (
-            self._scanner.distinct > _MAX_DISTINCT
-            or self._scanner.spelling_bytes > _MAX_SPELLING_BYTES
-            or sum(map(len, self._streams)) > _MAX_POSITIONS
-            or self.documents > _MAX_DOCUMENTS
+    def room(self) -> int:
+        """The bytes of the most demanding text that would fill the run. Negative once it is."""
+        return min(
+            (_MAX_DISTINCT - self._scanner.distinct) * _NEW_WORD_BYTES,
+            _MAX_SPELLING_BYTES - self._scanner.spelling_bytes,
+            _MAX_POSITIONS - sum(map(len, self._streams)),
+            (_MAX_DOCUMENTS - self.documents) * DOCUMENT_BYTES,
         )
 
     def add(self, batch: Batch, source: str) -> None:

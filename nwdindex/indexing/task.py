@@ -21,7 +21,7 @@ from nwdindex.errors import DamagedIndexError
 from nwdindex.indexing import pages
 from nwdindex.indexing.budget import USUAL_TOKENS, Budget, cost_of_texts, release_freed_memory
 from nwdindex.indexing.recipe import Recipe
-from nwdindex.indexing.run import Run
+from nwdindex.indexing.run import DOCUMENT_BYTES, Run
 from nwdindex.kernels.arrays import even_cuts
 from nwdindex.machine import format_size
 from nwdindex.segment.writer import Part
@@ -39,8 +39,7 @@ LISTED_BAD_RECORDS = 100_000
 """Further ones are only counted: every opening of an index reads its manifest."""
 
 _OVERSIZED = 3 * CHUNK_BYTES
-_SLICE_BYTES = 1 << 19
-_DOCUMENT_BYTES = 16
+_OVERFILL_BYTES = 1 << 19
 _MAX_CHUNKS = 1 << 12
 
 
@@ -144,11 +143,15 @@ def _name_of(task: list[Input], recipe: Recipe) -> str:
     return digest.hexdigest()
 
 
-def _slices(batch: Batch) -> list[Batch]:
-    """A run costs memory by the document and the new word, so it takes them in small steps."""
+def _slices(batch: Batch, room: int) -> list[Batch]:
+    """A run costs memory by the document and the new word, so it is never overfilled by much."""
     if batch.pages or len(batch.ids) < 2:
         return [batch]
     sizes = np.fromiter(map(len, batch.texts), np.int64, len(batch.texts))
+    cuts = even_cuts(sizes + DOCUMENT_BYTES, _OVERFILL_BYTES)
+    # What surely fits goes in at once, since Python joins only long texts without the GIL.
+    fitting = room // _OVERFILL_BYTES + 1
+    cuts[:fitting] = [slice(cuts[:fitting][-1].stop)]
     slices = [
         Batch(
             batch.ids[cut],
@@ -156,7 +159,7 @@ def _slices(batch: Batch) -> list[Batch]:
             batch.texts[cut],
             {name: values[cut] for name, values in batch.fields.items()},
         )
-        for cut in even_cuts(sizes + _DOCUMENT_BYTES, _SLICE_BYTES)
+        for cut in cuts
     ]
     slices[0].skipped, slices[0].bad = batch.skipped, batch.bad
     return slices
@@ -171,7 +174,7 @@ def _invert(task: list[Input], recipe: Recipe, max_distinct: int, folder: Path) 
     run, total, bad_count = Run(recipe, max_distinct), 0, 0
     while task:
         source, source_name = task[0][:2]
-        slices, first = _slices(task.pop(0).chunk.parse()), total
+        slices, first = _slices(task.pop(0).chunk.parse(), run.room), total
         while slices:
             batch = slices.pop(0)
             run.add(batch, source_name)
@@ -182,7 +185,7 @@ def _invert(task: list[Input], recipe: Recipe, max_distinct: int, folder: Path) 
             bad += batch.bad[: LISTED_BAD_RECORDS - len(bad)]
             bad_count += len(batch.bad)
             del batch
-            if run.documents and (run.is_full or not (task or slices)):
+            if run.documents and (run.room < 0 or not (task or slices)):
                 runs.append(run.write(folder))
                 run = Run(recipe, max_distinct)
         documents.append((source, total - first))
