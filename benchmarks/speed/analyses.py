@@ -94,4 +94,5 @@ def _passages(kind: str, index: Index, words: list[str], timer: Timer) -> Row:
         warm_up()
     times, _, _ = timer.interleave(sides)
     work = f"`passage:200` matrix, 1,000 {kind} terms"
-    return Row(work, "the same by document", times["passage:200"], times["document"], 1 / 3)
+    beside = "the same by document"
+    return Row(work, beside, times["passage:200"], times["document"], 1 / 3, is_bound=True)

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -63,7 +64,7 @@ def json_lines(corpora: Corpora, timer: Timer) -> Iterator[Row]:
     yield Row(
         "the same on two cores", "one core", times.get("two", times["nwdindex"]), times["one"], 1.6
     )
-    yield Row("index size", "tantivy", _size(ours), _size(theirs), 1 / 1.25, "MB")
+    yield Row("index size", "tantivy", _size(ours), _size(theirs), 1 / 1.25, "MB", is_bound=True)
 
 
 def dumps(corpora: Corpora, timer: Timer) -> Iterator[Row]:
@@ -94,7 +95,7 @@ def _dump(kind: str, dump: Path, work: Path, timer: Timer) -> Iterator[Row]:
     size = f"{dump.stat().st_size / 1e6:.0f} MB, {answers['indexed_bzip2'] / 1e6:,.0f} MB of XML"
     work_done, mine = f"dump to index, {kind} ({size})", times["nwdindex"]
     yield Row(work_done, "WikiExtractor, then tantivy", mine, times["WikiExtractor"], 10, note=note)
-    yield Row(work_done, "indexed_bzip2 alone", mine, times["indexed_bzip2"], 1 / 4)
+    yield Row(work_done, "indexed_bzip2 alone", mine, times["indexed_bzip2"], 1 / 4, is_bound=True)
 
 
 def _peak_memory(command: Sequence[object]) -> int:
@@ -113,26 +114,28 @@ def _peak_memory(command: Sequence[object]) -> int:
 def growth(corpora: Corpora, timer: Timer) -> Iterator[Row]:
     whole, tenth = corpora.work / "whole.nwd", corpora.work / "tenth.nwd"
     files = corpora.large
-    times, peaks, note = timer.interleave(
+    peaks = []
+    times, _, note = timer.interleave(
         {
-            "whole": lambda: _peak_memory(_command(files, whole)),
+            "whole": lambda: peaks.append(_peak_memory(_command(files, whole))),
             "tenth": lambda: _peak_memory(_command(files[: len(files) // 10], tenth)),
         }
     )
     print(
         {key: value for key, value in nwdindex.open(whole).info().items() if isinstance(value, int)}
     )
-    yield Row(
+    bound = partial(Row, is_bound=True)
+    yield bound(
         "building all of it", "a tenth of it", times["whole"], times["tenth"], 1 / 11, note=note
     )
-    yield Row("peak memory of that", "`--memory 2G`", peaks["whole"] / 1e6, 2**31 / 1e6, 1, "MB")
+    yield bound("peak memory of that", "`--memory 2G`", max(peaks) / 1e6, 2**31 / 1e6, 1, "MB")
     times, _, _ = timer.interleave(
         {
             path.stem: lambda path=path: [nwdindex.open(path).close() for _ in range(200)]
             for path in (whole, tenth)
         }
     )
-    yield Row("opening all of it", "a tenth of it", times["whole"] / 200, times["tenth"] / 200, 1)
+    yield bound("opening all of it", "a tenth of it", times["whole"] / 200, times["tenth"] / 200, 1)
 
 
 def first_run(corpora: Corpora, timer: Timer) -> Iterator[Row]:
@@ -161,6 +164,5 @@ def first_run(corpora: Corpora, timer: Timer) -> Iterator[Row]:
         "only the first run compiles",
         "Compiling" in said["cold"] and "Compiling" not in said["warm"],
     )
-    yield Row(
-        "compiling in the first build of a dump", "the limit", times["cold"] - times["warm"], 30, 1
-    )
+    compiling = times["cold"] - times["warm"]
+    yield Row("compiling in the first build", "the limit", compiling, 30, 1, is_bound=True)

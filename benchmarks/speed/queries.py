@@ -160,4 +160,5 @@ def _whole_process(index: Index, timer: Timer) -> Row:
     )
     same("count", str(index.count("horse", "rider")) in answers["nwdindex"].stdout.replace(",", ""))
     work = "`nwdindex count`, the whole process"
-    return Row(work, "importing numpy and pyroaring", times["nwdindex"], times["import"], 1 / 3)
+    beside = "importing numpy and pyroaring"
+    return Row(work, beside, times["nwdindex"], times["import"], 1 / 3, is_bound=True)

@@ -24,6 +24,18 @@ def _is_met(row: Row) -> bool:
     return row.target is None or row.ratio >= row.target
 
 
+def _ratio(row: Row) -> str:
+    at_most = row.is_bound or row.ratio < 1
+    return _times(row.ratio, at_most) + (" as much" if at_most else " faster")
+
+
+def _aim(row: Row) -> str:
+    if row.target is None:
+        return ""
+    aim = ("≤ " if row.is_bound else "≥ ") + _times(row.target, row.is_bound)
+    return aim if _is_met(row) else f"{aim}, **missed**"
+
+
 def markdown(tables: Tables) -> str:
     lines = []
     for title, rows in tables.items():
@@ -34,24 +46,9 @@ def markdown(tables: Tables) -> str:
             "|---|---|--:|--:|---|---|",
         ]
         for row in rows:
-            at_most = (
-                row.unit != "s" or (row.target is not None and row.target < 1) or row.ratio < 1
-            )
-            ratio = _times(row.ratio, at_most) + (" as much" if at_most else " faster")
-            aim = (
-                ""
-                if row.target is None
-                else ("≤ " if at_most else "≥ ") + _times(row.target, at_most)
-            )
             beside = row.beside + (f" ({row.note})" if row.note else "")
             amounts = (_amount(row.ours, row.unit), _amount(row.theirs, row.unit))
-            cells = (
-                row.work,
-                beside,
-                *amounts,
-                ratio,
-                aim + ("" if _is_met(row) else ", **missed**"),
-            )
+            cells = (row.work, beside, *amounts, _ratio(row), _aim(row))
             lines.append(f"| {' | '.join(cells)} |")
         lines.append("")
     return "\n".join(lines)

@@ -20,9 +20,11 @@ class Row:
     ours: float
     theirs: float
     target: float | None
-    """The least `theirs / ours` that is aimed at. Below 1 it means "within 1 / target"."""
+    """The least `theirs / ours` that is aimed at."""
     unit: str = "s"
     note: str = ""
+    is_bound: bool = False
+    """Whether the aim is to stay within `1 / target` of the other side, and not to beat it."""
 
     @property
     def ratio(self) -> float:
