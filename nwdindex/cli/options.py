@@ -177,10 +177,13 @@ def open_index(args: Namespace, path: str | None = None) -> "Index":
     from nwdindex.search.fields import parse_where
     from nwdindex.search.parser import parse_query
 
+    conditions = parse_where(where or [])
     view = index.select(
-        within=None if within is None else parse_query(within),
-        where=None if where is None else parse_where(where),
+        within=None if within is None else parse_query(within), where=conditions or None
     )
+    for name, typed in conditions.items():
+        for value in typed.unmatched(index.field_values(name)):
+            console.note(f"no document has {name}={value}")
     if not view.total():
         console.note("no document is in this sub-corpus, so every count is 0")
     return view

@@ -100,6 +100,8 @@ class _Finder:
         real = os.path.realpath(given)
         name = printable(Path(os.path.normpath(Path(given).absolute())).name)
         if stat.S_ISDIR(status.st_mode):
+            if _is_index(Path(real)):
+                raise InputError(f"{name} is an index, not a corpus: merge joins indexes")
             self._add_folder(name, real)
         elif not stat.S_ISREG(status.st_mode):
             self._add_source(name, [StoredFile(name, str(Path(given).absolute()), None)])

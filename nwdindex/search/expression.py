@@ -74,6 +74,10 @@ class Prefix(Expression):
 
     text: str
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise QueryError(f"a prefix is a string, and {self.text!r:.60} is not")
+
     def __str__(self) -> str:
         return self.text + "*"
 

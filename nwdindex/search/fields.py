@@ -50,10 +50,17 @@ class Typed:
                 choices.append(Between(low or None, high or None) if dots else item)
         return choices
 
+    def unmatched(self, values: list[str]) -> list[str]:
+        """The listed values that are none of a field's `values`, which may be slips of typing."""
+        whole, *listed = self.choices()
+        if any(map(predicate(whole), values)):
+            return []
+        return [x for x in listed if isinstance(x, str) and not any(map(predicate(x), values))]
 
-def parse_where(conditions: Iterable[str]) -> dict[str, object]:
+
+def parse_where(conditions: Iterable[str]) -> dict[str, Typed]:
     """Read conditions such as `year=2019,2020` and `year=2000..2010`."""
-    where: dict[str, object] = {}
+    where: dict[str, Typed] = {}
     for condition in conditions:
         name, equals, values = condition.partition("=")
         name = name.strip()

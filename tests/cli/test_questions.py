@@ -38,6 +38,8 @@ def test_sub_corpora(cli, farm_path):
     found = cli("count", farm_path, "horse", *narrow, "--json").json
     assert (found["n"], found["joint"]) == (len(kept), farm.count(farm.units(corpus=kept), "horse"))
     assert "no document" in cli("count", farm_path, "horse", "--where", "year=1900").err
+    slip = cli("count", farm_path, "horse", "--where", "year=2019.0,2O20,2021..")
+    assert (slip.status, slip.err) == (0, "no document has year=2O20\n")
 
 
 @pytest.mark.parametrize(

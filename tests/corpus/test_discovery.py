@@ -133,6 +133,8 @@ def test_links_pipes_odd_names_and_the_index_itself(tmp_path):
         "older",
         "z.txt",
     }
+    with pytest.raises(InputError, match="older is an index, not a corpus"):
+        discover(tmp_path / "older", ReadOptions())
 
 
 def test_an_undecodable_file_is_a_bad_record(tmp_path):

@@ -57,6 +57,8 @@ def test_objects_compose_and_long_chains_stay_flat():
     assert functools.reduce(operator.or_, map(Term, map(str, range(500)))).depth == 1
     with pytest.raises(QueryError, match="nested"):
         functools.reduce(lambda inner, _: ~inner, range(MAX_DEPTH + 1), Term("a"))
+    with pytest.raises(QueryError, match="a prefix is a string"):
+        Prefix(3)
     with pytest.raises(QueryError, match="not with and"):
         _ = Term("a") and Term("b")
 
