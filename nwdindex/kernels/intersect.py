@@ -5,8 +5,8 @@ from nwdindex.kernels.arrays import Bytes, I64s
 from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import (
     address_of,
-    among_sixteen,
     clear,
+    equal16,
     load16,
     load64,
     popcount,
@@ -47,7 +47,7 @@ def _array_and_array(small: int, count: int, large: int, large_count: int, out: 
         while block < last and load16(large, block + 15) < value:
             block = min(block + 16, last)
         store16(out, kept, value)
-        kept += among_sixteen(large + 2 * block, value)
+        kept += equal16(large + 2 * block, value) != 0
     return kept
 
 

@@ -5,12 +5,15 @@ address. Every value is an int64, which keeps numba from widening mixed signs to
 compiling a copy of each function for read-only arrays. Nothing here checks bounds.
 """
 
+import functools
 from collections.abc import Callable
 from typing import Any, cast
 
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
+
+LANES = 16
 
 _WORD = ir.IntType(64)
 _POISON_ON_ZERO = ir.Constant(ir.IntType(1), 0)
@@ -63,13 +66,42 @@ def _emit_clear(builder: Any, target: Any, size: Any) -> Any:
     return size
 
 
-def _emit_among_sixteen(builder: Any, base: Any, value: Any) -> Any:
-    lanes = ir.VectorType(ir.IntType(16), 16)
-    values = builder.load(builder.inttoptr(base, lanes.as_pointer()), align=1)
-    single = builder.insert_element(lanes(None), builder.trunc(value, lanes.element), _WORD(0))
-    every = builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), 16)(None))
-    equal = builder.bitcast(builder.icmp_unsigned("==", values, every), lanes.element)
-    return builder.zext(builder.icmp_unsigned("!=", equal, lanes.element(0)), _WORD)
+def _lanes(builder: Any, base: Any, bits: int) -> Any:
+    vector = ir.VectorType(ir.IntType(bits), LANES)
+    return builder.load(builder.inttoptr(base, vector.as_pointer()), align=1)
+
+
+def _as_bits(builder: Any, flags: Any) -> Any:
+    return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), _WORD)
+
+
+def _comparer(bits: int) -> Callable[[int, int], int]:
+    def emit(builder: Any, base: Any, value: Any) -> Any:
+        values = _lanes(builder, base, bits)
+        narrow = builder.trunc(value, values.type.element)
+        single = builder.insert_element(values.type(None), narrow, _WORD(0))
+        every = builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), LANES)(None))
+        return _as_bits(builder, builder.icmp_unsigned("==", values, every))
+
+    return cast(Callable[[int, int], int], _instruction(emit, 2))
+
+
+def byte_matcher(members: bytes) -> Callable[[int], int]:
+    """Like `equal8`, for a fixed set of bytes. It costs a comparison for each range of them."""
+    firsts = sorted(byte for byte in set(members) if byte - 1 not in set(members))
+    lasts = sorted(byte for byte in set(members) if byte + 1 not in set(members))
+
+    def emit(builder: Any, base: Any) -> Any:
+        values = _lanes(builder, base, 8)
+        within = (
+            builder.icmp_unsigned(
+                "<=", builder.sub(values, values.type(first)), values.type(last - first)
+            )
+            for first, last in zip(firsts, lasts, strict=True)
+        )
+        return _as_bits(builder, functools.reduce(builder.or_, within))
+
+    return cast(Callable[[int], int], _instruction(emit, 1))
 
 
 # load(base, index) and store(base, index, value): `index` counts elements of that width.
@@ -83,8 +115,9 @@ trailing_zeros: Callable[[int], int] = _instruction(lambda b, x: b.cttz(x, _POIS
 leading_zeros: Callable[[int], int] = _instruction(lambda b, x: b.ctlz(x, _POISON_ON_ZERO), 1)
 byte_swap: Callable[[int], int] = _instruction(lambda b, x: b.bswap(x), 1)
 unsigned_shift: Callable[[int, int], int] = _instruction(lambda b, x, by: b.lshr(x, by), 2)
-among_sixteen: Callable[[int, int], int] = _instruction(_emit_among_sixteen, 2)
-"""1 if a value is among the sixteen u16 at an address: one comparison of vectors on any CPU."""
+
+# equal(base, value) has a bit for each of `LANES` elements: one vector comparison on any CPU.
+equal8, equal16 = map(_comparer, (8, 16))
 
 
 def _address_of(context: Any, array: Any) -> Any:

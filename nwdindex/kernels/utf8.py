@@ -1,18 +1,8 @@
-"""Steps for copying UTF-8 a word at a time while checking it."""
+"""Checking UTF-8 inside a kernel."""
 
 from nwdindex.kernels.jit import inline
-from nwdindex.kernels.memory import trailing_zeros
 
-EACH_BYTE = 0x0101010101010101
-TOP_BITS = ~0x7F7F7F7F7F7F7F7F
-
-
-@inline
-def plain_bytes(word: int, a: int, b: int, c: int) -> int:
-    """How many bytes come before `a`, `b`, `c`, a control character or a byte past ASCII."""
-    stops = ((word ^ a * EACH_BYTE) - EACH_BYTE) | ((word ^ b * EACH_BYTE) - EACH_BYTE)
-    stops |= ((word ^ c * EACH_BYTE) - EACH_BYTE) | (word - 0x20 * EACH_BYTE) | word
-    return trailing_zeros(stops & TOP_BITS) >> 3
+CONTROLS, PAST_ASCII = bytes(range(0x20)), bytes(range(0x80, 0x100))
 
 
 @inline

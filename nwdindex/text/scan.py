@@ -3,21 +3,24 @@
 The u32 is the token's number, 0 for a gap, plus a flag for each kind of unit that it starts.
 """
 
+import string
+
 import numpy as np
 
 from nwdindex.kernels.arrays import Bytes, I32s, I64s
 from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import (
+    LANES,
     address_of,
+    byte_matcher,
     copy,
     load8,
     load16,
     load32,
-    load64,
     store32,
     trailing_zeros,
 )
-from nwdindex.kernels.utf8 import EACH_BYTE, TOP_BITS
+from nwdindex.kernels.utf8 import PAST_ASCII
 from nwdindex.text import characters as ch
 from nwdindex.text import sentences
 from nwdindex.text.analyzer import MAX_TOKEN_BYTES
@@ -38,6 +41,8 @@ _PLUS_PLUS = 0x2B2B
 _CURLY_APOSTROPHE = 0x9980E2
 # The bytes at which a token of ASCII letters may go on.
 _MAY_CONTINUE = np.array([byte >= 0x80 or chr(byte) in "0123456789'+#" for byte in range(256)])
+_letters_among = byte_matcher(string.ascii_letters.encode())
+_foreign_among = byte_matcher(PAST_ASCII)
 
 
 @inline
@@ -59,17 +64,9 @@ def _character(classes: int, at: int) -> tuple[int, int]:
 
 
 @inline
-def _leading_letters(word: int) -> int:
-    lower = word & ~TOP_BITS | 0x20 * EACH_BYTE
-    letters = (lower + (0x80 - 97) * EACH_BYTE) & ~(lower + (0x80 - 123) * EACH_BYTE) & ~word
-    return trailing_zeros(~letters & TOP_BITS) >> 3
-
-
-@inline
 def _ascii_letters(at: int) -> int:
-    """How many of the next 16 bytes in a row are ASCII letters. It takes no branch."""
-    first = _leading_letters(load64(at, 0))
-    return first + (first >> 3) * _leading_letters(load64(at, 1))
+    """How many of the next `LANES` bytes in a row are ASCII letters. It takes no branch."""
+    return trailing_zeros(~_letters_among(at))
 
 
 @kernel
@@ -79,10 +76,11 @@ def drop_ignored(text: Bytes, size: int, class_table: Bytes) -> None:
     end = at + size
     out = kept_from = at
     while at < end:
-        if load64(at, 0) & TOP_BITS == 0:
-            at += 8
+        foreign = _foreign_among(at)
+        if not foreign:
+            at += LANES
             continue
-        at += trailing_zeros(load64(at, 0) & TOP_BITS) >> 3
+        at += trailing_zeros(foreign)
         kind, width = _character(classes, at)
         if kind == ch.IGNORED:
             out += copy(out, kept_from, at - kept_from)
@@ -199,7 +197,7 @@ def scan(
             continue
         kind = _character(classes, start)[0]
         at = start + letters
-        while letters == 16:
+        while letters == LANES:
             letters = _ascii_letters(at)
             at += letters
         if (at == start) | load8(address_of(_MAY_CONTINUE), load8(at, 0)):

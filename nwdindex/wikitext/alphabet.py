@@ -9,6 +9,7 @@ import string
 import numpy as np
 
 from nwdindex.kernels.arrays import Bytes
+from nwdindex.kernels.utf8 import CONTROLS
 
 END = 0  # follows every page, so that looking ahead needs no bounds check
 JOIN = 1  # nothing to see, but what stands on its two sides cannot combine into markup
@@ -26,6 +27,7 @@ PIPE, PLUS, QUOTE, SEMICOLON, SLASH, STAR, UNDERSCORE, COMMA = b'|+";/*_,'
 LESS, GREATER, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET = b"<>{}[]"
 OPEN_PAREN, CLOSE_PAREN, ZERO, LOWER_A, LOWER_X = b"()0ax"
 NON_ASCII = 0x80
+INLINE_SIGNS = b"<&'[:_"
 
 _MARKUP = b"&|:'!-=_<>{}[]"
 _FIRST_STAND_IN = 14
@@ -48,7 +50,6 @@ JOIN_LINES = _translation(b"\n", b" ")
 SHOW = _translation(bytes(HIDE[list(_MARKUP)]), _MARKUP)
 FOLD = _translation(f"{string.ascii_uppercase}_".encode(), f"{string.ascii_lowercase} ".encode())
 
-_CONTROLS = bytes(range(SPACE))
 _DIGITS = string.digits.encode()
 _MEMBERS = (
     _DIGITS,
@@ -61,8 +62,7 @@ _MEMBERS = (
     bytes([LINK, NEWLINE, PARAGRAPH]) + b"<>[]{}",
     bytes([END, JOIN, LINK, WORD_END, LINE, PARAGRAPH]) + b'\n <>[]"',
     b".,;:!?)",
-    _CONTROLS + b"{}[]<|=",
-    _CONTROLS + b"<&'[:_",
+    CONTROLS + INLINE_SIGNS,
 )
 (
     DIGIT,
@@ -75,7 +75,6 @@ _MEMBERS = (
     NOT_IN_TITLE,
     NOT_IN_URL,
     CLOSING_PUNCTUATION,
-    NESTING_MARKUP,
     INLINE_MARKUP,
 ) = (1 << bit for bit in range(len(_MEMBERS)))
 CLASSES = np.array(

@@ -5,10 +5,11 @@ partners arrive, what lies between has been resolved already, and is rewritten i
 is never closed stays text, as on the wiki, and nothing recurses.
 """
 
-import numpy as np
-
+from nwdindex.kernels import memory
 from nwdindex.kernels.arrays import Bytes, I64s
-from nwdindex.kernels.jit import helper
+from nwdindex.kernels.jit import helper, inline
+from nwdindex.kernels.memory import LANES, byte_matcher, trailing_zeros
+from nwdindex.kernels.utf8 import CONTROLS
 from nwdindex.wikitext import alphabet as a
 from nwdindex.wikitext import tags
 from nwdindex.wikitext.links import rewrite_gallery, rewrite_link
@@ -21,6 +22,7 @@ from nwdindex.wikitext.spans import (
     find,
     find_last,
     is_a,
+    lanes_at,
     run_end,
     skip,
     skip_back,
@@ -35,6 +37,24 @@ _OPENER, _CONTENT, _COUNT, _ARGUMENTS, _HEIGHT = range(5)
 FRAME_COLUMNS = 5
 # Each level may read its content again, so this bound is what keeps the time linear.
 MAX_HEIGHT = 40
+
+_markup_among = byte_matcher(CONTROLS + b"{}[]<|=")
+
+
+@inline
+def _copy_plain(page: Bytes, place: int, text: Bytes, size: int) -> int:
+    """Copy up to a control character or markup of this pass, and say how far that is.
+
+    It reads and writes up to `LANES` bytes more, which the END marks and `SLACK` leave room for.
+    """
+    done = 0
+    while True:
+        source = lanes_at(page, place + done)
+        stops = _markup_among(source)
+        memory.copy(lanes_at(text, size + done), source, LANES)
+        if stops:
+            return done + trailing_zeros(stops)
+        done += LANES
 
 
 @helper
@@ -144,12 +164,9 @@ def resolve_nesting(
     depth = used = poem_end = gallery = gallery_end = 0
     _push(frames, 0, 0, 0, 0, 0)
     while size + end - place + SLACK < len(text):
+        plain = _copy_plain(page, place, text, size)
+        place, size = place + plain, size + plain
         byte = at(page, place)
-        while not is_a(byte, a.NESTING_MARKUP):
-            text[np.uint64(size)] = byte
-            size += 1
-            place += 1
-            byte = at(page, place)
         if place == end:
             return size
         if depth + 1 == len(frames) or used + 1 == len(arguments):

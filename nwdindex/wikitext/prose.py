@@ -3,16 +3,30 @@
 import numpy as np
 
 from nwdindex.kernels.arrays import Bytes, I64s
-from nwdindex.kernels.jit import helper
+from nwdindex.kernels.jit import helper, inline
+from nwdindex.kernels.memory import LANES, byte_matcher, copy, equal8, trailing_zeros
+from nwdindex.kernels.utf8 import CONTROLS
 from nwdindex.wikitext import alphabet as a
 from nwdindex.wikitext import tags
 from nwdindex.wikitext.names import ENTITY, SCHEME, SWITCH, look_up
-from nwdindex.wikitext.spans import FULL, SLACK, at, find_any, is_a, run_end, skip, skip_back
+from nwdindex.wikitext.spans import (
+    FULL,
+    SLACK,
+    at,
+    find_any,
+    is_a,
+    lanes_at,
+    run_end,
+    skip,
+    skip_back,
+)
 from nwdindex.wikitext.tags import find_attribute, read_tag
 
 GAP_CHARACTER = 0xFFFC
 _DELETE, _NO_BREAK_SPACE = 0x7F, 0xA0
 _LAST_CODE_POINT = 0x10FFFF
+
+_markup_among, _controls_among = byte_matcher(CONTROLS + a.INLINE_SIGNS), byte_matcher(CONTROLS)
 
 
 @helper
@@ -80,6 +94,32 @@ def _find_in_line(text: Bytes, place: int, end: int, wanted: int) -> int:
     return place
 
 
+@inline
+def _find_markup(text: Bytes, place: int, end: int) -> int:
+    """The first byte of the class INLINE_MARKUP, or `end`."""
+    while place + LANES <= end:
+        found = _markup_among(lanes_at(text, place))
+        if found:
+            return place + trailing_zeros(found)
+        place += LANES
+    return find_any(text, place, end, a.INLINE_MARKUP)
+
+
+@inline
+def _copy_tidy(text: Bytes, start: int, end: int, out: Bytes, size: int) -> int:
+    """Copy as far as no stand-in or second space needs care, and say how far that is."""
+    done = after_space = 0
+    while start + done < end and start + done + LANES <= len(text):
+        here = lanes_at(text, start + done)
+        spaces = equal8(here, a.SPACE)
+        stops = _controls_among(here) | spaces & (spaces << 1 | after_space)
+        copy(lanes_at(out, size + done), here, LANES)
+        if stops:
+            return min(done + trailing_zeros(stops), end - start)
+        done, after_space = done + LANES, spaces >> LANES - 1
+    return min(done, end - start)
+
+
 @helper
 def _separate(out: Bytes, size: int, separator: int, gap: bool) -> int:
     """Write what stands between two pieces of text. Between paragraphs a gap means nothing."""
@@ -115,7 +155,7 @@ def write_prose(names: I64s, text: Bytes, end: int, out: Bytes, origin: int) -> 
         elif byte <= a.PARAGRAPH:
             mark = max(byte, a.JOIN)
         elif not is_a(byte, a.INLINE_MARKUP):
-            place = find_any(text, place, end, a.INLINE_MARKUP)
+            place = _find_markup(text, place, end)
             if at(text, place) == a.COLON:
                 word = skip_back(text, start, place, a.ALPHANUMERIC)
                 stop = _url_end(names, text, word, end) if word < place else word
@@ -177,7 +217,9 @@ def write_prose(names: I64s, text: Bytes, end: int, out: Bytes, origin: int) -> 
             if character:
                 size = _encode(character, out, size)
                 continue
-            previous = 0
+            tidy = _copy_tidy(text, start, place, out, size)
+            start, size = start + tidy, size + tidy
+            previous = at(text, start - 1) if tidy else 0
             while start < place:
                 byte = at(a.SHOW, at(text, start))
                 out[np.uint64(size)] = byte

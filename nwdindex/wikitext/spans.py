@@ -4,10 +4,11 @@ import numpy as np
 
 from nwdindex.kernels.arrays import Bytes
 from nwdindex.kernels.jit import helper, inline
+from nwdindex.kernels.memory import LANES, address_of, equal8, trailing_zeros
 from nwdindex.wikitext.alphabet import CLASSES, WHITE
 
 # No step of a pass writes more than this many bytes beyond those it reads, unless through `copy`.
-SLACK = 16
+SLACK = 16 + LANES
 FULL = -1  # what a pass returns when its output might not fit
 
 
@@ -18,6 +19,13 @@ def at(text: Bytes, index: int) -> int:
 
 
 @inline
+def lanes_at(text: Bytes, start: int) -> int:
+    """The address of `text[start : start + LANES]`."""
+    at(text, start + LANES - 1)  # compiles to nothing, unless the fuzzer has bounds checked
+    return address_of(text) + start
+
+
+@inline
 def is_a(byte: int, classes: int) -> bool:
     return CLASSES[np.uint64(byte)] & classes != 0  # type: ignore[no-any-return]
 
@@ -25,6 +33,12 @@ def is_a(byte: int, classes: int) -> bool:
 @helper
 def find(text: Bytes, start: int, end: int, byte: int) -> int:
     """The first place of `byte`, or `end`."""
+    last = min(end, len(text)) - LANES
+    while start <= last:
+        found = equal8(lanes_at(text, start), byte)
+        if found:
+            return start + trailing_zeros(found)
+        start += LANES
     while start < end and at(text, start) != byte:
         start += 1
     return start

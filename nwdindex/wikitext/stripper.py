@@ -8,6 +8,7 @@ import numpy as np
 
 from nwdindex.kernels.arrays import Bytes, I64s
 from nwdindex.kernels.jit import kernel
+from nwdindex.kernels.memory import LANES
 from nwdindex.wikitext import alphabet as a
 from nwdindex.wikitext.blocks import mark_blocks
 from nwdindex.wikitext.nesting import FRAME_COLUMNS, resolve_nesting
@@ -80,7 +81,7 @@ class Stripper:
         # Text is nearly always shorter than its markup, but a few templates and a gap are not.
         room = 1.25
         while True:
-            source = np.frombuffer(bytearray([a.END]).join([b"", *pages, b""]), np.uint8)
+            source = np.frombuffer(bytearray([a.END]).join([b"", *pages, bytes(LANES)]), np.uint8)
             text = np.empty(int(longest * room), np.uint8)
             out = np.empty(int((len(source) + _HEADROOM) * room), np.uint8)
             closings = np.zeros(TAG_COUNT, np.int64)

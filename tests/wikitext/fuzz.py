@@ -6,11 +6,26 @@ atheris cannot see inside compiled code. So every page also goes through an inte
 the kernels, whose coverage guides the search and whose result must be the same.
 """
 
+import ctypes
 import importlib
 import os
 import sys
 
 import atheris
+
+
+def interpret_instructions():
+    memory = importlib.import_module("nwdindex.kernels.memory")
+
+    def among(members, address):
+        window = ctypes.string_at(int(address), memory.LANES)
+        return sum(1 << lane for lane, byte in enumerate(window) if byte in members)
+
+    memory.address_of = lambda array: array.ctypes.data
+    memory.byte_matcher = lambda members: lambda address: among(members, address)
+    memory.equal8 = lambda address, byte: among([byte], address)
+    memory.copy = lambda *operands: ctypes.memmove(*map(int, operands))
+    memory.trailing_zeros = lambda bits: int(bits & -bits).bit_length() - 1
 
 
 def interpreted_stripper():
@@ -20,6 +35,7 @@ def interpreted_stripper():
 
     jit = importlib.import_module("nwdindex.kernels.jit")
     jit.kernel = jit.helper = jit.inline = leave_uncompiled
+    interpret_instructions()
     for name in [name for name in sys.modules if name.startswith("nwdindex.wikitext")]:
         del sys.modules[name]
     with atheris.instrument_imports():

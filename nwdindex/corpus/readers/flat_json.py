@@ -13,21 +13,22 @@ import orjson
 from nwdindex.kernels.arrays import Bytes, I64s
 from nwdindex.kernels.jit import helper, kernel
 from nwdindex.kernels.memory import (
+    LANES,
     address_of,
+    byte_matcher,
     copy,
     load8,
     load16,
     load32,
-    load64,
     store8,
     store32,
-    store64,
+    trailing_zeros,
 )
 from nwdindex.kernels.strings import Strings, common_prefix
-from nwdindex.kernels.utf8 import plain_bytes, utf8_size
+from nwdindex.kernels.utf8 import CONTROLS, PAST_ASCII, utf8_size
 
 _UNUSUAL = 0
-_SLACK = 16
+_SLACK = 2 * LANES
 # What is done with a key's value.
 _SKIP, _KEEP, _KEEP_STRING = range(3)
 
@@ -39,6 +40,7 @@ _ESCAPES = np.zeros(256, np.uint8)
 _ESCAPES[list(b'"\\/bfnrt')] = list(b'"\\/\b\f\n\r\t')
 _HEX = np.full(256, 0xFF, np.uint8)
 _HEX[list(b"0123456789abcdefABCDEF")] = [*range(16), *range(10, 16)]
+_stops_among = byte_matcher(CONTROLS + b'"\\' + PAST_ASCII)
 
 
 @helper
@@ -72,12 +74,12 @@ def _code_point(at: int, out: int) -> tuple[int, int]:
 def _string(at: int, out: int) -> tuple[int, int]:
     """Unescape up to the closing quote, and return the addresses after it and after the text."""
     while at != _UNUSUAL:
-        word = store64(out, 0, load64(at, 0))
-        plain = plain_bytes(word, _QUOTE, _BACKSLASH, _QUOTE)
-        if plain == 8:
-            at, out = at + 8, out + 8
+        stops = _stops_among(at)
+        copy(out, at, LANES)
+        if not stops:
+            at, out = at + LANES, out + LANES
             continue
-        at, out = at + plain, out + plain
+        at, out = at + trailing_zeros(stops), out + trailing_zeros(stops)
         if load8(at, 0) == _QUOTE:
             return at + 1, out
         if load16(at, 0) == _SLASH_U:

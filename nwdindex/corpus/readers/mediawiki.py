@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 
+import numpy as np
+
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import Chunk
 from nwdindex.corpus.readers.pages import Pages, Site, XmlError, parse_xml
@@ -96,8 +98,11 @@ def read_pages(
 
 
 def _find_end(data: bytes) -> re.Match[bytes] | None:
-    at = data.find(b"</mediawiki")
-    return _END.search(data, at) if at >= 0 else None
+    # "<" is rare in a dump, and numpy finds it several times faster than `bytes.find` finds a word.
+    text = np.frombuffer(data, np.uint8)
+    tags = np.flatnonzero(text[:-3] == ord("<"))
+    likely = tags[(text[tags + 2] == ord("m")) & (text[tags + 3] == ord("e"))]
+    return _END.search(data, int(likely[0])) if len(likely) else None
 
 
 def _last_page_head(data: bytes, earlier: bytes) -> bytes:

@@ -11,25 +11,28 @@ import numpy as np
 from nwdindex.kernels.arrays import Bytes, I64s
 from nwdindex.kernels.jit import helper, kernel
 from nwdindex.kernels.memory import (
+    LANES,
     address_of,
+    byte_matcher,
     copy,
     load8,
     load32,
     load64,
     store8,
     store32,
-    store64,
+    trailing_zeros,
 )
-from nwdindex.kernels.utf8 import plain_bytes, utf8_size
+from nwdindex.kernels.utf8 import CONTROLS, PAST_ASCII, utf8_size
 
 _UNUSUAL = 0
-_SLACK = 16
+_SLACK = 2 * LANES
 _DIGITS = 7
 _LESS, _GREATER, _AMPERSAND, _QUOTE, _SLASH, _SPACE, _BANG, _QUESTION, _COLON = b'<>&"/ !?:'
 _LT, _GT, _AMP, _QUOT, _TEXT, _END_TEXT = (
     int.from_bytes(word, "little")
     for word in (b"&lt;", b"&gt;", b"&amp;", b"&quot;", b"<text", b"</text>")
 )
+_stops_among = byte_matcher(CONTROLS + b"<>&" + PAST_ASCII)
 
 
 class Lifted(NamedTuple):
@@ -42,12 +45,12 @@ class Lifted(NamedTuple):
 def _unescape(at: int, out: int) -> tuple[int, int]:
     """Copy up to `</text>`, and return its address and that after the text."""
     while True:
-        word = store64(out, 0, load64(at, 0))
-        plain = plain_bytes(word, _LESS, _GREATER, _AMPERSAND)
-        if plain == 8:
-            at, out = at + 8, out + 8
+        stops = _stops_among(at)
+        copy(out, at, LANES)
+        if not stops:
+            at, out = at + LANES, out + LANES
             continue
-        at, out = at + plain, out + plain
+        at, out = at + trailing_zeros(stops), out + trailing_zeros(stops)
         word = load64(at, 0)
         if word & 0xFF in (9, 10):
             size, meant = 1, word

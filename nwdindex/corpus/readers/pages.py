@@ -171,9 +171,10 @@ class _DumpBuilder(PageBuilder):
         content = revision.get("text")
         text = b""
         if content is not None:
-            text = etree.tostring(content, method="text", encoding="utf-8", with_tail=False)
-            if text and self._lifted is not None:
-                text = self._lifted[int(text)]
+            if self._lifted is None:
+                text = etree.tostring(content, method="text", encoding="utf-8", with_tail=False)
+            elif content.text:
+                text = self._lifted[int(content.text)]
             if not text and content.get("bytes", "0") != "0" and not content.get("deleted"):
                 self.batch.skipped[STUB] += 1
                 return
