@@ -150,7 +150,7 @@ def _slices(batch: Batch, room: int) -> list[Batch]:
     sizes = np.fromiter(map(len, batch.texts), np.int64, len(batch.texts))
     cuts = even_cuts(sizes + DOCUMENT_BYTES, _OVERFILL_BYTES)
     # What surely fits goes in at once, since Python joins only long texts without the GIL.
-    fitting = room // _OVERFILL_BYTES + 1
+    fitting = max(room, 0) // _OVERFILL_BYTES + 1
     cuts[:fitting] = [slice(cuts[:fitting][-1].stop)]
     slices = [
         Batch(

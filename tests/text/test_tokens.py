@@ -143,6 +143,16 @@ def test_a_token_past_the_limit_is_refused_or_skipped(tmp_path):
     assert len(index.info()["bad_records"]) == 1
 
 
+def test_skipped_documents_may_fill_a_run_with_their_words(tmp_path, monkeypatch):
+    monkeypatch.setattr("nwdindex.indexing.run._MAX_DISTINCT", 1000)
+    words = " ".join(map(str, range(2000)))
+    bad, good = tmp_path / "a.txt", tmp_path / "b.txt"
+    bad.write_text(f"{words} {'a' * (analyzer.MAX_TOKEN_BYTES + 1)}")
+    good.write_text("horse\nhorse rider")
+    index = nwdindex.build([bad, good], tmp_path / "index", split="line", skip_bad=True)
+    assert (index.total(), index.count("horse"), index.count("7")) == (2, 2, 0)
+
+
 @pytest.mark.parametrize("term", ["", "!!!", "\ufffc", "\u0301", "\ud800"])
 def test_a_term_without_a_token_is_an_error(term):
     with pytest.raises(nwdindex.QueryError):
