@@ -4,6 +4,7 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from nwdindex.cli import console
@@ -182,7 +183,7 @@ def open_index(args: Namespace, path: str | None = None) -> "Index":
         within=None if within is None else parse_query(within), where=conditions or None
     )
     for name, typed in conditions.items():
-        for value in typed.unmatched(index.field_values(name)):
+        for value in typed.unmatched(partial(index.has_value, name)):
             console.note(f"no document has {name}={value}")
     if not view.total():
         console.note("no document is in this sub-corpus, so every count is 0")

@@ -50,12 +50,11 @@ class Typed:
                 choices.append(Between(low or None, high or None) if dots else item)
         return choices
 
-    def unmatched(self, values: list[str]) -> list[str]:
-        """The listed values that are none of a field's `values`, which may be slips of typing."""
-        whole, *listed = self.choices()
-        if any(map(predicate(whole), values)):
+    def unmatched(self, occurs: Callable[[str], bool]) -> list[str]:
+        """The listed values that do not occur, which may be slips of typing."""
+        if occurs(self.text):
             return []
-        return [x for x in listed if isinstance(x, str) and not any(map(predicate(x), values))]
+        return [x for x in self.choices()[1:] if isinstance(x, str) and not occurs(x)]
 
 
 def parse_where(conditions: Iterable[str]) -> dict[str, Typed]:

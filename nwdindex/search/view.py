@@ -99,6 +99,12 @@ class View:
         present = np.unique(codes if self._scope is None else codes[self._scope])
         return sorted((values[code] for code in present), key=fields.sort_key)
 
+    def has_value(self, name: str, value: str) -> bool:
+        """Whether any document of the whole index has this value in a kept field."""
+        from nwdindex.search import fields
+
+        return fields.canonical(value) in self._snapshot.field(name)[0]
+
     def _remembered(self, purpose: str, key: object, make: Any) -> Any:
         """The last thing made for a purpose, if it was made for the same key."""
         last = self._memo.get(purpose)
