@@ -1,8 +1,30 @@
-"""Checking UTF-8 inside a kernel."""
+"""Steps for copying UTF-8 while checking it."""
+
+from collections.abc import Callable
 
 from nwdindex.kernels.jit import inline
+from nwdindex.kernels.memory import LANES, byte_matcher, copy, trailing_zeros
 
 CONTROLS, PAST_ASCII = bytes(range(0x20)), bytes(range(0x80, 0x100))
+
+
+def plain_copier(signs: bytes) -> Callable[[int, int], tuple[int, int]]:
+    """A step that copies up to one of `signs`, a control character or a byte past ASCII.
+
+    It returns the two addresses there, and reads and writes up to `LANES` bytes beyond them.
+    """
+    stops_among = byte_matcher(CONTROLS + signs + PAST_ASCII)
+
+    @inline
+    def copy_plain(at: int, out: int) -> tuple[int, int]:
+        while True:
+            stops = stops_among(at)
+            copy(out, at, LANES)
+            if stops:
+                return at + trailing_zeros(stops), out + trailing_zeros(stops)
+            at, out = at + LANES, out + LANES
+
+    return copy_plain
 
 
 @inline

@@ -15,17 +15,15 @@ from nwdindex.kernels.jit import helper, kernel
 from nwdindex.kernels.memory import (
     LANES,
     address_of,
-    byte_matcher,
     copy,
     load8,
     load16,
     load32,
     store8,
     store32,
-    trailing_zeros,
 )
 from nwdindex.kernels.strings import Strings, common_prefix
-from nwdindex.kernels.utf8 import CONTROLS, PAST_ASCII, utf8_size
+from nwdindex.kernels.utf8 import plain_copier, utf8_size
 
 _UNUSUAL = 0
 _SLACK = 2 * LANES
@@ -40,7 +38,7 @@ _ESCAPES = np.zeros(256, np.uint8)
 _ESCAPES[list(b'"\\/bfnrt')] = list(b'"\\/\b\f\n\r\t')
 _HEX = np.full(256, 0xFF, np.uint8)
 _HEX[list(b"0123456789abcdefABCDEF")] = [*range(16), *range(10, 16)]
-_stops_among = byte_matcher(CONTROLS + b'"\\' + PAST_ASCII)
+_copy_plain = plain_copier(b'"\\')
 
 
 @helper
@@ -74,12 +72,7 @@ def _code_point(at: int, out: int) -> tuple[int, int]:
 def _string(at: int, out: int) -> tuple[int, int]:
     """Unescape up to the closing quote, and return the addresses after it and after the text."""
     while at != _UNUSUAL:
-        stops = _stops_among(at)
-        copy(out, at, LANES)
-        if not stops:
-            at, out = at + LANES, out + LANES
-            continue
-        at, out = at + trailing_zeros(stops), out + trailing_zeros(stops)
+        at, out = _copy_plain(at, out)
         if load8(at, 0) == _QUOTE:
             return at + 1, out
         if load16(at, 0) == _SLASH_U:

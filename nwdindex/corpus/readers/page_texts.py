@@ -13,16 +13,14 @@ from nwdindex.kernels.jit import helper, kernel
 from nwdindex.kernels.memory import (
     LANES,
     address_of,
-    byte_matcher,
     copy,
     load8,
     load32,
     load64,
     store8,
     store32,
-    trailing_zeros,
 )
-from nwdindex.kernels.utf8 import CONTROLS, PAST_ASCII, utf8_size
+from nwdindex.kernels.utf8 import plain_copier, utf8_size
 
 _UNUSUAL = 0
 _SLACK = 2 * LANES
@@ -32,7 +30,7 @@ _LT, _GT, _AMP, _QUOT, _TEXT, _END_TEXT = (
     int.from_bytes(word, "little")
     for word in (b"&lt;", b"&gt;", b"&amp;", b"&quot;", b"<text", b"</text>")
 )
-_stops_among = byte_matcher(CONTROLS + b"<>&" + PAST_ASCII)
+_copy_plain = plain_copier(b"<>&")
 
 
 class Lifted(NamedTuple):
@@ -45,12 +43,7 @@ class Lifted(NamedTuple):
 def _unescape(at: int, out: int) -> tuple[int, int]:
     """Copy up to `</text>`, and return its address and that after the text."""
     while True:
-        stops = _stops_among(at)
-        copy(out, at, LANES)
-        if not stops:
-            at, out = at + LANES, out + LANES
-            continue
-        at, out = at + trailing_zeros(stops), out + trailing_zeros(stops)
+        at, out = _copy_plain(at, out)
         word = load64(at, 0)
         if word & 0xFF in (9, 10):
             size, meant = 1, word
