@@ -6,16 +6,17 @@ from typing import TYPE_CHECKING
 from nwdindex.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from nwdindex.analysis.index import Index as Index
     from nwdindex.api import add as add
     from nwdindex.api import build as build
     from nwdindex.api import extract as extract
     from nwdindex.api import merge as merge
     from nwdindex.api import open as open
     from nwdindex.api import verify as verify
-    from nwdindex.corpus.fetch import fetch as fetch
     from nwdindex.corpus.model import Document as Document
     from nwdindex.distance.measures import measure_from_counts as measure_from_counts
     from nwdindex.distance.nwd import nwd_from_counts as nwd_from_counts
+    from nwdindex.dumps.mirror import fetch as fetch
     from nwdindex.errors import DamagedIndexError as DamagedIndexError
     from nwdindex.errors import IndexLockedError as IndexLockedError
     from nwdindex.errors import IndexTooNewError as IndexTooNewError
@@ -28,20 +29,19 @@ if TYPE_CHECKING:
     from nwdindex.errors import UsageError as UsageError
     from nwdindex.experiments.runner import check_experiment as check_experiment
     from nwdindex.experiments.runner import run_experiment as run_experiment
-    from nwdindex.index.index import Index as Index
     from nwdindex.learn.classification import classify as classify
     from nwdindex.learn.clustering import cluster as cluster
-    from nwdindex.learn.compression import ncd as ncd
     from nwdindex.learn.evaluation import evaluate as evaluate
     from nwdindex.learn.matching import match as match
+    from nwdindex.learn.methods.profiles import Profiles as Profiles
+    from nwdindex.learn.methods.vectors import Lsa as Lsa
+    from nwdindex.learn.ncd import ncd as ncd
     from nwdindex.learn.pmi_ir import choose as choose
     from nwdindex.learn.pmi_ir import orientation as orientation
-    from nwdindex.learn.profiles import Profiles as Profiles
     from nwdindex.learn.transformer import TermVectorizer as TermVectorizer
     from nwdindex.learn.trees.tree import Tree as Tree
     from nwdindex.learn.trees.tree import quartet_tree as quartet_tree
     from nwdindex.learn.trial import wordnet_trial as wordnet_trial
-    from nwdindex.learn.vectors import Lsa as Lsa
     from nwdindex.search.expression import And as And
     from nwdindex.search.expression import Expression as Expression
     from nwdindex.search.expression import Near as Near
@@ -57,25 +57,25 @@ if TYPE_CHECKING:
 # A name added here is also added above, for type checkers.
 _EXPORTS = {
     "api": "add build extract merge open verify",
-    "corpus.fetch": "fetch",
+    "dumps.mirror": "fetch",
     "corpus.model": "Document",
     "distance.measures": "measure_from_counts",
     "distance.nwd": "nwd_from_counts",
     "errors": "DamagedIndexError IndexLockedError IndexTooNewError InputError LimitError "
     "MissingExtraError NwdIndexError QueryError StorageError UsageError",
     "experiments.runner": "check_experiment run_experiment",
-    "index.index": "Index",
+    "analysis.index": "Index",
     "learn.classification": "classify",
     "learn.clustering": "cluster",
-    "learn.compression": "ncd",
+    "learn.ncd": "ncd",
     "learn.evaluation": "evaluate",
     "learn.matching": "match",
     "learn.pmi_ir": "choose orientation",
-    "learn.profiles": "Profiles",
+    "learn.methods.profiles": "Profiles",
     "learn.transformer": "TermVectorizer",
     "learn.trees.tree": "Tree quartet_tree",
     "learn.trial": "wordnet_trial",
-    "learn.vectors": "Lsa",
+    "learn.methods.vectors": "Lsa",
     "search.expression": "And Expression Near Not Or Prefix Term",
     "search.fields": "Between",
     "search.parser": "parse_query",

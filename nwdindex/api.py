@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from nwdindex.analysis.index import Index
 from nwdindex.errors import UsageError
-from nwdindex.index.index import Index
 
 if TYPE_CHECKING:
     from nwdindex.corpus.model import Document, ReadOptions

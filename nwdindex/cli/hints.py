@@ -8,8 +8,8 @@ from nwdindex.errors import QueryError
 from nwdindex.output.text import shorten
 
 if TYPE_CHECKING:
-    from nwdindex.index.index import Index
-    from nwdindex.index.scope import Operand
+    from nwdindex.analysis.index import Index
+    from nwdindex.analysis.scope import Operand
 
 _MOST_EXPLAINED = 5
 

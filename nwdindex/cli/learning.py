@@ -4,15 +4,15 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from typing import Any
 
+from nwdindex.analysis.index import Index
+from nwdindex.analysis.scope import Operand
 from nwdindex.cli import console, options, views
-from nwdindex.corpus.lists import read_terms
 from nwdindex.errors import UsageError
-from nwdindex.index.index import Index
-from nwdindex.index.scope import Operand
-from nwdindex.learn.finite import Repairs
-from nwdindex.learn.method import Learned
-from nwdindex.learn.methods import CLASSIFYING_METHODS, METHODS
+from nwdindex.learn.methods.base import Learned
+from nwdindex.learn.methods.registry import CLASSIFYING_METHODS, METHODS
 from nwdindex.learn.pmi_ir import REACH, SCORES
+from nwdindex.learn.repairs import Repairs
+from nwdindex.lists.files import read_terms
 
 DEBIAN_WORDNET = "/usr/share/wordnet"
 

@@ -11,7 +11,7 @@ from nwdindex.cli import console
 from nwdindex.errors import InputError, QueryError, UsageError
 
 if TYPE_CHECKING:
-    from nwdindex.index.index import Index
+    from nwdindex.analysis.index import Index
     from nwdindex.search.expression import Expression
 
 _LIKE_AN_EXPRESSION = re.compile(r" (?:AND|OR|NEAR/\d+) |\bNOT |\w\*$")
@@ -168,7 +168,7 @@ def add_seed(parser: ArgumentParser) -> None:
 
 def open_index(args: Namespace, path: str | None = None) -> "Index":
     """The index at `path` or `args.index`, narrowed by `--within` and `--where` if given."""
-    from nwdindex.index.index import Index
+    from nwdindex.analysis.index import Index
 
     index = Index(args.index if path is None else path)
     within, where = getattr(args, "within", None), getattr(args, "where", None)

@@ -5,8 +5,8 @@ from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from nwdindex.analysis.index import Index
 from nwdindex.cli import console
-from nwdindex.index.index import Index
 from nwdindex.machine import format_size
 from nwdindex.output.formats import for_people, table_lines
 

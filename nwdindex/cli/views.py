@@ -7,8 +7,8 @@ from nwdindex.cli import console
 from nwdindex.output.formats import for_people, table_lines
 
 if TYPE_CHECKING:
-    from nwdindex.index.distances import Counts
-    from nwdindex.index.result import Result
+    from nwdindex.analysis.distances import Counts
+    from nwdindex.analysis.result import Result
 
 
 def show(args: Namespace, result: "Result", *footer: str) -> None:

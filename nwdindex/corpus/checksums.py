@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from nwdindex.corpus.compression import plain_name
-from nwdindex.corpus.decoding import decode
+from nwdindex.corpus.containers.compression import plain_name
+from nwdindex.corpus.containers.decoding import decode
 from nwdindex.errors import InputError
 
 _SUM = re.compile(r"^([0-9a-fA-F]{64})[ \t]+\*?(?:\./)?(.+?)\s*$", re.MULTILINE)

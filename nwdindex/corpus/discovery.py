@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from pathlib import Path
 
-from nwdindex.corpus.archives import printable
 from nwdindex.corpus.checksums import promised_sums
-from nwdindex.corpus.decoding import check_encoding
+from nwdindex.corpus.containers.archives import printable
+from nwdindex.corpus.containers.decoding import check_encoding
 from nwdindex.corpus.model import FORMATS, SPLITS, Document, ReadOptions, Source
 from nwdindex.corpus.recognition import (
     format_by_name,

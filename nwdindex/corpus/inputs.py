@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from nwdindex.corpus.containers.stream import BLOCK_BYTES, ByteStream, count_lines
 from nwdindex.corpus.model import CHUNK_BYTES, MAX_DOCUMENT_BYTES, ReadingMemoryError, ReadOptions
-from nwdindex.corpus.stream import BLOCK_BYTES, ByteStream, count_lines
 from nwdindex.errors import LimitError
 from nwdindex.machine import format_size
 

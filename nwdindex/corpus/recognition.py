@@ -4,8 +4,8 @@ import re
 from contextlib import suppress
 
 from nwdindex.corpus.batches import BadRecordError
-from nwdindex.corpus.compression import plain_name
-from nwdindex.corpus.decoding import WIDE_MARKS, UndecodableError
+from nwdindex.corpus.containers.compression import plain_name
+from nwdindex.corpus.containers.decoding import WIDE_MARKS, UndecodableError
 from nwdindex.corpus.fields import text_route
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.readers.jsonl import parse_line

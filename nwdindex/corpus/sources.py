@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nwdindex.corpus.batches import BadRecordError, BatchBuilder, bundled
+from nwdindex.corpus.containers.stream import ByteStream, StoredBytes
 from nwdindex.corpus.inputs import Input, Reading
 from nwdindex.corpus.model import Chunk, Document, Progress, ReadOptions, SourceRecord, Split
-from nwdindex.corpus.stream import ByteStream, StoredBytes
 from nwdindex.corpus.unpacking import unpack
 from nwdindex.errors import InputError, UsageError
 

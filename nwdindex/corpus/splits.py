@@ -9,18 +9,18 @@ from itertools import pairwise
 from pathlib import Path
 from typing import IO
 
-from nwdindex.corpus.compression import (
+from nwdindex.corpus.containers.compression import (
     bzip2_blocks,
     bzip2_streams,
     checked,
     compression_of,
     plain_name,
 )
+from nwdindex.corpus.containers.stream import BLOCK_BYTES, ByteStream, blocks_of
 from nwdindex.corpus.inputs import Input, Reading
 from nwdindex.corpus.model import Chunk, Progress, ReadOptions, Split
 from nwdindex.corpus.readers import mediawiki, parquet
 from nwdindex.corpus.readers.pages import Site
-from nwdindex.corpus.stream import BLOCK_BYTES, ByteStream, blocks_of
 from nwdindex.errors import InputError
 
 _STREAM_START = re.compile(rb"BZh[1-9]1AY&SY")

@@ -4,14 +4,14 @@ import importlib
 from collections.abc import Iterator
 from dataclasses import replace
 
-from nwdindex.corpus.archives import members
 from nwdindex.corpus.batches import BatchBuilder
-from nwdindex.corpus.compression import decompressed
-from nwdindex.corpus.decoding import UndecodableError, as_utf8
+from nwdindex.corpus.containers.archives import members
+from nwdindex.corpus.containers.compression import decompressed
+from nwdindex.corpus.containers.decoding import UndecodableError, as_utf8
+from nwdindex.corpus.containers.stream import ByteStream
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import Chunk
 from nwdindex.corpus.recognition import UnreadableError, binary_format, text_format
-from nwdindex.corpus.stream import ByteStream
 from nwdindex.errors import InputError, LimitError
 
 _MOST_LAYERS = 8

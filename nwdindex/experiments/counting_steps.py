@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from nwdindex.analysis.pairs import Pairs
 from nwdindex.experiments import schema
 from nwdindex.experiments.findings import Finding, Grid, Inputs, Picture, finding_of
-from nwdindex.index.pairs import Pairs
 from nwdindex.learn.evaluation import spearman
 from nwdindex.learn.pmi_ir import Question, choose, orientation
 from nwdindex.plot.canvas import canvas, label, render

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from nwdindex.index.index import Index
-from nwdindex.learn.method import Learned
+from nwdindex.analysis.index import Index
+from nwdindex.learn.methods.base import Learned
 
 
 @dataclass(frozen=True)

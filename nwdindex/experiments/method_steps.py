@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from nwdindex.corpus.lists import read_rated
+from nwdindex.analysis.matrix import labelled_rows
 from nwdindex.experiments import schema
 from nwdindex.experiments.findings import (
     Exhibit,
@@ -19,18 +19,18 @@ from nwdindex.experiments.findings import (
     Picture,
     finding_of,
 )
-from nwdindex.index.matrix import labelled_rows
 from nwdindex.kernels.arrays import Floats
 from nwdindex.learn.classification import classify
 from nwdindex.learn.clustering import cluster
 from nwdindex.learn.evaluation import evaluate
-from nwdindex.learn.finite import Repairs
 from nwdindex.learn.matching import match_by
-from nwdindex.learn.method import Method
+from nwdindex.learn.methods.base import Method
+from nwdindex.learn.methods.vectors import VectorMethod
+from nwdindex.learn.repairs import Repairs
 from nwdindex.learn.trees.drawing import draw
 from nwdindex.learn.trees.tree import Tree
 from nwdindex.learn.trial import wordnet_trial
-from nwdindex.learn.vectors import VectorMethod
+from nwdindex.lists.files import read_rated
 from nwdindex.plot.heatmap import heatmap
 
 # Dark enough for text, and told apart with the commoner kinds of colour blindness.

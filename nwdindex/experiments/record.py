@@ -10,8 +10,8 @@ from typing import Any
 
 import orjson
 
+from nwdindex.analysis.index import Index
 from nwdindex.errors import InputError
-from nwdindex.index.index import Index
 from nwdindex.output.text import shorten
 from nwdindex.version import __version__
 

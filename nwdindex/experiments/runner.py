@@ -11,15 +11,15 @@ from typing import Any
 
 import msgspec
 
+from nwdindex.analysis.index import Index
 from nwdindex.errors import InputError, QueryError, StorageError, UsageError
 from nwdindex.experiments import counting_steps, method_steps, record, schema
 from nwdindex.experiments.findings import Finding, Inputs
 from nwdindex.experiments.report import report
 from nwdindex.extras import require
-from nwdindex.index.index import Index
-from nwdindex.learn.finite import NoEvidenceError
-from nwdindex.learn.method import Ledger
-from nwdindex.learn.methods import method_for
+from nwdindex.learn.methods.base import Ledger
+from nwdindex.learn.methods.registry import method_for
+from nwdindex.learn.repairs import NoEvidenceError
 from nwdindex.learn.wordnet import data_files
 from nwdindex.output.files import replacing
 from nwdindex.search.unit import Unit

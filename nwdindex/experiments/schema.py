@@ -10,7 +10,7 @@ from typing import Annotated, Literal, get_args
 import msgspec
 from msgspec import Meta, Struct, field
 
-from nwdindex.corpus.decoding import decode
+from nwdindex.corpus.containers.decoding import decode
 from nwdindex.errors import InputError, LimitError
 from nwdindex.search.unit import Unit
 

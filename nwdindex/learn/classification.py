@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
+from nwdindex.analysis.index import Index
+from nwdindex.analysis.scope import Operand, Total, listed
 from nwdindex.errors import InputError
-from nwdindex.index.index import Index
-from nwdindex.index.scope import Operand, Total, listed
 from nwdindex.learn.features import choose_anchors, finite_features, raw_features, usable_anchors
-from nwdindex.learn.finite import NoEvidenceError, Repairs, infinite_pairs, some_of
-from nwdindex.learn.method import Learned, Method
-from nwdindex.learn.methods import method_for
+from nwdindex.learn.methods.base import Learned, Method
+from nwdindex.learn.methods.registry import method_for
+from nwdindex.learn.methods.vectors import VectorMethod
+from nwdindex.learn.repairs import NoEvidenceError, Repairs, infinite_pairs, some_of
 from nwdindex.learn.svm import Svm, train_svm
-from nwdindex.learn.vectors import VectorMethod
 from nwdindex.search.expression import Expression
 from nwdindex.search.unit import Unit
 

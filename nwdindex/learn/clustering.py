@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from nwdindex.index.index import Index
-from nwdindex.index.scope import Operand, Total, listed
-from nwdindex.learn.method import Method
-from nwdindex.learn.methods import method_for
+from nwdindex.analysis.index import Index
+from nwdindex.analysis.scope import Operand, Total, listed
+from nwdindex.learn.methods.base import Method
+from nwdindex.learn.methods.registry import method_for
 from nwdindex.learn.trees.tree import Tree, check_size, quartet_tree
 from nwdindex.search.unit import Unit
 

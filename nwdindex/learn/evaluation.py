@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from nwdindex.analysis.index import Index
+from nwdindex.analysis.scope import Operand, Total
 from nwdindex.errors import InputError
-from nwdindex.index.index import Index
-from nwdindex.index.scope import Operand, Total
 from nwdindex.kernels.arrays import Floats
-from nwdindex.learn.finite import Repairs
-from nwdindex.learn.method import Learned, Method
-from nwdindex.learn.methods import method_for
+from nwdindex.learn.methods.base import Learned, Method
+from nwdindex.learn.methods.registry import method_for
+from nwdindex.learn.repairs import Repairs
 from nwdindex.search.unit import Unit
 
 _RULE = (

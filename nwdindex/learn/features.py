@@ -4,11 +4,11 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from nwdindex.index.scope import Operand
+from nwdindex.analysis.scope import Operand
 from nwdindex.kernels.arrays import Floats
-from nwdindex.learn.finite import NoEvidenceError, some_of
-from nwdindex.learn.method import INDEPENDENT, Method
-from nwdindex.learn.vectors import VectorMethod
+from nwdindex.learn.methods.base import INDEPENDENT, Method
+from nwdindex.learn.methods.vectors import VectorMethod
+from nwdindex.learn.repairs import NoEvidenceError, some_of
 
 ANCHORS_PER_CLASS = 10
 _CANDIDATES = 5_000

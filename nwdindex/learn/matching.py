@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from nwdindex.analysis.index import Index
+from nwdindex.analysis.scope import Operand, Total, listed
 from nwdindex.errors import InputError, LimitError
 from nwdindex.extras import require
-from nwdindex.index.index import Index
-from nwdindex.index.scope import Operand, Total, listed
 from nwdindex.kernels.arrays import Floats
-from nwdindex.learn.finite import NoEvidenceError, Repairs, infinite_pairs
-from nwdindex.learn.method import INDEPENDENT, Learned, Method, Pair
-from nwdindex.learn.methods import method_for
+from nwdindex.learn.methods.base import INDEPENDENT, Learned, Method, Pair
+from nwdindex.learn.methods.registry import method_for
+from nwdindex.learn.repairs import NoEvidenceError, Repairs, infinite_pairs
 from nwdindex.search.unit import Unit
 
 MOST_EXHAUSTIVE = 8

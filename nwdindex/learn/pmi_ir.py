@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nwdindex.analysis.index import Index
+from nwdindex.analysis.scope import Operand, Scope, check_at_least, listed
 from nwdindex.errors import InputError, UsageError
-from nwdindex.index.index import Index
-from nwdindex.index.scope import Operand, Scope, check_at_least, listed
 from nwdindex.kernels.arrays import Floats, I64s
-from nwdindex.learn.finite import NoEvidenceError, Repairs
-from nwdindex.learn.method import Learned
+from nwdindex.learn.methods.base import Learned
+from nwdindex.learn.repairs import NoEvidenceError, Repairs
 from nwdindex.search.expression import And, Expression, Near, Or
 from nwdindex.search.unit import Unit
 

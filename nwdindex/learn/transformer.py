@@ -7,14 +7,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from nwdindex.analysis.index import Index
+from nwdindex.analysis.scope import Operand, Total, listed
 from nwdindex.errors import UsageError
 from nwdindex.extras import require
-from nwdindex.index.index import Index
-from nwdindex.index.scope import Operand, Total, listed
 from nwdindex.kernels.arrays import Floats
 from nwdindex.learn.features import choose_anchors, finite_features, raw_features
-from nwdindex.learn.methods import method_for
-from nwdindex.learn.vectors import VectorMethod
+from nwdindex.learn.methods.registry import method_for
+from nwdindex.learn.methods.vectors import VectorMethod
 
 try:
     from sklearn.base import BaseEstimator, TransformerMixin

@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
+from nwdindex.analysis.index import Index
+from nwdindex.analysis.scope import Total, check_at_least
 from nwdindex.errors import QueryError
-from nwdindex.index.index import Index
-from nwdindex.index.scope import Total, check_at_least
 from nwdindex.learn.features import finite_features, raw_features
-from nwdindex.learn.finite import NoEvidenceError, Repairs, infinite_pairs
-from nwdindex.learn.method import Learned, Method
-from nwdindex.learn.methods import method_for
+from nwdindex.learn.methods.base import Learned, Method
+from nwdindex.learn.methods.registry import method_for
+from nwdindex.learn.methods.vectors import VectorMethod
+from nwdindex.learn.repairs import NoEvidenceError, Repairs, infinite_pairs
 from nwdindex.learn.svm import train_svm
-from nwdindex.learn.vectors import VectorMethod
 from nwdindex.learn.wordnet import Synset, category, read_wordnet
 from nwdindex.plot.canvas import canvas, render
 from nwdindex.search.unit import Unit

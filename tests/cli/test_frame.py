@@ -114,7 +114,7 @@ def test_a_one_off_question_imports_nothing_heavy(farm_path, words):
     done = process(words[0], farm_path, *words[1:], python=["-X", "importtime"], text=True)
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert done.returncode == 0
-    assert "nwdindex.index.index" in imported
+    assert "nwdindex.analysis.index" in imported
     assert not imported & {"numba", "scipy", "pandas", "matplotlib", "sklearn", "tqdm", "lxml"}
 
 

@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 from tests.corpus.test_fetch import mirror as mirror
+
 from tests.support.shared import REPOSITORY
 
 SAMPLE = REPOSITORY / "data" / "sample.xml"

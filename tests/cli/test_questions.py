@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import nwdindex
-from nwdindex.learn.profiles import profile_neighbors
+from nwdindex.learn.methods.profiles import profile_neighbors
 from nwdindex.output.formats import json_line
 from tests.support import farm
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import pytest
 
-from nwdindex.corpus import lists
 from nwdindex.errors import NwdIndexError
+from nwdindex.lists import files as lists
 from tests.support.corpus import dump, page, read, revision, write
 
 ENTERPRISE = {

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nwdindex.corpus.decoding import decode
+from nwdindex.corpus.containers.decoding import decode
 from nwdindex.errors import InputError, UsageError
 from tests.support.corpus import read, write
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import nwdindex
-from nwdindex.learn import cache, vectors
-from nwdindex.learn.methods import method_for
+from nwdindex.learn.methods import cache, vectors
+from nwdindex.learn.methods.registry import method_for
 from tests.support import topics
 
 BOAT = "big old wooden sailing boat"

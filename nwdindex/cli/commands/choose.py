@@ -3,12 +3,12 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
+from nwdindex.analysis.index import Index
 from nwdindex.cli import learning, options
-from nwdindex.corpus.columns import folded
-from nwdindex.corpus.rows import Sheet
 from nwdindex.errors import UsageError
-from nwdindex.index.index import Index
 from nwdindex.learn.pmi_ir import Question, choose
+from nwdindex.lists.columns import folded
+from nwdindex.lists.rows import Sheet
 
 EXAMPLE = """\
 nwdindex choose wiki.nwd physician lawyer doctor farmer sailor

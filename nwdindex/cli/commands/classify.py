@@ -2,14 +2,14 @@
 
 from argparse import ArgumentParser, Namespace
 
+from nwdindex.analysis.index import Index
+from nwdindex.analysis.scope import Operand
 from nwdindex.cli import learning, options
-from nwdindex.corpus.columns import LABELLED, read_columns
-from nwdindex.corpus.lists import read_terms
-from nwdindex.corpus.rows import Sheet
-from nwdindex.index.index import Index
-from nwdindex.index.scope import Operand
 from nwdindex.learn.classification import classify
-from nwdindex.learn.finite import some_of
+from nwdindex.learn.repairs import some_of
+from nwdindex.lists.columns import LABELLED, read_columns
+from nwdindex.lists.files import read_terms
+from nwdindex.lists.rows import Sheet
 
 EXAMPLE = """\
 nwdindex classify wiki.nwd --train train.tsv --test test.tsv --anchors anchors.txt

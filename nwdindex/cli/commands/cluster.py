@@ -2,12 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 
+from nwdindex.analysis.result import caption
 from nwdindex.cli import console, learning, options
-from nwdindex.corpus.lists import read_matrix
 from nwdindex.errors import InputError, UsageError
-from nwdindex.index.result import caption
 from nwdindex.learn.clustering import cluster
 from nwdindex.learn.trees.tree import Tree, format_of, quartet_tree
+from nwdindex.lists.files import read_matrix
 
 EXAMPLE = """\
 nwdindex cluster wiki.nwd terms.txt

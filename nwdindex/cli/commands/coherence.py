@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from nwdindex.cli import console, hints, options, views
-from nwdindex.corpus.lists import read_topics
 from nwdindex.distance.coherence import COHERENCES, coherence_named
+from nwdindex.lists.files import read_topics
 from nwdindex.output.formats import for_people
 from nwdindex.output.text import shorten
 

@@ -6,11 +6,11 @@ It is 0 for terms that always occur together, and about 1 for unrelated ones.
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from nwdindex.analysis.distances import Breakdown, Distance
 from nwdindex.cli import console, hints, options, views
 from nwdindex.distance.measures import MEASURES
 from nwdindex.distance.nwd import NEVER_TOGETHER, UNKNOWN_TERM
 from nwdindex.errors import UsageError
-from nwdindex.index.distances import Breakdown, Distance
 from nwdindex.output.formats import for_people
 
 EXAMPLE = """\

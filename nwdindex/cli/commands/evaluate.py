@@ -6,8 +6,8 @@ No pair is dropped: those with an unknown term rank last.
 from argparse import ArgumentParser, Namespace
 
 from nwdindex.cli import console, learning, options
-from nwdindex.corpus.lists import read_rated
 from nwdindex.learn.evaluation import evaluate
+from nwdindex.lists.files import read_rated
 
 EXAMPLE = """\
 nwdindex evaluate wiki.nwd wordsim353.txt --unit passage:200

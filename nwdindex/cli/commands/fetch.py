@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from tqdm import tqdm
 
 from nwdindex.cli import console, options
-from nwdindex.corpus.fetch import fetch
+from nwdindex.dumps.mirror import fetch
 
 EXAMPLE = """\
 nwdindex fetch simplewiki -o dumps

@@ -6,8 +6,8 @@ The status is 1 if no pairing has a positive correlation.
 from argparse import ArgumentParser, Namespace
 
 from nwdindex.cli import console, learning, options
-from nwdindex.corpus.lists import read_pairs
 from nwdindex.learn.matching import match
+from nwdindex.lists.files import read_pairs
 
 EXAMPLE = """\
 nwdindex match en.nwd es.nwd --known known.tsv --left english.txt --right spanish.txt

@@ -3,13 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from nwdindex.analysis.export import format_of, matrix_lines, write_matrix
+from nwdindex.analysis.matrix import BYTES_PER_LISTED_CELL, MatrixPlan, labelled_rows
+from nwdindex.analysis.scope import Operand, Scope
 from nwdindex.cli import console, hints, options
-from nwdindex.corpus.lists import read_terms
 from nwdindex.distance.measures import MEASURES
 from nwdindex.errors import UsageError
-from nwdindex.index.export import format_of, matrix_lines, write_matrix
-from nwdindex.index.matrix import BYTES_PER_LISTED_CELL, MatrixPlan, labelled_rows
-from nwdindex.index.scope import Operand, Scope
+from nwdindex.lists.files import read_terms
 from nwdindex.machine import require_memory
 
 EXAMPLE = """\

@@ -5,7 +5,7 @@ from itertools import chain
 
 from nwdindex.cli import console, options
 from nwdindex.errors import UsageError
-from nwdindex.learn.compression import COMPRESSORS, ncd
+from nwdindex.learn.ncd import COMPRESSORS, ncd
 from nwdindex.output.files import replacing
 from nwdindex.output.formats import delimited_lines
 

@@ -2,11 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
+from nwdindex.analysis.index import Index
+from nwdindex.analysis.scope import Operand, Scope
+from nwdindex.analysis.vocabulary import Neighbors, ranked_elsewhere
 from nwdindex.cli import hints, options, views
 from nwdindex.errors import UsageError
-from nwdindex.index.index import Index
-from nwdindex.index.scope import Operand, Scope
-from nwdindex.index.vocabulary import Neighbors, ranked_elsewhere
 
 EXAMPLE = """\
 nwdindex neighbors wiki.nwd violin
@@ -59,7 +59,7 @@ def _by_counts(args: Namespace, index: Index, term: Operand) -> Neighbors:
 
 
 def _by_profile(args: Namespace, index: Index, term: Operand) -> Neighbors:
-    from nwdindex.learn.profiles import Profiles, profile_neighbors
+    from nwdindex.learn.methods.profiles import Profiles, profile_neighbors
 
     if args.measure != "nwd":
         raise UsageError("profiles have a distance of their own, and take no --measure")

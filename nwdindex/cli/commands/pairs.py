@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from nwdindex.cli import hints, options, views
-from nwdindex.corpus.lists import read_pairs
+from nwdindex.lists.files import read_pairs
 
 EXAMPLE = """\
 nwdindex pairs wiki.nwd pairs.csv

@@ -4,8 +4,8 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 
+from nwdindex.analysis.evidence import Evidence
 from nwdindex.cli import console, hints, options, views
-from nwdindex.index.evidence import Evidence
 
 EXAMPLE = """\
 nwdindex show wiki.nwd horse rider --unit sentence --limit 5

@@ -8,7 +8,7 @@ from nwdindex.corpus.fields import RecordBuilder
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import Chunk
 from nwdindex.corpus.readers import jsonl
-from nwdindex.corpus.wikis import (
+from nwdindex.corpus.readers.wikis import (
     OTHER_MODEL,
     OTHER_NAMESPACE,
     REDIRECT,

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from nwdindex.corpus.batches import BadRecordError, as_text
 from nwdindex.corpus.fields import RecordBuilder, value_at
-from nwdindex.corpus.html import render
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import Chunk
 from nwdindex.corpus.readers import jsonl
-from nwdindex.corpus.wikis import (
+from nwdindex.corpus.readers.html import render
+from nwdindex.corpus.readers.wikis import (
     OTHER_NAMESPACE,
     REDIRECT,
     STUB,

@@ -8,11 +8,11 @@ from itertools import chain
 from typing import Any
 
 from nwdindex.corpus.batches import BadRecordError
+from nwdindex.corpus.containers.stream import BLOCK_BYTES
 from nwdindex.corpus.fields import SAMPLE_RECORDS, RecordBuilder, check_names, text_route
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import CHUNK_BYTES, Chunk
 from nwdindex.corpus.readers.jsonl import syntax_fault
-from nwdindex.corpus.stream import BLOCK_BYTES
 from nwdindex.errors import InputError
 
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*")

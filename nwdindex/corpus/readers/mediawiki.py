@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from nwdindex.corpus.containers.stream import count_lines
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import Chunk
 from nwdindex.corpus.readers.pages import Pages, Site, XmlError, parse_xml
-from nwdindex.corpus.stream import count_lines
-from nwdindex.corpus.wikis import wiki_name
+from nwdindex.corpus.readers.wikis import wiki_name
 from nwdindex.errors import InputError
 
 _HEADER_BYTES = 1 << 20

@@ -7,9 +7,9 @@ from typing import Any
 from lxml import etree
 
 from nwdindex.corpus.batches import BadRecordError
+from nwdindex.corpus.containers.stream import count_lines
 from nwdindex.corpus.model import CHUNK_BYTES, Batch, ReadOptions
-from nwdindex.corpus.stream import count_lines
-from nwdindex.corpus.wikis import (
+from nwdindex.corpus.readers.wikis import (
     OTHER_MODEL,
     OTHER_NAMESPACE,
     REDIRECT,

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from nwdindex.corpus.batches import BadRecordError
+from nwdindex.corpus.containers.stream import BLOCK_BYTES
 from nwdindex.corpus.fields import Layout, RecordBuilder, check_names
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import CHUNK_BYTES, Chunk
-from nwdindex.corpus.stream import BLOCK_BYTES
 from nwdindex.errors import InputError, NwdIndexError
 from nwdindex.extras import require
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from nwdindex.corpus.batches import BadRecordError, BatchBuilder
-from nwdindex.corpus.decoding import UndecodableError, utf8_text
+from nwdindex.corpus.containers.decoding import UndecodableError, utf8_text
 from nwdindex.corpus.inputs import LINE_END, Input
 from nwdindex.corpus.model import CHUNK_BYTES, Batch, Chunk, ReadOptions
 
@@ -80,7 +80,7 @@ def _visible(source: str, format: str) -> tuple[str, str]:
     """A file's title and text."""
     if format == "text":
         return "", source
-    from nwdindex.corpus.html import render
+    from nwdindex.corpus.readers.html import render
 
     if format == "html":
         return render(source)

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from nwdindex.corpus.batches import BadRecordError, BatchBuilder
-from nwdindex.corpus.html import render
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import CHUNK_BYTES, Batch, Chunk, ReadOptions
-from nwdindex.corpus.wikis import REDIRECT
+from nwdindex.corpus.readers.html import render
+from nwdindex.corpus.readers.wikis import REDIRECT
 from nwdindex.errors import InputError
 from nwdindex.extras import require
 

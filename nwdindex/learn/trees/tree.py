@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from nwdindex.errors import InputError, LimitError, UsageError
 from nwdindex.kernels.arrays import Floats, I64s
-from nwdindex.learn.finite import NoEvidenceError, Repairs, require_distinct
+from nwdindex.learn.repairs import NoEvidenceError, Repairs, require_distinct
 from nwdindex.learn.trees import notations
 from nwdindex.learn.trees.drawing import draw
 from nwdindex.learn.trees.search import search

@@ -1,0 +1,150 @@
+"""The counts and the distance of one pair or set of terms."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from nwdindex.analysis.result import Result, score_names
+from nwdindex.analysis.scope import Ints, Operand, Scope
+from nwdindex.distance.bootstrap import Interval, bootstrap
+from nwdindex.distance.measures import MEASURES, Measure
+from nwdindex.distance.nwd import nwd_of_set, status
+from nwdindex.errors import UsageError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Counts(Result):
+    """Each term's count, and the number of units that hold them all."""
+
+    terms: list[str]
+    tokens: list[list[str]]
+    """Each term as it was counted."""
+    f: list[int]
+    joint: int
+
+    def header(self) -> list[str]:
+        size = len(self.terms)
+        names = ["x", "y"][:size] if size <= 2 else [f"x{place + 1}" for place in range(size)]
+        return [*names, *(f"f{name}" for name in names), "joint", "n"]
+
+    def rows(self) -> Iterable[Sequence[Any]]:
+        return [[*self.terms, *self.f, self.joint, self.n]]
+
+    def _content(self) -> dict[str, Any]:
+        return {"terms": self.terms, "tokens": self.tokens, "f": self.f, "joint": self.joint}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Distance(Counts):
+    """Counts with their NWD. `value` and `interval` are those of the chosen measure."""
+
+    nwd: float
+    status: str
+    measure: str
+    value: float
+    interval: Interval | None = None
+
+    def _scores(self) -> dict[str, Any]:
+        scores = dict(zip(score_names(self.measure), (self.nwd, self.value), strict=False))
+        if self.interval:
+            scores.update(low=self.interval.low, high=self.interval.high)
+        return {**scores, "status": self.status}
+
+    def header(self) -> list[str]:
+        return [*super().header(), *self._scores()]
+
+    def rows(self) -> Iterable[Sequence[Any]]:
+        return [[*row, *self._scores().values()] for row in super().rows()]
+
+    def _content(self) -> dict[str, Any]:
+        content = {**super()._content(), "nwd": self.nwd, "status": self.status}
+        content.update({"measure": self.measure, self.measure: self.value})
+        if self.interval:
+            content["interval"] = self.interval._asdict()
+        return content
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measures(Counts):
+    """Every measure of one pair."""
+
+    scores: dict[str, float]
+    status: str
+
+    def header(self) -> list[str]:
+        return [*super().header(), *self.scores, "status"]
+
+    def rows(self) -> Iterable[Sequence[Any]]:
+        return [[*row, *self.scores.values(), self.status] for row in super().rows()]
+
+    def _content(self) -> dict[str, Any]:
+        return {**super()._content(), **self.scores, "status": self.status}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Breakdown(Result):
+    """A distance for each value of a field, each with its own N."""
+
+    field: str
+    overall: Distance
+    groups: dict[str, Distance]
+
+    def header(self) -> list[str]:
+        return [self.field, *self.overall.header()]
+
+    def rows(self) -> Iterable[Sequence[Any]]:
+        return [[value, *row] for value, group in self.groups.items() for row in group.rows()]
+
+    def _content(self) -> dict[str, Any]:
+        groups = [{"value": value, **group.to_dict()} for value, group in self.groups.items()]
+        return {**self.overall._content(), "by": self.field, "groups": groups}
+
+
+def counts(scope: Scope, operands: Sequence[Operand]) -> Counts:
+    if not operands:
+        raise UsageError("name at least one term")
+    searcher = scope.searcher
+    tokens = [searcher.analyze(operand) for operand in operands]
+    # `count`, unlike `frequencies`, answers for plain words without loading numba.
+    f = [searcher.count(operand, unit=scope.unit) for operand in operands]
+    scope.check(operands[f.index(max(f))], max(f))
+    joint = searcher.count(*operands, unit=scope.unit) if len(f) > 1 else f[0]
+    terms = [str(operand) for operand in operands]
+    return Counts(terms=terms, tokens=tokens, f=f, joint=joint, **scope.provenance())
+
+
+def distance(scope: Scope, operands: Sequence[Operand], measure: Measure) -> Distance:
+    if len(operands) < 2:
+        raise UsageError("a distance needs two or more terms")
+    if len(operands) > 2 and measure.name != "nwd":
+        raise UsageError(f"{measure.title} is a measure of two terms: only NWD takes a set")
+    found = counts(scope, operands)
+    nwd = nwd_of_set([found.f[place] for place in _distinct(found)], found.joint, scope.n)
+    fx, fy = found.f[:2]
+    value = nwd if measure.name == "nwd" else float(measure(fx, fy, found.joint, scope.n))
+    state = status(min(found.f), found.joint)
+    return Distance(**vars(found), nwd=nwd, status=state, measure=measure.name, value=value)
+
+
+def measures(scope: Scope, x: Operand, y: Operand) -> Measures:
+    found = counts(scope, [x, y])
+    fx, fy = found.f
+    scores = {name: float(score(fx, fy, found.joint, scope.n)) for name, score in MEASURES.items()}
+    return Measures(**vars(found), scores=scores, status=status(min(fx, fy), found.joint))
+
+
+def interval(
+    scope: Scope, operands: Sequence[Operand], found: Distance, level: float, seed: int
+) -> Interval:
+    def by_document(*held: Operand) -> Ints:
+        return scope.searcher.counts_by_document(*held, unit=scope.unit)
+
+    f = [by_document(operands[place]) for place in _distinct(found)]
+    measure = MEASURES[found.measure]
+    joint = by_document(*operands)
+    return bootstrap(by_document(), f, joint, measure, scope.n, level=level, seed=seed)
+
+
+def _distinct(found: Counts) -> list[int]:
+    """The place of one term of each group that normalises alike."""
+    return list({tuple(tokens): place for place, tokens in enumerate(found.tokens)}.values())

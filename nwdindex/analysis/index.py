@@ -1,0 +1,187 @@
+"""The class that users hold. Each method hands over to the module that does its job."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from nwdindex.analysis import distances, export
+from nwdindex.analysis.distances import Breakdown, Counts, Distance, Measures
+from nwdindex.analysis.evidence import Evidence, evidence
+from nwdindex.analysis.matrix import Matrix, MatrixPlan
+from nwdindex.analysis.pairs import Pairs, score_pairs
+from nwdindex.analysis.scope import Operand, Scope, Total, listed
+from nwdindex.analysis.topics import Coherence, Topic, coherence
+from nwdindex.analysis.vocabulary import Neighbors, Terms, commonest, nearest
+from nwdindex.distance.coherence import coherence_named
+from nwdindex.distance.measures import MEASURES, measure_named
+from nwdindex.distance.nwd import Floats
+from nwdindex.search.searcher import Searcher
+from nwdindex.search.unit import Unit
+
+
+class Index(Searcher):
+    """An open index: exact counts, and all that follows from them.
+
+    A term is a string, taken literally, or an expression. `unit` is what gets counted. `n` is N in
+    the formulas: by default the number of units, else a number or "postings". `measure` is one of
+    nwd, pmi, npmi, jaccard, dice, logdice, g2 and conditional.
+    """
+
+    def nwd(self, *terms: Operand, unit: str | Unit = "document", n: Total = None) -> float:
+        """The NWD of a pair or a set: `nan` if a term is unknown, `inf` if they never meet."""
+        return self.distance(*terms, unit=unit, n=n).nwd
+
+    def nwd_matrix(
+        self,
+        terms: Iterable[Operand],
+        columns: Iterable[Operand] | None = None,
+        *,
+        unit: str | Unit = "document",
+        n: Total = None,
+    ) -> Floats:
+        """The NWD of each of `terms` to each of `columns`, or to each other."""
+        return self.matrix(terms, columns, unit=unit, n=n).values
+
+    def counts(self, *terms: Operand, unit: str | Unit = "document", n: Total = None) -> Counts:
+        """Each term's count and tokens, with the joint count."""
+        return distances.counts(Scope(self, unit, n), terms)
+
+    def distance(
+        self,
+        *terms: Operand,
+        unit: str | Unit = "document",
+        n: Total = None,
+        measure: str = "nwd",
+        interval: bool = False,
+        level: float = 0.95,
+        seed: int = 0,
+    ) -> Distance:
+        """A score with the counts behind it and, if asked, an interval from resampled documents."""
+        scope = Scope(self, unit, n)
+        found = distances.distance(scope, terms, measure_named(measure))
+        if not interval:
+            return found
+        return replace(found, interval=distances.interval(scope, terms, found, level, seed))
+
+    def distance_by(self, field: str, *terms: Operand, **options: Any) -> Breakdown:
+        """`distance`, with the same options, in the documents of each value of a kept field."""
+        values = self.field_values(field)
+        overall = self.distance(*terms, **options)
+        groups = {v: self.select(where={field: v}).distance(*terms, **options) for v in values}
+        return Breakdown(
+            field=field,
+            overall=overall,
+            groups=groups,
+            unit=overall.unit,
+            n=overall.n,
+            fingerprint=self.fingerprint,
+        )
+
+    def measures(
+        self, x: Operand, y: Operand, *, unit: str | Unit = "document", n: Total = None
+    ) -> Measures:
+        """Every measure of one pair."""
+        return distances.measures(Scope(self, unit, n), x, y)
+
+    def pairs(
+        self,
+        pairs: Iterable[Sequence[Operand]],
+        *,
+        unit: str | Unit = "document",
+        n: Total = None,
+        measure: str = "nwd",
+    ) -> Pairs:
+        """The counts and scores of many pairs, in one batch."""
+        return score_pairs(Scope(self, unit, n), pairs, measure_named(measure))
+
+    def matrix(
+        self,
+        terms: Iterable[Operand],
+        columns: Iterable[Operand] | None = None,
+        *,
+        unit: str | Unit = "document",
+        n: Total = None,
+        measure: str = "nwd",
+    ) -> Matrix:
+        """A labelled matrix of counts and scores. One that cannot fit raises `LimitError`."""
+        return MatrixPlan(Scope(self, unit, n), terms, columns, measure_named(measure)).whole()
+
+    def write_matrix(
+        self,
+        path: str | os.PathLike[str],
+        terms: Iterable[Operand],
+        columns: Iterable[Operand] | None = None,
+        *,
+        unit: str | Unit = "document",
+        n: Total = None,
+        measure: str = "nwd",
+        counts: bool = False,
+    ) -> None:
+        """Write the scores, or the joint `counts`, as .tsv, .csv or .npy, or draw a .png or .svg.
+
+        The first three are written a block of rows at a time, so they may exceed memory.
+        """
+        plan = MatrixPlan(Scope(self, unit, n), terms, columns, measure_named(measure))
+        export.write_matrix(plan, path, counts)
+
+    def neighbors(
+        self,
+        term: Operand,
+        *,
+        top: int = 20,
+        min_count: int | None = None,
+        unit: str | Unit = "document",
+        n: Total = None,
+        measure: str = "nwd",
+    ) -> Neighbors:
+        """The nearest words of the whole vocabulary, other than the term's own.
+
+        A word must share `min_count` units with the term. The default grows with the term's count.
+        """
+        return nearest(Scope(self, unit, n), term, measure_named(measure), top, min_count)
+
+    def show(
+        self, *terms: Operand, unit: str | Unit = "document", limit: int = 10, context: int = 60
+    ) -> Evidence:
+        """The first documents behind a joint count, with `context` characters around matches."""
+        return evidence(Scope(self, unit), terms, limit, context)
+
+    def coherence(
+        self,
+        topics: Iterable[Topic],
+        measure: str = "npmi",
+        *,
+        unit: str | Unit | None = None,
+        top: int | None = None,
+    ) -> Coherence:
+        """Score lists of words, or their `top` words, by npmi, uci, umass, c_v or c_p.
+
+        Each measure has its customary unit, which `unit` overrides.
+        """
+        chosen = coherence_named(measure)
+        return coherence(Scope(self, unit or chosen.unit), topics, chosen, top)
+
+    def terms(
+        self, *, top: int | None = None, min_count: int = 1, unit: str | Unit = "document"
+    ) -> Terms:
+        """The vocabulary with its counts, the commonest first."""
+        return commonest(Scope(self, unit), top, min_count)
+
+    def document_ids(self, *terms: Operand, unit: str | Unit = "document") -> list[str]:
+        """The ids of the documents that `documents` gives as a bitmap."""
+        return self.ids(self.documents(*terms, unit=unit))
+
+    def sparse(self, terms: Iterable[Operand], *, unit: str | Unit = "document") -> Any:
+        """A scipy CSR array of units × terms, with 1 where the unit holds the term."""
+        return export.incidence(Scope(self, unit), listed(terms))
+
+    def sparse_counts(
+        self,
+        terms: Iterable[Operand],
+        columns: Iterable[Operand] | None = None,
+        *,
+        unit: str | Unit = "document",
+    ) -> Any:
+        """`count_matrix` as a scipy CSR array, for many terms that seldom meet."""
+        return export.sparse_counts(MatrixPlan(Scope(self, unit), terms, columns, MEASURES["nwd"]))

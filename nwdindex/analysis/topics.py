@@ -1,0 +1,110 @@
+"""The coherence of a topic model's topics."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from nwdindex.analysis.result import Result
+from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least, listed
+from nwdindex.distance.coherence import CoherenceMeasure
+from nwdindex.distance.nwd import Floats
+from nwdindex.errors import QueryError
+from nwdindex.machine import require_memory
+
+Topic = Iterable[Operand] | Iterable[tuple[str, float]]
+
+_BYTES_PER_PAIR = 250
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Coherence(Result):
+    """A score for each topic, over its known words; `nan` if it has fewer than two."""
+
+    measure: str
+    topics: list[list[str]]
+    scores: Floats
+    unknown: list[str]
+    """The words that no unit holds, and that were left out of their topics."""
+
+    @property
+    def mean(self) -> float:
+        """Over the topics that have a score."""
+        scored = self.scores[~np.isnan(self.scores)]
+        return float(scored.mean()) if len(scored) else math.nan
+
+    def header(self) -> list[str]:
+        return ["topic", self.measure, "words", "unknown"]
+
+    def rows(self) -> Iterator[Sequence[Any]]:
+        unknown = set(self.unknown)
+        for place, (topic, score) in enumerate(zip(self.topics, self.scores.tolist(), strict=True)):
+            missing = (word for word in topic if word in unknown)
+            yield [place + 1, score, ", ".join(topic), ", ".join(missing)]
+
+    def _content(self) -> dict[str, Any]:
+        scores = {"measure": self.measure, "scores": self.scores.tolist(), "mean": self.mean}
+        return {**scores, "unknown": self.unknown, "topics": self.topics}
+
+
+def coherence(
+    scope: Scope, topics: Iterable[Topic], measure: CoherenceMeasure, top: int | None
+) -> Coherence:
+    check_at_least("top", top, 2)
+    ranked = [_words(topic)[:top] for topic in topics]
+    places: dict[Operand, int] = {}
+    numbered = [[places.setdefault(word, len(places)) for word in topic] for topic in ranked]
+    words = list(places)
+    countable = [place for place, word in enumerate(words) if _has_token(scope, word)]
+    f = np.zeros(len(words), np.int64)
+    f[countable] = scope.frequencies([words[place] for place in countable])
+    known = [np.array([word for word in topic if f[word]], np.int64) for topic in numbered]
+    scores = [
+        measure.formula(counts / scope.n) if len(counts) > 1 else math.nan
+        for counts in _count_matrices(scope, words, f, known)
+    ]
+    return Coherence(
+        measure=measure.name,
+        topics=[[str(word) for word in topic] for topic in ranked],
+        scores=np.array(scores),
+        unknown=[str(words[place]) for place in np.flatnonzero(f == 0)],
+        **scope.provenance(),
+    )
+
+
+def _words(topic: Topic) -> list[Operand]:
+    """Topic models give (word, weight) pairs, and BERTopic pads a short topic with empty words."""
+    items: list[Any] = listed(topic)  # type: ignore[arg-type]
+    words = (item[0] if isinstance(item, tuple | list) else item for item in items)
+    return [word for word in words if word != ""]
+
+
+def _has_token(scope: Scope, word: Operand) -> bool:
+    """A model's own tokeniser may have kept a dash as a word, which must not stop the scoring."""
+    try:
+        scope.searcher.analyze(word)
+    except QueryError:
+        if not isinstance(word, str):
+            raise
+        return False
+    return True
+
+
+def _count_matrices(scope: Scope, words: list[Operand], f: Ints, topics: list[Ints]) -> list[Ints]:
+    """Each topic's count matrix. One batch counts every pair, once however many topics share it."""
+    if not topics:
+        return []
+    pairs = sum(len(topic) ** 2 for topic in topics) // 2
+    require_memory(_BYTES_PER_PAIR * pairs, "Scoring the topics", "keep only their top words")
+    keys = [np.minimum.outer(t, t) * len(words) + np.maximum.outer(t, t) for t in topics]
+    distinct, places = np.unique(np.concatenate([key.ravel() for key in keys]), return_inverse=True)
+    first, second = np.divmod(distinct, max(1, len(words)))
+    counts, mixed = f[first], first != second
+    batch = zip(first[mixed].tolist(), second[mixed].tolist(), strict=True)
+    counts[mixed] = scope.searcher.pair_counts(
+        [(words[a], words[b]) for a, b in batch], unit=scope.unit
+    )
+    cells = np.split(counts[places], np.cumsum([key.size for key in keys])[:-1])
+    return [flat.reshape(key.shape) for flat, key in zip(cells, keys, strict=True)]

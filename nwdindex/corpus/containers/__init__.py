@@ -1,0 +1,1 @@
+"""What lies around a format: byte streams, compression, archives and encodings."""

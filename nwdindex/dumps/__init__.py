@@ -1,0 +1,1 @@
+"""Downloading Wikimedia dumps: the only code that goes online."""

@@ -1,0 +1,1 @@
+"""Ways of measuring the distance between two terms."""

@@ -1,0 +1,141 @@
+"""What every way of measuring the distance between terms offers, and the paper's own way."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from nwdindex.analysis.index import Index
+from nwdindex.analysis.result import Result
+from nwdindex.analysis.scope import Operand, Scope, Total
+from nwdindex.kernels.arrays import Flags, Floats, I64s
+from nwdindex.learn.repairs import Repairs, require_distinct
+from nwdindex.search.unit import Unit
+
+Pair = tuple[Operand, Operand]
+# Terms are this far apart when they meet just as often as chance has it.
+INDEPENDENT = 1.0
+
+
+class Ledger:
+    """The counts behind a result. Those against thousands of anchors are kept as a checksum."""
+
+    MOST_LISTED = 1000
+
+    def __init__(self) -> None:
+        self._units: dict[str, dict[str, Any]] = {}
+
+    def _page(self, scope: Scope) -> dict[str, Any]:
+        return self._units.setdefault(str(scope.unit), {"n": scope.n, "f": {}, "joint": {}})
+
+    def single(self, scope: Scope, terms: Iterable[Operand], f: I64s) -> None:
+        self._page(scope)["f"].update(zip(map(str, terms), f.tolist(), strict=True))
+
+    def joint(self, scope: Scope, pairs: Iterable[Pair], counts: I64s) -> None:
+        joint = self._page(scope)["joint"]
+        for (x, y), count in zip(pairs, counts.ravel().tolist(), strict=True):
+            joint.setdefault(str(x), {})[str(y)] = count
+
+    def bulk(self, scope: Scope, counts: I64s) -> None:
+        page = self._page(scope)
+        digest = hashlib.sha256(page.get("sha256", "").encode())
+        digest.update(np.ascontiguousarray(counts, "<i8").data)
+        page |= {"unlisted": page.get("unlisted", 0) + counts.size, "sha256": digest.hexdigest()}
+
+    def to_dict(self) -> dict[str, dict[str, Any]]:
+        """By unit: N, each f, each joint count, and the number and checksum of the others."""
+        return self._units
+
+
+class Method(ABC):
+    """Distances in one index: `nan` for an unknown term, `inf` if the method finds no link."""
+
+    name: ClassVar[str]
+    default_unit: ClassVar[str]
+
+    def __init__(
+        self,
+        index: Index,
+        unit: str | Unit | None = None,
+        n: Total = None,
+        ledger: Ledger | None = None,
+    ) -> None:
+        self.index, self.ledger = index, ledger
+        self.scope = Scope(index, unit or self.default_unit, n)
+
+    @abstractmethod
+    def distances(
+        self, terms: Sequence[Operand], columns: Sequence[Operand] | None = None
+    ) -> Floats:
+        """From each of `terms` to each of `columns`, or to each other."""
+
+    @abstractmethod
+    def pair_distances(self, pairs: Sequence[Pair]) -> Floats: ...
+
+    def knows(self, terms: Sequence[Operand]) -> Flags:
+        return self._frequencies(self.scope, terms) > 0
+
+    def require_distinct(self, terms: Sequence[Operand]) -> None:
+        """Refuse a list that has a term twice, however it is spelt."""
+        require_distinct([str(t) for t in terms], [tuple(self.index.analyze(t)) for t in terms])
+
+    def provenance(self) -> dict[str, Any]:
+        return {"method": self.name, **self.scope.provenance()}
+
+    def _frequencies(self, scope: Scope, terms: Sequence[Operand]) -> I64s:
+        f = scope.frequencies(list(terms))
+        if self.ledger:
+            self.ledger.single(scope, terms, f)
+        return f
+
+
+class Nwd(Method):
+    """The Normalized Web Distance."""
+
+    name, default_unit = "nwd", "document"
+
+    def distances(
+        self, terms: Sequence[Operand], columns: Sequence[Operand] | None = None
+    ) -> Floats:
+        found = self.index.matrix(terms, columns, unit=self.scope.unit, n=self.scope.n or None)
+        if self.ledger:
+            self.ledger.single(self.scope, terms, found.f)
+            if len(found.columns) > Ledger.MOST_LISTED:
+                self.ledger.bulk(self.scope, np.vstack([found.column_f, found.counts]))
+            else:
+                self.ledger.single(self.scope, found.columns, found.column_f)
+                cells = ((x, y) for x in found.terms for y in found.columns)
+                self.ledger.joint(self.scope, cells, found.counts)
+        return found.values
+
+    def pair_distances(self, pairs: Sequence[Pair]) -> Floats:
+        found = self.index.pairs(pairs, unit=self.scope.unit, n=self.scope.n or None)
+        if self.ledger:
+            self.ledger.single(self.scope, found.x + found.y, np.append(found.fx, found.fy))
+            self.ledger.joint(self.scope, pairs, found.fxy)
+        return found.nwd
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Learned(Result):
+    """A result that also names its method, and what was done about missing evidence."""
+
+    method: str
+    repairs: Repairs
+
+    @abstractmethod
+    def summary(self) -> str:
+        """The outcome in a line, for people."""
+
+    @property
+    def caption(self) -> str:
+        return f"{self.method} {super().caption}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**super().to_dict(), **self.repairs.to_dict()}
+
+    def _provenance(self) -> dict[str, Any]:
+        return {"method": self.method, **super()._provenance()}

@@ -1,0 +1,1 @@
+"""Users' own small files: terms, pairs, labels, ratings, topics and matrices."""

@@ -1,0 +1,196 @@
+"""Finding the header, if any, and the wanted columns in a list of pairs, labels or ratings.
+
+Any word can be a term, so a first row is a header only on evidence: names that nobody would
+count (`word1`), or words above a column of numbers. A doubtful row stays, with a warning.
+"""
+
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from nwdindex.lists.rows import Row, Sheet, is_numbering, number_in
+
+_NOUN = r"(?:term|word|phrase|item|concept|token|query|name|col|column|text|entity|lemma|[wtv])"
+_FIRST = rf"{_NOUN}(?:1|a|x|one)|(?:first|left|source){_NOUN}|x|a"
+_SECOND = rf"{_NOUN}(?:2|b|y|two)|(?:second|right|target){_NOUN}|y|b"
+_RATING = r"(?:human|gold|mean|avg|average)?(?:score|rating|sim|similarity|relatedness|mean)s?"
+_ORDINARY_NAME = re.compile(
+    "left|right|first|second|source|target|from|to|cue|response|prime|terms?|words?"
+    "|english|spanish|german|french|chinese|en|es|de|fr|zh"
+)
+_MOST_TITLE_ROWS = 8
+
+logger = logging.getLogger("nwdindex")
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The columns of one kind of list."""
+
+    wanted: str
+    names: tuple[str, ...]
+    """For each column, a pattern of the names that a header gives it."""
+    numeric: bool = False
+    """Whether the last column holds numbers."""
+
+
+PAIRS = Shape("two terms", (_FIRST, _SECOND))
+RATED = Shape("two terms and a rating", (_FIRST, _SECOND, rf"{_RATING}|simlex999"), numeric=True)
+LABELLED = Shape(
+    "a term and a label",
+    (rf"{_NOUN}s?|x|example", r"(?:true|gold)?(?:label|class|category|group|tag|target|type)s?|y"),
+)
+
+
+def folded(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def read_columns(sheet: Sheet, shape: Shape, expressions: bool = False) -> list[Row]:
+    """The data rows, each with exactly the wanted cells."""
+    count = len(shape.names)
+    delimiter = sheet.delimiter(count)
+    if delimiter is None and shape.numeric and sheet.delimiter(count, " "):
+        delimiter = " "
+    if delimiter is None:
+        cause = f"expected {shape.wanted}, separated by tabs, commas or semicolons"
+        raise sheet.error(sheet.lines[0][0], cause)
+    rows = sheet.rows(delimiter, expressions)
+    if shape.numeric:
+        rows = [row for row in rows if not row.cells[0].startswith("#") or _is_rated(row)]
+    header, rows = _split_header(sheet, [row for row in rows if row.filled], shape)
+    if not rows:
+        raise sheet.error(sheet.lines[-1][0], f"expected rows of {shape.wanted}, and found none")
+    if header is None:
+        rows = [Row(row.line, row.filled) for row in rows]
+    columns = _named(header, shape) if header else None
+    columns = columns or _by_position(rows, header, shape)
+    width = len(header.cells) if header else max(min(len(row.cells) for row in rows), count)
+    for row in rows:
+        if any(column >= len(row.cells) or not row.cells[column] for column in columns):
+            raise sheet.error(row.line, f"expected {shape.wanted}, found {_quoted(row.filled)}")
+        if delimiter != "\t" and (len(row.cells) > width or _splits_a_number(row, header, count)):
+            raise sheet.error(
+                row.line,
+                f"expected {shape.wanted}, found {_quoted(row.cells)}. Put double quotes around "
+                f"a cell that holds {delimiter!r}, or separate the columns with tabs",
+            )
+    if header is None and width > count:
+        places = ", ".join(str(column + 1) for column in columns)
+        logger.warning("%s has %d columns and no header: using %s", sheet.name, width, places)
+    return [Row(row.line, [row.cells[column] for column in columns]) for row in rows]
+
+
+def _quoted(cells: Sequence[str]) -> str:
+    return ", ".join(repr(cell[:40]) for cell in cells[:6])
+
+
+def _is_rated(row: Row) -> bool:
+    return any(number_in(cell) is not None for cell in row.filled[2:])
+
+
+def _splits_a_number(row: Row, header: Row | None, count: int) -> bool:
+    """Whether `1,000` or `7,35` may have been taken for two cells."""
+    if header or len(row.cells) <= count:
+        return False
+    digits = r"\d{3}" if count == 2 else r"\d+"
+    return re.search(rf"(^|\t)-?\d{{1,3}}\t{digits}(\t|$)", "\t".join(row.cells)) is not None
+
+
+def _named(row: Row, shape: Shape) -> list[int] | None:
+    """The wanted columns, if `row` names them all."""
+    names = [folded(cell) for cell in row.cells]
+    columns: list[int] = []
+    for pattern in shape.names:
+        fitting = (n for n, name in enumerate(names) if re.fullmatch(pattern, name))
+        column = next((n for n in fitting if n not in columns), None)
+        if column is None:
+            return None
+        columns.append(column)
+    return columns
+
+
+def _by_position(rows: list[Row], header: Row | None, shape: Shape) -> list[int]:
+    width = max(len(row.cells) for row in rows)
+    table = [[row.cells[n] if n < len(row.cells) else "" for row in rows] for n in range(width)]
+    columns = [n for n in range(width) if any(table[n])]
+    if len(columns) > len(shape.names) and is_numbering(table[columns[0]]):
+        del columns[0]
+    columns += range(width, width + len(shape.names) - len(columns))
+    if not shape.numeric:
+        return columns[:2]
+    numeric = [n for n in columns[2:] if n < width and number_in(table[n][0]) is not None]
+    names = dict(enumerate(header.cells if header else ()))
+    named = [n for n in numeric if re.fullmatch(shape.names[2], folded(names.get(n, "")))]
+    return [*columns[:2], (named or numeric or columns[2:])[0]]
+
+
+def _split_header(sheet: Sheet, rows: list[Row], shape: Shape) -> tuple[Row | None, list[Row]]:
+    """The header, and the rows below it and below any title."""
+    titles = 0
+    for at, row in enumerate(rows[: _MOST_TITLE_ROWS + 1]):
+        set_apart = at > 0 and row.line > rows[at - 1].line + 1
+        only_titles_above = all(
+            len(above.filled) < len(shape.names)
+            or (set_apart and " " in above.filled[0] + above.filled[1] and not _is_rated(above))
+            for above in rows[:at]
+        )
+        if only_titles_above and _is_header(row, rows[at + 1 :], shape):
+            for title in rows[:at]:
+                if len(title.filled[0].split()) == 1:  # It may be a row that lacks a cell.
+                    _note(sheet, title, "is taken for a title")
+            if not _named(row, shape):
+                _note(sheet, row, "is taken for a header")
+            return row, rows[at + 1 :]
+        if titles == at and _is_title(row, rows[at + 1 : at + 2], shape):
+            titles += 1
+    for row in rows[:titles]:
+        _note(sheet, row, "is taken for a title")
+    if shape is PAIRS and rows[titles:] and _has_ordinary_names(rows[titles]):
+        _note(sheet, rows[titles], "is taken for a pair; in a header, name the columns x and y")
+    return None, rows[titles:]
+
+
+def _note(sheet: Sheet, row: Row, verdict: str) -> None:
+    logger.warning("%s, line %d: %s %s", sheet.name, row.line, _quoted(row.filled), verdict)
+
+
+def _is_title(row: Row, following: list[Row], shape: Shape) -> bool:
+    """Told from a row that lacks a cell by its length, or by a blank row after it."""
+    if len(row.filled) >= len(shape.names) or not following:
+        return False
+    words = " ".join(row.filled).split()
+    return following[0].line > row.line + 1 or (len(row.filled) == 1 and len(words) >= 3)
+
+
+def _has_ordinary_names(row: Row) -> bool:
+    return all(_ORDINARY_NAME.fullmatch(folded(cell)) for cell in row.filled[:2])
+
+
+def _is_header(row: Row, below: list[Row], shape: Shape) -> bool:
+    if len(row.filled) < len(shape.names) or (shape.numeric and _is_rated(row)):
+        return False
+    if columns := _named(row, shape):
+        # `name<TAB>type` is data in a file where other terms have the label `type`.
+        label = row.cells[columns[1]]
+        return shape is not LABELLED or not any(
+            other.cells[columns[1] : columns[1] + 1] == [label] for other in below
+        )
+    if not below:
+        return False
+    if shape.numeric:
+        return not re.match(r"[-+.,]?\d|n/?a$|\W*$", row.filled[2], re.IGNORECASE)
+    if shape is PAIRS and _has_ordinary_names(row):
+        rest = "".join(cell for other in below for cell in other.cells)
+        if rest.islower() and all(cell[0].isupper() for cell in row.filled):
+            return True
+    # Words above a column of numbers: scores, numbered classes or the rows' own numbers.
+    first = 1 if shape is LABELLED else 2
+    return (not row.cells[0] and is_numbering([other.cells[0] for other in below])) or any(
+        cell
+        and number_in(cell) is None
+        and len(below) > 1
+        and all(number_in("".join(other.cells[n : n + 1])) is not None for other in below)
+        for n, cell in enumerate(row.cells[first:], first)
+    )
