@@ -11,7 +11,8 @@ def require(module: str, extra: str, purpose: str) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError as error:
+        library = (error.name or module).partition(".")[0]
         raise MissingExtraError(
-            f"{purpose} needs {module.partition('.')[0]}, from the extra nwdindex[{extra}]: "
+            f"{purpose} needs {library}, from the extra nwdindex[{extra}]: "
             f'run pip install ".[{extra}]" in your clone of nwdindex'
         ) from error

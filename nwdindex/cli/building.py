@@ -5,7 +5,8 @@ from dataclasses import fields
 from typing import Any
 
 from nwdindex.cli import console, options
-from nwdindex.corpus.model import FORMATS, SPLITS, ReadOptions
+from nwdindex.corpus.formats import FORMATS
+from nwdindex.corpus.model import SPLITS, ReadOptions
 from nwdindex.errors import UsageError
 from nwdindex.machine import parse_size
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from nwdindex.corpus.checksums import promised_sums
 from nwdindex.corpus.containers.archives import printable
 from nwdindex.corpus.containers.decoding import check_encoding
-from nwdindex.corpus.model import FORMATS, SPLITS, Document, ReadOptions, Source
+from nwdindex.corpus.formats import FORMATS
+from nwdindex.corpus.model import SPLITS, Document, ReadOptions, Source
 from nwdindex.corpus.recognition import (
     format_by_name,
     is_dump_metadata,
@@ -138,7 +139,7 @@ class _Finder:
         collections = {
             file.name
             for file in files
-            if format_by_name(file.name) not in (None, "text", "markdown", "html")
+            if (format := format_by_name(file.name)) and not format.single
         }
         if len(collections) > _MOST_SMALL_SOURCES:
             collections.clear()

@@ -86,10 +86,12 @@ class Input:
         if self.path:
             yield self.path
             return
-        with tempfile.NamedTemporaryFile(prefix="nwdindex-") as copy:
-            copy.writelines(self.stream.blocks())
-            copy.flush()
-            yield Path(copy.name)
+        # In a folder, since Windows cannot open a temporary file a second time.
+        with tempfile.TemporaryDirectory(prefix="nwdindex-", ignore_cleanup_errors=True) as folder:
+            path = Path(folder, "copy")
+            with path.open("wb") as copy:
+                copy.writelines(self.stream.blocks())
+            yield path
 
     def whole(self) -> bytes:
         """All the bytes, as one record."""

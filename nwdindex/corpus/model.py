@@ -15,22 +15,6 @@ from nwdindex.machine import format_size
 MAX_DOCUMENT_BYTES = 256 << 20
 CHUNK_BYTES = 2 << 20
 
-FORMATS = (
-    "mediawiki",
-    "cirrus",
-    "enterprise",
-    "wikiextractor",
-    "jsonl",
-    "json",
-    "csv",
-    "tsv",
-    "parquet",
-    "text",
-    "markdown",
-    "html",
-    "wet",
-    "zim",
-)
 SPLITS = ("line", "paragraph")
 
 Progress = Callable[[int], None]

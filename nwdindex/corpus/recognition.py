@@ -1,65 +1,37 @@
 """What a file is, by its name and its first bytes."""
 
 import re
+import zipfile
 from contextlib import suppress
+from pathlib import Path
 
 from nwdindex.corpus.batches import BadRecordError
 from nwdindex.corpus.containers.compression import plain_name
 from nwdindex.corpus.containers.decoding import WIDE_MARKS, UndecodableError
 from nwdindex.corpus.fields import text_route
+from nwdindex.corpus.formats import BY_NAME, BY_SUFFIX, TABLE, VAGUE_SUFFIXES, Format
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.readers.jsonl import parse_line
 
 HEAD_BYTES = 1 << 16
 _LONGEST_FIRST_LINE = 8 << 20
 
-_BY_SUFFIX = {
-    suffix: format
-    for format, suffixes in {
-        "jsonl": ".jsonl .ndjson .jsonlines .ldjson",
-        "json": ".json",
-        "csv": ".csv",
-        "tsv": ".tsv .tab",
-        "markdown": ".md .markdown .mdown .mkd",
-        "html": ".html .htm .xhtml",
-        "text": ".txt .text",
-        "mediawiki": ".xml",
-        "parquet": ".parquet .pq",
-        "wet": ".wet .warc",
-        "zim": ".zim",
-        "zip": ".zip",
-        "tar": ".tar .tgz .tbz2 .txz .tzst",
-    }.items()
-    for suffix in suffixes.split()
-}
-_UNREAD_SUFFIXES = {
-    suffix: reason
-    for reason, suffixes in {
-        "an office or PDF file: save it as text, HTML or CSV": (
-            ".pdf .doc .docx .odt .rtf .xls .xlsx .ods .ppt .pptx .odp .epub .ps"
-        ),
-        "an archive of a kind that is not read: unpack it": ".7z .rar .lz4 .br .lzma",
-        "not text": ".png .jpg .jpeg .gif .webp .svg .ico .mp3 .mp4 .wav .css .js .sql .npy .pyc",
-        "an unfinished download": ".part .crdownload",
-    }.items()
-    for suffix in suffixes.split()
-}
 _DUMP_METADATA = re.compile(
     r"(.*[-.])?(sha256|sha1|md5)sums?(\.txt)?|.*\.(sha256|sha1|md5)|_SUCCESS|dumpstatus\.json"
     r"|.*multistream\d*-index\d*\.txt(-p\d+p\d+)?|.*-rss\.xml|.*-siteinfo-namespaces\.json",
     re.IGNORECASE,
 )
-_CONTAINER = re.compile(
-    rb"(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<parquet>PAR1[\x00-\x1f])|(?P<zim>ZIM\x04)"
-    rb"|(?P<wet>WARC/\d\.\d+\r?\n)|(?P<tar>.{257}ustar(?:\x00|  \x00))",
-    re.DOTALL,
-)
-_MARKUP = re.compile(
-    rb"(?>\s+|<\?.*?\?>|<!--.*?-->)*+"
-    rb"(?:(?P<mediawiki><(?:!DOCTYPE\s+)?mediawiki\b)|(?P<wikiextractor><doc id=\")"
-    rb"|(?P<html><(?:!DOCTYPE\s+)?html\b)|(?P<xml><[!\w]))",
+_ROOT = re.compile(
+    rb"(?>\s+|<\?.*?\?>|<!--.*?-->)*+<(?:!DOCTYPE\s+)?(?:[\w.-]+:)?([\w.-]+)",
     re.DOTALL | re.IGNORECASE,
 )
+_BY_ROOT = {root.encode(): format for format in TABLE for root in format.roots.split()}
+_MAGIC = [(re.compile(format.magic, re.DOTALL), format) for format in TABLE if format.magic]
+_LOOKS = [
+    (format.looks if callable(format.looks) else re.compile(format.looks).match, format)
+    for format in TABLE
+    if format.looks
+]
 _JSON_START = re.compile(rb'\s*(?:\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:')
 _WIKIEXTRACTOR_FIELDS = {"id", "url", "title", "text"}
 
@@ -68,8 +40,8 @@ class UnreadableError(Exception):
     """A file of a kind that holds no documents. The message is the reason."""
 
 
-def format_by_name(name: str) -> str | None:
-    return _BY_SUFFIX.get(_suffix(name))
+def format_by_name(name: str) -> Format | None:
+    return BY_SUFFIX.get(_suffix(name))
 
 
 def _suffix(name: str) -> str:
@@ -91,22 +63,27 @@ def reason_to_skip(path: str) -> str | None:
         return "hidden"
     if is_dump_metadata(parts[-1]):
         return "a dump's index, checksum or status file"
-    return _UNREAD_SUFFIXES.get(_suffix(path))
+    return _refusal_by_name(path)
 
 
-def binary_format(file: Input) -> str | None:
+def _refusal_by_name(name: str) -> str | None:
+    named = format_by_name(name)
+    is_unread = named and not named.reader and _suffix(name) not in VAGUE_SUFFIXES
+    return (named.refusal or None) if named and is_unread else None
+
+
+def binary_format(file: Input) -> Format | None:
     """The format of a decompressed file, if it is not one of the text formats."""
-    head, chosen = file.stream.peek(HEAD_BYTES), file.options.format
-    if (reason := _UNREAD_SUFFIXES.get(_suffix(file.label))) and not chosen:
+    head, chosen = file.stream.peek(HEAD_BYTES), BY_NAME.get(file.options.format or "")
+    if not chosen and (reason := _refusal_by_name(file.label)):
         raise UnreadableError(reason)
-    if match := _CONTAINER.match(head):
-        return match.lastgroup
     named = format_by_name(file.label)
-    for format in (named, chosen):
-        if format in ("zip", "tar", "parquet", "zim", "wet"):
+    for magic, format in _MAGIC:
+        if magic.match(head):
             return format
-    if head.startswith(b"%PDF-"):
-        raise UnreadableError(_UNREAD_SUFFIXES[".pdf"])
+    for given in (named, chosen):
+        if given and given.is_binary and not given.refusal:
+            return given
     if b"\0" in head and not head.startswith(WIDE_MARKS):
         if not named and not chosen and not (file.options.encoding and not file.listed):
             raise UnreadableError("not text")
@@ -118,21 +95,39 @@ def binary_format(file: Input) -> str | None:
     return None
 
 
-def text_format(file: Input) -> str:
+def zipped_format(path: Path) -> Format | None:
+    """The format of a zip file that is a document, and not an archive of them."""
+    # Whoever reads the file reports its damage.
+    with suppress(Exception), zipfile.ZipFile(path) as archive:
+        marks = set(archive.namelist())
+        if "mimetype" in marks:
+            with archive.open("mimetype") as mimetype:
+                marks.add(mimetype.read(100).decode().strip())
+        return next((format for format in TABLE if format.member and format.member in marks), None)
+    return None
+
+
+def text_format(file: Input) -> Format:
     """The format of a file whose stream is UTF-8."""
     if file.options.format:
-        return file.options.format
-    named = format_by_name(file.label)
-    if named in ("csv", "tsv", "markdown", "html"):
+        return BY_NAME[file.options.format]
+    suffix = _suffix(file.label)
+    named = BY_SUFFIX.get(suffix)
+    if named and suffix not in VAGUE_SUFFIXES:
         return named
     head = file.stream.peek(HEAD_BYTES)
-    markup = match.lastgroup if (match := _MARKUP.match(head)) else None
-    if markup and markup != "xml":
-        return markup
-    if named == "mediawiki" and not b"<mediawiki".startswith(head.strip()):
-        raise UnreadableError("XML, but no MediaWiki dump: --format html reads any markup's text")
-    if named == "mediawiki":
-        return named
+    if (root := _ROOT.match(head)) and root[1].lower() in _BY_ROOT:
+        return _BY_ROOT[root[1].lower()]
+    for looks, format in _LOOKS:
+        if looks(head):
+            return format
+    if suffix == ".xml":
+        is_cut_dump = b"<mediawiki".startswith(head.strip())
+        return BY_NAME["mediawiki" if is_cut_dump else "xml"]
+    return BY_NAME[_record_format(file, head, named.name if named else None)]
+
+
+def _record_format(file: Input, head: bytes, named: str | None) -> str:
     if named in ("json", "jsonl") or _JSON_START.match(head):
         return _json_format(file, named)
     if named != "text" or file.options.text_field or not file.listed or b"\t" in head[:200]:

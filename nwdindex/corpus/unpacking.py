@@ -1,7 +1,7 @@
 """From a stored file, through compressions, archives and encodings, to its format's reader."""
 
-import importlib
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from nwdindex.corpus.batches import BatchBuilder
@@ -9,29 +9,19 @@ from nwdindex.corpus.containers.archives import members
 from nwdindex.corpus.containers.compression import decompressed
 from nwdindex.corpus.containers.decoding import UndecodableError, as_utf8
 from nwdindex.corpus.containers.stream import ByteStream
+from nwdindex.corpus.formats import Format
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import Chunk
-from nwdindex.corpus.recognition import UnreadableError, binary_format, text_format
+from nwdindex.corpus.recognition import (
+    UnreadableError,
+    binary_format,
+    format_by_name,
+    text_format,
+    zipped_format,
+)
 from nwdindex.errors import InputError, LimitError
 
 _MOST_LAYERS = 8
-_READERS = {
-    "mediawiki": "mediawiki",
-    "cirrus": "cirrus",
-    "enterprise": "enterprise",
-    "wikiextractor": "wikiextractor",
-    "jsonl": "jsonl",
-    "json": "json_values",
-    "csv": "tables",
-    "tsv": "tables",
-    "parquet": "parquet",
-    "text": "text",
-    "markdown": "text",
-    "html": "text",
-    "wet": "wet",
-    "zim": "zim",
-}
-"""Modules of `readers`, imported when their format is met."""
 
 
 def unpack(file: Input, parse: bool = True, layers: int = 0) -> Iterator[Chunk]:
@@ -45,32 +35,42 @@ def unpack(file: Input, parse: bool = True, layers: int = 0) -> Iterator[Chunk]:
             for _ in inner.stream.blocks():  # An archive's checksum comes after its last byte.
                 pass
         return
-    try:
-        content = recognised(file)
-    except UnreadableError as reason:
-        if not file.listed:
-            raise InputError(f"{file.name} is {reason}") from None
-        file.reading.skip(file.name, str(reason))
-        return
-    except UndecodableError as error:
-        builder = BatchBuilder(file.name, file.options)
-        builder.reject_message(str(error))
-        yield builder.take()
-        return
-    file.format = content.format
-    if content.format in ("zip", "tar"):
-        for member in members(content):
-            yield from unpack(member, parse, layers + 1)
-    elif parse:
-        reader = importlib.import_module(f"nwdindex.corpus.readers.{_READERS[content.format]}")
-        yield from reader.read(content)
+    with ExitStack() as stack:
+        try:
+            format, content = stack.enter_context(_recognised(file))
+        except UnreadableError as reason:
+            if not file.listed:
+                raise InputError(f"{file.name} is {reason}") from None
+            file.reading.skip(file.name, str(reason))
+            return
+        except UndecodableError as error:
+            builder = BatchBuilder(file.name, file.options)
+            builder.reject_message(str(error))
+            yield builder.take()
+            return
+        file.format = content.format = format.name
+        if not format.reader:
+            for member in members(content):
+                yield from unpack(member, parse, layers + 1)
+        elif parse:
+            yield from format.read(content)
 
 
-def recognised(file: Input) -> Input:
-    """A decompressed file with its format set and, if that is a text format, in UTF-8."""
-    if format := binary_format(file):
-        return replace(file, format=format)
-    stream = ByteStream(as_utf8(file.stream, file.name, file.options.encoding))
-    text = replace(file, stream=stream, path=None)
-    text.format = text_format(text)
-    return text
+@contextmanager
+def _recognised(file: Input) -> Iterator[tuple[Format, Input]]:
+    """A decompressed file's format, and the file as its reader wants it: in UTF-8, or on disk."""
+    with ExitStack() as stack:
+        if format := binary_format(file):
+            if format.seeks or format.member:
+                file = replace(file, path=stack.enter_context(file.on_disk()))
+            if format.name == "zip" and file.path:
+                # A damaged document must not pass for an archive of XML files.
+                named = format_by_name(file.label)
+                format = zipped_format(file.path) or (named if named and named.member else format)
+        else:
+            stream = ByteStream(as_utf8(file.stream, file.name, file.options.encoding))
+            file = replace(file, stream=stream, path=None)
+            format = text_format(file)
+        if format.refusal and format.name != file.options.format:
+            raise UnreadableError(format.refusal)
+        yield format, file

@@ -17,7 +17,7 @@ from nwdindex.indexing import pages
 from nwdindex.indexing.admission import admit
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.local import read_inputs
-from nwdindex.indexing.task import Input, is_oversized
+from nwdindex.indexing.task import SourcedChunk, is_oversized
 from nwdindex.machine import stream_on_threads
 from nwdindex.text.scanner import Scanner
 
@@ -25,7 +25,7 @@ from nwdindex.text.scanner import Scanner
 def extract(sources: Any, options: ReadOptions, budget: Budget) -> Iterator[Document]:
     plan = discover(sources, options)
 
-    def parse(item: Input) -> Batch:
+    def parse(item: SourcedChunk) -> Batch:
         batch = item.chunk.parse()
         admit(batch, item.source_name, Scanner(), options.skip_bad)
         return batch

@@ -12,6 +12,7 @@ import numpy as np
 from pyroaring import BitMap64
 
 from nwdindex.corpus.discovery import Plan
+from nwdindex.corpus.formats import BY_NAME
 from nwdindex.corpus.recognition import format_by_name
 from nwdindex.corpus.sources import FileSource
 from nwdindex.indexing import pages
@@ -86,7 +87,9 @@ def ingest(
 
 def _beside(plan: Plan, budget: Budget) -> Budget:
     files = [f for source in plan.sources if isinstance(source, FileSource) for f in source.files]
-    return budget.beside(len(files), any(format_by_name(f.name) == "parquet" for f in files))
+    return budget.beside(
+        len(files), any(format_by_name(f.name) is BY_NAME["parquet"] for f in files)
+    )
 
 
 def _page_tables(receipts: list[Receipt]) -> Iterator[pages.PageTables]:

@@ -9,19 +9,19 @@ from nwdindex.corpus.model import Split
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.progress import Advance
 from nwdindex.indexing.recipe import Recipe
-from nwdindex.indexing.task import Input, Receipt, cut_tasks, is_oversized, run_task
+from nwdindex.indexing.task import Receipt, SourcedChunk, cut_tasks, is_oversized, run_task
 from nwdindex.machine import stream_on_threads
 
 
 def read_inputs(
     sources: Iterable[tuple[int, str, Split]], budget: Budget, advance: Advance
-) -> Generator[Input, None, None]:
+) -> Generator[SourcedChunk, None, None]:
     """The chunks of sources or parts of them, each given with its source's number and name."""
     with budget.reading():
         for number, name, source in sources:
             # No variable may keep a chunk alive once its task has parsed it: it can be 256 MB.
             yield from map(
-                partial(Input, number, name),
+                partial(SourcedChunk, number, name),
                 source.chunks(budget.jobs, advance, budget.for_reading),
             )
 

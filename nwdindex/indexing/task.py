@@ -43,7 +43,7 @@ _OVERFILL_BYTES = 1 << 19
 _MAX_CHUNKS = 1 << 12
 
 
-class Input(NamedTuple):
+class SourcedChunk(NamedTuple):
     source: int
     source_name: str
     chunk: Chunk
@@ -75,13 +75,13 @@ class Receipt:
         return pages.renumbered(tables, first_document)
 
 
-def is_oversized(task: list[Input]) -> bool:
+def is_oversized(task: list[SourcedChunk]) -> bool:
     return task[0].chunk.size > _OVERSIZED
 
 
-def cut_tasks(inputs: Iterable[Input]) -> Iterator[list[Input]]:
+def cut_tasks(inputs: Iterable[SourcedChunk]) -> Iterator[list[SourcedChunk]]:
     """Group chunks by `TASK_BYTES`. A chunk with a huge document is a task by itself."""
-    task: list[Input] = []
+    task: list[SourcedChunk] = []
     size = 0
     for item in inputs:
         if task and is_oversized([item]):
@@ -97,7 +97,7 @@ def cut_tasks(inputs: Iterable[Input]) -> Iterator[list[Input]]:
         yield task
 
 
-def run_task(task: list[Input], recipe: Recipe, budget: Budget, work: Path) -> Receipt:
+def run_task(task: list[SourcedChunk], recipe: Recipe, budget: Budget, work: Path) -> Receipt:
     """Do a task unless it is done. Empties the list, to let go of each chunk once it is read."""
     folder = work / _name_of(task, recipe)
     for path in folder.glob("*" + RECEIPT_SUFFIX):
@@ -127,7 +127,7 @@ def run_task(task: list[Input], recipe: Recipe, budget: Budget, work: Path) -> R
             release_freed_memory()
 
 
-def _parse_ahead(task: list[Input]) -> int:
+def _parse_ahead(task: list[SourcedChunk]) -> int:
     """Parse the one chunk of an oversized task, and return the memory that its text will take."""
     release_freed_memory()
     batch = task[0].chunk.parse()
@@ -135,7 +135,7 @@ def _parse_ahead(task: list[Input]) -> int:
     return cost_of_texts(batch.titles + batch.texts)
 
 
-def _name_of(task: list[Input], recipe: Recipe) -> str:
+def _name_of(task: list[SourcedChunk], recipe: Recipe) -> str:
     digest = xxhash.xxh3_128()
     pickler = pickle.Pickler(SimpleNamespace(write=digest.update), protocol=5)
     pickler.fast = True  # without the memo, equal values have equal pickles
@@ -165,7 +165,7 @@ def _slices(batch: Batch, room: int) -> list[Batch]:
     return slices
 
 
-def _invert(task: list[Input], recipe: Recipe, max_distinct: int, folder: Path) -> Receipt:
+def _invert(task: list[SourcedChunk], recipe: Recipe, max_distinct: int, folder: Path) -> Receipt:
     runs: list[Part] = []
     documents: list[tuple[int, int]] = []
     skipped: Counter[str] = Counter()
