@@ -1,55 +1,41 @@
 """The decorators that compile kernels, and their cache on disk.
 
-numba's own cache misses a change in a callee from another file and fails when the package is
-read-only. So each module's kernels go to a folder of the user's that is named for the source of
-the module and of everything it imports from this package.
+numba's own cache misses a change in a callee from another file, trusts damaged files, and can mix
+up the entries of two processes that compile at once. Ours has a file for each kernel and signature,
+named for all that the machine code depends on, and led by a checksum.
+
+That takes some of numba's internals, which is why pyproject.toml caps its version.
 """
 
-import functools
-import hashlib
+import contextlib
 import logging
 import os
-import re
-import threading
+import pickle
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import llvmlite.binding as llvm
 import numba
+import numpy as np
 import platformdirs
-from numba.core import caching, event
+import xxhash
+from numba.core import serialize
+from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
-from numba.core.types.misc import unliteral
+
+from nwdindex.kernels.identity import identity
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_ROOT = Path(__file__).parents[2]
-_IMPORT = re.compile(rb"^from (nwdindex[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_config_lock = threading.Lock()
-
-
-class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
-    """Loads compiled code without first importing the whole compiler, and scipy with it."""
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        rtsys.initialize(target_context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
+_CHECKSUM_BYTES = 16
 
 
 def kernel(function: F) -> F:
     """Compile, on first use, a function that Python calls. It runs without the GIL."""
     dispatcher = _dispatcher(function)
-    folder = _cache_folder(function.__module__)
-    if folder is not None:
-        with _config_lock:
-            users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-            try:
-                dispatcher._cache = _QuickCache(function)
-            finally:
-                numba.config.CACHE_DIR = users_folder
+    dispatcher._cache = _Cache(dispatcher)
     return cast(F, dispatcher)
 
 
@@ -64,56 +50,62 @@ def inline(function: F) -> F:
 
 
 def _dispatcher(function: Callable[..., Any], **options: bool) -> Any:
+    if function.__closure__:
+        # The linker would take two functions from one factory for the same.
+        function.__qualname__ += identity([cell.cell_contents for cell in function.__closure__])
     dispatcher = numba.njit(**_OPTIONS, **options)(function)
     resolve = dispatcher.get_call_template
     # Otherwise every constant argument compiles its own copy of the callee.
     dispatcher.get_call_template = lambda args, kws: resolve(
-        tuple(unliteral(arg) for arg in args), kws
+        tuple(map(numba.types.unliteral, args)), kws
     )
     return dispatcher
 
 
-@functools.cache
-def _source(module: str) -> bytes:
-    path = _ROOT.joinpath(*module.split(".")).with_suffix(".py")
-    return path.read_bytes() if path.is_file() else b""
+def cache_folder() -> Path:
+    return Path(os.environ.get("NWDINDEX_CACHE") or platformdirs.user_cache_dir("nwdindex"))
 
 
-@functools.cache
-def _cache_folder(module: str) -> Path | None:
-    modules = [module]
-    for name in modules:
-        for package, names in _IMPORT.findall(_source(name)):
-            members = (b"%s.%s" % (package, member) for member in re.findall(rb"\w+", names))
-            found = (candidate.decode() for candidate in (package, *members))
-            modules += [other for other in found if other not in modules and _source(other)]
-    digest = hashlib.sha256(b"".join(map(_source, modules)))
-    # Unlike machines of a cluster share a home folder, and numba's cache has no lock.
-    target = (numba.__version__, llvm.get_host_cpu_name(), numba.config.BOUNDSCHECK)
-    digest.update(repr(target).encode())
-    root = os.environ.get("NWDINDEX_CACHE") or platformdirs.user_cache_dir("nwdindex")
-    folder = Path(root, f"{module}-{digest.hexdigest()[:16]}")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return None
-    return folder if os.access(folder, os.W_OK) else None
+class _Cache:
+    """What a numba dispatcher asks before it compiles, and tells afterwards."""
 
+    _announced = False
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Explains, once, the pause of a first run."""
+    def __init__(self, dispatcher: Any) -> None:
+        self._dispatcher = dispatcher
 
-    told = False
+    @property
+    def cache_path(self) -> Path:
+        return cache_folder() / "kernels"
 
-    def on_start(self, started: Any) -> None:
-        if not self.told and started.data["dispatcher"].__module__.startswith("nwdindex"):
-            self.told = True
+    def _path(self, signature: Any) -> Path:
+        versions = (sys.version_info[:2], numba.__version__, np.__version__)
+        processor = self._dispatcher.targetctx.codegen().magic_tuple()
+        name = identity(self._dispatcher, signature, versions, processor, numba.config.BOUNDSCHECK)
+        return self.cache_path / f"{self._dispatcher.__name__.strip('<>')}-{name}"
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with contextlib.suppress(OSError):
+            content = self._path(signature).read_bytes()
+            checksum, code = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+            if checksum == xxhash.xxh3_128_digest(code):
+                # All that loading needs. `context.refresh` would import the compiler, and scipy.
+                rtsys.initialize(context)
+                return CompileResult._rebuild(context, *pickle.loads(code))
+        if not _Cache._announced:
+            _Cache._announced = True
             logging.getLogger("nwdindex").warning(
                 "Compiling kernels for this machine. Later runs reuse them."
             )
+        return None
 
-    def on_end(self, ended: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _CompileNotice())
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals:  # addresses that hold only in this process
+            return
+        code = serialize.dumps(compiled._reduce())
+        path = self._path(signature)
+        partial = path.with_suffix(f".{os.urandom(8).hex()}")
+        with contextlib.suppress(OSError):  # without a cache, the next process compiles again
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial.write_bytes(xxhash.xxh3_128_digest(code) + code)
+            partial.replace(path)
