@@ -18,7 +18,6 @@ from nwdindex.learn.methods.registry import method_for
 from nwdindex.learn.repairs import NoEvidenceError, Repairs, infinite_pairs
 from nwdindex.search.unit import Unit
 
-MOST_EXHAUSTIVE = 8
 MOST_TERMS = 5_000
 _RULE = (
     "A known pair with an unknown term is left out. Any other unknown term is at distance 1 from "
@@ -32,9 +31,9 @@ class Matching(Learned):
 
     pairs: list[tuple[str, str]]
     correlation: float
-    search: str
     right_n: int | float
     right_fingerprint: str
+    search: str = "assignment"
 
     def summary(self) -> str:
         if not self.pairs:
@@ -110,7 +109,6 @@ def match_by(
     return Matching(
         pairs=pairs if correlation > 0 else [],
         correlation=correlation,
-        search="exhaustive" if len(left) <= MOST_EXHAUSTIVE else "assignment",
         right_n=b.scope.n,
         right_fingerprint=b.index.fingerprint,
         repairs=Repairs(_RULE, list(dict.fromkeys(unknown)), apart),
@@ -129,10 +127,6 @@ def best_pairing(left: Floats, right: Floats) -> tuple[list[int], float]:
         return rows.tolist(), math.nan
     x, y = ((side - side.mean()) / side.std() for side in (left, right))
     gains = (x @ y.T / x.size).round(12)
-    if len(rows) <= MOST_EXHAUSTIVE:
-        orders = np.array(list(itertools.permutations(rows.tolist())))
-        order = orders[gains[rows, orders].sum(axis=1).argmax()]
-    else:
-        optimize = require("scipy.optimize", "learn", "Matching long lists")
-        _, order = optimize.linear_sum_assignment(gains, maximize=True)
+    solver = require("scipy.optimize", "learn", "Matching").linear_sum_assignment
+    _, order = solver(gains, maximize=True)
     return order.tolist(), round(float(gains[rows, order].sum()), 9)

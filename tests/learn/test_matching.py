@@ -10,9 +10,7 @@ from tests.support.topics import TOPICS, translated, words
 KNOWN = [(word, translated(word)) for topic in TOPICS for word in words(topic)[::5]]
 
 
-@pytest.mark.parametrize("most_exhaustive", [0, 8])
-def test_both_searches_find_the_best_correlation(monkeypatch, most_exhaustive):
-    monkeypatch.setattr(matching, "MOST_EXHAUSTIVE", most_exhaustive)
+def test_the_assignment_has_the_best_correlation_of_all_orders():
     for seed in range(5):
         left, right = np.random.default_rng(seed).random((2, 5, 3))
         correlations = {
@@ -24,15 +22,13 @@ def test_both_searches_find_the_best_correlation(monkeypatch, most_exhaustive):
         assert correlation == pytest.approx(max(correlations.values()))
 
 
-@pytest.mark.parametrize(
-    ("method", "step", "search"), [("nwd", 30, "exhaustive"), ("profile", 10, "assignment")]
-)
-def test_translations_are_found_across_two_indexes(index, foreign, method, step, search):
+@pytest.mark.parametrize(("method", "step"), [("nwd", 30), ("profile", 10)])
+def test_translations_are_found_across_two_indexes(index, foreign, method, step):
     left = [word for topic in TOPICS for word in words(topic)[2::step]]
     right = sorted(map(translated, left), reverse=True)
     result = nwdindex.match(index, foreign, [*KNOWN, ("the", "ghost")], left, right, method=method)
     assert result.pairs == [(word, translated(word)) for word in left]
-    assert (result.search, result.repairs.unknown) == (search, ["ghost"])
+    assert result.repairs.unknown == ["ghost"]
 
 
 def test_no_positive_correlation_is_a_failure(index):

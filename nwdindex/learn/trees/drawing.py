@@ -1,23 +1,19 @@
 """A tree as a picture: its leaves on a circle, with the distances between neighbours."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from nwdindex.kernels.arrays import Floats
-from nwdindex.learn.trees.shape import branches, descend
+from nwdindex.learn.trees.shape import LabelledTree, branches, descend
 from nwdindex.plot.canvas import canvas, label, render
-
-if TYPE_CHECKING:
-    from nwdindex.learn.trees.tree import Tree
 
 _INCHES_PER_LEAF = 0.34
 _MAX_NUMBERED = 100
 _INK, _FAINT = "#222222", "#6f6f6f"
 
 
-def draw(tree: "Tree", format: str, colours: Mapping[str, str] | None = None) -> bytes:
+def draw(tree: LabelledTree, format: str, colours: Mapping[str, str] | None = None) -> bytes:
     """PNG or SVG bytes. `colours` gives some labels another ink."""
     n = len(tree.labels)
     numbered = n <= _MAX_NUMBERED
@@ -62,7 +58,7 @@ def draw(tree: "Tree", format: str, colours: Mapping[str, str] | None = None) ->
         return render(figure, format)
 
 
-def _positions(tree: "Tree", angles: Floats) -> Floats:
+def _positions(tree: LabelledTree, angles: Floats) -> Floats:
     """Tutte's spring layout, in which no branches cross.
 
     The springs are stiffer the more leaves they part, or every node would cling to the rim.

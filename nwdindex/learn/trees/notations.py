@@ -1,19 +1,15 @@
 """A tree as text: Newick, Graphviz's DOT, and an outline for the terminal."""
 
 import re
-from typing import TYPE_CHECKING
 
-from nwdindex.learn.trees.shape import branches, descend
+from nwdindex.learn.trees.shape import LabelledTree, branches, descend
 from nwdindex.output.text import printable
-
-if TYPE_CHECKING:
-    from nwdindex.learn.trees.tree import Tree
 
 # An underscore outside quotes would be read as a space, and a number may be taken for a length.
 _PLAIN_LABEL = re.compile(r"[A-Za-z][A-Za-z0-9]*")
 
 
-def newick(tree: "Tree") -> str:
+def newick(tree: LabelledTree) -> str:
     root, below = _hanging(tree)
     written = {leaf: _newick_label(label) for leaf, label in enumerate(tree.labels)}
     for node in reversed(below):
@@ -28,7 +24,7 @@ def _newick_label(label: str) -> str:
     return quoted.replace("\\'", "\\ '")  # Biopython takes \' for an escape, which Newick has not
 
 
-def dot(tree: "Tree") -> str:
+def dot(tree: LabelledTree) -> str:
     """For `neato`. Dotted edges give the distances around the ring."""
     _, below = _hanging(tree)
     following = [*tree.ring[1:], tree.ring[0]]
@@ -53,7 +49,7 @@ def _dot_label(label: str) -> str:
     return f'"{printable(label).translate(escapes)}"'
 
 
-def outline(tree: "Tree") -> str:
+def outline(tree: LabelledTree) -> str:
     """One leaf a line, in ring order."""
     root, below = _hanging(tree)
     drawn = {leaf: [f" {printable(label)}"] for leaf, label in enumerate(tree.labels)}
@@ -72,7 +68,7 @@ def outline(tree: "Tree") -> str:
     return "\n".join(drawn[root])
 
 
-def _hanging(tree: "Tree") -> tuple[int, dict[int, list[int]]]:
+def _hanging(tree: LabelledTree) -> tuple[int, dict[int, list[int]]]:
     """The most central node, and from it down each inner node's children in ring order."""
     n = len(tree.labels)
     sides = branches(tree.links)

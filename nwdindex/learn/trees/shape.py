@@ -4,10 +4,30 @@ Row i of `links` holds the neighbours of node i. The n leaves come first, padded
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from nwdindex.kernels.arrays import Flags, Floats, I64s
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledTree:
+    """All that is needed to write or draw a tree."""
+
+    labels: list[str]
+    distances: Floats
+    """The finite, symmetric matrix that the tree was fitted to."""
+    links: I64s
+    ring: list[int]
+    """The numbers of the leaves, in the order around the tree with the least total distance."""
+    score: float
+    """S(T): 1 if every quartet has its cheapest pairing, 0 if every one has its dearest."""
+
+    @property
+    def ring_distances(self) -> list[float]:
+        """From each leaf of the ring to the next."""
+        return [float(d) for d in self.distances[self.ring, np.roll(self.ring, -1)]]
 
 
 def leaf_count(links: I64s) -> int:

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nwdindex.errors import InputError, LimitError, UsageError
-from nwdindex.kernels.arrays import Floats, I64s
+from nwdindex.kernels.arrays import Floats
 from nwdindex.learn.repairs import NoEvidenceError, Repairs, require_distinct
 from nwdindex.learn.trees import notations
 from nwdindex.learn.trees.drawing import draw
 from nwdindex.learn.trees.search import search
-from nwdindex.learn.trees.shape import branches, ring_order
+from nwdindex.learn.trees.shape import LabelledTree, branches, ring_order
 from nwdindex.output.files import replacing
 
 MIN_LEAVES, MAX_LEAVES = 4, 500
@@ -26,17 +26,9 @@ _FORMATS = {"nwk": "newick", "tre": "newick", "gv": "dot", "txt": "text"} | {
 
 
 @dataclass(frozen=True, eq=False)
-class Tree:
+class Tree(LabelledTree):
     """An unrooted tree with `labels` as its leaves. `print` shows it."""
 
-    labels: list[str]
-    distances: Floats
-    """The finite, symmetric matrix that the tree was fitted to."""
-    links: I64s
-    ring: list[int]
-    """The numbers of the leaves, in the order around the tree with the least total distance."""
-    score: float
-    """S(T): 1 if every quartet has its cheapest pairing, 0 if every one has its dearest."""
     runs: int
     agreeing: int
     """How many of the independent runs ended at this cost."""
@@ -47,11 +39,6 @@ class Tree:
     @property
     def newick(self) -> str:
         return notations.newick(self)
-
-    @property
-    def ring_distances(self) -> list[float]:
-        """From each leaf of the ring to the next."""
-        return [float(d) for d in self.distances[self.ring, np.roll(self.ring, -1)]]
 
     def separates(self, group: Iterable[str], others: Iterable[str] | None = None) -> bool:
         """Whether one branch holds all of `group` and none of `others`, by default the rest."""
