@@ -12,12 +12,13 @@ import numpy as np
 from nwdindex.analysis.index import Index
 from nwdindex.analysis.scope import Operand, Total, listed
 from nwdindex.errors import InputError
-from nwdindex.learn.features import choose_anchors, finite_features, raw_features, usable_anchors
+from nwdindex.kernels.arrays import Floats, I64s
+from nwdindex.learn.features import AnchorChoice, finite_features, raw_features, usable_anchors
 from nwdindex.learn.methods.base import Learned, Method
 from nwdindex.learn.methods.registry import method_for
 from nwdindex.learn.methods.vectors import VectorMethod
 from nwdindex.learn.repairs import NoEvidenceError, Repairs, infinite_pairs, some_of
-from nwdindex.learn.svm import Svm, train_svm
+from nwdindex.learn.svm import Svm, train_rbf, validated
 from nwdindex.search.expression import Expression
 from nwdindex.search.unit import Unit
 
@@ -91,12 +92,14 @@ def classify(
     _require_examples(labels, list(compress(labels, known)))
     examples, labels = list(compress(examples, known)), list(compress(labels, known))
 
+    choice = None
     if isinstance(chosen, VectorMethod):
         columns = []
         if anchors is not None:
             _warn(f"the {chosen.name} method has its own anchors, so those given are not used")
     elif anchors is None:
-        columns = choose_anchors(chosen, examples, labels)
+        choice = AnchorChoice(chosen, examples)
+        columns = choice.anchors(labels)
     else:
         given = listed(anchors)
         columns = usable_anchors(chosen, given)
@@ -105,7 +108,9 @@ def classify(
     raw = raw_features(chosen, examples + terms, columns)
     features = finite_features(chosen, raw)
     classes = sorted(set(labels), key=str)
-    svm = train_svm(features[: len(labels)], np.array([classes.index(x) for x in labels]), seed)
+    svm = _train(
+        features[: len(labels)], np.array([classes.index(x) for x in labels]), choice, seed
+    )
     blank = np.flatnonzero(np.isnan(raw[len(labels) :]).all(axis=1)).tolist()
     predicted = [classes[guess] for guess in svm.model.predict(features[len(labels) :])]
     for row in blank:
@@ -125,6 +130,19 @@ def classify(
         ),
         **chosen.provenance(),
     )
+
+
+def _train(features: Floats, classes: I64s, choice: AnchorChoice | None, seed: int) -> Svm:
+    def predict(kept: I64s, held: I64s) -> I64s:
+        # Anchors that the held-out labels helped to choose would give those labels away.
+        own = (
+            features
+            if choice is None
+            else choice.features[:, choice.columns(kept, classes[kept].tolist())]
+        )
+        return np.asarray(train_rbf(own[kept], classes[kept], seed).model.predict(own[held]))
+
+    return validated(train_rbf(features, classes, seed), predict, classes, seed)
 
 
 def _columns(examples: Examples) -> tuple[list[Operand], list[Any]]:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from nwdindex.analysis.scope import Operand
-from nwdindex.kernels.arrays import Floats
+from nwdindex.kernels.arrays import Floats, I64s
 from nwdindex.learn.methods.base import INDEPENDENT, Method
 from nwdindex.learn.methods.vectors import VectorMethod
 from nwdindex.learn.repairs import NoEvidenceError, some_of
@@ -35,28 +35,39 @@ def usable_anchors(method: Method, anchors: Sequence[Operand]) -> list[Operand]:
     return usable
 
 
-def choose_anchors(
-    method: Method, terms: Sequence[Operand], labels: Sequence[Hashable]
-) -> list[Operand]:
-    """For each class, the common words that are nearer to it than to the rest by the most.
+class AnchorChoice:
+    """The distances from some training terms to the common words that could be their anchors.
 
     No training term is an anchor: its distance of 0 to itself would never recur in a test.
     """
-    index = method.index
-    own = {tuple(index.analyze(term)) for term in terms}
-    common = index.terms(top=_CANDIDATES, unit=method.scope.unit).terms
-    candidates = [word for word in common if (word,) not in own]
-    numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
-    classes = np.array([numbers[label] for label in labels])
-    if not candidates or len(numbers) < 2:
-        raise NoEvidenceError("choosing anchors takes two classes, and other words than theirs")
 
-    sums = np.zeros((len(numbers), len(candidates)))
-    for start in range(0, len(terms), _BLOCK_ROWS):
-        rows = slice(start, start + _BLOCK_ROWS)
-        distances = np.fmin(method.distances(terms[rows], candidates), INDEPENDENT)
-        np.add.at(sums, classes[rows], distances)
-    sizes = np.bincount(classes)[:, None]
-    lead = (sums.sum(axis=0) - sums) / (len(terms) - sizes) - sums / sizes
-    best = np.argsort(-lead.round(9), axis=1, kind="stable")[:, :ANCHORS_PER_CLASS]
-    return list(dict.fromkeys(candidates[place] for place in best.ravel()))
+    def __init__(self, method: Method, terms: Sequence[Operand]) -> None:
+        index = method.index
+        own = {tuple(index.analyze(term)) for term in terms}
+        common = index.terms(top=_CANDIDATES, unit=method.scope.unit).terms
+        self.words = [word for word in common if tuple(index.analyze(word)) not in own]
+        if not self.words:
+            raise NoEvidenceError("choosing anchors takes other words than the training terms")
+        blocks = (terms[at : at + _BLOCK_ROWS] for at in range(0, len(terms), _BLOCK_ROWS))
+        self.features = np.vstack(
+            [finite_features(method, method.distances(block, self.words)) for block in blocks]
+        )
+
+    def columns(self, rows: I64s, labels: Sequence[Hashable]) -> list[int]:
+        """For each class among `rows`, the words nearer to it than to the rest by the most."""
+        numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
+        if len(numbers) < 2:
+            raise NoEvidenceError("choosing anchors takes two classes")
+        classes = np.array([numbers[label] for label in labels])
+        capped = (
+            np.minimum(self.features[rows[classes == c]], INDEPENDENT) for c in range(len(numbers))
+        )
+        sums = np.array([distances.sum(axis=0) for distances in capped])
+        sizes = np.bincount(classes)[:, None]
+        lead = (sums.sum(axis=0) - sums) / (len(rows) - sizes) - sums / sizes
+        best = np.argsort(-lead.round(9), axis=1, kind="stable")[:, :ANCHORS_PER_CLASS]
+        return list(dict.fromkeys(best.ravel().tolist()))
+
+    def anchors(self, labels: Sequence[Hashable]) -> list[Operand]:
+        """Those that all the terms choose."""
+        return [self.words[at] for at in self.columns(np.arange(len(labels)), labels)]

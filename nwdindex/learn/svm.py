@@ -1,6 +1,7 @@
 """An RBF support vector machine whose width and cost come from cross-validation."""
 
 import itertools
+from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 from typing import Any
@@ -16,39 +17,63 @@ COSTS = (2.0, 16.0, 0.5, 128.0)
 # Multiples of 1 over the examples' variance, which makes them fit features of any scale.
 WIDTHS = (0.5, 0.125, 2.0)
 
+Split = tuple[I64s, I64s]
+"""The examples that are learnt from, and those that are held out."""
+
 
 @dataclass(frozen=True)
-class Svm:
+class Machine:
     model: Any
     cost: float
-    gamma: float
+    gamma: float | None
+
+
+@dataclass(frozen=True)
+class Svm(Machine):
+    """A machine, and how its whole training did on examples that were held out of it."""
+
     folds: int
     validation_accuracy: float
 
 
-def train_svm(features: Floats, classes: I64s, seed: int) -> Svm:
-    """Each class needs two examples. With fewer than five there are as many folds."""
+def train_rbf(features: Floats, classes: I64s, seed: int) -> Machine:
     sklearn = require("sklearn", "learn", "Classifying")
     machine = require("sklearn.svm", "learn", "Classifying").SVC
-    selection = require("sklearn.model_selection", "learn", "Classifying")
-    folds = min(FOLDS, int(np.bincount(classes).min()))
-    splitter = selection.StratifiedKFold(
-        folds, shuffle=True, random_state=Random(seed).getrandbits(32)
-    )
-    splits = list(splitter.split(features, classes))
+    splits = _splits(classes, seed)
     variance = float(features.var(axis=0).sum()) or 1.0
 
     def right(setting: tuple[float, float]) -> int:
         model = machine(C=setting[0], gamma=setting[1])
-        return sum(
-            int((model.fit(features[a], classes[a]).predict(features[b]) == classes[b]).sum())
-            for a, b in splits
+        return _right(
+            lambda a, b: model.fit(features[a], classes[a]).predict(features[b]), classes, splits
         )
 
     settings = itertools.product(COSTS, [width / variance for width in WIDTHS])
     # Checking the arguments of each of these small fits would take longer than the fits.
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
-        scores = {setting: right(setting) for setting in settings}
-    cost, gamma = max(scores, key=scores.__getitem__)
-    model = machine(C=cost, gamma=gamma).fit(features, classes)
-    return Svm(model, cost, gamma, folds, scores[cost, gamma] / len(classes))
+        cost, gamma = max(settings, key=right)
+    return Machine(machine(C=cost, gamma=gamma).fit(features, classes), cost, gamma)
+
+
+def validated(
+    machine: Machine, predict: Callable[[I64s, I64s], I64s], classes: I64s, seed: int
+) -> Svm:
+    """`predict` redoes every choice that looks at labels, from the first of a split alone."""
+    splits = _splits(classes, seed)
+    accuracy = _right(predict, classes, splits) / len(classes)
+    return Svm(**vars(machine), folds=len(splits), validation_accuracy=accuracy)
+
+
+def _splits(classes: I64s, seed: int) -> list[Split]:
+    """As many as the smallest class has examples, up to `FOLDS`. None if it has but one."""
+    folds = min(FOLDS, int(np.bincount(classes).min()))
+    if folds < 2:
+        return []
+    splitter = require("sklearn.model_selection", "learn", "Classifying").StratifiedKFold(
+        folds, shuffle=True, random_state=Random(seed).getrandbits(32)
+    )
+    return list(splitter.split(classes, classes))
+
+
+def _right(predict: Callable[[I64s, I64s], I64s], classes: I64s, splits: list[Split]) -> int:
+    return sum(int((predict(kept, held) == classes[held]).sum()) for kept, held in splits)

@@ -12,7 +12,7 @@ from nwdindex.analysis.scope import Operand, Total, listed
 from nwdindex.errors import UsageError
 from nwdindex.extras import require
 from nwdindex.kernels.arrays import Floats
-from nwdindex.learn.features import choose_anchors, finite_features, raw_features
+from nwdindex.learn.features import AnchorChoice, finite_features, raw_features
 from nwdindex.learn.methods.registry import method_for
 from nwdindex.learn.methods.vectors import VectorMethod
 
@@ -61,7 +61,7 @@ class TermVectorizer(*_BASES):  # type: ignore[misc]
             if self.anchors is not None:
                 self.anchors_ = listed(self.anchors)
             elif y is not None:
-                self.anchors_ = choose_anchors(method, _terms(X), np.ravel(y).tolist())
+                self.anchors_ = AnchorChoice(method, _terms(X)).anchors(np.ravel(y).tolist())
             else:
                 raise UsageError("give anchors, or fit with labels to choose them from")
             names = [str(anchor) for anchor in self.anchors_]

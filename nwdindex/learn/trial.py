@@ -18,7 +18,7 @@ from nwdindex.learn.methods.base import Learned, Method
 from nwdindex.learn.methods.registry import method_for
 from nwdindex.learn.methods.vectors import VectorMethod
 from nwdindex.learn.repairs import NoEvidenceError, Repairs, infinite_pairs
-from nwdindex.learn.svm import train_svm
+from nwdindex.learn.svm import train_rbf
 from nwdindex.learn.wordnet import Synset, category, read_wordnet
 from nwdindex.plot.canvas import canvas, render
 from nwdindex.search.unit import Unit
@@ -184,7 +184,7 @@ def _accuracies(
         unknown |= {terms[row] for row in np.flatnonzero(np.isnan(raw).all(axis=1))}
         apart += infinite_pairs(raw, terms, draw.anchors)
         training, test = np.split(finite_features(method, raw), [2 * TRAINING])
-        svm = train_svm(training, np.repeat([1, 0], TRAINING), seed)
+        svm = train_rbf(training, np.repeat([1, 0], TRAINING), seed)
         accuracies.append(float(svm.model.score(test, np.repeat([1, 0], TEST))))
         progress()
     return accuracies, Repairs(_RULE, sorted(unknown), apart)

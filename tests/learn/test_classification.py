@@ -8,7 +8,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 import nwdindex
-from nwdindex.learn.svm import train_svm
+from nwdindex.learn.svm import train_rbf
+from tests.support import topics
 from tests.support.topics import SIZE, TOPICS, words
 
 TRAIN = [(word, topic) for topic in TOPICS[:3] for word in words(topic)[::3]]
@@ -37,10 +38,22 @@ def test_the_test_terms_and_their_labels_teach_nothing(index):
 
 def test_cross_validation_finds_a_narrow_kernel_where_one_is_needed():
     points = np.random.default_rng(0).uniform(0, 4, (200, 1))
-    svm = train_svm(points, points[:, 0].astype(int) % 2, seed=0)
-    assert svm.folds == 5
+    svm = train_rbf(points, points[:, 0].astype(int) % 2, seed=0)
     assert svm.model.predict([[0.5], [1.5], [2.5], [3.5]]).tolist() == [0, 1, 0, 1]
     assert svm.gamma * points.var() >= 1
+
+
+def test_validation_on_random_labels_is_no_better_than_chance(tmp_path):
+    chance = np.random.default_rng(0)
+    lines = (" ".join(f"w{n}" for n in chance.integers(900, size=60)) for _ in range(300))
+    noise = topics.build(tmp_path / "noise.nwd", lines)
+    accuracies = []
+    for first in range(0, 200, 40):
+        train = {f"w{first + n}": n % 2 for n in range(30)}
+        result = nwdindex.classify(noise, train, ["w899"], method="nwd")
+        assert result.svm.folds == 5
+        accuracies.append(result.svm.validation_accuracy)
+    assert np.mean(accuracies) < 0.7  # 0.5 with a standard error of 0.05; a leak gives 0.95
 
 
 def test_missing_evidence_is_listed_and_never_guessed_at(index):
