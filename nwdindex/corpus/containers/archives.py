@@ -7,7 +7,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 from nwdindex.corpus.containers.stream import BLOCK_BYTES, ByteStream, blocks_of
@@ -15,6 +15,7 @@ from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.recognition import reason_to_skip
 from nwdindex.errors import InputError
 
+_UTF8_NAME = 1 << 11
 _FAULTS = (
     EOFError,
     OSError,
@@ -65,13 +66,21 @@ def _checked(blocks: Iterator[bytes], name: str, kind: str) -> Iterator[bytes]:
 def _zip_entries(file: Input) -> Iterator[tuple[str, Iterator[bytes] | None]]:
     """In the order of their names, as in a folder."""
     with file.on_disk() as path, _reporting(file.name, "zip"), zipfile.ZipFile(path) as archive:
-        entries = sorted(archive.infolist(), key=lambda entry: entry.filename)
+        entries = sorted(archive.infolist(), key=_zip_name)
         for done, entry in enumerate(entries):
             file.advance(done / len(entries))
             if stat.S_ISLNK(entry.external_attr >> 16):
-                yield entry.filename, None
+                yield _zip_name(entry), None
             elif not entry.filename.endswith("/"):
-                yield entry.filename, _zip_blocks(archive, entry)
+                yield _zip_name(entry), _zip_blocks(archive, entry)
+
+
+def _zip_name(entry: zipfile.ZipInfo) -> str:
+    """macOS and Info-ZIP write UTF-8 without the flag that says so, which zipfile takes for 437."""
+    if not entry.flag_bits & _UTF8_NAME:
+        with suppress(UnicodeError):
+            return entry.filename.encode("cp437").decode()
+    return entry.filename
 
 
 def _zip_blocks(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]:

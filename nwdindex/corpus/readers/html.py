@@ -3,23 +3,24 @@
 import re
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-GAP = "\ufffc"
-_PARAGRAPH = "\n\n"
-_RAISED = "\0"
-"""The edge of a superscript or subscript. The parser leaves no NUL in text."""
-_EXPONENT = re.compile(r"(?<=\d)\0+(?=\d)")
+from nwdindex.corpus.readers.html_source import RENAMED, prepared
+from nwdindex.corpus.readers.prose import GAP, LEVEL, LOWERED, PARAGRAPH, RAISED, SPACES, finished
 
 _BLOCK_TAGS = (
     "address article aside blockquote body button caption center dd details dialog dir div dl dt "
     "fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main "
     "menu nav ol option p pre section summary table td th tr ul"
 )
-_BLOCKS = frozenset(_BLOCK_TAGS.split())
+BLOCKS = frozenset(_BLOCK_TAGS.split())
 _UNSEEN = (
     "script, style, template, noscript, title, rp, rt, [hidden], "
-    '[style*="display:none" i], [style*="display: none" i]'
+    '[style*="display:none" i], [style*="display: none" i], '
+    r"[role=doc-noteref], [role=doc-backlink], [role=doc-pagebreak]:not(div, p, section), "
+    r"[epub\:type~=noteref], span[epub\:type~=pagebreak], span.pagenum, a.headerlink, "
+    "a.footnote-ref, a.footnote-reference, a.fnanchor, sup.footnote-reference, "
+    "sup.footnote-definition-label"
 )
 _NOT_TEXT = "math, svg, canvas, iframe, object, video, audio, select, textarea, input"
 
@@ -34,10 +35,10 @@ _WIKI_UNSEEN = (
 )
 _WIKI_NOT_TEXT = ".mwe-math-element, .mwe-math-fallback-image-inline, img.tex, .citation"
 
-_SPACES = re.compile(r"[ \t\r\n\f]+")
 _SPACES_IN_LINE = re.compile(r"[ \t\f]+")
-_BREAKS = re.compile(r" *\n(?: *(\n))?[ \n]*")
-_URL = re.compile(r"\s*(?:https?|ftp)://\S+\s*")
+_URL = re.compile(r"\s*+(?:https?|ftp)://\S++\s*+")
+_NOTE_MARK = re.compile(r"(\x02?[\[(]?)\x02?(?:(\d{1,4})|[a-z]|[ivx]{2,5}|[*†‡§]+)\x00?[\])]?\x00?")
+_MOST_PARTS_OF_A_LINK = 32
 
 
 class Rendered(NamedTuple):
@@ -45,61 +46,85 @@ class Rendered(NamedTuple):
     text: str
 
 
+class _LinkEnd(NamedTuple):
+    start: int
+    target: str
+
+
 def render(html: str, *, wiki: bool = False, keep_lines: bool = False) -> Rendered:
-    """A wiki's page, told by its markup if not by `wiki`, loses what wikitext would lose."""
-    tree = LexborHTMLParser(html)
+    """A wiki's page, told by its markup if not by `wiki`, loses what wikitext would lose.
+
+    Raises `BadRecordError` for markup past the limits of `html_source`.
+    """
+    # With events, every `<option>` revisits its whole list.
+    tree = LexborHTMLParser(prepared(html), options=LexborDocumentOptions.WO_EVENTS)
     heading = tree.css_first("head > title")
     root = tree.body
     if root is None:
         return Rendered("", "")
     unseen, not_text = _UNSEEN, _NOT_TEXT
-    if wiki or root.css_first(_IS_WIKI):
+    if wiki := wiki or bool(root.css_first(_IS_WIKI)):
         heading = root.css_first("#firstHeading") or heading
         root = root.css_first("#mw-content-text") or root
         unseen, not_text = f"{unseen}, {_WIKI_UNSEEN}", f"{not_text}, {_WIKI_NOT_TEXT}"
     stand_ins = {node.mem_id: GAP for node in root.css(not_text)}
     stand_ins |= {node.mem_id: _trace_of(node) for node in root.css(unseen)}
     stand_ins.pop(root.mem_id, None)  # Pages hide their body until a script has run.
-    text = _BREAKS.sub(r"\n\1", "".join(_parts(root, stand_ins, keep_lines)))
-    if _RAISED in text:
-        text = _EXPONENT.sub(" ", text).replace(_RAISED, "")
-    title = _SPACES.sub(" ", heading.text()).strip() if heading else ""
-    return Rendered(title, text.strip())
+    text = "".join(_parts(root, stand_ins, keep_lines)).replace(RENAMED, "")
+    title = SPACES.sub(" ", heading.text()).replace(RENAMED, "").strip() if heading else ""
+    return Rendered(title, finished(text, notes=not wiki))  # A wiki marks all its notes.
 
 
 def _trace_of(node: LexborNode) -> str:
     """What stays of an element that is left out: a block parts paragraphs, a footnote words."""
-    if node.tag in _BLOCKS:
-        return _PARAGRAPH
-    return " " if node.tag == "sup" or "ref" in (node.attrs.get("class") or "") else ""
+    if node.tag in BLOCKS:
+        return PARAGRAPH
+    return " " if node.tag in ("sup", "a") or "ref" in (node.attrs.get("class") or "") else ""
 
 
 def _parts(root: LexborNode, stand_ins: dict[int, str], keep_lines: bool) -> list[str]:
-    parts = []
+    parts: list[str] = []
     # An explicit stack, because pages nest deeper than Python may.
-    stack: list[tuple[LexborNode | str, bool]] = [(root, keep_lines)]
+    stack: list[tuple[LexborNode | str | _LinkEnd, bool]] = [(root, keep_lines)]
     while stack:
         node, lines_show = stack.pop()
         if isinstance(node, str):
             parts.append(node)
+        elif isinstance(node, _LinkEnd):
+            _end_link(parts, node)
         elif (tag := node.tag) == "-text":
             text = node.text_content or ""
-            parts.append((_SPACES_IN_LINE if lines_show else _SPACES).sub(" ", text))
+            parts.append((_SPACES_IN_LINE if lines_show else SPACES).sub(" ", text))
         elif node.mem_id in stand_ins:
             parts.append(stand_ins[node.mem_id])
         elif tag == "br":
             parts.append("\n")
         elif tag == "img":
             parts.append(" ")
-        elif tag == "a" and "://" in (node.attrs.get("href") or "") and _URL.fullmatch(node.text()):
-            parts.append(GAP)
         else:
-            if tag in _BLOCKS:
-                parts.append(_PARAGRAPH)
-                stack.append((_PARAGRAPH, False))
+            if tag in BLOCKS:
+                parts.append(PARAGRAPH)
+                stack.append((PARAGRAPH, False))
             elif tag in ("sup", "sub"):
-                parts.append(_RAISED)
-                stack.append((_RAISED, False))
+                parts.append(RAISED if tag == "sup" else LOWERED)
+                stack.append((LEVEL, False))
+            elif tag == "a" and (
+                "#" in (target := node.attrs.get("href") or "") or "://" in target
+            ):
+                stack.append((_LinkEnd(len(parts), target), False))
             lines_show = lines_show or tag == "pre"
             stack += reversed([(child, lines_show) for child in node.iter(include_text=True)])
     return parts
+
+
+def _end_link(parts: list[str], link: _LinkEnd) -> None:
+    """Take back the text of a link that shows its address, or is the mark of a footnote."""
+    if len(parts) - link.start > _MOST_PARTS_OF_A_LINK:
+        return
+    text = "".join(parts[link.start :])
+    if "://" in link.target and _URL.fullmatch(text):
+        parts[link.start :] = [GAP]
+    elif "#" in link.target and (mark := _NOTE_MARK.fullmatch(text)):
+        before = parts[link.start - 1][-1:]
+        if mark[1] or before == RAISED or (mark[2] and (before.isalpha() or before in (".", ","))):
+            parts[link.start :] = [" "]

@@ -10,10 +10,11 @@ from nwdindex.corpus.inputs import LINE_END, Input
 from nwdindex.corpus.model import CHUNK_BYTES, Batch, Chunk, ReadOptions
 
 _TREE_COST = 36  # a parsed page takes up to this many times the size of its HTML or Markdown
+_TAG_COST = 700  # or this many bytes for each tag, where tags are dense
+_MAKE_TAGS = {"html": b"<", "markdown": b"<>\n*_`|["}
 _BLANK_LINE = re.compile(rb"\n[ \t\r]{0,64}\n|\r[ \t]{0,64}\r(?=[^\n])")
 _LINE = re.compile(r"[^\n]+")
 _PARAGRAPH = re.compile(r"^[^\S\n]*+\S[^\n]*+(?:\n[^\S\n]*+\S[^\n]*+)*+", re.MULTILINE)
-_FRONT_MATTER_TITLE = re.compile(r"\A---\n(?:\S.*\n|[ \t].*\n)*?title: *([\"']?)(.+?)\1 *\n")
 
 
 def read(file: Input) -> Iterator[Chunk]:
@@ -24,9 +25,16 @@ def read(file: Input) -> Iterator[Chunk]:
         else [(1, file.whole())]
     )
     for line, data in pieces:
-        if file.format != "text" and len(data) > CHUNK_BYTES:
-            file.reading.require(_TREE_COST * len(data), f"{file.name}: parsing this much markup")
+        if file.format != "text":
+            check_tree(file, data, _MAKE_TAGS[file.format])
         yield _Text(file.name, file.label, file.listed, file.format, file.options, data, line)
+
+
+def check_tree(file: Input, markup: bytes, make_tags: bytes = b"<") -> None:
+    """Refuse markup whose tree will not fit in memory."""
+    cost = max(_TREE_COST * len(markup), _TAG_COST * sum(map(markup.count, make_tags)))
+    if cost > _TREE_COST * CHUNK_BYTES:
+        file.reading.require(cost, f"{file.name}: parsing this much markup")
 
 
 @dataclass(frozen=True)
@@ -57,6 +65,9 @@ class _Text:
         except UndecodableError as error:
             builder.reject_message(str(error))
             return builder.batch
+        except BadRecordError as error:
+            builder.reject_message(f"{self.name}: {error}")
+            return builder.batch
         if self.options.split:
             self._add_parts(builder, f"{title}\n\n{text}" if title else text, fields)
         else:
@@ -80,20 +91,6 @@ def _visible(source: str, format: str) -> tuple[str, str]:
     """A file's title and text."""
     if format == "text":
         return "", source
-    from nwdindex.corpus.readers.html import render
+    from nwdindex.corpus.readers import html, markdown
 
-    if format == "html":
-        return render(source)
-    from pyromark import Options, html
-
-    extensions = (
-        Options.ENABLE_TABLES
-        | Options.ENABLE_STRIKETHROUGH
-        | Options.ENABLE_TASKLISTS
-        | Options.ENABLE_FOOTNOTES
-        | Options.ENABLE_YAML_STYLE_METADATA_BLOCKS
-    )
-    # A footnote's number is no part of the word before it.
-    page = re.sub(r'<sup class="footnote-', '<sup hidden class="', html(source, options=extensions))
-    title = _FRONT_MATTER_TITLE.match(source)
-    return title[2] if title else "", render(page, keep_lines=True).text
+    return html.render(source) if format == "html" else markdown.render(source)

@@ -14,10 +14,12 @@ from nwdindex.errors import InputError
 from nwdindex.extras import require
 
 _LICENCE_FOOTER = re.compile(
-    r"<!--htdig_noindex-->.*?<!--/htdig_noindex-->"
-    r"|<div[^<>]*>\s*This article is issued from <a .*?</div>",
+    r"<!--htdig_noindex-->.{0,5000}?<!--/htdig_noindex-->"
+    r"|<div[^<>]*+>\s*+This article is issued from <a .{0,5000}?</div>",
     re.DOTALL,
 )
+# In any language, mwoffliner's stand-in for a page that it could not get has this style sheet.
+_PLACEHOLDER = re.compile(r"<link\b[^<>]*download_error_placeholder\.css")
 _REFRESH = re.compile(r"<meta http-equiv=.refresh", re.IGNORECASE)
 
 
@@ -49,6 +51,8 @@ def read(file: Input) -> Iterator[Chunk]:
             raise InputError(
                 f"{file.name}: the ZIM file is damaged or truncated ({cause})"
             ) from None
+        finally:
+            archive = entry = item = None  # Windows cannot delete a temporary copy that is open.
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,8 @@ class _Entries:
                 html = content.decode()
                 if len(html) < 2000 and _REFRESH.search(html):  # A redirect to a section.
                     skipped[REDIRECT] += 1
+                elif _PLACEHOLDER.search(html):
+                    skipped["placeholder for a missing page"] += 1
                 else:
                     builder.add(path, title, render(_LICENCE_FOOTER.sub("", html)).text, {})
             except (BadRecordError, UnicodeDecodeError) as error:
