@@ -1,17 +1,18 @@
-"""Small inputs with their right counts, through the command line."""
+"""Small inputs with their right counts, through the command line. See cases/README.md."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 import nwdindex
 from nwdindex.cli import main
-from tests.support.shared import SHARED
 
-CASE_FILE = SHARED / "cases" / "cases.jsonl"
-CASES = (
-    [json.loads(line) for line in CASE_FILE.read_bytes().splitlines()] if CASE_FILE.exists() else []
-)
+CASES = [
+    json.loads(line)
+    for path in sorted(Path(__file__).with_name("cases").glob("*.jsonl"))
+    for line in path.read_bytes().splitlines()
+]
 DUMP = """<mediawiki xml:lang="en"><siteinfo><dbname>enwiki</dbname></siteinfo>
 <page><title>Zzz</title><ns>0</ns><id>1</id><revision><id>1</id><text>{}</text></revision></page>
 </mediawiki>"""
@@ -26,14 +27,13 @@ def test_case(case, tmp_path, capsys):
         path.write_bytes(content.encode(case.get("encoding", "utf-8")))
     output = tmp_path / "index.nwd"
     status = main(["build", str(tmp_path / "source"), "-o", str(output), *case.get("args", [])])
-    if "error" in case:
+    if "error" in case or (status and "or_error" in case):
         assert (status, output.exists()) == (1, False)
-        assert case["error"] in capsys.readouterr().err
+        assert (case.get("error") or case["or_error"]) in capsys.readouterr().err
         return
-    assert status == 0
-    index = nwdindex.open(output)
-    assert index.total() == case.get("documents", index.total())
-    for count in case["counts"]:
-        assert index.count(*count["terms"], unit=count.get("unit", "document")) == count["joint"], (
-            count
-        )
+    assert status == 0, capsys.readouterr().err
+    with nwdindex.open(output) as index:
+        assert index.total() == case["documents"]
+        for count in case["counts"]:
+            joint = index.count(*count["terms"], unit=count.get("unit", "document"))
+            assert joint == count["joint"], count
