@@ -1,5 +1,6 @@
 """What a file is, by its name and its first bytes."""
 
+import codecs
 import re
 import zipfile
 from contextlib import suppress
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from nwdindex.corpus.batches import BadRecordError
 from nwdindex.corpus.containers.compression import plain_name
-from nwdindex.corpus.containers.decoding import WIDE_MARKS, UndecodableError
+from nwdindex.corpus.containers.decoding import UndecodableError
 from nwdindex.corpus.fields import text_route
 from nwdindex.corpus.formats import BY_NAME, BY_SUFFIX, TABLE, VAGUE_SUFFIXES, Format
 from nwdindex.corpus.inputs import Input
@@ -15,6 +16,7 @@ from nwdindex.corpus.readers.jsonl import parse_line
 
 HEAD_BYTES = 1 << 16
 _LONGEST_FIRST_LINE = 8 << 20
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 _DUMP_METADATA = re.compile(
     r"(.*[-.])?(sha256|sha1|md5)sums?(\.txt)?|.*\.(sha256|sha1|md5)|_SUCCESS|dumpstatus\.json"
@@ -84,14 +86,9 @@ def binary_format(file: Input) -> Format | None:
     for given in (named, chosen):
         if given and given.is_binary and not given.refusal:
             return given
-    if b"\0" in head and not head.startswith(WIDE_MARKS):
-        if not named and not chosen and not (file.options.encoding and not file.listed):
-            raise UnreadableError("not text")
-        if 50 * head.count(0) > len(head) and not file.options.encoding:
-            raise UndecodableError(
-                f"{file.name} is full of zero bytes: it is binary, or UTF-16 without a byte "
-                "order mark (then pass --encoding utf-16-le)"
-            )
+    is_said_to_be_text = named or chosen or (file.options.encoding and not file.listed)
+    if b"\0" in head and not head.startswith(_WIDE_MARKS) and not is_said_to_be_text:
+        raise UnreadableError("not text")
     return None
 
 
@@ -109,13 +106,18 @@ def zipped_format(path: Path) -> Format | None:
 
 def text_format(file: Input) -> Format:
     """The format of a file whose stream is UTF-8."""
+    head = file.stream.peek(HEAD_BYTES)
+    if 50 * head.count(0) > len(head) and not file.options.encoding:
+        raise UndecodableError(
+            f"{file.name} is full of zero bytes: it is binary, or else name its encoding, "
+            "such as utf-16-le or utf-16-be, with --encoding"
+        )
     if file.options.format:
         return BY_NAME[file.options.format]
     suffix = _suffix(file.label)
     named = BY_SUFFIX.get(suffix)
     if named and suffix not in VAGUE_SUFFIXES:
         return named
-    head = file.stream.peek(HEAD_BYTES)
     if (root := _ROOT.match(head)) and root[1].lower() in _BY_ROOT:
         return _BY_ROOT[root[1].lower()]
     for looks, format in _LOOKS:

@@ -13,6 +13,7 @@ WESTERN = [
     "« L’été » coûte 5 €",
     "„Grüße“ – naïve café",
     "Ærø;1\n",
+    "x\ty\nnaïve\tsmart\n",
 ]
 ASCII_LINES = '{"text": "plain words"}\n' * 100_000
 
@@ -50,20 +51,37 @@ def test_a_large_utf16_file_may_be_sampled_inside_a_pair(shift):
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [("Мятный чай растёт в саду у дома", "cp1251"), ("日本語の文章を読みます。", "shift_jis")],
+    [
+        ("Мятный чай растёт в саду у дома, и бабушка заваривает его каждый вечер.", "cp1251"),
+        ("日本語の文章を読みます。", "shift_jis"),
+        ("明日の朝、図書館で会いましょう。", "iso2022_jp"),
+    ],
 )
-def test_other_encodings_must_be_named(tmp_path, text, encoding):
-    with pytest.raises(InputError, match="--encoding"):
-        decode(text.encode(encoding), "f", None)
-    assert decode(text.encode(encoding), "f", encoding) == text
+def test_a_sure_guess_is_followed(tmp_path, text, encoding):
+    assert decode(text.encode(encoding), "f", None) == text
     page = f'<html><meta charset="{encoding}"><p>{text}'
     assert read(write(tmp_path / "p.html", page, encoding)).texts == [text]
 
 
-def test_another_latin_code_page_is_not_taken_for_windows_1252():
-    text = "Żółta łódź płynęła wzdłuż brzegu, a mężczyzna śpiewał piosenkę o miłości.\n" * 9
-    with pytest.raises(InputError, match="may be cp1250"):
-        decode(text.encode("cp1250"), "f", None)
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Москва is the capital", "cp1251"),
+        ("чай", "cp1251"),
+        ("Αθήνα is the capital", "cp1253"),
+        ("Łódź is a city", "cp1250"),
+        ("北京 is big", "gb18030"),
+    ],
+)
+def test_an_unsure_guess_is_named_and_not_followed(text, encoding):
+    with pytest.raises(InputError, match=f"may be {encoding}.*encoding"):
+        decode(text.encode(encoding), "f", None)
+    assert decode(text.encode(encoding), "f", encoding) == text
+
+
+def test_terminal_colours_are_no_encoding():
+    text = "a \x1b[1mbold\x1b(B word\n" + "plain\n" * 20_000 + "é"
+    assert decode(text.encode(), "f", None) == text
 
 
 def test_a_list_in_utf16_needs_no_mark():
@@ -95,11 +113,14 @@ def test_a_damaged_byte_costs_one_record(tmp_path):
     assert result.batch.bad == ["c.jsonl, line 2: byte 0xFF is not UTF-8"]
 
 
-def test_utf16_without_a_mark(tmp_path):
-    path = write(tmp_path / "a.txt", "plain words", "utf-16-le")
-    with pytest.raises(InputError, match="--encoding utf-16-le"):
-        read(path)
-    assert read(path, encoding="utf-16-le").texts == ["plain words"]
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_without_a_mark(tmp_path, encoding):
+    assert read(write(tmp_path / "a.txt", "plain words", encoding)).texts == ["plain words"]
+
+
+def test_zero_bytes_are_no_text(tmp_path):
+    with pytest.raises(InputError, match="full of zero bytes"):
+        read(write(tmp_path / "a.txt", b"some words" + bytes(500)))
 
 
 @pytest.mark.parametrize("encoding", ["klingon", "hex", ""])

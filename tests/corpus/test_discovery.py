@@ -140,7 +140,7 @@ def test_links_pipes_odd_names_and_the_index_itself(tmp_path):
 def test_an_undecodable_file_is_a_bad_record(tmp_path):
     write(tmp_path / "a.txt", "fine")
     write(tmp_path / "b.txt", "été".encode() + b"\xff")
-    write(tmp_path / "c.txt", "Мятный чай растёт в саду", "cp1251")
+    write(tmp_path / "c.txt", "чай", "cp1251")
     with pytest.raises(InputError, match=r"[bc].txt"):
         read(tmp_path)
     result = read(tmp_path, skip_bad=True)

@@ -6,28 +6,19 @@ byte and knows its record.
 
 import codecs
 import logging
-import re
 from collections.abc import Iterator
 from itertools import chain
 
 from nwdindex.corpus.containers.stream import BLOCK_BYTES, ByteStream, count_lines
 from nwdindex.errors import InputError, UsageError
 
-_USUAL = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-# A few accents cannot tell Windows-1252 from these, so they are candidates only given enough.
-_OTHERS = (
-    *("iso8859-2", "cp1250", "cp1251", "koi8-r", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
-    *("shift_jis", "cp932", "euc-jp", "gb18030", "big5", "euc-kr", "cp949"),
-)
-_ENOUGH = 16
-_CERTAIN = 0.9  # a byte order mark or a declaration
+_SURE = 0.2
+"""On 750 excerpts in ten code pages, chardet's wrong guesses had a confidence of 0.11 at most."""
 _ASCII = bytes(range(1, 128))
+_SHIFT = b"\x1b$"
+"""Where ISO-2022, which is written in ASCII's bytes, turns to Japanese or Korean."""
 _CONTEXT_BYTES = 1 << 12
 _SAMPLE_BYTES = 1 << 16
-WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
-
-_UTF8_LATIN = re.compile(rb"\xc3[\xa0-\xbf]|\xe2\x80[\x90-\xa6]")
-"""Accented letters, quotes and dashes in UTF-8, which spell nothing in Windows-1252."""
 
 logger = logging.getLogger("nwdindex")
 
@@ -64,9 +55,9 @@ def as_utf8(stream: ByteStream, name: str, encoding: str | None) -> Iterator[byt
     blocks = iter(lambda: stream.read(BLOCK_BYTES), b"")
     line, guessed = 1, encoding is None
     if encoding is None:
-        # ASCII reads the same in UTF-8 and Windows-1252, so the choice waits for another byte.
+        # ASCII reads the same in nearly all encodings, so the choice waits for another byte.
         for block in blocks:
-            if not block.isascii() or b"\0" in block:
+            if not block.isascii() or b"\0" in block or (_SHIFT[0] in block and _SHIFT in block):
                 stream.unread(block)
                 break
             yield block
@@ -81,7 +72,7 @@ def as_utf8(stream: ByteStream, name: str, encoding: str | None) -> Iterator[byt
         return
     decoder = codecs.getincrementaldecoder(encoding)()
     for number, block in enumerate(chain(blocks, [b""])):
-        if guessed and encoding == "cp1252" and _UTF8_LATIN.search(block):
+        if guessed and encoding == "cp1252" and _has_western_utf8(block):
             raise UndecodableError(
                 f"{name}, from line {line}: the file mixes UTF-8 with bytes that are not UTF-8. "
                 "Repair it, or name its encoding with --encoding"
@@ -98,22 +89,34 @@ def as_utf8(stream: ByteStream, name: str, encoding: str | None) -> Iterator[byt
 def _encoding_of(data: bytes, name: str) -> str:
     import chardet
 
-    plain = len(data) - len(data.lstrip(_ASCII))
+    plain = len(head := data.partition(_SHIFT)[0]) - len(head.lstrip(_ASCII))
     sample = data[max(plain - _CONTEXT_BYTES, 0) :][:_SAMPLE_BYTES]
-    evidence = len(sample.translate(None, _ASCII))
-    guess = chardet.detect(sample, include_encodings=_USUAL + _OTHERS * (evidence >= _ENOUGH))
+    guess = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB)
     encoding = codecs.lookup(guess["encoding"] or "utf-8").name
-    if encoding.startswith("utf") or guess["confidence"] >= _CERTAIN:
+    if encoding.startswith(("utf", "iso2022")):
         return encoding
-    if 3 * (len(sample) - len(sample.decode(errors="ignore").encode())) <= evidence:
-        return "utf-8"  # Damaged, so the reader refuses the record and names its line.
-    if encoding != "cp1252":
+    # chardet takes damaged UTF-8 for a code page. The reader refuses the record, by its line.
+    wrong = len(sample) - len(sample.decode(errors="ignore").encode())
+    if 3 * wrong <= len(sample.translate(None, _ASCII)):
+        return "utf-8"
+    is_sure, western = guess["confidence"] >= _SURE, sample.decode("cp1252", "replace")
+    # One accent, as in a list with `naïve`, is no evidence for any other code page.
+    accents = "".join({character for character in western if not character.isascii()})
+    is_lone = len(accents) == 1 and accents.isalpha()
+    if western == sample.decode(encoding, "replace") or (is_lone and not is_sure):
+        encoding = "cp1252"
+    elif not is_sure:
         raise UndecodableError(
-            f"{name} is not UTF-8, UTF-16 or Windows-1252 text: name its encoding, "
-            f"which may be {encoding}, with --encoding"
+            f"{name} is not UTF-8, and its encoding cannot be told for sure: it may be "
+            f"{encoding}. Name it with --encoding"
         )
-    logger.warning("%s is not UTF-8: reading it as Windows-1252 (see --encoding)", name)
+    logger.warning("%s is not UTF-8: reading it as %s (see --encoding)", name, encoding)
     return encoding
+
+
+def _has_western_utf8(block: bytes) -> bool:
+    """Whether it has such as `Ã©`, which is `é` in UTF-8 and nothing in Windows-1252."""
+    return not block.decode(errors="ignore").encode("cp1252", "ignore").isascii()
 
 
 def _undecodable(name: str, line: int, error: UnicodeError, encoding: str) -> UndecodableError:
