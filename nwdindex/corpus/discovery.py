@@ -7,7 +7,7 @@ from itertools import chain, groupby
 from pathlib import Path
 
 from nwdindex.corpus.checksums import promised_sums
-from nwdindex.corpus.containers.archives import printable
+from nwdindex.corpus.containers.archives import unicode_name
 from nwdindex.corpus.containers.decoding import check_encoding
 from nwdindex.corpus.formats import FORMATS
 from nwdindex.corpus.model import SPLITS, Document, ReadOptions, Source
@@ -69,7 +69,7 @@ def discover(
         try:
             finder.add(os.fspath(item))
         except (OSError, ValueError) as error:
-            name = printable(str(getattr(error, "filename", None) or item))[:300]
+            name = unicode_name(str(getattr(error, "filename", None) or item))[:300]
             raise InputError(f"cannot read {name}: {getattr(error, 'strerror', error)}") from None
     return plan
 
@@ -99,7 +99,7 @@ class _Finder:
             return
         status = Path(given).stat() if given else Path("''").stat()
         real = os.path.realpath(given)
-        name = printable(Path(os.path.normpath(Path(given).absolute())).name)
+        name = unicode_name(Path(os.path.normpath(Path(given).absolute())).name)
         if stat.S_ISDIR(status.st_mode):
             if _is_index(Path(real)):
                 raise InputError(f"{name} is an index, not a corpus: merge joins indexes")
@@ -158,7 +158,7 @@ class _Finder:
             promised = promised_sums(Path(folder, "SHA256SUMS"), f"{prefix}SHA256SUMS")
             sums = sums | {prefix + part: digest for part, digest in promised.items()}
         for entry in entries:
-            name = prefix + printable(entry.name)
+            name = prefix + unicode_name(entry.name)
             real = os.path.realpath(entry.path) if entry.is_symlink() else entry.path
             if real in self._excluded:
                 continue

@@ -32,7 +32,7 @@ def members(archive: Input) -> Iterator[Input]:
     """Each file to read. One is valid until the next is asked for."""
     entries = _zip_entries(archive) if archive.format == "zip" else _tar_entries(archive)
     for path, blocks in entries:
-        label = printable(posixpath.normpath(path).lstrip("/"))
+        label = unicode_name(posixpath.normpath(path).lstrip("/"))
         name = f"{archive.name}/{label}"
         if blocks is None:
             archive.reading.skip(name, "a link or a special file")
@@ -43,7 +43,7 @@ def members(archive: Input) -> Iterator[Input]:
             yield Input(name, label, stream, archive.reading, listed=True)
 
 
-def printable(name: str) -> str:
+def unicode_name(name: str) -> str:
     """A file name that is valid Unicode, whatever bytes the file system holds."""
     return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
