@@ -100,6 +100,10 @@ class Budget:
         parses = _PARSING_COST * size <= self._spare
         return parses and self.distinct_tokens(_TEXT_COST * size) >= USUAL_TOKENS
 
+    def require(self, work: str, size: int) -> None:
+        """Refuse a step that takes `size` bytes while no worker runs, if they do not fit."""
+        self._require(work, lambda budget: budget._spare >= size)
+
     def mergers(self, list_bytes: int, shared_bytes: int) -> int:
         """How many threads can merge, if each may meet the longest list."""
 

@@ -1,48 +1,20 @@
-"""From segments to a manifest, and back."""
+"""From segments to a manifest."""
 
 import json
-from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
 import xxhash
 
-from nwdindex.indexing.ingest import Corpus
-from nwdindex.indexing.pages import PageSets, read_pages, write_pages
+from nwdindex.indexing.contents import Corpus
+from nwdindex.indexing.pages import write_pages
 from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.workspace import Workspace
 from nwdindex.machine import stream_on_threads
 from nwdindex.segment.reader import Segment
 from nwdindex.segment.union import read_union, term_ranges
-from nwdindex.segment.writer import Part
 from nwdindex.store.manifest import Manifest, Settings
 from nwdindex.store.paged import FORMAT_VERSION
 from nwdindex.text.settings import settings_of
-
-
-def corpus_of(index: Path, manifest: Manifest) -> Corpus:
-    return Corpus(
-        [Part.of(Segment(index / name)) for name in manifest["segments"]],
-        read_pages(index, manifest),
-        manifest["sources"],
-        Counter(manifest["skipped"]),
-        manifest["skipped_files"],
-        manifest["bad_records"],
-    )
-
-
-def joined(first: Corpus, second: Corpus) -> Corpus:
-    pages: PageSets = {**first.pages, **second.pages}
-    for wiki in first.pages.keys() & second.pages.keys():
-        pages[wiki] = first.pages[wiki] | second.pages[wiki]
-    return Corpus(
-        first.parts + second.parts,
-        pages,
-        first.sources + second.sources,
-        first.skipped + second.skipped,
-        first.skipped_files + second.skipped_files,
-        first.bad_records + second.bad_records,
-    )
 
 
 def fingerprint(settings: Settings, segments: Sequence[Segment]) -> str:

@@ -5,19 +5,26 @@ import logging
 import pickle
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import IO, Any
 
+import numpy as np
 import zstandard
 
-from nwdindex.corpus.discovery import discover
+from nwdindex.corpus.discovery import Plan, discover
 from nwdindex.corpus.model import Batch, Document, ReadOptions
+from nwdindex.corpus.recognition import format_by_name
+from nwdindex.corpus.sources import FileSource
 from nwdindex.errors import InputError, StorageError
 from nwdindex.indexing import pages
 from nwdindex.indexing.admission import admit
 from nwdindex.indexing.budget import Budget
+from nwdindex.indexing.contents import source_entries
+from nwdindex.indexing.copies import MANY_FILES, find_copies, id_keys
 from nwdindex.indexing.local import read_inputs
+from nwdindex.indexing.run import digests_of
 from nwdindex.indexing.task import SourcedChunk, is_oversized
+from nwdindex.kernels.arrays import I64s
 from nwdindex.machine import stream_on_threads
 from nwdindex.text.scanner import Scanner
 
@@ -25,19 +32,24 @@ from nwdindex.text.scanner import Scanner
 def extract(sources: Any, options: ReadOptions, budget: Budget) -> Iterator[Document]:
     plan = discover(sources, options)
 
-    def parse(item: SourcedChunk) -> Batch:
+    def parse(item: SourcedChunk) -> tuple[int, Batch]:
         batch = item.chunk.parse()
         admit(batch, item.source_name, Scanner(), options.skip_bad)
-        return batch
+        return item.source, batch
 
     numbered = ((number, source.name, source) for number, source in enumerate(plan.sources))
     inputs = read_inputs(numbered, budget, lambda amount: None)
     batches = stream_on_threads(parse, inputs, budget.jobs, lambda item: is_oversized([item]))
     left_out = _LeftOut()
     found = 0
-    for batch in (noted := map(left_out.note, batches)):
-        if batch.pages:
-            documents = _newest_copies(itertools.chain([batch], noted))
+    files = [f for source in plan.sources if isinstance(source, FileSource) for f in source.files]
+    several = len(files) > 1 or any(
+        getattr(format_by_name(f.name), "name", "") in MANY_FILES for f in files
+    )
+    for source, batch in (noted := ((n, left_out.note(batch)) for n, batch in batches)):
+        if several or batch.pages:
+            rest = itertools.chain([(source, batch)], noted)
+            documents = _counted_once(rest, plan, budget)
         else:
             documents = _documents(batch)
         for document in documents:
@@ -77,18 +89,43 @@ def _documents(batch: Batch) -> Iterator[Document]:
         yield Document(label.decode(), text.decode(), title.decode() or None, fields)
 
 
-def _newest_copies(batches: Iterator[Batch]) -> Iterator[Document]:
-    """A newer copy of a page may come last of all, so the batches wait in a nameless file."""
-    with tempfile.TemporaryFile() as texts, tempfile.TemporaryFile() as copies:
-        total = 0
-        for batch in batches:
-            _spool(copies, pages.tabulate(batch.pages, total))
+class _Keys:
+    """What tells copies apart, in a row for each document: its source, digest and id."""
+
+    def __init__(self, rows: I64s) -> None:
+        self._rows = rows
+
+    def digests(self, start: int, stop: int) -> I64s:
+        return self._rows[start:stop, 1]
+
+    def ids(self, start: int, stop: int) -> I64s:
+        return self._rows[start:stop, 2]
+
+
+def _counted_once(
+    batches: Iterator[tuple[int, Batch]], plan: Plan, budget: Budget
+) -> Iterator[Document]:
+    """Which copies count is known only at the end, so the batches wait in a nameless file."""
+    with tempfile.TemporaryFile() as texts, tempfile.TemporaryFile() as versions:
+        total, keys = 0, []
+        for source, batch in batches:
+            _spool(versions, pages.tabulate(batch.pages, total))
             total += len(batch.ids)
+            digests = np.frombuffer(digests_of(batch), np.int64)[::2]
+            keys.append(np.c_[np.full(len(digests), source), digests, id_keys(batch.ids)])
             batch.pages = []
             _spool(texts, batch)
-        stale, _ = pages.find_stale(lambda: _unspool(copies))
+        stale, wikis = pages.find_stale(lambda: _unspool(versions))
+        rows = np.delete(np.concatenate(keys), list(stale), axis=0)
+        counts = np.bincount(rows[:, 0], minlength=len(plan.sources)).tolist()
+        sources = source_entries([source.record() for source in plan.sources], counts)
+        copies = find_copies(sources, _Keys(rows), len(wikis), budget).numbers
         documents = itertools.chain.from_iterable(map(_documents, _unspool(texts)))
-        yield from (document for number, document in enumerate(documents) if number not in stale)
+        yield from _without(_without(documents, stale), copies)
+
+
+def _without(documents: Iterator[Document], gone: Container[int]) -> Iterator[Document]:
+    return (document for number, document in enumerate(documents) if number not in gone)
 
 
 def _spool(file: IO[bytes], value: object) -> None:

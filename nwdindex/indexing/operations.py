@@ -8,11 +8,13 @@ from typing import Any
 
 from nwdindex.corpus.discovery import discover
 from nwdindex.corpus.model import ReadOptions
-from nwdindex.errors import InputError, UsageError
+from nwdindex.errors import DamagedIndexError, InputError, UsageError
 from nwdindex.indexing.budget import Budget
-from nwdindex.indexing.commit import commit, corpus_of, joined
+from nwdindex.indexing.commit import commit
 from nwdindex.indexing.compaction import compact, split_tail
-from nwdindex.indexing.ingest import Corpus, ingest
+from nwdindex.indexing.contents import Corpus
+from nwdindex.indexing.copies import COPY
+from nwdindex.indexing.ingest import ingest
 from nwdindex.indexing.overlap import refuse_overlap
 from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.warm_up import warm_up_apart
@@ -60,17 +62,18 @@ def add(
         fields = tuple(sorted({*manifest["fields"], *options.keep_fields}))
         normalizer = normalizer_for(index, manifest["settings"])
         recipe = Recipe(normalizer, manifest["text"], fields, options.skip_bad)
-        old = corpus_of(index, manifest)
+        old = Corpus.of(index, manifest)
         plan = discover(sources, replace(options, keep_fields=fields), exclude=[index])
         _prepare_kernels(budget)
         new = ingest(plan, recipe, budget, work.folder, scheduler, progress)
         _refuse_empty(new, work)
         with work.final_refusals():
-            refuse_overlap(old, str(index), new, "the input")
+            copies = refuse_overlap(old, str(index), new, "the input", budget)
             policy = _common_policy([manifest["wikitext_policy"], _policy_of(new)])
+        new = new.without(copies, COPY, work.folder, budget.jobs)
         kept, tail = split_tail(old.parts, new.parts)
         parts = kept + compact(tail, recipe.columns, work.folder, budget, progress)
-        commit(work, replace(joined(old, new), parts=parts), recipe, policy, budget.jobs)
+        commit(work, replace(old + new, parts=parts), recipe, policy, budget.jobs)
 
 
 def merge(
@@ -83,28 +86,47 @@ def merge(
     in_place = any(path.resolve() == index.resolve() for path in inputs)
     # Nothing is lost when the index that gets replaced is a part of the result.
     with workspace(index, force=force or in_place) as work:
-        read = [manifests.read(path) for path in inputs]
-        corpus = corpus_of(inputs[0], read[0])
-        for number, (path, manifest) in enumerate(zip(inputs[1:], read[1:], strict=True), 1):
-            _refuse_other_settings(inputs[0], read[0], path, manifest)
-            other = corpus_of(path, manifest)
-            refuse_overlap(corpus, ", ".join(map(str, inputs[:number])), other, str(path))
-            corpus = joined(corpus, other)
-        textless = [
-            path for path, manifest in zip(inputs, read, strict=True) if not manifest["text"]
-        ]
-        if textless and len(textless) < len(inputs):
-            if in_place and manifests.read(index)["text"]:
-                raise InputError(f"{textless[0]} stores no text, so {index} would lose its own")
-            logging.getLogger("nwdindex").warning(
-                "%s stores no text, so nor will %s", textless[0], index
+        while True:
+            read = [manifests.read(path) for path in inputs]
+            try:
+                return _merge(inputs, read, work, in_place, budget, progress)
+            except DamagedIndexError:
+                # The inputs are not locked, so another writer may just have replaced their files.
+                if read == [manifests.read(path) for path in inputs]:
+                    raise
+
+
+def _merge(
+    inputs: Sequence[Path],
+    read: Sequence[manifests.Manifest],
+    work: Workspace,
+    in_place: bool,
+    budget: Budget,
+    progress: bool,
+) -> None:
+    corpus = Corpus.of(inputs[0], read[0])
+    for number, (path, manifest) in enumerate(zip(inputs[1:], read[1:], strict=True), 1):
+        _refuse_other_settings(inputs[0], read[0], path, manifest)
+        other, earlier = Corpus.of(path, manifest), ", ".join(map(str, inputs[:number]))
+        if copies := refuse_overlap(corpus, earlier, other, str(path), budget):
+            raise InputError(
+                f"{len(copies):,} of the documents in {path} are already in {earlier}: "
+                "add its sources instead, which counts each document once"
             )
-        fields = tuple(sorted({name for manifest in read for name in manifest["fields"]}))
-        recipe = Recipe(normalizer_for(inputs[0], read[0]["settings"]), not textless, fields)
-        policy = _common_policy([manifest["wikitext_policy"] for manifest in read])
-        _prepare_kernels(budget)
-        parts = compact(corpus.parts, recipe.columns, work.folder, budget, progress)
-        commit(work, replace(corpus, parts=parts), recipe, policy, budget.jobs)
+        corpus += other
+    textless = [path for path, manifest in zip(inputs, read, strict=True) if not manifest["text"]]
+    if textless and len(textless) < len(inputs):
+        if in_place and manifests.read(work.index)["text"]:
+            raise InputError(f"{textless[0]} stores no text, so {work.index} would lose its own")
+        logging.getLogger("nwdindex").warning(
+            "%s stores no text, so nor will %s", textless[0], work.index
+        )
+    fields = tuple(sorted({name for manifest in read for name in manifest["fields"]}))
+    recipe = Recipe(normalizer_for(inputs[0], read[0]["settings"]), not textless, fields)
+    policy = _common_policy([manifest["wikitext_policy"] for manifest in read])
+    _prepare_kernels(budget)
+    parts = compact(corpus.parts, recipe.columns, work.folder, budget, progress)
+    commit(work, replace(corpus, parts=parts), recipe, policy, budget.jobs)
 
 
 def _prepare_kernels(budget: Budget) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from pyroaring import BitMap64
 
 from nwdindex.corpus.model import PageVersion
+from nwdindex.corpus.readers.wikis import fullest_names
 from nwdindex.kernels.arrays import I64s
 from nwdindex.store.manifest import PAGES_SUFFIX, Manifest
 from nwdindex.store.paged import PagedFile, paged_writer
@@ -39,26 +40,29 @@ def find_stale(tables: Callable[[], Iterator[PageTables]]) -> tuple[BitMap64, Pa
 
     `tables` is called for each pass over the copies. Of equally new copies the first counts.
     """
+    names = fullest_names({wiki for batch in tables() for wiki in batch})
+
+    def each_table() -> Iterator[tuple[str, I64s]]:
+        return ((names[wiki], table) for batch in tables() for wiki, table in batch.items())
+
     seen: PageSets = defaultdict(BitMap64)
     repeated: PageSets = defaultdict(BitMap64)
     repeats = 0
-    for batch in tables():
-        for wiki, table in batch.items():
-            pages, copies = np.unique(table[:, _PAGE], return_counts=True)
-            present, known = BitMap64(pages.tolist()), len(seen[wiki])
-            repeated[wiki] |= (seen[wiki] & present) | BitMap64(pages[copies > 1].tolist())
-            seen[wiki] |= present
-            repeats += len(table) - (len(seen[wiki]) - known)
+    for wiki, table in each_table():
+        pages, copies = np.unique(table[:, _PAGE], return_counts=True)
+        present, known = BitMap64(pages.tolist()), len(seen[wiki])
+        repeated[wiki] |= (seen[wiki] & present) | BitMap64(pages[copies > 1].tolist())
+        seen[wiki] |= present
+        repeats += len(table) - (len(seen[wiki]) - known)
 
     stale = BitMap64()
     passes = -(-2 * repeats // _ROWS_AT_ONCE)
     for share in range(passes):
         rivals = defaultdict(list)
-        for batch in tables():
-            for wiki, table in batch.items():
-                table = table[table[:, _PAGE] % passes == share]
-                contested = repeated[wiki] & BitMap64(table[:, _PAGE].tolist())
-                rivals[wiki].append(table[np.isin(table[:, _PAGE], list(contested))])
+        for wiki, table in each_table():
+            table = table[table[:, _PAGE] % passes == share]
+            contested = repeated[wiki] & BitMap64(table[:, _PAGE].tolist())
+            rivals[wiki].append(table[np.isin(table[:, _PAGE], list(contested))])
         for parts in rivals.values():
             stale.update(_losers(np.concatenate(parts)).tolist())
     return stale, dict(seen)

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from nwdindex.corpus.readers.wikis import short_name
 from nwdindex.errors import InputError
 from tests.support.corpus import dump, page, read, revision, write
 from tests.support.shared import DATA, needs_shared
@@ -17,7 +18,9 @@ GERMAN = (
 
 def newest(result):
     """Title and text by (wiki, page), as a build keeps them."""
-    last = {(c.wiki, c.page): c for c in sorted(result.batch.pages)}
+    last = {
+        (short_name(c.wiki), c.page): c for c in sorted(result.batch.pages, key=lambda c: c[1:])
+    }
     documents = result.documents
     return {key: documents[c.document][1:] for key, c in last.items() if c.document >= 0}
 
@@ -119,14 +122,20 @@ def test_different_wikis_have_different_names(tmp_path):
     for number, site in enumerate(sites):
         write(tmp_path / f"{number}.xml", dump(page(1, "A", "a"), site=site))
     wikis = [copy.wiki for copy in read(tmp_path).batch.pages]
-    assert wikis == ["enwiki", "enwiktionary", "a.example", "b.example", "Notes (en)"]
+    assert wikis == [
+        "enwiki",
+        "enwiktionary @ en.wiktionary.org",
+        "a.example",
+        "b.example",
+        "Notes (en)",
+    ]
 
 
 def test_dumps_in_a_row_keep_their_own_sites(tmp_path, small_chunks):
     pages = [page(id, "A", "a") for id in range(1, 6)]
     text = dump(*pages) + '<?xml version="1.0"?>\n' + dump(*pages, site=GERMAN)
     wikis = [copy.wiki for copy in read(write(tmp_path / "w.xml", text)).batch.pages]
-    assert wikis == ["enwiki"] * 5 + ["dewiki"] * 5
+    assert wikis == ["enwiki"] * 5 + ["dewiki @ de.wikipedia.org"] * 5
 
 
 @pytest.mark.parametrize("fault", ["<b>", "&nbsp;", "\x01", "</page>"])

@@ -7,7 +7,7 @@ import pytest
 
 import nwdindex
 from nwdindex.errors import InputError, StorageError, UsageError
-from nwdindex.indexing import compaction, overlap
+from nwdindex.indexing import compaction, copies, operations
 from tests.support import small
 
 YEAR = {"keep_fields": ["year"]}
@@ -101,7 +101,7 @@ def with_a_new_one(source):
 
 @pytest.mark.parametrize("again", [recompressed, grown_file, with_other_options, with_a_new_one])
 def test_a_source_that_is_already_in_is_refused(sources, tmp_path, monkeypatch, again):
-    monkeypatch.setattr(overlap, "DIGESTS_AT_ONCE", 17)
+    monkeypatch.setattr(copies, "DIGESTS_AT_ONCE", 17)
     index = nwdindex.build(sources[:2], tmp_path / "index").path
     before = small.contents(index)
     source, options = again(sources[1])
@@ -129,11 +129,29 @@ def test_pages_that_are_already_in_are_refused(sources, tmp_path):
     assert nwdindex.add(index, newer).total() == 14 + 6 + 3
 
 
-def test_some_equal_documents_count_twice_with_a_warning(tmp_path, caplog):
+def test_documents_that_are_already_in_count_once(tmp_path):
     documents = small.documents(1, 6)
-    nwdindex.build(documents[:4], tmp_path / "index")
-    assert nwdindex.add(tmp_path / "index", documents[2:]).total() == 8
-    assert "2 of the documents in the input have the id, title and text" in caplog.text
+    first = nwdindex.build(documents[:4], tmp_path / "first").path
+    second = nwdindex.build(documents[2:], tmp_path / "second").path
+    with pytest.raises(InputError, match=r"2 of the documents in .*second are already in"):
+        nwdindex.merge([first, second], tmp_path / "merged")
+    grown = nwdindex.add(first, documents[2:])
+    assert grown.fingerprint == nwdindex.build(documents, tmp_path / "single").fingerprint
+    assert grown.info()["skipped"] == {copies.COPY: 2}
+
+
+def test_an_input_is_compacted_during_a_merge(sources, tmp_path, monkeypatch):
+    grown = nwdindex.build(sources[1], tmp_path / "grown").path
+    expected = nwdindex.add(grown, sources[3]).fingerprint
+    compact = operations.compact
+
+    def after_another_writer(*arguments):
+        monkeypatch.setattr(operations, "compact", compact)
+        nwdindex.merge(grown, grown)
+        return compact(*arguments)
+
+    monkeypatch.setattr(operations, "compact", after_another_writer)
+    assert nwdindex.merge(grown, tmp_path / "merged").fingerprint == expected
 
 
 def test_merge_refuses_what_does_not_fit_together(sources, tmp_path):

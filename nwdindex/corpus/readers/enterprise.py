@@ -14,6 +14,7 @@ from nwdindex.corpus.readers.wikis import (
     STUB,
     PageBuilder,
     page_version,
+    short_name,
     whole_number,
     wiki_name,
 )
@@ -51,5 +52,9 @@ class _EnterpriseBuilder(RecordBuilder, PageBuilder):
             self.batch.skipped[STUB] += 1
         else:
             fields = {name: get(name) for name in self.options.keep_fields}
-            fields |= {"wiki": wiki, "namespace": namespace, "timestamp": get("date_modified")}
+            fields |= {
+                "wiki": short_name(wiki),
+                "namespace": namespace,
+                "timestamp": get("date_modified"),
+            }
             self.add_page(version, as_text(record["name"]), render(html, wiki=True).text, fields)

@@ -16,6 +16,7 @@ from nwdindex.corpus.readers.wikis import (
     STUB,
     PageBuilder,
     page_version,
+    short_name,
     whole_number,
 )
 from nwdindex.errors import InputError
@@ -182,7 +183,7 @@ class _DumpBuilder(PageBuilder):
             self.skip_page(version, REDIRECT)
             return
         fields = self.options.keep_fields and {
-            "wiki": version.wiki,
+            "wiki": short_name(version.wiki),
             "namespace": namespace,
             "timestamp": revision.text("timestamp"),
         }

@@ -1,12 +1,13 @@
 """What the wiki formats share: one name for a wiki, and the copies of its pages."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
 from nwdindex.corpus.batches import BadRecordError, BatchBuilder
 from nwdindex.corpus.model import PageVersion
+from nwdindex.errors import InputError
 
 REDIRECT = "redirect"
 OTHER_NAMESPACE = "other namespace"
@@ -18,22 +19,52 @@ _WIKIMEDIA_HOST = re.compile(rf"([a-z0-9-]+)(?:\.m)?\.(wikipedia|wikimedia|{_FAM
 _DUMP_NAME = re.compile(rf"([a-z][a-z0-9_]*?(?:wiki|{_FAMILIES}))[-_](?:\d{{4}}|latest|[a-z]+[-_])")
 _INSTALLER_NAMES = ("my_wiki", "wikidb", "mediawiki", "wiki")
 """Database names that many unrelated wikis have."""
+_AT = " @ "
 _LARGEST_NUMBER = (1 << 63) - 1
 
 
 def wiki_name(database: str, url: str, file: str) -> str:
-    """Wikimedia's database name (`enwiki`), from the best evidence; empty without any."""
-    if database and not (url and database in _INSTALLER_NAMES):
-        return database
+    """Such as `enwiki @ en.wikipedia.org`, or the half that is known; empty without either."""
     try:
         address = urlsplit(url)
     except ValueError:
         address = urlsplit("")
-    if host := _WIKIMEDIA_HOST.fullmatch(address.netloc.lower()):
-        return host[1].replace("-", "_") + (host[2] if host[2] in _FAMILIES else "wiki")
-    if dump := _DUMP_NAME.match(file.rpartition("/")[2]):
-        return dump[1]
-    return address.netloc.lower() + re.sub(r"/(wiki|index\.php)(/.*)?$|/[^/]*$", "", address.path)
+    host = address.netloc.lower()
+    site = host + re.sub(r"/(wiki|index\.php)(/.*)?$|/[^/]*$", "", address.path)
+    if not database or (url and database in _INSTALLER_NAMES):
+        if family := _WIKIMEDIA_HOST.fullmatch(host):
+            database = family[1].replace("-", "_") + (
+                family[2] if family[2] in _FAMILIES else "wiki"
+            )
+        elif dump := _DUMP_NAME.match(file.rpartition("/")[2]):
+            database = dump[1]
+        else:
+            return site
+    # One wiki answers with and without these.
+    return database + _AT + re.sub(r"^www\.|\bm\.|/w$", "", site) if host else database
+
+
+def short_name(wiki: str) -> str:
+    return wiki.partition(_AT)[0]
+
+
+def may_be_one_wiki(first: str, second: str) -> bool:
+    """Some formats give no address, and nor does an index of format version 1."""
+    return first in (second, short_name(second)) or second == short_name(first)
+
+
+def fullest_names(wikis: Collection[str]) -> dict[str, str]:
+    """For each name, the one among them that also has its wiki's address, or else itself."""
+    names = {}
+    for wiki in wikis:
+        fuller = sorted(other for other in wikis if other != wiki == short_name(other))
+        if len(fuller) > 1:
+            raise InputError(
+                f"some pages of {wiki} come without an address, and may belong to "
+                f"{' or to '.join(fuller)}: give their dump a <base>, or leave one wiki out"
+            )
+        names[wiki] = fuller[0] if fuller else wiki
+    return names
 
 
 def whole_number(value: object, what: str) -> int | None:

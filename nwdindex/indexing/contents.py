@@ -1,0 +1,131 @@
+"""What an index holds or is about to: documents in segments, and where they came from."""
+
+import bisect
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from pyroaring import BitMap64
+
+from nwdindex.corpus.model import SourceRecord
+from nwdindex.indexing.budget import Budget
+from nwdindex.indexing.copies import Copies, find_copies, id_keys
+from nwdindex.indexing.pages import PageSets, read_pages
+from nwdindex.kernels.arrays import I64s
+from nwdindex.machine import on_threads
+from nwdindex.segment import columns
+from nwdindex.segment.invert import without
+from nwdindex.segment.reader import Segment
+from nwdindex.segment.writer import Part, write_segment
+from nwdindex.store.manifest import Manifest, SourceEntry
+from nwdindex.store.paged import PagedFile
+
+
+def source_entries(records: Iterable[SourceRecord], documents: Iterable[int]) -> list[SourceEntry]:
+    return [
+        SourceEntry(name=r.name, format=r.format, bytes=r.bytes, sha256=r.sha256, documents=count)
+        for r, count in zip(records, documents, strict=True)
+    ]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Documents are numbered through the parts in turn, and likewise through the sources."""
+
+    parts: list[Part]
+    pages: PageSets
+    sources: list[SourceEntry]
+    skipped: Counter[str]
+    skipped_files: list[dict[str, str]]
+    bad_records: list[str]
+
+    @classmethod
+    def of(cls, index: Path, manifest: Manifest) -> "Corpus":
+        return cls(
+            [Part.of(Segment(index / name)) for name in manifest["segments"]],
+            read_pages(index, manifest),
+            manifest["sources"],
+            Counter(manifest["skipped"]),
+            manifest["skipped_files"],
+            manifest["bad_records"],
+        )
+
+    def __add__(self, later: "Corpus") -> "Corpus":
+        pages: PageSets = {**self.pages, **later.pages}
+        for wiki in self.pages.keys() & later.pages.keys():
+            pages[wiki] = self.pages[wiki] | later.pages[wiki]
+        return Corpus(
+            self.parts + later.parts,
+            pages,
+            self.sources + later.sources,
+            self.skipped + later.skipped,
+            self.skipped_files + later.skipped_files,
+            self.bad_records + later.bad_records,
+        )
+
+    @cached_property
+    def _firsts(self) -> list[int]:
+        return [0, *itertools.accumulate(part.documents for part in self.parts)]
+
+    @property
+    def documents(self) -> int:
+        return self._firsts[-1]
+
+    def spans(self) -> Iterator[tuple[SourceEntry, tuple[int, int]]]:
+        """Each source, with the number of its first document and of the one after its last."""
+        firsts = itertools.accumulate((source["documents"] for source in self.sources), initial=0)
+        return zip(self.sources, itertools.pairwise(firsts), strict=True)
+
+    def without(self, gone: BitMap64, reason: str, work: Path, jobs: int) -> "Corpus":
+        """The corpus less some documents. Parts that lose some are written anew, in `work`."""
+        if not gone:
+            return self
+
+        def rewrite(number: int) -> Part | None:
+            part, first = self.parts[number], self._firsts[number]
+            own = list(gone & BitMap64(range(first, first + part.documents)))
+            if len(own) in (0, part.documents):
+                return None if own else part
+            dropped = np.zeros(part.documents, np.bool_)
+            dropped[np.array(own) - first] = True
+            return write_segment(work, without(Segment(part.path), dropped), durable=False)
+
+        return replace(
+            self,
+            parts=[part for part in on_threads(rewrite, range(len(self.parts)), jobs) if part],
+            sources=[
+                {**source, "documents": source["documents"] - gone.range_cardinality(*span)}
+                for source, span in self.spans()
+            ],
+            skipped=self.skipped + Counter({reason: len(gone)}),
+        )
+
+    def copies(self, budget: Budget) -> Copies:
+        return find_copies(self.sources, self, len(self.pages), budget)
+
+    def digests(self, start: int, stop: int) -> I64s:
+        return np.concatenate(
+            [
+                PagedFile(path).array("digests", np.int64, 2 * low, 2 * high)[::2].copy()
+                for path, low, high in self._pieces(start, stop)
+            ]
+        )
+
+    def ids(self, start: int, stop: int) -> I64s:
+        return np.concatenate(
+            [
+                id_keys(Segment(path).column(columns.ID).take(np.arange(low, high)))
+                for path, low, high in self._pieces(start, stop)
+            ]
+        )
+
+    def _pieces(self, start: int, stop: int) -> Iterator[tuple[Path, int, int]]:
+        """The parts that hold a range of documents, each with its own numbers for them."""
+        firsts = self._firsts
+        for number in range(bisect.bisect(firsts, start) - 1, bisect.bisect_left(firsts, stop)):
+            part, first = self.parts[number], firsts[number]
+            yield part.path, max(start - first, 0), min(stop - first, part.documents)

@@ -1,0 +1,130 @@
+"""Documents that a corpus was given twice: by a copied, recompressed, grown or overlapping file.
+
+A document's digest covers its id, title, text and kept fields. Equal digests alone prove little,
+because the id may be a mere line number and the text "yes". So two sources are held to have
+documents in common if one contains the other, or if most of the ids that they share stand for
+equal documents.
+"""
+
+import array
+import functools
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+import xxhash
+from pyroaring import BitMap64
+
+from nwdindex.indexing.budget import Budget
+from nwdindex.kernels.arrays import I64s, offsets_of
+from nwdindex.store.manifest import SourceEntry
+
+COPY = "copy of a document read before"
+DIGESTS_AT_ONCE = 1 << 21
+MANY_FILES = ("files", "tar", "zip")
+"""The formats of sources that are several files."""
+
+_WIKI_FORMATS = ("mediawiki", "cirrus", "enterprise", "wikiextractor")
+_BYTES_A_REPEAT = 64
+
+
+class Documents(Protocol):
+    """A corpus's documents, numbered through its sources in turn."""
+
+    def digests(self, start: int, stop: int) -> I64s:
+        """The first halves of their digests."""
+
+    def ids(self, start: int, stop: int) -> I64s:
+        """Their `id_keys`."""
+
+
+@dataclass
+class Copies:
+    numbers: BitMap64 = field(default_factory=BitMap64)
+    """The documents that repeat an earlier one."""
+    outgrown: list[tuple[int, int]] = field(default_factory=list)
+    """Pairs of a source and a later one that holds all its documents."""
+
+
+def id_keys(ids: Iterable[bytes]) -> I64s:
+    """A hash of each id, which is odd if the id is a number."""
+    keys = (xxhash.xxh3_64_intdigest(label) & ~1 | label.isdigit() for label in ids)
+    return np.fromiter(keys, np.uint64).view(np.int64)
+
+
+def find_copies(
+    sources: Sequence[SourceEntry], documents: Documents, wikis: int, budget: Budget
+) -> Copies:
+    """`wikis` is the number of wikis among the sources. Equal pages of two are no copies."""
+    found = Copies()
+    if len(sources) == 1 and sources[0]["format"] not in MANY_FILES:
+        return found
+    firsts = offsets_of(np.array([source["documents"] for source in sources], np.int64))
+    spans = list(itertools.pairwise(firsts.tolist()))
+    hashes = set()
+    for source, span in zip(sources, spans, strict=True):
+        # A renamed file can give other ids. Two short notes can be the same without being one.
+        if source["documents"] > 1 and source["sha256"] in hashes:
+            found.numbers.add_range(*span)
+        elif source["documents"] > 1:
+            hashes.add(source["sha256"])
+
+    numbers, digests = _repeated(documents, int(firsts[-1]), budget)
+    rows = list(itertools.starmap(slice, itertools.pairwise(np.searchsorted(numbers, firsts))))
+    ids_of = functools.lru_cache(2)(lambda source: documents.ids(*spans[source]))
+    for earlier, later in _suspects(np.searchsorted(firsts, numbers, "right") - 1, digests):
+        first, second = sources[earlier], sources[later]
+        if wikis > 1 and first["format"] in _WIKI_FORMATS and second["format"] in _WIKI_FORMATS:
+            continue
+        theirs, ours, places = digests[rows[earlier]], digests[rows[later]], numbers[rows[later]]
+        if earlier != later:
+            shared = np.isin(ours, theirs)
+            if is_outgrown := np.isin(theirs, ours).sum() == first["documents"]:
+                found.outgrown.append((earlier, later))
+            if (
+                is_outgrown
+                or shared.sum() == second["documents"]
+                or 2 * shared.sum() > np.isin(ids_of(later), ids_of(earlier)).sum()
+            ):
+                found.numbers.update(array.array("Q", places[shared].tobytes()))
+        elif first["format"] in MANY_FILES:
+            # Such as a.txt beside a.txt.gz. Only an id that is no number names a file.
+            again = ids_of(later)[places - firsts[later]] & 1 == 0
+            again[np.unique(ours, return_index=True)[1]] = False
+            found.numbers.update(array.array("Q", places[again].tobytes()))
+    return found
+
+
+def _repeated(documents: Documents, total: int, budget: Budget) -> tuple[I64s, I64s]:
+    """The numbers, ascending, and the digests of the documents whose digest is not unique."""
+    starts = range(0, total, DIGESTS_AT_ONCE)
+    batches = [(start, min(start + DIGESTS_AT_ONCE, total)) for start in starts]
+    # To bound memory, each pass sorts the digests that have one value in their last bits.
+    mask = (1 << (len(batches) - 1).bit_length()) - 1
+    twice = [np.empty(0, np.int64)]
+    for share in range(mask + 1 if total else 0):
+        read = itertools.starmap(documents.digests, batches)
+        ordered = np.concatenate([batch[batch & mask == share] for batch in read])
+        ordered.sort()
+        twice.append(ordered[1:][ordered[1:] == ordered[:-1]])
+        budget.require("comparing repeated documents", 2 * _BYTES_A_REPEAT * sum(map(len, twice)))
+    repeated = np.sort(np.concatenate(twice))
+    numbers, digests = [repeated[:0]], [repeated[:0]]
+    for start, stop in batches if len(repeated) else ():
+        batch = documents.digests(start, stop)
+        places = np.flatnonzero(repeated.take(repeated.searchsorted(batch), mode="clip") == batch)
+        numbers.append(places + start)
+        digests.append(batch[places])
+    return np.concatenate(numbers), np.concatenate(digests)
+
+
+def _suspects(source_of: I64s, digests: I64s) -> list[tuple[int, int]]:
+    """Pairs of sources: where a digest first stood, or last stood, and where it stands again."""
+    order = np.argsort(digests, kind="stable")
+    source_of, digests = source_of[order], digests[order]
+    again = np.flatnonzero(digests[1:] == digests[:-1]) + 1
+    before = (again - 1, digests.searchsorted(digests[again]))
+    pairs = np.concatenate([np.unique(source_of[again] << 32 | source_of[at]) for at in before])
+    return [(pair & 0xFFFFFFFF, pair >> 32) for pair in np.unique(pairs).tolist()]
