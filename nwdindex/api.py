@@ -1,10 +1,12 @@
 """The verbs that make, open and check an index. Those that write load numba only when called."""
 
 import dataclasses
+import inspect
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from nwdindex.analysis.index import Index
 from nwdindex.errors import UsageError
@@ -12,6 +14,7 @@ from nwdindex.errors import UsageError
 if TYPE_CHECKING:
     from nwdindex.corpus.model import Document, ReadOptions
 
+Verb = TypeVar("Verb", bound=Callable[..., Any])
 PathLike = str | os.PathLike[str]
 if TYPE_CHECKING:
     Sources = PathLike | Iterable[PathLike] | Iterable[Document]
@@ -35,13 +38,42 @@ def build(
     stem: str | None = None,
     scheduler: Any = None,
     progress: bool = False,
-    **reading: Any,
+    format: str | None = None,
+    encoding: str | None = None,
+    text_field: str | None = None,
+    title_field: str | None = None,
+    id_field: str | None = None,
+    keep_fields: str | Iterable[str] = (),
+    split: str | None = None,
+    namespaces: int | Iterable[int] = (0,),
+    skip_bad: bool = False,
 ) -> Index:
     """Index files, folders or an iterable of `Document`, and open the result.
 
-    `scheduler` is the address of a Dask scheduler, or a `distributed.Client`. `reading` takes
-    `format`, `encoding`, `text_field`, `title_field`, `id_field`, `keep_fields`, `split`,
-    `namespaces` and `skip_bad`. After an interruption, the same call goes on from finished work.
+    After an interruption, the same call goes on from finished work.
+
+    Args:
+        sources: A path, or an iterable of paths or of `Document`. A path is a file, an archive
+            or a folder.
+        path: The folder to write.
+        jobs: The number of cores to use; all by default.
+        memory: The most memory to use, all workers together, in bytes or as "512M".
+        text: Whether to store the documents' text, which `show` needs for its snippets.
+        force: Replace an index at `path`, once the new one is complete.
+        keep_case: Tell Apple from apple.
+        fold_accents: Count café as cafe.
+        stem: A Snowball language such as "english", to count horses as horse.
+        scheduler: The address of a Dask scheduler, or a `distributed.Client`, to work on.
+        progress: Show a progress bar.
+        format: The format of every file, such as "csv"; by default each is recognised.
+        encoding: The encoding of text files; by default it is detected.
+        text_field: The key or column that holds the text; by default "text" or a like name.
+        title_field: The key or column that holds the title; by default "title".
+        id_field: The key or column that holds the id; by default "id" or a like name.
+        keep_fields: Other keys or columns to store, for `select(where=...)` and `distance_by`.
+        split: "line" or "paragraph", to make each of those in a text file a document.
+        namespaces: The wiki namespaces to read; 0 is the articles.
+        skip_bad: List bad records in `info()` and go on, instead of stopping at the first.
     """
     from nwdindex.indexing import operations
     from nwdindex.indexing.budget import Budget
@@ -50,7 +82,7 @@ def build(
     operations.build(
         sources,
         Path(path),
-        _read_options(reading),
+        _read_options(locals()),
         Normalizer(bool(keep_case), bool(fold_accents), stemming_language(stem) if stem else None),
         text=bool(text),
         force=force,
@@ -61,6 +93,16 @@ def build(
     return Index(path)
 
 
+def _explained_as_in_build(verb: Verb) -> Verb:
+    """Complete a docstring's `Args` from `build`'s, where each parameter is explained once."""
+    own, names = inspect.getdoc(verb) or "", inspect.signature(verb).parameters
+    entries = re.findall(r"(?m)^(    (\w+): .*(?:\n {8}.*)*)", inspect.getdoc(build) or "")
+    shared = (entry for entry, name in entries if name in names and f"    {name}: " not in own)
+    verb.__doc__ = "\n".join([own.rstrip(), *shared])
+    return verb
+
+
+@_explained_as_in_build
 def add(
     path: PathLike,
     sources: "Sources",
@@ -69,19 +111,34 @@ def add(
     memory: int | str = "2G",
     scheduler: Any = None,
     progress: bool = False,
-    **reading: Any,
+    format: str | None = None,
+    encoding: str | None = None,
+    text_field: str | None = None,
+    title_field: str | None = None,
+    id_field: str | None = None,
+    keep_fields: str | Iterable[str] = (),
+    split: str | None = None,
+    namespaces: int | Iterable[int] = (0,),
+    skip_bad: bool = False,
 ) -> Index:
-    """Append sources to an index, all or nothing, with the settings it was built with."""
+    """Append sources to an index, all or nothing, with the settings it was built with.
+
+    The keywords are those of `build`.
+
+    Args:
+        path: The folder of the index.
+    """
     from nwdindex.indexing import operations
     from nwdindex.indexing.budget import Budget
 
-    options, budget = _read_options(reading), Budget.of(memory, jobs)
+    options, budget = _read_options(locals()), Budget.of(memory, jobs)
     operations.add(
         Path(path), sources, options, budget=budget, scheduler=scheduler, progress=progress
     )
     return Index(path)
 
 
+@_explained_as_in_build
 def merge(
     paths: PathLike | Iterable[PathLike],
     path: PathLike,
@@ -91,7 +148,14 @@ def merge(
     force: bool = False,
     progress: bool = False,
 ) -> Index:
-    """Join indexes, in order, into as few segments as possible. `path` may be one of them."""
+    """Join indexes, in order, into as few segments as possible.
+
+    The keywords are those of `build`.
+
+    Args:
+        paths: The folders of the indexes.
+        path: The folder to write, which may be one of `paths`.
+    """
     from nwdindex.indexing import operations
     from nwdindex.indexing.budget import Budget
 
@@ -108,23 +172,40 @@ def verify(path: PathLike, *, progress: bool = False) -> dict[str, Any]:
     return verification.verify(Path(path), progress)
 
 
+@_explained_as_in_build
 def extract(
-    sources: "Sources", *, jobs: int | None = None, memory: int | str = "2G", **reading: Any
+    sources: "Sources",
+    *,
+    jobs: int | None = None,
+    memory: int | str = "2G",
+    format: str | None = None,
+    encoding: str | None = None,
+    text_field: str | None = None,
+    title_field: str | None = None,
+    id_field: str | None = None,
+    keep_fields: str | Iterable[str] = (),
+    split: str | None = None,
+    namespaces: int | Iterable[int] = (0,),
+    skip_bad: bool = False,
 ) -> "Iterator[Document]":
-    """Exactly the documents that `build` would index, in its order."""
+    """Exactly the documents that `build` would index, in its order.
+
+    The keywords are those of `build`.
+
+    Args:
+    """
     from nwdindex.indexing import extraction
     from nwdindex.indexing.budget import Budget
 
-    return extraction.extract(sources, _read_options(reading), Budget.of(memory, jobs))
+    return extraction.extract(sources, _read_options(locals()), Budget.of(memory, jobs))
 
 
-def _read_options(given: dict[str, Any]) -> "ReadOptions":
+def _read_options(arguments: dict[str, Any]) -> "ReadOptions":
+    """The options among a verb's arguments, which has a parameter for each."""
     from nwdindex.corpus.model import ReadOptions
 
-    known = [field.name for field in dataclasses.fields(ReadOptions)]
-    for name in given.keys() - known:
-        raise UsageError(f"there is no option {name!r}; those for reading are {', '.join(known)}")
-    given = {name: value for name, value in given.items() if value is not None}
+    names = (field.name for field in dataclasses.fields(ReadOptions))
+    given = {name: arguments[name] for name in names if arguments[name] is not None}
     for name, kind in {"keep_fields": str, "namespaces": int}.items():
         if name in given:
             value = given[name]

@@ -1,4 +1,16 @@
-"""Every error that nwdindex raises on purpose."""
+"""Every error and warning that nwdindex gives on purpose, and how a message names an option."""
+
+import sys
+import warnings
+
+
+def option(keyword: str, value: object = ...) -> str:
+    """An option in a message: `text_field=`, `split='line'` or `skip_bad=True`.
+
+    The command line prints these as --text-field, --split line and --skip-bad. That is done on
+    printing, so a message can be made on another machine, or be stored in an index.
+    """
+    return f"`{keyword}={'' if value is ... else repr(value)}`"
 
 
 class NwdIndexError(Exception):
@@ -39,3 +51,30 @@ class IndexTooNewError(StorageError):
 
 class IndexLockedError(StorageError):
     """Another process is writing the index."""
+
+
+class NwdIndexWarning(UserWarning):
+    """The answer is that of the question as it was put, which may not be what was meant."""
+
+
+class LiteralTermWarning(NwdIndexWarning):
+    """A string that looks like an expression was counted as plain words."""
+
+    def __init__(self, term: str) -> None:
+        super().__init__(term)
+        self.term = term
+
+    def __str__(self) -> str:
+        shown = f"{self.term!r:.60}"
+        return (
+            f"{shown} is taken literally, as plain words, so this is NOT the count of an "
+            f"expression: write parse_query({shown}) for that, or Term({shown}) for the words"
+        )
+
+
+def warn(warning: NwdIndexWarning) -> None:
+    """Blame the caller's own line: Python shows a warning only once for each line."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("nwdindex."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(warning, stacklevel=level)

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 import nwdindex
+from nwdindex.analysis.base import searcher_of
 from nwdindex.store.paged import FORMAT_VERSION
 from tests.support.model import Model
 from tests.support.shared import REPOSITORY
@@ -24,7 +25,10 @@ def frozen(request, tmp_path):
 def test_its_counts_are_those_of_its_stored_text(frozen):
     documents = [frozen.document(number) for number in range(frozen.total())]
     model = Model(documents)
-    assert frozen.vocabulary.take(range(len(frozen.vocabulary))) == model.vocabulary()
+    assert (
+        searcher_of(frozen).vocabulary.take(range(len(searcher_of(frozen).vocabulary)))
+        == model.vocabulary()
+    )
     for unit in ("document", "paragraph", "line", "sentence", "passage:4", "window:3"):
         expected = [[model.count(x, y, unit=unit) for y in TERMS] for x in TERMS]
         assert frozen.count_matrix(TERMS, unit=unit).tolist() == expected

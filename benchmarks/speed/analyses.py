@@ -13,6 +13,7 @@ from benchmarks.speed.corpora import Corpora
 from benchmarks.speed.queries import MID_FREQUENCY, term_matrix
 from benchmarks.speed.timing import Row, Timer, same
 from nwdindex import Index
+from nwdindex.analysis.base import searcher_of
 from nwdindex.machine import cores
 
 GENSIM_ONE_IN = 50
@@ -64,7 +65,7 @@ def _coherence(corpora: Corpora, index: Index, timer: Timer) -> Row:
 
 
 def _neighbours(index: Index, timer: Timer) -> Row:
-    words = index.vocabulary.take(range(len(index.vocabulary)))
+    words = searcher_of(index).vocabulary.take(range(len(searcher_of(index).vocabulary)))
     matrix = term_matrix([index.documents(word) for word in words], index.total())
     vectors = [matrix[[words.index(word)]].toarray().ravel() for word in NEIGHBOURS_OF]
     index.neighbors(NEIGHBOURS_OF[0])
@@ -77,7 +78,9 @@ def _neighbours(index: Index, timer: Timer) -> Row:
     for word, found, joint in zip(
         NEIGHBOURS_OF, answers["nwdindex"], answers["scipy"], strict=True
     ):
-        same(word, np.array_equal(index.vocabulary_counts(word, min_count=0)[2], joint))
+        same(
+            word, np.array_equal(searcher_of(index).vocabulary_counts(word, min_count=0)[2], joint)
+        )
         same(word, found.joint.tolist() == [joint[words.index(near)] for near in found.terms])
     each = {name: time / len(NEIGHBOURS_OF) for name, time in times.items()}
     return Row(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from nwdindex.analysis.result import Result, score_names
+from nwdindex.analysis.result import Result
 from nwdindex.analysis.scope import Ints, Operand, Scope
 from nwdindex.distance.bootstrap import Interval, bootstrap
 from nwdindex.distance.measures import MEASURES, Measure
@@ -45,7 +45,7 @@ class Distance(Counts):
     interval: Interval | None = None
 
     def _scores(self) -> dict[str, Any]:
-        scores = dict(zip(score_names(self.measure), (self.nwd, self.value), strict=False))
+        scores = {"nwd": self.nwd, self.measure: self.value}
         if self.interval:
             scores.update(low=self.interval.low, high=self.interval.high)
         return {**scores, "status": self.status}

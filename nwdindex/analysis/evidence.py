@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from nwdindex.analysis.result import Result
 from nwdindex.analysis.scope import Operand, Scope, check_at_least
 from nwdindex.analysis.snippet import Span, anchors, excerpt
-from nwdindex.errors import UsageError
+from nwdindex.errors import UsageError, option
 from nwdindex.search.expression import And, Near, operands_of
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def evidence(scope: Scope, operands: Sequence[Operand], limit: int, context: int
         hits = list(_hits(scope, operands, numbers, context))
     else:
         logging.getLogger("nwdindex").warning(
-            "this index stores no text, so there are no snippets: build it without --no-text"
+            "there are no snippets, since this index was built with %s", option("text", False)
         )
         hits = [_hit(searcher.document(number), number, "", []) for number in numbers]
     return Evidence(

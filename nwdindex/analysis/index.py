@@ -1,4 +1,8 @@
-"""The class that users hold. Each method hands over to the module that does its job."""
+"""The class that users hold. Each method hands over to the module that does its job.
+
+A method that answers a command has that command's name, takes values that JSON can hold, and
+returns a `Result`.
+"""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -6,6 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from nwdindex.analysis import distances, export
+from nwdindex.analysis.base import IndexBase
 from nwdindex.analysis.distances import Breakdown, Counts, Distance, Measures
 from nwdindex.analysis.evidence import Evidence, evidence
 from nwdindex.analysis.matrix import Matrix, MatrixPlan
@@ -16,11 +21,10 @@ from nwdindex.analysis.vocabulary import Neighbors, Terms, commonest, nearest
 from nwdindex.distance.coherence import coherence_named
 from nwdindex.distance.measures import MEASURES, measure_named
 from nwdindex.distance.nwd import Floats
-from nwdindex.search.searcher import Searcher
 from nwdindex.search.unit import Unit
 
 
-class Index(Searcher):
+class Index(IndexBase):
     """An open index: exact counts, and all that follows from them.
 
     A term is a string, taken literally, or an expression. `unit` is what gets counted. `n` is N in
@@ -69,14 +73,7 @@ class Index(Searcher):
         values = self.field_values(field)
         overall = self.distance(*terms, **options)
         groups = {v: self.select(where={field: v}).distance(*terms, **options) for v in values}
-        return Breakdown(
-            field=field,
-            overall=overall,
-            groups=groups,
-            unit=overall.unit,
-            n=overall.n,
-            fingerprint=self.fingerprint,
-        )
+        return Breakdown(field=field, overall=overall, groups=groups, **overall.provenance())
 
     def measures(
         self, x: Operand, y: Operand, *, unit: str | Unit = "document", n: Total = None
@@ -167,10 +164,6 @@ class Index(Searcher):
     ) -> Terms:
         """The vocabulary with its counts, the commonest first."""
         return commonest(Scope(self, unit), top, min_count)
-
-    def document_ids(self, *terms: Operand, unit: str | Unit = "document") -> list[str]:
-        """The ids of the documents that `documents` gives as a bitmap."""
-        return self.ids(self.documents(*terms, unit=unit))
 
     def sparse(self, terms: Iterable[Operand], *, unit: str | Unit = "document") -> Any:
         """A scipy CSR array of units × terms, with 1 where the unit holds the term."""

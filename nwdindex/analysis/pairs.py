@@ -1,21 +1,24 @@
 """The distances of a batch of pairs."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from nwdindex.analysis.result import Result, score_names
+from nwdindex.analysis.result import Table
 from nwdindex.analysis.scope import Ints, Operand, Scope, listed
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import Floats, status
 from nwdindex.errors import UsageError
+from nwdindex.output.formats import Columns
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Pairs(Result):
+class Pairs(Table):
     """One item a pair in each column. `values` are the scores of the chosen measure."""
+
+    key = "pairs"
 
     x: list[str]
     y: list[str]
@@ -36,16 +39,12 @@ class Pairs(Result):
         f = zip(self.x + self.y, self.fx.tolist() + self.fy.tolist(), strict=True)
         return list(dict.fromkeys(term for term, count in f if not count))
 
-    def header(self) -> list[str]:
-        return ["x", "y", "fx", "fy", "fxy", *score_names(self.measure), "status"]
+    def named_columns(self) -> Columns:
+        counts = {"x": self.x, "y": self.y, "fx": self.fx, "fy": self.fy, "fxy": self.fxy}
+        return {**counts, "nwd": self.nwd, self.measure: self.values, "status": self.status}
 
-    def rows(self) -> Iterator[Sequence[Any]]:
-        scores = [self.nwd, self.values][: len(score_names(self.measure))]
-        numbers = (column.tolist() for column in (self.fx, self.fy, self.fxy, *scores))
-        return zip(self.x, self.y, *numbers, self.status, strict=True)
-
-    def _content(self) -> dict[str, Any]:
-        return {"measure": self.measure, "pairs": self._records()}
+    def _facts(self) -> dict[str, Any]:
+        return {"measure": self.measure}
 
 
 def score_pairs(scope: Scope, pairs: Iterable[Sequence[Operand]], measure: Measure) -> Pairs:

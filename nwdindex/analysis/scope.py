@@ -8,20 +8,25 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from nwdindex.analysis.base import IndexBase, searcher_of
 from nwdindex.analysis.result import caption
 from nwdindex.errors import UsageError
 from nwdindex.search.expression import Expression
 from nwdindex.search.expression import Operand as Operand
-from nwdindex.search.searcher import Searcher
 from nwdindex.search.unit import Unit
+from nwdindex.version import __version__
 
 Total = float | Literal["postings"] | None
 Ints = NDArray[np.int64]
 
 
 class Scope:
-    def __init__(self, searcher: Searcher, unit: str | Unit, n: Total = None) -> None:
-        self.searcher = searcher
+    """What an analysis works with: `searcher` counts, and `provenance` goes into its result."""
+
+    def __init__(self, index: IndexBase, unit: str | Unit, n: Total = None) -> None:
+        self.index, self.searcher = index, searcher_of(index)
+        self.concepts: dict[str, str] = {}
+        """The digest of each concept set that the question has used, by the set's name."""
         self.unit = Unit.parse(unit)
         self.n = self._total(n)
 
@@ -49,11 +54,18 @@ class Scope:
 
     @property
     def caption(self) -> str:
-        return caption(self.unit, self.n, self.searcher.fingerprint)
+        return caption(self.provenance())
 
     def provenance(self) -> dict[str, Any]:
         """The fields that every `Result` has."""
-        return {"unit": str(self.unit), "n": self.n, "fingerprint": self.searcher.fingerprint}
+        return {
+            "n": self.n,
+            "unit": str(self.unit),
+            "fingerprint": self.index.fingerprint,
+            "selection": self.index.selection,
+            "concepts": dict(self.concepts),
+            "version": __version__,
+        }
 
 
 def listed(terms: Iterable[Operand]) -> list[Operand]:

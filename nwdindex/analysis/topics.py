@@ -21,13 +21,13 @@ _BYTES_PER_PAIR = 250
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Coherence(Result):
-    """A score for each topic, over its known words; `nan` if it has fewer than two."""
+    """A score for each topic; `nan` if it has fewer than two words."""
 
     measure: str
     topics: list[list[str]]
     scores: Floats
     unknown: list[str]
-    """The words that no unit holds, and that were left out of their topics."""
+    """The words that no unit holds, whose pairs get the measure's lowest score."""
 
     @property
     def mean(self) -> float:
@@ -61,10 +61,8 @@ def coherence(
     f = np.zeros(len(words), np.int64)
     f[countable] = scope.frequencies([words[place] for place in countable])
     known = [np.array([word for word in topic if f[word]], np.int64) for topic in numbered]
-    scores = [
-        measure.formula(counts / scope.n) if len(counts) > 1 else math.nan
-        for counts in _count_matrices(scope, words, f, known)
-    ]
+    matrices = zip(_count_matrices(scope, words, f, known), ranked, strict=True)
+    scores = [measure.score(counts / scope.n, len(topic)) for counts, topic in matrices]
     return Coherence(
         measure=measure.name,
         topics=[[str(word) for word in topic] for topic in ranked],

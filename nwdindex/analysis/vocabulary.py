@@ -1,40 +1,39 @@
 """Questions to the whole vocabulary: its commonest words, and those nearest to a term."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nwdindex.analysis.result import Result, score_names
+from nwdindex.analysis.result import Table
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import Floats
+from nwdindex.output.formats import Columns
 from nwdindex.search.expression import Term, operands_of
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Terms(Result):
+class Terms(Table):
     """Words and their counts, the commonest first."""
+
+    key = "terms"
 
     terms: list[str]
     f: Ints
 
-    def header(self) -> list[str]:
-        return ["term", "f"]
-
-    def rows(self) -> Iterator[Sequence[Any]]:
-        return zip(self.terms, self.f.tolist(), strict=True)
-
-    def _content(self) -> dict[str, Any]:
-        return {"terms": self._records()}
+    def named_columns(self) -> Columns:
+        return {"term": self.terms, "f": self.f}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Neighbors(Result):
+class Neighbors(Table):
     """The words nearest to `term`, nearest first. `values` are the scores that rank them."""
+
+    key = "neighbors"
 
     term: str
     term_f: int
@@ -49,17 +48,13 @@ class Neighbors(Result):
     def nwd(self) -> Floats:
         return MEASURES["nwd"](self.term_f, self.f, self.joint, self.n)
 
-    def header(self) -> list[str]:
-        return ["term", "f", "joint", *score_names(self.measure)]
+    def named_columns(self) -> Columns:
+        counts = {"term": self.terms, "f": self.f, "joint": self.joint}
+        return {**counts, "nwd": self.nwd, self.measure: self.values}
 
-    def rows(self) -> Iterator[Sequence[Any]]:
-        scores = [self.nwd, self.values][: len(score_names(self.measure))]
-        numbers = (column.tolist() for column in (self.f, self.joint, *scores))
-        return zip(self.terms, *numbers, strict=True)
-
-    def _content(self) -> dict[str, Any]:
+    def _facts(self) -> dict[str, Any]:
         asked = {"term": self.term, "f": self.term_f, "min_count": self.min_count}
-        return {**asked, "measure": self.measure, "neighbors": self._records()}
+        return {**asked, "measure": self.measure}
 
 
 def commonest(scope: Scope, top: int | None, min_count: int) -> Terms:

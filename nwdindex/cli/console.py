@@ -4,12 +4,15 @@ import io
 import logging
 import os
 import sys
+import warnings
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import chain
+from typing import Any
 
-from nwdindex.errors import StorageError
+from nwdindex.cli.flags import as_flags
+from nwdindex.errors import LiteralTermWarning, NwdIndexWarning, StorageError
 from nwdindex.output.formats import Row, delimited_lines, json_line, table_lines
 from nwdindex.output.text import printable
 
@@ -71,7 +74,7 @@ def _lost_output(error: OSError) -> Exception:
 
 def note(message: str) -> None:
     """Print a message, which may have several lines, on standard error."""
-    text = "\n".join(map(printable, message.split("\n")))
+    text = "\n".join(map(printable, as_flags(message).split("\n")))
     if sys.stderr is None:
         return
     with suppress(OSError):
@@ -92,6 +95,26 @@ class _Notes(logging.Handler):
 
 
 @contextmanager
+def _warnings_as_notes() -> Iterator[None]:
+    said: set[object] = set()
+
+    def show(warning: Warning | str, *place: Any) -> None:
+        # One hint does for a whole file of terms.
+        subject = LiteralTermWarning if isinstance(warning, LiteralTermWarning) else str(warning)
+        if subject in said:
+            return
+        said.add(subject)
+        if isinstance(warning, LiteralTermWarning):
+            note(f"{warning.term!r:.60} is taken literally: --query reads it as an expression")
+        else:
+            note(str(warning))
+
+    with warnings.catch_warnings(action="always", category=NwdIndexWarning):
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield
+
+
+@contextmanager
 def attached() -> Iterator[None]:
     """Speak UTF-8 whatever the locale, and pass the library's messages on."""
     for stream in (sys.stdout, sys.stderr):
@@ -102,7 +125,8 @@ def attached() -> Iterator[None]:
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
     try:
-        yield
+        with _warnings_as_notes():
+            yield
     finally:
         logger.removeHandler(handler)
         logger.setLevel(level)

@@ -1,10 +1,8 @@
 """Options that several commands share, and the objects that they stand for."""
 
-import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import TYPE_CHECKING
 
 from nwdindex.cli import console
@@ -13,8 +11,6 @@ from nwdindex.errors import InputError, QueryError, UsageError
 if TYPE_CHECKING:
     from nwdindex.analysis.index import Index
     from nwdindex.search.expression import Expression
-
-_LIKE_AN_EXPRESSION = re.compile(r" (?:AND|OR|NEAR/\d+) |\bNOT |\w\*$")
 
 
 def at_least(minimum: int) -> Callable[[str], int]:
@@ -178,13 +174,9 @@ def open_index(args: Namespace, path: str | None = None) -> "Index":
     from nwdindex.search.fields import parse_where
     from nwdindex.search.parser import parse_query
 
-    conditions = parse_where(where or [])
     view = index.select(
-        within=None if within is None else parse_query(within), where=conditions or None
+        within=None if within is None else parse_query(within), where=parse_where(where or [])
     )
-    for name, typed in conditions.items():
-        for value in typed.unmatched(partial(index.has_value, name)):
-            console.note(f"no document has {name}={value}")
     if not view.total():
         console.note("no document is in this sub-corpus, so every count is 0")
     return view
@@ -193,10 +185,7 @@ def open_index(args: Namespace, path: str | None = None) -> "Index":
 def operands(args: Namespace, texts: Iterable[str]) -> "list[str | Expression]":
     """Terms as they stand, or parsed if `--query` was given."""
     if not args.query:
-        terms = list(texts)
-        if odd := next(filter(_LIKE_AN_EXPRESSION.search, terms), None):
-            console.note(f"{odd!r:.60} is taken literally: --query reads it as an expression")
-        return list(terms)
+        return list(texts)
     from nwdindex.search.parser import parse_query
 
     return [parse_query(text) for text in texts]

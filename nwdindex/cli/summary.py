@@ -7,6 +7,7 @@ from typing import Any
 
 from nwdindex.analysis.index import Index
 from nwdindex.cli import console
+from nwdindex.cli.flags import as_flags
 from nwdindex.machine import format_size
 from nwdindex.output.formats import for_people, table_lines
 
@@ -66,6 +67,6 @@ def _omissions(info: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
 
 def _listing(heading: str, lines: Sequence[str]) -> Iterator[tuple[str, str]]:
     for place, line in enumerate(lines[:_MOST_LISTED]):
-        yield "" if place else heading, line
+        yield "" if place else heading, as_flags(line)
     if len(lines) > _MOST_LISTED:
         yield "", f"and {len(lines) - _MOST_LISTED:,} more, which `nwdindex info --json` lists"

@@ -4,6 +4,7 @@ Each formula takes a topic's matrix of joint shares: `p[a, b]` is the share of u
 words a and b, with each word's own share, above 0, on the diagonal. Words are in rank order.
 """
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -20,6 +21,19 @@ class CoherenceMeasure(NamedTuple):
     unit: str
     """The unit that the measure is defined with."""
     formula: Callable[[Floats], float]
+    floor: float
+    """The least that a pair of words can score."""
+
+    def score(self, p: Floats, words: int) -> float:
+        """The score of a topic of `words` words, of which `p` has those that occur.
+
+        Each pair with a word that does not occur scores the floor. Leaving such words out would
+        give a topic of junk the score of its two real words.
+        """
+        if words < 2:
+            return math.nan
+        share = math.comb(len(p), 2) / math.comb(words, 2)
+        return share * self.formula(p) + (1 - share) * self.floor if share else self.floor
 
 
 def _mean_over_pairs(scores: Floats) -> float:
@@ -58,11 +72,13 @@ def _c_p(p: Floats) -> float:
 COHERENCES = {
     measure.name: measure
     for measure in (
-        CoherenceMeasure("npmi", "window:10", lambda p: _mean_over_pairs(_npmi(p))),
-        CoherenceMeasure("uci", "window:10", lambda p: _mean_over_pairs(_pmi(p))),
-        CoherenceMeasure("umass", "document", _umass),
-        CoherenceMeasure("c_v", "window:110", _c_v),
-        CoherenceMeasure("c_p", "window:70", _c_p),
+        CoherenceMeasure("npmi", "window:10", lambda p: _mean_over_pairs(_npmi(p)), -1.0),
+        CoherenceMeasure(
+            "uci", "window:10", lambda p: _mean_over_pairs(_pmi(p)), math.log(EPSILON)
+        ),
+        CoherenceMeasure("umass", "document", _umass, math.log(EPSILON)),
+        CoherenceMeasure("c_v", "window:110", _c_v, -1.0),
+        CoherenceMeasure("c_p", "window:70", _c_p, -1.0),
     )
 }
 _SPELLINGS = {"c_npmi": "npmi", "c_uci": "uci", "u_mass": "umass", "cv": "c_v", "cp": "c_p"}

@@ -9,7 +9,7 @@ import numpy as np
 
 from nwdindex.analysis.pairs import Pairs
 from nwdindex.experiments import schema
-from nwdindex.experiments.findings import Finding, Grid, Inputs, Picture, finding_of
+from nwdindex.experiments.findings import Finding, Inputs, Picture, Tabulation, finding_of
 from nwdindex.learn.evaluation import spearman
 from nwdindex.learn.pmi_ir import Question, choose, orientation
 from nwdindex.plot.canvas import canvas, label, render
@@ -54,7 +54,7 @@ def _series(key: str, names: list[str], found: list[Pairs], summary: str) -> Fin
         {"series": [{key: name, **pairs.to_dict()} for name, pairs in points]},
         exhibits=[
             Picture("NWD against N", partial(_chart, found)),
-            Grid("Counts", [key, "N", *found[0].header()], rows),
+            Tabulation("Counts", [key, "N", *found[0].header()], rows),
         ],
     )
 

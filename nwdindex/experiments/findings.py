@@ -22,7 +22,7 @@ class Inputs:
 
 
 @dataclass(frozen=True)
-class Grid:
+class Tabulation:
     caption: str
     header: Sequence[Any]
     rows: Iterable[Sequence[Any]]
@@ -42,7 +42,7 @@ class Listing:
     text: str
 
 
-Exhibit = Grid | Picture | Listing
+Exhibit = Tabulation | Picture | Listing
 
 
 @dataclass(frozen=True)
@@ -55,5 +55,5 @@ class Finding:
 
 
 def finding_of(result: Learned, caption: str, *exhibits: Exhibit) -> Finding:
-    rows = Grid(caption, result.header(), result.rows())
+    rows = Tabulation(caption, result.header(), result.rows())
     return Finding(result.summary(), result.to_dict(), result.repairs.lines(), [*exhibits, rows])

@@ -13,10 +13,10 @@ from nwdindex.experiments import schema
 from nwdindex.experiments.findings import (
     Exhibit,
     Finding,
-    Grid,
     Inputs,
     Listing,
     Picture,
+    Tabulation,
     finding_of,
 )
 from nwdindex.kernels.arrays import Floats
@@ -56,12 +56,14 @@ def _distances(step: schema.Distances, inputs: Inputs, method: Method) -> Findin
     )
     finite = sorted((cell for cell in cells if np.isfinite(cell[2])), key=lambda cell: cell[2])
     nearest = "; ".join(f"{x} – {y} {distance:.3f}" for x, y, distance in finite[:6])
-    exhibits: list[Exhibit] = [Grid("Distances", ["", *terms], labelled_rows(terms, [matrix]))]
+    exhibits: list[Exhibit] = [
+        Tabulation("Distances", ["", *terms], labelled_rows(terms, [matrix]))
+    ]
     if len(terms) > 2:
         exhibits.append(_heat_map(matrix, terms, method))
     if method.name == "nwd":
         counts = labelled_rows(terms, [inputs.index.count_matrix(terms, unit=method.scope.unit)])
-        exhibits.append(Grid(f"Counts, with N = {method.scope.n:,}", ["", *terms], counts))
+        exhibits.append(Tabulation(f"Counts, with N = {method.scope.n:,}", ["", *terms], counts))
     return Finding(
         nearest or "no distance is finite",
         {"terms": terms, "distances": matrix.tolist(), **method.provenance(), **repairs.to_dict()},
@@ -90,7 +92,11 @@ def _cluster(step: schema.Cluster, inputs: Inputs, method: Method) -> Finding:
         [
             Picture("Quartet tree", partial(draw, tree, "svg", colours)),
             _heat_map(shown, ring, method),
-            *([Grid("Groups", ["group", "terms that occur", "own branch"], rows)] if rows else []),
+            *(
+                [Tabulation("Groups", ["group", "terms that occur", "own branch"], rows)]
+                if rows
+                else []
+            ),
             Listing("The tree as text", f"{tree}\n\n{tree.newick}"),
         ],
     )
@@ -142,7 +148,7 @@ def _match(step: schema.Match, inputs: Inputs, method: Method, second: Method) -
         f"{correct} of {len(left)} right; {result.summary()}",
         {**result.to_dict(), "correct": correct},
         result.repairs.lines(),
-        [Grid("Pairs", ["left", "matched with", "expected"], rows)],
+        [Tabulation("Pairs", ["left", "matched with", "expected"], rows)],
     )
 
 

@@ -32,7 +32,8 @@ def versions() -> dict[str, str]:
 def describe(index: Index) -> dict[str, Any]:
     """Only what the fingerprint fixes, so that it does not matter where or how it was built."""
     info = index.info()
-    return {key: info[key] for key in ("fingerprint", "documents", "tokens")}
+    whole = {key: info[key] for key in ("fingerprint", "documents", "tokens")}
+    return {**whole, "selection": index.selection}
 
 
 def plain(value: Any) -> Any:
@@ -57,7 +58,7 @@ def read(path: Path) -> dict[str, Any]:
         stored = orjson.loads(path.read_bytes())
     except OSError as error:
         raise InputError(
-            f"cannot read {path}: {error.strerror}; run without --check first"
+            f"cannot read {path}: {error.strerror}; run the experiment before checking it"
         ) from error
     except orjson.JSONDecodeError as error:
         raise InputError(f"{path} is not valid JSON: {error}") from error
@@ -72,6 +73,10 @@ def differences(stored: Any, fresh: Any, place: str = "") -> Iterator[str]:
         return
     if isinstance(stored, dict) and isinstance(fresh, dict):
         for key in stored | fresh:
+            # Neither the version that gave a result is a difference, nor an empty key that is new.
+            is_new = key not in stored and fresh[key] in (None, {}, [])
+            if is_new or (key, fresh.get(key)) == ("version", __version__):
+                continue
             inner = f"{place}.{key}" if place else key
             yield from differences(stored.get(key, _ABSENT), fresh.get(key, _ABSENT), inner)
     elif isinstance(stored, list) and isinstance(fresh, list):

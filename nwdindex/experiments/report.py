@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from numbers import Real
 from typing import Any
 
-from nwdindex.experiments.findings import Exhibit, Finding, Grid, Listing, Picture
+from nwdindex.analysis.result import selection_caption
+from nwdindex.experiments.findings import Exhibit, Finding, Listing, Picture, Tabulation
 from nwdindex.output.formats import for_people
 from nwdindex.output.text import printable
 
@@ -48,15 +49,17 @@ def report(results: dict[str, Any], findings: list[list[Finding]]) -> str:
         f"<style>{_STYLE}</style>",
         _element("h1", results["title"]),
         *(_element("p", text) for text in settings["about"].split("\n\n") if text.strip()),
-        _exhibit(Grid("Summary", ["step", "method", "result"], overview)),
+        _exhibit(Tabulation("Summary", ["step", "method", "result"], overview)),
     ]
     for step, asked, found in zip(results["steps"], settings["step"], findings, strict=True):
         parts.append(_element("h2", step["title"]))
+        if step["selection"]:
+            parts.append(_element("p", f"In {selection_caption(step['selection'])}", "note"))
         if asked["paper"]:
             parts.append(_element("p", f"Published: {asked['paper']}", "paper"))
         for entry, finding in zip(step["findings"], found, strict=True):
             parts += [_element("h3", entry["label"]), *_finding(finding)]
-    parts += [_element("h2", "Inputs"), _exhibit(Grid("Provenance", [], _inputs(results)))]
+    parts += [_element("h2", "Inputs"), _exhibit(Tabulation("Provenance", [], _inputs(results)))]
     return "\n".join([*parts, "</html>\n"])
 
 
@@ -72,6 +75,8 @@ def _inputs(results: dict[str, Any]) -> Iterator[list[str]]:
     for index in results["indexes"]:
         size = f"{index['documents']:,} documents, {index['tokens']:,} tokens"
         yield ["index", f"{size}, fingerprint {index['fingerprint']}"]
+        if index["selection"]:
+            yield ["sub-corpus", selection_caption(index["selection"])]
     yield from ([name, f"SHA-256 {digest}"] for name, digest in results["files"].items())
     yield ["seed", str(results["seed"])]
     yield ["versions", ", ".join(map(" ".join, results["versions"].items()))]

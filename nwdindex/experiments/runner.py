@@ -4,7 +4,7 @@ import hashlib
 import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from nwdindex.analysis.index import Index
-from nwdindex.errors import InputError, QueryError, StorageError, UsageError
+from nwdindex.errors import InputError, QueryError, StorageError, UsageError, option
 from nwdindex.experiments import counting_steps, method_steps, record, schema
 from nwdindex.experiments.findings import Finding, Inputs
 from nwdindex.experiments.report import report
@@ -97,10 +97,10 @@ class _Plan:
         indexes = [index] if isinstance(index, Index) else list(index)
         needed = 1 + any(getattr(step, "two_indexes", False) for step in experiment.steps)
         if len(indexes) != needed:
-            wanted = "one index" if needed == 1 else "two indexes: give --index twice"
+            wanted = "one index" if needed == 1 else "two indexes"
             raise UsageError(f"{os.fspath(path)} takes {wanted}")
         inputs = Inputs(
-            indexes,
+            [index.select(**experiment.selection()) for index in indexes],
             Path(path).parent if data is None else Path(data),
             None if wordnet is None else Path(wordnet),
             experiment.seed,
@@ -111,10 +111,12 @@ class _Plan:
         steps, findings = [], []
         for number, step in enumerate(self.experiment.steps, 1):
             try:
-                done = list(self._step(step))
+                indexes = [index.select(**step.selection()) for index in self.inputs.indexes]
+                done = list(self._step(step, replace(self.inputs, indexes=indexes)))
             except (InputError, QueryError) as error:
                 raise InputError(f"{self.name}, step {number}: {error}") from error
-            steps.append({"title": step.title, "findings": [entry for entry, _ in done]})
+            entries, selection = [entry for entry, _ in done], indexes[0].selection
+            steps.append({"title": step.title, "selection": selection, "findings": entries})
             findings.append([found for _, found in done])
         results = {
             "title": self.experiment.title,
@@ -128,15 +130,15 @@ class _Plan:
         }
         return record.plain(results), findings
 
-    def _step(self, step: schema.AnyStep) -> Iterator[tuple[dict[str, Any], Finding]]:
+    def _step(
+        self, step: schema.AnyStep, inputs: Inputs
+    ) -> Iterator[tuple[dict[str, Any], Finding]]:
         if isinstance(step, schema.CountingStep):
-            task = partial(counting_steps.RUNNERS[type(step)], step, self.inputs)
+            task = partial(counting_steps.RUNNERS[type(step)], step, inputs)
             yield _attempt(step.title, f"by {Unit.parse(step.unit)}", task)
             return
         classifying = isinstance(step, schema.Classify | schema.Wordnet)
-        indexes = (
-            self.inputs.indexes if getattr(step, "two_indexes", False) else [self.inputs.index]
-        )
+        indexes = inputs.indexes if getattr(step, "two_indexes", False) else [inputs.index]
         for settings in step.methods:
             ledgers = [Ledger() for _ in indexes]
             methods = [
@@ -146,7 +148,7 @@ class _Plan:
                 for index, ledger in zip(indexes, ledgers, strict=True)
             ]
             used = [methods[0], methods[-1]] if isinstance(step, schema.Match) else methods
-            task = partial(method_steps.RUNNERS[type(step)], step, self.inputs, *used)
+            task = partial(method_steps.RUNNERS[type(step)], step, inputs, *used)
             entry, found = _attempt(step.title, f"{settings.name} by {methods[0].scope.unit}", task)
             yield {**entry, "counts": [ledger.to_dict() for ledger in ledgers]}, found
 
@@ -168,9 +170,11 @@ def _checksums(experiment: schema.Experiment, inputs: Inputs) -> dict[str, str]:
         if isinstance(step, schema.Evaluate):
             paths[step.file] = inputs.data / step.file
             if not paths[step.file].is_file():
-                raise InputError(f"{paths[step.file]} is missing: name its folder with --data")
+                raise InputError(
+                    f"{paths[step.file]} is missing: name its folder with {option('data')}"
+                )
         elif isinstance(step, schema.Wordnet):
             if inputs.wordnet is None:
-                raise UsageError("this experiment needs `wordnet`, the folder of WordNet's files")
+                raise UsageError(f"this experiment needs {option('wordnet')}, WordNet's folder")
             paths |= {f"wordnet/{path.name}": path for path in data_files(inputs.wordnet).values()}
     return {name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in paths.items()}

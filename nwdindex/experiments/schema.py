@@ -5,13 +5,15 @@ import os
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 from msgspec import Meta, Struct, field
 
 from nwdindex.corpus.containers.decoding import decode
 from nwdindex.errors import InputError, LimitError
+from nwdindex.search.fields import Typed, parse_where
+from nwdindex.search.parser import parse_query
 from nwdindex.search.unit import Unit
 
 MOST_BYTES = 4 << 20
@@ -20,6 +22,7 @@ Terms = Annotated[list[str], Meta(min_length=1)]
 Pairs = Annotated[list[tuple[str, str]], Meta(min_length=1)]
 Groups = Annotated[dict[str, Terms], Meta(min_length=1)]
 Count = Annotated[int, Meta(ge=1)]
+Value = Any  # msgspec cannot tell TOML's dates from its strings in a union
 
 
 class Table(Struct, forbid_unknown_fields=True, kw_only=True):
@@ -33,7 +36,28 @@ class MethodSettings(Table, kw_only=True):
     unit: str | None = None
 
 
-class Step(Table, tag_field="kind", kw_only=True):
+class Selecting(Table, kw_only=True):
+    """An experiment, or one of its steps, may count in a sub-corpus."""
+
+    where: str | list[str] | dict[str, Value] | None = None
+    """Conditions as the command line writes them, or a table of fields and their values."""
+    within: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.selection()
+
+    def selection(self) -> dict[str, Any]:
+        """The arguments of `Index.select`."""
+        given = self.where or []
+        if isinstance(given, dict):
+            where = {k: Typed(v) if isinstance(v, str) else v for k, v in given.items()}
+        else:
+            where = dict(parse_where([given] if isinstance(given, str) else given))
+        return {"where": where, "within": None if self.within is None else parse_query(self.within)}
+
+
+class Step(Selecting, tag_field="kind", kw_only=True):
     title: str
     paper: str = ""
     """What the paper found, to stand beside our result."""
@@ -128,7 +152,7 @@ AnyStep = (
 )
 
 
-class Experiment(Table, kw_only=True):
+class Experiment(Selecting, kw_only=True):
     title: str
     about: str = ""
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 0

@@ -33,6 +33,7 @@ class Matching(Learned):
     correlation: float
     right_n: int | float
     right_fingerprint: str
+    right_selection: dict[str, Any] | None
     search: str = "assignment"
 
     def summary(self) -> str:
@@ -54,6 +55,7 @@ class Matching(Learned):
             "search": self.search,
             "right_n": self.right_n,
             "right_fingerprint": self.right_fingerprint,
+            "right_selection": self.right_selection,
         }
 
 
@@ -111,6 +113,7 @@ def match_by(
         correlation=correlation,
         right_n=b.scope.n,
         right_fingerprint=b.index.fingerprint,
+        right_selection=b.index.selection,
         repairs=Repairs(_RULE, list(dict.fromkeys(unknown)), apart),
         **a.provenance(),
     )

@@ -3,7 +3,7 @@
 import csv
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -11,9 +11,16 @@ from nwdindex.errors import InputError
 from nwdindex.output.text import UNSAFE, printable, width
 
 Row = Sequence[Any]
+Columns = Mapping[str, Any]
+"""Lists or arrays of one length, by their names."""
 
 _WIDEST = 40  # A longer cell sticks out, rather than push every other row off the screen.
 _FORMULA = re.compile(r"\s*(?![-+]?[\d.,]+$)[-+=@]")
+
+
+def rows_of(columns: Columns) -> Iterator[Row]:
+    plain = (cells.tolist() if hasattr(cells, "tolist") else cells for cells in columns.values())
+    return zip(*plain, strict=True)
 
 
 def table_lines(header: Row, rows: Iterable[Row]) -> Iterator[str]:

@@ -3,13 +3,22 @@
 import re
 from dataclasses import dataclass
 
-from nwdindex.errors import QueryError
+from nwdindex.errors import LiteralTermWarning, QueryError, warn
 
 MAX_DEPTH = 64
 
 FOREIGN_OPERATOR = re.compile(r"^[-!~][^\W\d]|\|")
 """NOT and OR as other languages write them. Read as punctuation, they would count the opposite."""
 _OPERATOR = re.compile(r"AND|OR|NOT|NEAR(?:/.*)?")
+_QUERY_SYNTAX = re.compile(r" (?:AND|OR|NEAR(?:/\d+)?) |\bNOT |\w\*|\*\w|\w ?\|+ ?\w")
+_QUOTED = re.compile(r'"[^"]*"')
+
+
+def literal(text: str) -> str:
+    """A bare string as a term. One that may have been meant as an expression gets a warning."""
+    if not text.isalnum() and _QUERY_SYNTAX.search(text) and not _QUOTED.fullmatch(text):
+        warn(LiteralTermWarning(text))
+    return text
 
 
 class Expression:
@@ -48,7 +57,9 @@ Operand = str | Expression
 
 
 def as_expression(operand: Operand) -> Expression:
-    return operand if isinstance(operand, Expression) else Term(operand)
+    if isinstance(operand, Expression):
+        return operand
+    return Term(literal(operand) if isinstance(operand, str) else operand)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,17 @@
 
 from collections.abc import Iterable
 
-from nwdindex.search.expression import And, Near, Not, Operand, Or, Prefix, Term, as_expression
+from nwdindex.search.expression import (
+    And,
+    Near,
+    Not,
+    Operand,
+    Or,
+    Prefix,
+    Term,
+    as_expression,
+    literal,
+)
 from nwdindex.text.analyzer import GAP, analyze, prefix_token
 from nwdindex.text.normalizer import Normalizer
 
@@ -12,10 +22,10 @@ Query = str | Prefix | And | Or | Not | Near
 
 def normalize(operand: Operand, normalizer: Normalizer) -> Query:
     if isinstance(operand, str):
-        return "\n".join(analyze(operand, normalizer))
+        return "\n".join(analyze(literal(operand), normalizer))
     match as_expression(operand):
         case Term(text):
-            return normalize(text, normalizer)
+            return "\n".join(analyze(text, normalizer))
         case Prefix(text):
             return Prefix(normalizer.fold(prefix_token(text)))
         case Not(inner):

@@ -12,7 +12,7 @@ import numpy as np
 from pyroaring import BitMap
 
 from nwdindex import machine
-from nwdindex.errors import UsageError
+from nwdindex.errors import UsageError, option
 from nwdindex.kernels.arrays import I32s, I64s
 from nwdindex.search.expression import Operand
 from nwdindex.search.normal_form import Query, is_word, normalize, token_lines
@@ -55,6 +55,11 @@ class Searcher(View):
             listed[self._numbers(documents)] = True
             view = view._narrowed(listed)
         return view if within is None else view._narrowed(view.counts_by_document(within) > 0)
+
+    @property
+    def selected(self) -> I64s | None:
+        """The numbers of a sub-corpus's documents, ascending; None for the whole index."""
+        return None if self._scope is None else np.flatnonzero(self._scope)
 
     def total(self, *, unit: str | Unit = "document") -> int:
         """The number of units."""
@@ -193,7 +198,7 @@ class Searcher(View):
         from nwdindex.search.highlight import Highlighter
 
         if not self.has_text:
-            raise UsageError(f"{self.path} was built with --no-text")
+            raise UsageError(f"{self.path} was built with {option('text', False)}")
         segment, local = self._locate(self._numbers([number])[0])
         queries, grid = self._queries(operands), self._grids(unit)[segment]
         marker = self._remembered("matches", (grid, queries), lambda: Highlighter(grid, queries))

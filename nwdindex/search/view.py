@@ -84,11 +84,10 @@ class View:
 
         if not isinstance(where, Mapping):
             raise UsageError(f"where is a mapping such as {{'year': 2020}}, not {where!r:.60}")
-        view = self
+        view = copy.copy(self)
         for name, condition in where.items():
             values, codes = self._snapshot.field(name)
-            test = fields.predicate(condition)
-            view = view._narrowed(np.fromiter(map(test, values), np.bool_, len(values))[codes])
+            view = view._narrowed(fields.chosen(name, condition, values)[codes])
         return view
 
     def field_values(self, name: str) -> list[str]:
@@ -98,12 +97,6 @@ class View:
         values, codes = self._snapshot.field(name)
         present = np.unique(codes if self._scope is None else codes[self._scope])
         return sorted((values[code] for code in present), key=fields.sort_key)
-
-    def has_value(self, name: str, value: str) -> bool:
-        """Whether any document of the whole index has this value in a kept field."""
-        from nwdindex.search import fields
-
-        return fields.canonical(value) in self._snapshot.field(name)[0]
 
     def _remembered(self, purpose: str, key: object, make: Any) -> Any:
         """The last thing made for a purpose, if it was made for the same key."""

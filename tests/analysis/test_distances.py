@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pytest
 
+import nwdindex
 from nwdindex import Term, UsageError, measure_from_counts
 from nwdindex.distance.measures import MEASURES
 from tests.support import farm
@@ -99,6 +100,7 @@ def test_an_interval_holds_its_estimate(index, terms, measure):
 
 
 def test_results_carry_their_provenance(index):
+    blank = {"selection": None, "concepts": {}, "version": nwdindex.__version__}
     unit = {"unit": "window:4"}
     expected = {**unit, "n": len(farm.units("window:4")), "fingerprint": index.fingerprint}
     for result in (
@@ -115,7 +117,7 @@ def test_results_carry_their_provenance(index):
     ):
         assert expected.items() <= result.to_dict().items()
         frame = pickle.loads(pickle.dumps(result)).to_frame()
-        assert frame.attrs == expected
+        assert frame.attrs == expected | blank
         assert len(frame) == len(list(result.rows())) > 0
 
 

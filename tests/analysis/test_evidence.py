@@ -57,7 +57,7 @@ def test_without_a_match_to_mark_the_document_begins(stories):
 def test_without_stored_text_the_documents_are_still_listed(tmp_path, caplog):
     with farm.build(tmp_path / "bare.nwd", text=False) as bare:
         assert [(hit.id, hit.snippet) for hit in bare.show("hermit").hits] == [("last", "")]
-    assert "--no-text" in caplog.text
+    assert "text=False" in caplog.text
 
 
 @given(st.lists(st.sampled_from(["x", "yy", " ", "\n\n", "\x1b", "中"]), max_size=60), st.data())

@@ -6,7 +6,7 @@ import pytest
 from gensim.corpora import Dictionary
 from gensim.models import CoherenceModel
 
-from nwdindex import Index
+from nwdindex.search.searcher import Searcher
 from tests.support import farm
 
 TOPICS = [["horse", "rider", "saddle", "moon"], ["hay", "the horse", "hermit"], ["cow", "horse"]]
@@ -69,12 +69,23 @@ def test_umass_equals_gensim(index):
     assert index.coherence(topics, "u_mass").scores.tolist() == pytest.approx(expected, rel=1e-12)
 
 
-def test_unknown_words_are_left_out_and_reported(index):
+def test_unknown_words_are_reported_and_their_pairs_score_lowest(index):
     found = index.coherence([["horse", "unicorn", "rider"], ["yeti", "hay", "—"], []])
     assert found.unknown == ["unicorn", "yeti", "—"]
-    assert found.mean == found.scores[0] == index.coherence([["horse", "rider"]]).mean
-    assert np.isnan(found.scores[1:]).all()
+    real = index.coherence([["horse", "rider"]]).mean
+    assert found.scores[:2].tolist() == pytest.approx([(real - 2) / 3, -1])
+    assert np.isnan(found.scores[2])
     assert np.isnan(index.coherence([]).mean)
+
+
+@pytest.mark.parametrize("measure", ["npmi", "uci", "umass", "c_v", "c_p"])
+def test_unknown_words_never_raise_a_score(index, measure):
+    topic = ["horse", "hermit", "rider", "moon"]
+    spoilt = [[*topic[:place], "yeti", *topic[place + 1 :]] for place in range(4)]
+    junk = [f"junk{number}" for number in range(8)]
+    scores = index.coherence([topic, *spoilt, [*topic, "yeti"], [*junk, "the", "horse"]], measure)
+    assert (scores.scores[1:] <= scores.scores[0] + 1e-12).all()
+    assert index.coherence([topic, junk], measure).mean < scores.scores[0]
 
 
 def test_topics_as_topic_models_give_them(index):
@@ -92,9 +103,9 @@ def test_words_in_every_unit(index):
 
 def test_each_pair_is_counted_once_in_one_batch(index, monkeypatch):
     batches = []
-    original = Index.pair_counts
+    original = Searcher.pair_counts
     monkeypatch.setattr(
-        Index, "pair_counts", lambda *a, **k: batches.append(a[1]) or original(*a, **k)
+        Searcher, "pair_counts", lambda *a, **k: batches.append(a[1]) or original(*a, **k)
     )
     index.coherence([["horse", "rider", "hay"], ["rider", "horse"]])
     assert [len(batch) for batch in batches] == [3]

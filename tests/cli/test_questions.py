@@ -23,6 +23,9 @@ def test_count(cli, farm_path):
         "n": len(units),
         "unit": "paragraph",
         "fingerprint": nwdindex.open(farm_path).fingerprint,
+        "selection": None,
+        "concepts": {},
+        "version": nwdindex.__version__,
     }
 
 

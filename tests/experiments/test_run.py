@@ -10,6 +10,7 @@ import pytest
 
 import nwdindex
 from nwdindex.experiments.schema import read_experiment
+from tests.support import farm
 from tests.support.shared import REPOSITORY
 
 EVERYTHING = Path(__file__).with_name("everything.toml")
@@ -86,7 +87,7 @@ def test_another_process_in_another_place_writes_the_same_bytes(
 def test_check_names_what_differs_and_writes_nothing(cli, index, foreign):
     Path("small.toml").write_text("\ufeff" + SMALL, newline="\r\n")
     command = ["run", "small.toml", "-o", "out", "--index"]
-    assert "without --check first" in cli(*command, index.path, "--check").err
+    assert "before checking it" in cli(*command, index.path, "--check").err
     results = Path("out", "results.json")
     assert cli(*command, index.path, "--json").json == json.loads(results.read_text())
 
@@ -137,3 +138,23 @@ def test_the_shipped_experiments_are_valid_and_documented():
     for path in SHIPPED:
         assert read_experiment(path).steps
         assert path.stem in manual
+
+
+def test_an_experiment_and_its_steps_take_sub_corpora(index, tmp_path):
+    path = tmp_path / "e.toml"
+    path.write_text('within = "sea1 OR sky1"\n' + SMALL + 'within = "NOT ship"\n')
+    result = nwdindex.run_experiment(path, index, tmp_path)["steps"][0]["findings"][0]["result"]
+    assert result["n"] == index.count(nwdindex.parse_query("(sea1 OR sky1) NOT ship")) > 0
+    assert result["selection"]["conditions"] == ["within sea1 OR sky1", "within NOT ship"]
+    assert result["selection"]["digest"][:12] in (tmp_path / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "where",
+    ['"year=2019..2020"', '["year=2019,2020"]', "{year = [2019, 2020]}", '{year = "2019..2020"}'],
+)
+def test_an_experiment_takes_where(tmp_path, where):
+    (tmp_path / "e.toml").write_text(f"where = {where}\n{SMALL}")
+    with farm.build(tmp_path / "farm.nwd") as index:
+        results = nwdindex.run_experiment(tmp_path / "e.toml", index, tmp_path)
+    assert results["steps"][0]["findings"][0]["result"]["n"] == 53

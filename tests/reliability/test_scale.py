@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import nwdindex
+from nwdindex.analysis.base import searcher_of
 from nwdindex.kernels.strings import Strings
 from nwdindex.search.parser import parse_query
 from nwdindex.segment import layout, slab
@@ -80,14 +81,14 @@ def test_windows(index, size):
         assert (counted[:3, :3].tolist(), counted[3, 4]) == (matrix, both_absent)
     assert index.counts_by_document(absent, unit=unit).sum() == total - matrix[1][1]
     assert index.postings(unit=unit) == np.trace(matrix)
-    f, joint = index.vocabulary_counts("horse", unit=unit, min_count=0)[1:]
+    f, joint = searcher_of(index).vocabulary_counts("horse", unit=unit, min_count=0)[1:]
     assert (f.tolist(), joint.tolist()) == (np.diag(matrix).tolist(), matrix[1])
     later = index.select(documents=range(1, DOCUMENTS))
     assert later.count(absent, unit=unit) == (total - matrix[1][1]) // DOCUMENTS * (DOCUMENTS - 1)
 
 
 def test_positions(index):
-    last = index.unit_ids("rider", unit="passage:1")[-1]
+    last = searcher_of(index).unit_ids("rider", unit="passage:1")[-1]
     assert last == DOCUMENTS * LENGTH - 1 > 2**32
     assert index.count("horse rider") == index.count("horse rider", unit="sentence") == DOCUMENTS
     assert index.count("rider first") == 0

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import nwdindex
 from nwdindex import And, Near, Not, Or, Prefix, Term, parse_query
+from nwdindex.analysis.base import searcher_of
 from nwdindex.kernels import edge_matrix
 from nwdindex.search import batches
 from nwdindex.search.searcher import Searcher
@@ -82,7 +83,7 @@ def test_every_unit_and_operator_over_several_segments(folder, segments, operand
     if within is not None:
         index, documents = index.select(within), {pair[0] for pair in model.holding(within)}
     words = model.vocabulary()
-    assert index.vocabulary.take(range(len(index.vocabulary))) == words
+    assert searcher_of(index).vocabulary.take(range(len(searcher_of(index).vocabulary))) == words
     assert index.info()["terms"] == len(words)
     for unit in UNITS:
         assert_counts(index, model, operands, unit, documents)
@@ -90,7 +91,8 @@ def test_every_unit_and_operator_over_several_segments(folder, segments, operand
         rows = [(i, count(word), count(word, operands[0])) for i, word in enumerate(words)]
         for least in (0, 1, 3):
             found = zip(
-                *index.vocabulary_counts(operands[0], unit=unit, min_count=least), strict=True
+                *searcher_of(index).vocabulary_counts(operands[0], unit=unit, min_count=least),
+                strict=True,
             )
             assert list(found) == [row for row in rows if row[2] >= least]
         assert index.postings(unit=unit) == sum(row[1] for row in rows)
@@ -128,7 +130,7 @@ def test_documents_on_both_sides_of_a_container_and_a_segment(tmp_path, monkeypa
         assert np.array_equal(index.count_matrix(words, unit=unit), expected)
         assert np.array_equal(index.count_matrix(words, words[1:], unit=unit), expected[:, 1:])
         assert np.array_equal(index.pair_counts(pairs, unit=unit), expected.ravel())
-        joint = index.vocabulary_counts("edge", unit=unit, min_count=0)[2]
+        joint = searcher_of(index).vocabulary_counts("edge", unit=unit, min_count=0)[2]
         assert joint.tolist() == [expected[-1, words.index(word)] for word in sorted(words)]
     assert index.count("most some") == expected[1, 2]
     for without_numba in (False, True):

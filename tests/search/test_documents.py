@@ -5,6 +5,7 @@ import pytest
 
 import nwdindex
 from nwdindex import Between, Document, parse_query
+from nwdindex.analysis.base import searcher_of
 from nwdindex.search.fields import parse_where
 from tests.support.indexes import index_of
 
@@ -57,7 +58,7 @@ def test_fields_and_documents_read_back(dated):
         "2", "text 2", "Title 2", {"year": "2010", "note": "2020-07-01"}
     )
     assert dated.ids([4, 0, 4]) == ["4", "0", "4"]
-    with pytest.raises(nwdindex.UsageError, match="--keep-field month"):
+    with pytest.raises(nwdindex.UsageError, match="no field 'month'"):
         dated.select(where={"month": 1})
 
 
@@ -75,7 +76,8 @@ def test_matches_are_the_occurrences_that_counted(tmp_path, query, unit, marked)
     text = "\u200eThe HOR\xadSE’s rider. Then a horse ran\n\n中。國 中國 a horse cow"
     index = index_of(tmp_path, ["first"], ["horse", text])
     assert [
-        text[start:end] for start, end in index.matches(2, parse_query(query), unit=unit)
+        text[start:end]
+        for start, end in searcher_of(index).matches(2, parse_query(query), unit=unit)
     ] == marked
 
 
@@ -92,7 +94,7 @@ def test_flags_and_ids_do_not_pass_for_document_numbers(dated, documents):
         lambda: dated.select(documents=documents),
         lambda: dated.ids(documents),
         lambda: dated.document(documents[0]),
-        lambda: dated.matches(documents[0], "text"),
+        lambda: searcher_of(dated).matches(documents[0], "text"),
     ):
         with pytest.raises(nwdindex.UsageError, match="whole numbers"):
             call()

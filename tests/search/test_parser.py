@@ -13,7 +13,7 @@ from nwdindex.search.expression import MAX_DEPTH
         ("a OR b AND NOT c", Or("a", And("b", Not("c")))),
         ("(a OR b) AND c* NEAR/2 d", And(Or("a", "b"), Near(Prefix("c"), "d", 2))),
         ("a NOT b", And("a", Not("b"))),
-        ('"pride AND prejudice" OR and', Or("pride AND prejudice", "and")),
+        ('"pride AND prejudice" OR and', Or(Term("pride AND prejudice"), "and")),
         ("“civil war” OR C++ OR e-mail", Or("civil war", "C++", "e-mail")),
     ],
 )

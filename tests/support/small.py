@@ -4,6 +4,7 @@ import json
 import random
 
 import nwdindex
+from nwdindex.analysis.base import searcher_of
 from nwdindex.corpus import batches, inputs
 from nwdindex.indexing import compaction, task
 from nwdindex.segment import layout
@@ -72,7 +73,7 @@ def stored(index):
 def assert_counts(index, documents):
     """The index has the totals, vocabulary and counts that a scan of the documents gives."""
     model = Model(documents)
-    vocabulary = index.vocabulary
+    vocabulary = searcher_of(index).vocabulary
     assert vocabulary.take(range(len(vocabulary))) == model.vocabulary()
     assert index.info()["terms"] == len(vocabulary)
     for unit in UNITS:

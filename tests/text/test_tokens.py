@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nwdindex
+from nwdindex.analysis.base import searcher_of
 from nwdindex.text import analyzer, characters, scan
 from nwdindex.text.normalizer import Normalizer
 from nwdindex.text.scanner import Scanner
@@ -128,7 +129,7 @@ def test_token_options_are_stored_and_applied_to_queries(tmp_path, options, coun
 
 def test_a_stem_from_the_vocabulary_is_not_stemmed_again(tmp_path):
     index = index_of(tmp_path, ["they agreed on universities"], stem="english")
-    stems = index.vocabulary.take(range(len(index.vocabulary)))
+    stems = searcher_of(index).vocabulary.take(range(len(searcher_of(index).vocabulary)))
     assert index.frequencies(stems).tolist() == [1] * 4
     assert 0 in index.frequencies([stem.encode().decode() for stem in stems])
 

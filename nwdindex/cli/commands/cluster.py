@@ -6,8 +6,9 @@ from nwdindex.analysis.result import caption
 from nwdindex.cli import console, learning, options
 from nwdindex.errors import InputError, UsageError
 from nwdindex.learn.clustering import cluster
-from nwdindex.learn.trees.tree import Tree, format_of, quartet_tree
+from nwdindex.learn.trees.tree import FORMATS, Tree, quartet_tree
 from nwdindex.lists.files import read_matrix
+from nwdindex.output.files import format_of
 
 EXAMPLE = """\
 nwdindex cluster wiki.nwd terms.txt
@@ -38,7 +39,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     for path in args.output:
-        format_of(path)
+        format_of(path, FORMATS, "a tree's file")
     tree = _of_terms(args) if args.distances is None else _of_matrix(args)
     if args.json or args.tsv:
         ring = zip((tree.labels[leaf] for leaf in tree.ring), tree.ring_distances, strict=True)
@@ -46,9 +47,7 @@ def run(args: Namespace) -> None:
     else:
         console.say(*str(tree).split("\n"), "", tree.summary())
         if args.distances is None:
-            source = tree.provenance
-            counted = caption(source["unit"], source["n"], source["fingerprint"])
-            console.say(f"{source['method']} {counted}")
+            console.say(f"{tree.provenance['method']} {caption(tree.provenance)}")
     learning.explain(tree.repairs)
     for path in args.output:
         tree.save(path)

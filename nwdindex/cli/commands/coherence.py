@@ -44,4 +44,4 @@ def run(args: Namespace) -> None:
         console.report(args, {}, result.header()[:3], brief, *footer)
     hints.explain_unknown(index, result.unknown)
     if result.unknown:
-        console.note("words that do not occur were left out of their topics")
+        console.note("each pair with a word that does not occur has the lowest score")

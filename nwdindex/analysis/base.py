@@ -1,0 +1,168 @@
+"""The part of `Index` that opens, narrows and counts. It gives plain numbers, and no results."""
+
+import copy
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from pyroaring import BitMap
+
+from nwdindex.kernels.arrays import I64s
+from nwdindex.search.expression import Operand
+from nwdindex.search.searcher import Searcher
+from nwdindex.search.unit import Unit
+
+if TYPE_CHECKING:
+    from nwdindex.corpus.model import Document
+
+
+class IndexBase:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._searcher = Searcher(path)
+        self._conditions: tuple[str, ...] = ()
+
+    @property
+    def path(self) -> Path:
+        """The index's folder."""
+        return self._searcher.path
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of the whole index's content. Equal fingerprints give equal counts."""
+        return self._searcher.fingerprint
+
+    @property
+    def has_text(self) -> bool:
+        """Whether the documents' text is stored."""
+        return self._searcher.has_text
+
+    @property
+    def selection(self) -> dict[str, Any] | None:
+        """A sub-corpus's `conditions`, its number of `documents` and their `digest`, or None."""
+        if self._selected is None:
+            return None
+        return {"conditions": list(self._conditions), **self._selected}
+
+    @cached_property
+    def _selected(self) -> dict[str, Any] | None:
+        if (numbers := self._searcher.selected) is None:
+            return None
+        import hashlib
+
+        digest = hashlib.sha256(self.fingerprint.encode() + numbers.astype("<u4").tobytes())
+        return {"documents": len(numbers), "digest": digest.hexdigest()}
+
+    def info(self) -> dict[str, Any]:
+        """What the whole index holds, where that came from, and what its build left out."""
+        return self._searcher.info()
+
+    def close(self) -> None:
+        """Let go of the files. Running queries and sub-corpora keep them until they are done."""
+        self._searcher.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __copy__(self) -> Self:
+        return self._over(copy.copy(self._searcher), [])
+
+    def _over(self, searcher: Searcher, conditions: list[str]) -> Self:
+        view = object.__new__(type(self))
+        view._searcher, view._conditions = searcher, (*self._conditions, *conditions)
+        return view
+
+    def select(
+        self,
+        within: Operand | None = None,
+        where: Mapping[str, object] | None = None,
+        documents: Iterable[int] | None = None,
+    ) -> Self:
+        """A sub-corpus, with all the same methods and its own N.
+
+        It has the documents that hold the term `within`, whose kept fields fit `where`, and whose
+        numbers are among `documents`. A value in `where` is one value, a collection, a `range` or
+        a `Between`.
+        """
+        from nwdindex.search.fields import described, settled
+
+        if isinstance(where, Mapping):
+            where = {name: settled(condition) for name, condition in where.items()}
+        searcher = self._searcher.select(within, where, documents)
+        conditions = [f"{name}={described(values)}" for name, values in (where or {}).items()]
+        conditions += [] if within is None else [f"within {within}"]
+        conditions += [] if documents is None else ["listed documents"]
+        return self._over(searcher, conditions)
+
+    def field_values(self, name: str) -> list[str]:
+        """The distinct values that a kept field has here. Numbers come first, in their order."""
+        return self._searcher.field_values(name)
+
+    def analyze(self, term: Operand) -> list[str]:
+        """A term's tokens as they are counted, or an expression's text in that form."""
+        return self._searcher.analyze(term)
+
+    def suggest(self, term: Operand) -> list[str]:
+        """Known terms that look like one with an unknown token."""
+        return self._searcher.suggest(term)
+
+    def total(self, *, unit: str | Unit = "document") -> int:
+        """The number of units."""
+        return self._searcher.total(unit=unit)
+
+    def postings(self, *, unit: str | Unit = "document") -> int:
+        """The sum of f over the whole vocabulary."""
+        return self._searcher.postings(unit=unit)
+
+    def count(self, *terms: Operand, unit: str | Unit = "document") -> int:
+        """The number of units that hold all the terms."""
+        return self._searcher.count(*terms, unit=unit)
+
+    def frequencies(self, terms: Iterable[Operand], *, unit: str | Unit = "document") -> I64s:
+        """f of each term."""
+        return self._searcher.frequencies(terms, unit=unit)
+
+    def pair_counts(
+        self, pairs: Iterable[Sequence[Operand]], *, unit: str | Unit = "document"
+    ) -> I64s:
+        """The joint count of each pair."""
+        return self._searcher.pair_counts(pairs, unit=unit)
+
+    def count_matrix(
+        self,
+        terms: Iterable[Operand],
+        columns: Iterable[Operand] | None = None,
+        *,
+        unit: str | Unit = "document",
+    ) -> I64s:
+        """The joint count of each term with each column, or with each term if there are none."""
+        return self._searcher.count_matrix(terms, columns, unit=unit)
+
+    def counts_by_document(self, *terms: Operand, unit: str | Unit = "document") -> I64s:
+        """The joint count within each document of the whole index; with no term, its units."""
+        return self._searcher.counts_by_document(*terms, unit=unit)
+
+    def documents(self, *terms: Operand, unit: str | Unit = "document") -> BitMap:
+        """The numbers of the documents in which a unit holds all the terms."""
+        return self._searcher.documents(*terms, unit=unit)
+
+    def document_ids(self, *terms: Operand, unit: str | Unit = "document") -> list[str]:
+        """The ids of the documents that `documents` gives as a bitmap."""
+        return self.ids(self.documents(*terms, unit=unit))
+
+    def ids(self, numbers: Iterable[int]) -> list[str]:
+        """The ids of the documents with these numbers."""
+        return self._searcher.ids(numbers)
+
+    def document(self, number: int) -> "Document":
+        """A document by its number, which counts from 0 in the order of the build."""
+        return self._searcher.document(number)
+
+
+def searcher_of(index: IndexBase) -> Searcher:
+    """The engine behind an index, for the package's own modules."""
+    return index._searcher
