@@ -10,26 +10,18 @@ import numpy as np
 
 from nwdindex.analysis.matrix import MatrixPlan, labelled_rows
 from nwdindex.analysis.scope import Operand, Scope
-from nwdindex.errors import LimitError, UsageError
+from nwdindex.errors import LimitError
 from nwdindex.extras import require
 from nwdindex.machine import format_size, require_memory
-from nwdindex.output.files import replacing
+from nwdindex.output.files import format_of, replacing
 from nwdindex.output.formats import delimited_lines
 from nwdindex.search.expression import Not, Or
 
 FORMATS = ("tsv", "csv", "npy", "png", "svg")
 
 
-def format_of(path: str | os.PathLike[str]) -> str:
-    suffix = Path(path).suffix.lower().lstrip(".")
-    if suffix not in FORMATS:
-        endings = ", ".join(f".{name}" for name in FORMATS)
-        raise UsageError(f"{os.fspath(path)}: a matrix file's name ends in one of {endings}")
-    return suffix
-
-
 def write_matrix(plan: MatrixPlan, path: str | os.PathLike[str], counts: bool) -> None:
-    format = format_of(path)
+    format = format_of(path, FORMATS, "a matrix file")
     with replacing(path) as stream:
         if format in ("png", "svg"):
             stream.write(_picture(plan, format, counts))

@@ -1,12 +1,12 @@
 """Output files that appear whole or not at all."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from nwdindex.errors import StorageError
+from nwdindex.errors import StorageError, UsageError
 
 
 @contextmanager
@@ -37,3 +37,12 @@ def _staged(target: Path) -> Iterator[BinaryIO]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def format_of(path: str | os.PathLike[str], endings: Collection[str], kind: str) -> str:
+    """Which of `endings` the name of a file to be written has. `kind` is such as "a picture"."""
+    ending = Path(path).suffix.lower().lstrip(".")
+    if ending not in endings:
+        listed = ", ".join(f".{name}" for name in endings)
+        raise UsageError(f"{os.fspath(path)}: the name of {kind} ends in one of {listed}")
+    return ending

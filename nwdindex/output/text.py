@@ -1,7 +1,6 @@
 """Making other people's text safe to show, and measuring it."""
 
 import re
-import unicodedata
 
 # C0 and C1 controls, the marks that reorder or break a line, and what UTF-8 or XML cannot hold.
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -18,13 +17,11 @@ def _visible(match: re.Match[str]) -> str:
 
 def width(text: str) -> int:
     """The terminal columns that printable `text` takes."""
-    return len(text) if text.isascii() else sum(map(_character_width, text))
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth
 
-
-def _character_width(character: str) -> int:
-    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
-        return 0
-    return 2 if unicodedata.east_asian_width(character) in ("W", "F") else 1
+    return wcswidth(text)
 
 
 def shorten(text: str, columns: int) -> str:

@@ -1,14 +1,11 @@
 """Figures whose bytes depend on what is drawn, not on the time or the user's settings."""
 
 import io
-import os
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
-from nwdindex.errors import UsageError
 from nwdindex.extras import require
 from nwdindex.output.text import printable, shorten
 from nwdindex.plot.fonts import families_for
@@ -20,13 +17,6 @@ _LABEL_COLUMNS = 48
 def label(text: str) -> str:
     """A user's text as it is drawn: one line of bounded length."""
     return shorten(printable(text), _LABEL_COLUMNS)
-
-
-def format_of(path: str | os.PathLike[str]) -> str:
-    suffix = Path(path).suffix.lower().lstrip(".")
-    if suffix not in FORMATS:
-        raise UsageError(f"{os.fspath(path)}: a picture's name ends in .png or .svg")
-    return suffix
 
 
 @contextmanager

@@ -119,7 +119,7 @@ def test_a_one_off_question_imports_nothing_heavy(farm_path, words):
 
 
 def test_lazy_exports_are_those_that_type_checkers_see():
-    tree = ast.parse(Path(nwdindex.__file__).read_text())
+    tree = ast.parse(Path(nwdindex.__file__).with_suffix(".pyi").read_text())
     imports = [node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
     declared = {
         alias.asname: node.module for node in imports for alias in node.names if alias.asname

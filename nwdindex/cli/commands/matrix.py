@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from nwdindex.analysis.export import format_of, matrix_lines, write_matrix
+from nwdindex.analysis.export import FORMATS, matrix_lines, write_matrix
 from nwdindex.analysis.matrix import BYTES_PER_LISTED_CELL, MatrixPlan, labelled_rows
 from nwdindex.analysis.scope import Operand, Scope
 from nwdindex.cli import console, hints, options
@@ -11,6 +11,7 @@ from nwdindex.distance.measures import MEASURES
 from nwdindex.errors import UsageError
 from nwdindex.lists.files import read_terms
 from nwdindex.machine import require_memory
+from nwdindex.output.files import format_of
 
 EXAMPLE = """\
 nwdindex matrix wiki.nwd terms.txt
@@ -65,6 +66,6 @@ def run(args: Namespace) -> None:
 
 
 def _check_output(args: Namespace) -> None:
-    format_of(args.output)
+    format_of(args.output, FORMATS, "a matrix file")
     if Path(args.output).resolve() in {Path(p).resolve() for p in (args.file, args.columns) if p}:
         raise UsageError(f"{args.output} holds the terms: write the matrix to another file")

@@ -6,8 +6,8 @@ from tqdm import tqdm
 
 from nwdindex.cli import console, learning, options
 from nwdindex.learn.trial import wordnet_trial
-from nwdindex.output.files import replacing
-from nwdindex.plot.canvas import format_of
+from nwdindex.output.files import format_of, replacing
+from nwdindex.plot.canvas import FORMATS
 
 EXAMPLE = """\
 nwdindex wordnet wiki.nwd --wordnet /usr/share/wordnet
@@ -37,7 +37,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     if args.output is not None:
-        format_of(args.output)
+        format_of(args.output, FORMATS, "a picture")
     index = options.open_index(args)
     quiet = not console.interactive()
     with tqdm(total=args.trials, unit="trial", leave=False, disable=quiet) as bar:
@@ -63,4 +63,4 @@ def run(args: Namespace) -> None:
         learning.explain(result.repairs)
     if args.output is not None:
         with replacing(args.output) as stream:
-            stream.write(result.picture(format_of(args.output)))
+            stream.write(result.picture(format_of(args.output, FORMATS, "a picture")))

@@ -4,7 +4,6 @@ import logging
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,10 +16,10 @@ from nwdindex.learn.trees import notations
 from nwdindex.learn.trees.drawing import draw
 from nwdindex.learn.trees.search import search
 from nwdindex.learn.trees.shape import LabelledTree, branches, ring_order
-from nwdindex.output.files import replacing
+from nwdindex.output.files import format_of, replacing
 
 MIN_LEAVES, MAX_LEAVES = 4, 500
-_FORMATS = {"nwk": "newick", "tre": "newick", "gv": "dot", "txt": "text"} | {
+FORMATS = {"nwk": "newick", "tre": "newick", "gv": "dot", "txt": "text"} | {
     name: name for name in ("newick", "dot", "svg", "png")
 }
 
@@ -64,7 +63,7 @@ class Tree(LabelledTree):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the format that the file's name ends in."""
-        content = self.render(format_of(path))
+        content = self.render(FORMATS[format_of(path, FORMATS, "a tree's file")])
         with replacing(path) as stream:
             stream.write(content)
 
@@ -88,14 +87,6 @@ class Tree(LabelledTree):
 
     def __repr__(self) -> str:
         return f"<Tree of {len(self.labels)} leaves, S(T) = {self.score:.6f}>"
-
-
-def format_of(path: str | os.PathLike[str]) -> str:
-    suffix = Path(path).suffix.lower().lstrip(".")
-    if suffix not in _FORMATS:
-        endings = ", ".join(f".{ending}" for ending in _FORMATS)
-        raise UsageError(f"{os.fspath(path)}: the name of a tree's file ends in one of {endings}")
-    return _FORMATS[suffix]
 
 
 def check_size(leaves: int) -> None:
