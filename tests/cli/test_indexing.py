@@ -1,7 +1,7 @@
 import json
 from pathlib import Path
 
-from tests.corpus.test_fetch import mirror as mirror
+from tests.dumps.test_fetch import mirror as mirror
 
 from tests.support.shared import REPOSITORY
 
