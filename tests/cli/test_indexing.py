@@ -2,7 +2,6 @@ import json
 from pathlib import Path
 
 from tests.dumps.test_fetch import mirror as mirror
-
 from tests.support.shared import REPOSITORY
 
 SAMPLE = REPOSITORY / "data" / "sample.xml"

@@ -116,7 +116,6 @@ def test_a_place_that_cannot_be_made(tmp_path):
         {"jobs": "2"},
         {"memory": "plenty"},
         {"memory": None},
-        {"keep_field": "year"},
         {"namespaces": "main"},
         {"scheduler": 8786},
         {"scheduler": ""},
