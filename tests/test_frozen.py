@@ -10,7 +10,7 @@ from nwdindex.store.paged import FORMAT_VERSION
 from tests.support.model import Model
 from tests.support.shared import REPOSITORY
 
-FINGERPRINTS = {1: "714b8bd1df77a26c170d1b2f4faecdb3"}
+FINGERPRINTS = {1: "714b8bd1df77a26c170d1b2f4faecdb3", 2: "714b8bd1df77a26c170d1b2f4faecdb3"}
 TERMS = ["note", "horse", "rider", "año", "中。國", "c++", "abraham lincoln", "note horse"]
 
 

@@ -15,12 +15,13 @@ from nwdindex.corpus.model import SourceRecord
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.copies import Copies, find_copies, id_keys
 from nwdindex.indexing.pages import PageSets, read_pages
+from nwdindex.indexing.recipe import Recipe
+from nwdindex.indexing.rewrite import less
 from nwdindex.kernels.arrays import I64s
 from nwdindex.machine import on_threads
 from nwdindex.segment import columns
-from nwdindex.segment.invert import without
 from nwdindex.segment.reader import Segment
-from nwdindex.segment.writer import Part, write_segment
+from nwdindex.segment.writer import Part
 from nwdindex.store.manifest import Manifest, SourceEntry
 from nwdindex.store.paged import PagedFile
 
@@ -80,23 +81,25 @@ class Corpus:
         firsts = itertools.accumulate((source["documents"] for source in self.sources), initial=0)
         return zip(self.sources, itertools.pairwise(firsts), strict=True)
 
-    def without(self, gone: BitMap64, reason: str, work: Path, jobs: int) -> "Corpus":
+    def without(
+        self, gone: BitMap64, reason: str, recipe: Recipe, work: Path, jobs: int
+    ) -> "Corpus":
         """The corpus less some documents. Parts that lose some are written anew, in `work`."""
         if not gone:
             return self
 
-        def rewrite(number: int) -> Part | None:
+        def rewrite(number: int) -> list[Part]:
             part, first = self.parts[number], self._firsts[number]
             own = list(gone & BitMap64(range(first, first + part.documents)))
             if len(own) in (0, part.documents):
-                return None if own else part
+                return [] if own else [part]
             dropped = np.zeros(part.documents, np.bool_)
             dropped[np.array(own) - first] = True
-            return write_segment(work, without(Segment(part.path), dropped), durable=False)
+            return less(part, dropped, recipe, work)
 
         return replace(
             self,
-            parts=[part for part in on_threads(rewrite, range(len(self.parts)), jobs) if part],
+            parts=list(itertools.chain(*on_threads(rewrite, range(len(self.parts)), jobs))),
             sources=[
                 {**source, "documents": source["documents"] - gone.range_cardinality(*span)}
                 for source, span in self.spans()

@@ -54,8 +54,8 @@ def ingest(
         [{"name": name, "reason": reason} for name, reason in plan.skipped_files],
         bad,
     )
-    corpus = corpus.without(stale, pages.OLDER_COPY, work, budget.jobs)
-    return corpus.without(corpus.copies(budget).numbers, COPY, work, budget.jobs)
+    corpus = corpus.without(stale, pages.OLDER_COPY, recipe, work, budget.jobs)
+    return corpus.without(corpus.copies(budget).numbers, COPY, recipe, work, budget.jobs)
 
 
 def _beside(plan: Plan, budget: Budget) -> Budget:

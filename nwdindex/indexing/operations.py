@@ -17,6 +17,7 @@ from nwdindex.indexing.copies import COPY
 from nwdindex.indexing.ingest import ingest
 from nwdindex.indexing.overlap import refuse_overlap
 from nwdindex.indexing.recipe import Recipe
+from nwdindex.indexing.rewrite import upgraded
 from nwdindex.indexing.warm_up import warm_up_apart
 from nwdindex.indexing.workspace import Workspace, workspace
 from nwdindex.store import manifest as manifests
@@ -70,8 +71,9 @@ def add(
         with work.final_refusals():
             copies = refuse_overlap(old, str(index), new, "the input", budget)
             policy = _common_policy([manifest["wikitext_policy"], _policy_of(new)])
-        new = new.without(copies, COPY, work.folder, budget.jobs)
+        new = new.without(copies, COPY, recipe, work.folder, budget.jobs)
         kept, tail = split_tail(old.parts, new.parts)
+        tail = upgraded(tail, recipe, work.folder, budget.jobs, progress)
         parts = kept + compact(tail, recipe.columns, work.folder, budget, progress)
         commit(work, replace(old + new, parts=parts), recipe, policy, budget.jobs)
 
@@ -125,7 +127,8 @@ def _merge(
     recipe = Recipe(normalizer_for(inputs[0], read[0]["settings"]), not textless, fields)
     policy = _common_policy([manifest["wikitext_policy"] for manifest in read])
     _prepare_kernels(budget)
-    parts = compact(corpus.parts, recipe.columns, work.folder, budget, progress)
+    parts = upgraded(corpus.parts, recipe, work.folder, budget.jobs, progress)
+    parts = compact(parts, recipe.columns, work.folder, budget, progress)
     commit(work, replace(corpus, parts=parts), recipe, policy, budget.jobs)
 
 

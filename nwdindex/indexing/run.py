@@ -11,6 +11,7 @@ from nwdindex.indexing.recipe import Recipe
 from nwdindex.kernels.arrays import I32s, I64s
 from nwdindex.segment import columns
 from nwdindex.segment.invert import invert
+from nwdindex.segment.sheet import SheetWriter
 from nwdindex.segment.writer import Part, write_segment
 from nwdindex.text.scanner import Scanner
 
@@ -43,7 +44,10 @@ class Run:
         self._streams: list[I32s] = []
         self._lengths: list[I64s] = []
         self._digests: list[bytes] = []
-        self._columns: dict[str, list[columns.Block]] = {name: [] for name in recipe.columns}
+        self._columns: dict[str, list[columns.Block]] = {
+            name: [] for name in recipe.columns if name != columns.TEXT
+        }
+        self._sheet = SheetWriter() if recipe.text else None
         self.documents = 0
 
     @property
@@ -61,19 +65,24 @@ class Run:
         stream, lengths = admit(batch, source, self._scanner, self._recipe.skip_bad)
         if not len(lengths):
             return
+        if self._sheet:
+            self._sheet.add(batch.titles, batch.texts, stream, lengths, self._scanner.spellings)
         self._streams.append(stream)
         self._lengths.append(lengths)
         self._digests.append(digests_of(batch))
         self.documents += len(lengths)
-        values = {columns.ID: batch.ids, columns.TITLE: batch.titles, columns.TEXT: batch.texts}
+        values = {columns.ID: batch.ids, columns.TITLE: batch.titles}
         values.update({columns.field_column(name): batch.fields[name] for name in batch.fields})
         for name, blocks in self._columns.items():
             blocks += columns.compress(values.get(name) or [b""] * len(lengths))
 
     def write(self, folder: Path) -> Part:
+        sheet = self._sheet.finish(self._streams, self._scanner.spellings) if self._sheet else None
         terms, term_of = self._scanner.terms(self._recipe.normalizer)
         del self._scanner
         lengths = np.concatenate(self._lengths)
-        contents = invert(self._streams, terms, term_of, lengths, self._digests, self._columns)
+        contents = invert(
+            self._streams, terms, term_of, lengths, self._digests, self._columns, sheet
+        )
         # Not synced: a resumed build checks every page of a run before it relies on it.
         return write_segment(folder, contents, durable=False)

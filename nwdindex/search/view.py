@@ -185,9 +185,9 @@ class View:
         from nwdindex.corpus.model import Document
         from nwdindex.segment import columns
 
-        label, title, text = (
-            self._stored(name, [number])[0] for name in (columns.ID, columns.TITLE, columns.TEXT)
-        )
+        label, title = (self._stored(name, [number])[0] for name in (columns.ID, columns.TITLE))
+        segment, local = self._locate(number)
+        (text,) = self._snapshot.segments[segment].texts(np.array([local]), [title.encode()])
         names = self._snapshot.manifest["fields"]
         fields = {name: self._stored(columns.field_column(name), [number])[0] for name in names}
-        return Document(label, text, title or None, fields)
+        return Document(label, text.decode(), title or None, fields)

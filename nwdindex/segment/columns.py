@@ -1,4 +1,4 @@
-"""One byte string for each document (its id, title, text or a kept field), compressed in blocks.
+"""One byte string for each document (its id, title or a kept field), compressed in blocks.
 
 column:NAME     zstandard frames, each of: u32 size of each value, then the values
 blocks:NAME     i64[2] for each frame and then for the end: first document, offset in the column
@@ -15,6 +15,7 @@ from nwdindex.kernels.arrays import I64s, even_cuts, offsets_of
 from nwdindex.store.paged import PagedFile, PagedWriter
 
 ID, TITLE, TEXT = "id", "title", "text"
+"""The text is a column in format version 1, and in the forward stream since."""
 
 _BLOCK_BYTES = 128 << 10
 _BLOCKS_A_WRITE = 64

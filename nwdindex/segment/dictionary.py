@@ -3,17 +3,18 @@
     u24 size of the block, u8 number of terms
     for each term, as varints:
         bytes shared with the term before, bytes that follow (and then those bytes),
-        documents, occurrences - documents, and the size of its bitmap unless its list is short
+        documents, occurrences - documents, and the size of its bitmap unless its list is short;
+        then, if it occurs twice in some document, occurrences - f for each of the `COUNTED_UNITS`
 
 The sizes of the lists follow from these, so an entry needs no offsets.
 """
 
 import numpy as np
 
-from nwdindex.kernels import elias_fano
-from nwdindex.kernels.arrays import Bytes, I64s
+from nwdindex.kernels import elias_fano, varint
+from nwdindex.kernels.arrays import Bytes, I64s, offsets_of
 from nwdindex.kernels.jit import helper, inline, kernel
-from nwdindex.kernels.memory import address_of, copy, load8, load32, load64, store64
+from nwdindex.kernels.memory import address_of, clear, copy, load8, load32, load64, store64
 from nwdindex.kernels.strings import PADDING, Strings, common_prefix, compare, sort_key
 from nwdindex.segment import layout
 from nwdindex.segment.reader import Segment
@@ -21,19 +22,8 @@ from nwdindex.store.paged import BASE
 from nwdindex.store.trust import trust
 
 
-@inline
-def _varint(at: int) -> tuple[int, int]:
-    """A value, and the address after it."""
-    value = shift = 0
-    while load8(at, 0) >= 0x80:
-        value |= (load8(at, 0) & 0x7F) << shift
-        shift += 7
-        at += 1
-    return value | load8(at, 0) << shift, at + 1
-
-
 @helper
-def _open_block(segment: int, block: int) -> tuple[int, int, int, int]:
+def open_block(segment: int, block: int) -> tuple[int, int, int, int]:
     """A block's checked entries, their number, and its first document and position lists."""
     base = load64(segment, BASE)
     row = trust(segment, load64(segment, layout.BLOCKS) + 24 * block, 24)
@@ -43,26 +33,56 @@ def _open_block(segment: int, block: int) -> tuple[int, int, int, int]:
 
 
 @inline
-def _read_counts(segment: int, at: int) -> tuple[int, int, int, int]:
-    """An entry's documents, occurrences and document list's size, and the address after it."""
-    documents, at = _varint(at)
-    repeats, at = _varint(at)
+def read_entry(
+    segment: int, at: int, docs: int, positions: int, entry: int
+) -> tuple[int, int, int]:
+    """Fill in the entry whose counts are at `at`. Returns where the next one and its lists are."""
+    documents, at = varint.get(at)
+    repeats, at = varint.get(at)
     size = 4 * documents
     if documents > load64(segment, layout.SHORT_LIMIT):
-        size, at = _varint(at)
-    return documents, documents + repeats, size, at
-
-
-@inline
-def _store_entry(entry: int, documents: int, occurrences: int, docs: int, positions: int) -> None:
+        size, at = varint.get(at)
     store64(entry, layout.DOCUMENT_COUNT, documents)
-    store64(entry, layout.OCCURRENCES, occurrences)
+    store64(entry, layout.OCCURRENCES, documents + repeats)
     store64(entry, layout.DOCUMENT_LIST, docs)
     store64(entry, layout.POSITION_LIST, positions)
+    store64(entry, layout.REPEATS, at)
+    left = load64(segment, layout.UNIT_COLUMNS) if repeats else 0
+    while left:
+        left -= load8(at, 0) < 0x80
+        at += 1
+    universe = load64(segment, layout.POSITIONS)
+    return at, docs + size, positions + elias_fano.encoded_size(documents + repeats, universe)
 
 
 @helper
-def _find_block(segment: int, term: int, size: int) -> int:
+def unit_count(entry: int, column: int) -> int:
+    """An entry's f in one of the `COUNTED_UNITS`, if its segment has them."""
+    occurrences, at, repeats = load64(entry, layout.OCCURRENCES), load64(entry, layout.REPEATS), 0
+    if occurrences > load64(entry, layout.DOCUMENT_COUNT):
+        for _ in range(column + 1):
+            repeats, at = varint.get(at)
+    return occurrences - repeats
+
+
+@kernel
+def _unit_counts(entries: I64s, counts: I64s) -> None:
+    for i in range(len(counts)):
+        for column in range(counts.shape[1]):
+            counts[i, column] = unit_count(
+                address_of(entries) + 8 * layout.ENTRY_FIELDS * i, column
+            )
+
+
+def unit_counts(entries: I64s) -> I64s:
+    """A row for each entry, with its f in each of the `COUNTED_UNITS`."""
+    counts = np.empty((len(entries), len(layout.COUNTED_UNITS)), np.int64)
+    _unit_counts(entries, counts)
+    return counts
+
+
+@helper
+def find_block(segment: int, term: int, size: int) -> int:
     """The last block that does not start after the term, or else the first."""
     key, keys = sort_key(term, size), load64(segment, layout.KEYS)
     block, span = 0, load64(segment, layout.BLOCK_COUNT)
@@ -70,7 +90,7 @@ def _find_block(segment: int, term: int, size: int) -> int:
         half = span >> 1
         order = load64(trust(segment, keys + 8 * (block + half), 8), 0) - key
         if order == 0:
-            first_size, first = _varint(_open_block(segment, block + half)[0] + 1)
+            first_size, first = varint.get(open_block(segment, block + half)[0] + 1)
             order = compare(first, first_size, term, size)
         block += half if order <= 0 else 0
         span -= half
@@ -80,26 +100,23 @@ def _find_block(segment: int, term: int, size: int) -> int:
 @helper
 def find(segment: int, term: int, size: int, entry: int) -> None:
     """Fill in a term's entry, with zeros if the segment lacks it. The empty term is the gap."""
+    if size:
+        at, terms, docs, positions = open_block(segment, find_block(segment, term, size))
+        matched = 0  # what the term before has in common with the one sought
+        for _ in range(terms):
+            shared, at = varint.get(at)
+            rest, suffix = varint.get(at)
+            if shared < matched:
+                break
+            at, docs, positions = read_entry(segment, suffix + rest, docs, positions, entry)
+            if shared == matched:
+                matched += common_prefix(suffix, term + shared, min(rest, size - shared))
+                if matched == size == shared + rest:
+                    return
+    clear(entry, 8 * layout.ENTRY_FIELDS)
     if size == 0:
-        gaps = load64(segment, layout.GAP_COUNT)
-        _store_entry(entry, 0, gaps, 0, load64(segment, layout.GAP_LIST))
-        return
-    _store_entry(entry, 0, 0, 0, 0)
-    at, terms, docs, positions = _open_block(segment, _find_block(segment, term, size))
-    matched = 0  # what the term before has in common with the one sought
-    for _ in range(terms):
-        shared, at = _varint(at)
-        rest, suffix = _varint(at)
-        documents, occurrences, docs_size, at = _read_counts(segment, suffix + rest)
-        if shared < matched:
-            return
-        if shared == matched:
-            matched += common_prefix(suffix, term + shared, min(rest, size - shared))
-            if matched == size == shared + rest:
-                _store_entry(entry, documents, occurrences, docs, positions)
-                return
-        docs += docs_size
-        positions += elias_fano.encoded_size(occurrences, load64(segment, layout.POSITIONS))
+        store64(entry, layout.OCCURRENCES, load64(segment, layout.GAP_COUNT))
+        store64(entry, layout.POSITION_LIST, load64(segment, layout.GAP_LIST))
 
 
 @kernel
@@ -118,47 +135,58 @@ def look_up(segment: Segment, terms: Strings) -> I64s:
 
 @kernel
 def _read_blocks(
-    segment: int, first: int, end: int, data: Bytes, offsets: I64s, entries: I64s
+    segment: int, blocks: I64s, data: Bytes, offsets: I64s, entries: I64s
 ) -> tuple[int, int]:
     """Return the number of terms and of their bytes; those that fit are written to `data`."""
     count = used = previous = 0
     text = address_of(data)
-    for block in range(first, end):
-        at, terms, docs, positions = _open_block(segment, block)
+    for block in blocks:
+        at, terms, docs, positions = open_block(segment, block)
         for _ in range(terms):
-            shared, at = _varint(at)
-            rest, suffix = _varint(at)
-            documents, occurrences, docs_size, at = _read_counts(segment, suffix + rest)
+            shared, at = varint.get(at)
+            rest, suffix = varint.get(at)
+            entry = address_of(entries) + 8 * layout.ENTRY_FIELDS * count
+            at, docs, positions = read_entry(segment, suffix + rest, docs, positions, entry)
             if used + shared + rest <= len(data):
                 copy(text + used, text + previous, shared)
                 copy(text + used + shared, suffix, rest)
-            entry = address_of(entries) + 8 * layout.ENTRY_FIELDS * count
-            _store_entry(entry, documents, occurrences, docs, positions)
             store64(address_of(offsets), count, used)
             previous, used, count = used, used + shared + rest, count + 1
-            docs += docs_size
-            positions += elias_fano.encoded_size(occurrences, load64(segment, layout.POSITIONS))
     store64(address_of(offsets), count, used)
     return count, used
 
 
-def read_blocks(segment: Segment, first: int, end: int) -> tuple[Strings, I64s]:
-    """The terms of some blocks, and their entries."""
-    most = layout.BLOCK_TERMS * (end - first)
+def _read(segment: Segment, blocks: I64s) -> tuple[Strings, I64s]:
+    most = layout.BLOCK_TERMS * len(blocks)
     offsets = np.empty(most + 1, np.int64)
     entries = np.empty((most, layout.ENTRY_FIELDS), np.int64)
     data = np.empty(16 * most + len(PADDING), np.uint8)
-    count, size = _read_blocks(segment.handle, first, end, data, offsets, entries)
+    count, size = _read_blocks(segment.handle, blocks, data, offsets, entries)
     if size + len(PADDING) > len(data):
         data = np.empty(size + len(PADDING), np.uint8)
-        _read_blocks(segment.handle, first, end, data, offsets, entries)
+        _read_blocks(segment.handle, blocks, data, offsets, entries)
     terms = Strings(data[: size + len(PADDING)], offsets[:count], np.diff(offsets[: count + 1]))
     return terms, entries[:count]
 
 
+def read_blocks(segment: Segment, first: int, end: int) -> tuple[Strings, I64s]:
+    """The terms of some blocks, and their entries."""
+    return _read(segment, np.arange(first, end))
+
+
+def read_terms(segment: Segment, ordinals: I64s) -> tuple[Strings, I64s]:
+    """The terms at some places of the dictionary, and their entries. It takes a forward stream."""
+    firsts = segment.file.array("ordinals", np.int32)
+    homes = np.searchsorted(firsts, ordinals.astype(np.int32), "right") - 1
+    blocks, which = np.unique(homes, return_inverse=True)
+    terms, entries = _read(segment, blocks)
+    places = offsets_of(firsts[blocks + 1] - firsts[blocks])[which] + ordinals - firsts[homes]
+    return terms.take(places), entries[places]
+
+
 @kernel
 def _block_of(segment: int, term: bytes, size: int) -> int:
-    return _find_block(segment, address_of(term), size)
+    return find_block(segment, address_of(term), size)
 
 
 def read_range(segment: Segment, low: bytes, high: bytes | None) -> tuple[Strings, I64s]:

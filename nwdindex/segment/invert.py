@@ -1,16 +1,18 @@
 """A stream of tokens to the contents of a segment, and back."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from nwdindex.kernels.arrays import Flags, I32s, I64s, even_cuts, offsets_of
 from nwdindex.kernels.jit import kernel
-from nwdindex.kernels.memory import address_of, load32, store32
+from nwdindex.kernels.memory import address_of, load32, load64, store32, store64
 from nwdindex.kernels.pieces import Pieces, distinct_pieces
 from nwdindex.kernels.strings import Strings
 from nwdindex.segment import columns, dictionary, layout, lists, slab
 from nwdindex.segment.reader import Segment
+from nwdindex.segment.sheet import Sheet
 from nwdindex.segment.writer import Contents
 from nwdindex.text.scan import NEW_LINE, NEW_PARAGRAPH, NEW_SENTENCE, NUMBER_MASK
 
@@ -29,12 +31,30 @@ def _count_terms(stream: I32s, term_of: I32s, counts: I32s) -> None:
 
 
 @kernel
-def _distribute(stream: I32s, first: int, cursors: I32s, positions: I32s) -> None:
-    for i in range(len(stream)):
-        term = load32(address_of(stream), i) & NUMBER_MASK
-        cursor = load32(address_of(cursors), term)
-        store32(address_of(positions), cursor, first + i)
-        store32(address_of(cursors), term, cursor + 1)
+def _distribute(stream: I32s, starts: I32s, cursors: I32s, positions: I32s, repeats: I32s) -> None:
+    """Place the positions of whole documents, and count those whose unit has had their term.
+
+    A row of `cursors` is where a term's next position goes, and one more than its last.
+    """
+    first = np.int64(starts[0])
+    paragraph = line = sentence = 0
+    for document in range(len(starts) - 1):
+        end = np.int64(starts[document + 1])
+        for passage in range(np.int64(starts[document]), end, layout.USUAL_PASSAGE):
+            for position in range(passage, min(passage + layout.USUAL_PASSAGE, end)):
+                token = load32(address_of(stream), position - first)
+                term = token & NUMBER_MASK
+                paragraph = position if token & NEW_PARAGRAPH else paragraph
+                line = position if token & NEW_LINE else line
+                sentence = position if token & NEW_SENTENCE else sentence
+                state = load64(address_of(cursors), term)
+                store32(address_of(positions), state & 0xFFFFFFFF, position)
+                store64(address_of(cursors), term, position + 1 << 32 | state + 1 & 0xFFFFFFFF)
+                last = state >> 32
+                # The gap's row takes what adds nothing, which spares rare terms a cache miss.
+                row = address_of(repeats) + 16 * term * (last > min(paragraph, passage))
+                store64(row, 0, load64(row, 0) + (last > paragraph) + ((last > line) << 32))
+                store64(row, 1, load64(row, 1) + (last > sentence) + ((last > passage) << 32))
 
 
 @kernel
@@ -59,25 +79,32 @@ def invert(
     lengths: I64s,
     digests: Sequence[bytes],
     stored: Mapping[str, list[columns.Block]],
+    sheet: Sheet | None = None,
 ) -> Contents:
     """Counting-sort the positions by term, of which 0 is the gap. Empties `streams`."""
     counts = np.zeros(len(terms), np.int32)
     for stream in streams:
         _count_terms(stream, term_of, counts)
     bounds = offsets_of(counts)
-    cursors = bounds.astype(np.int32)
+    cursors = np.zeros((len(terms), 2), np.int32)
+    cursors[:, 0] = bounds[:-1]
+    repeats = np.zeros((len(terms), len(layout.COUNTED_UNITS)), np.int32)
+    documents = Pieces(offsets_of(lengths).astype(np.int32))
     positions = np.empty(bounds[-1], np.int32)
     marks: dict[str, list[I32s]] = {name: [] for name in _FLAGS}
     first = 0
     while streams:
         stream = streams.pop(0)
-        _distribute(stream, first, cursors, positions)
+        low, high = np.searchsorted(documents.starts, np.array([first, first + len(stream)], "i4"))
+        _distribute(stream, documents.starts[low : high + 1], cursors, positions, repeats)
         flagged = np.flatnonzero(stream > NUMBER_MASK).astype(np.int32)
         for name, flag in _FLAGS.items():
             marks[name].append(flagged[stream[flagged] & flag != 0] + first)
         first += len(stream)
     marks[layout.GAPS] = [positions[: counts[0]]]
-    documents = Pieces(offsets_of(lengths).astype(np.int32))
+    if sheet:
+        ordinals = np.cumsum(counts > 0, dtype=np.int32) - (counts[0] > 0) - 1
+        sheet = replace(sheet, terms=ordinals[term_of[sheet.terms]])
 
     def slabs() -> Iterator[slab.Slab]:
         used = np.flatnonzero(counts[1:]) + 1
@@ -87,16 +114,24 @@ def invert(
             places = positions[bounds[chosen[0]] : bounds[chosen[-1] + 1]]
             held, docs = np.empty_like(occurrences), np.empty_like(places)
             size = _list_documents(documents.addresses, places, occurrences, held, docs)
-            postings = slab.Postings(terms.take(chosen), occurrences, places, held, docs[:size])
+            in_units = occurrences[:, None] - repeats[chosen]
+            postings = slab.Postings(
+                terms.take(chosen), occurrences, places, held, docs[:size], in_units
+            )
             yield slab.encode(postings, len(documents), len(positions))
 
     return Contents(
-        documents.starts, slabs(), lambda name: np.concatenate(marks[name]), digests, stored
+        documents.starts,
+        slabs(),
+        lambda name: np.concatenate(marks[name]),
+        digests,
+        stored,
+        sheet and [sheet],
     )
 
 
 def without(segment: Segment, dropped: Flags) -> Contents:
-    """A run less some of its documents. Its own lists give the stream back: no source is read."""
+    """A run without text, less some of its documents. Its own lists give the tokens back."""
     terms, entries = dictionary.read_blocks(segment, 0, segment.block_count)
     numbers = np.arange(len(terms) + 1, dtype=np.int32)
     stream = np.zeros(segment.positions, np.int32)

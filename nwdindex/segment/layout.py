@@ -5,11 +5,13 @@ Positions are numbered through the whole segment. docs/format.md has every byte.
     terms           slabs, each of dictionary blocks, then document lists, then position lists
     keys            i64 for each block: the sort key of its first term
     blocks          i64[3] for each block: offsets of its entries, document lists, position lists
+    ordinals        i32 for each block: how many terms come before it
     documents       i32: the first position of each document, then the number of positions
     paragraph, line, sentence     Elias-Fano: the first position of each such unit
     gap             Elias-Fano: the positions of gaps
     digests         16 bytes for each document
     column:NAME     zstandard blocks of values, with blocks:NAME to find them
+    stream          the text, as a sheet for each run, with the table `sheets` to find them
 """
 
 from nwdindex.store.paged import HANDLE_FIELDS
@@ -25,9 +27,13 @@ DIGEST_SIZE = 16
 BOUNDARIES = ("paragraph", "line", "sentence")
 GAPS = "gap"
 
-# The columns of a table of dictionary entries. The last two are addresses.
-DOCUMENT_COUNT, OCCURRENCES, DOCUMENT_LIST, POSITION_LIST = range(4)
-ENTRY_FIELDS = 4
+USUAL_PASSAGE = 200
+COUNTED_UNITS = (*BOUNDARIES, f"passage:{USUAL_PASSAGE}")
+"""The dictionary has each term's count in these units, as it has in documents."""
+
+# The columns of a table of dictionary entries. The last three are addresses.
+DOCUMENT_COUNT, OCCURRENCES, DOCUMENT_LIST, POSITION_LIST, REPEATS = range(5)
+ENTRY_FIELDS = 5
 
 # The fields of a segment's handle, after those of its file.
 (
@@ -42,7 +48,7 @@ ENTRY_FIELDS = 4
     PARAGRAPH_COUNT,
     GAP_LIST,
     GAP_COUNT,
-    SEGMENT_FIELDS,
+    UNIT_COLUMNS,
 ) = range(HANDLE_FIELDS, HANDLE_FIELDS + 12)
 
 

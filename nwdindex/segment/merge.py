@@ -2,16 +2,20 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nwdindex.kernels.arrays import I32s, I64s, even_cuts, offsets_of
 from nwdindex.kernels.jit import kernel
 from nwdindex.kernels.memory import address_of
 from nwdindex.machine import stream_on_threads
-from nwdindex.segment import columns, layout, lists, slab
+from nwdindex.segment import columns, dictionary, layout, lists, slab
+from nwdindex.segment.forward import Forward
 from nwdindex.segment.reader import Segment
-from nwdindex.segment.union import TermRange, read_union, term_ranges
+from nwdindex.segment.sheet import Sheet
+from nwdindex.segment.union import TermRange, Union, read_union, term_ranges
 from nwdindex.segment.writer import Contents
 
 _SLAB_POSITIONS = 1 << 20
@@ -32,18 +36,56 @@ def _gather(inputs: I64s, input_of: I64s, entries: I64s, positions: I32s, docume
         )
 
 
+_Steps = NDArray[np.unsignedinteger]
+
+
+def _steps(union: Union, inputs: int) -> list[_Steps]:
+    """For each input, how far each of its terms lies in the union from the one before."""
+    places = np.arange(len(union.terms)).repeat(np.diff(union.runs))
+    order = np.argsort(union.segment_of.astype(np.uint16), kind="stable")
+    ends = np.cumsum(np.bincount(union.segment_of, minlength=inputs))
+    steps = (np.diff(own, prepend=0) for own in np.split(places[order], ends[:-1]))
+    return [own.astype(np.min_scalar_type(own.max(initial=0))) for own in steps]
+
+
+class _Renumbering:
+    """Where the inputs' terms are in the merged dictionary, held in a byte or two for each."""
+
+    def __init__(self) -> None:
+        self._ranges: list[tuple[int, list[_Steps]]] = []
+        self._terms = 0
+
+    def add(self, steps: list[_Steps], terms: int) -> None:
+        self._ranges.append((self._terms, steps))
+        self._terms += terms
+
+    def of(self, number: int) -> I32s:
+        """The new ordinal of each term of an input, and then the gap's, which stays -1."""
+        parts = [first + np.cumsum(steps[number], dtype=np.int32) for first, steps in self._ranges]
+        return np.concatenate([*parts, [-1]], dtype=np.int32)
+
+
 def merged(
     segments: Sequence[Segment], stored: Sequence[str], jobs: int, advance: Callable[[int], object]
 ) -> Contents:
-    """The segments' documents in turn, with the columns `stored`. `advance` is told positions."""
+    """The segments' documents in turn, and what is `stored` of them. `advance` gets positions."""
+    text = columns.TEXT in stored
     first_position = offsets_of(np.array([segment.positions for segment in segments]))
     first_document = offsets_of(np.array([segment.documents for segment in segments]))
     handles = [segment.handle for segment in segments]
     inputs = np.column_stack([handles, first_position[:-1], first_document[:-1]])
     shifted = list(zip(segments, first_position.tolist(), strict=False))
 
-    def encode_range(terms_in: TermRange) -> tuple[list[slab.Slab], int]:
+    counted = all(segment.counted_units for segment in segments)
+    renumbering = _Renumbering()
+
+    def encode_range(terms_in: TermRange) -> tuple[list[slab.Slab], int, list[_Steps]]:
         union = read_union(segments, terms_in)
+        in_units = (
+            np.add.reduceat(dictionary.unit_counts(union.entries), union.runs[:-1])
+            if counted
+            else None
+        )
         occurrences, held = union.totals(layout.OCCURRENCES), union.totals(layout.DOCUMENT_COUNT)
         slabs = []
         for cut in even_cuts(occurrences, _SLAB_POSITIONS):
@@ -52,14 +94,20 @@ def merged(
             docs = np.empty(held[cut].sum(), np.int32)
             _gather(inputs, union.segment_of[rows], union.entries[rows], places, docs)
             postings = slab.Postings(
-                union.terms.take(cut), occurrences[cut], places, held[cut], docs
+                union.terms.take(cut),
+                occurrences[cut],
+                places,
+                held[cut],
+                docs,
+                None if in_units is None else in_units[cut],
             )
             slabs.append(slab.encode(postings, int(first_document[-1]), int(first_position[-1])))
-        return slabs, int(occurrences.sum())
+        return slabs, int(occurrences.sum()), _steps(union, len(segments)) if text else []
 
     def all_slabs() -> Iterator[slab.Slab]:
-        for slabs, done in stream_on_threads(encode_range, term_ranges(segments), jobs):
+        for slabs, done, steps in stream_on_threads(encode_range, term_ranges(segments), jobs):
             yield from slabs
+            renumbering.add(steps, sum(one.terms for one in slabs))
             advance(done)
         advance(sum(segment.marks[layout.GAPS] for segment in segments))
 
@@ -77,11 +125,18 @@ def merged(
             else:
                 yield from columns.compress([b""] * segment.documents)
 
+    def sheets() -> Iterator[Sheet]:
+        for number, segment in enumerate(segments):
+            ordinals = renumbering.of(number)
+            for sheet in Forward(segment).sheets():
+                yield replace(sheet, terms=ordinals[sheet.terms])
+
     starts = [segment.document_starts()[:-1] + shift for segment, shift in shifted]
     return Contents(
         np.concatenate([*starts, first_position[-1:]], dtype=np.int32),
         all_slabs(),
         marks,
         (segment.file.section("digests") for segment in segments),
-        {name: blocks(name) for name in stored},
+        {name: blocks(name) for name in stored if name != columns.TEXT},
+        sheets() if text else None,
     )

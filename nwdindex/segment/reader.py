@@ -1,14 +1,15 @@
 """An open segment. What is here needs no numba, so a one-off count starts at once."""
 
 import bisect
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from pyroaring import BitMap
 
-from nwdindex.kernels.arrays import I32s
+from nwdindex.kernels.arrays import I32s, I64s
 from nwdindex.segment import layout
 from nwdindex.store.paged import PagedFile
 
@@ -41,6 +42,9 @@ class Segment:
         self.terms: int = meta["terms"]
         self.marks: dict[str, int] = meta["marks"]
         self.columns: list[str] = meta["columns"]
+        self.counted_units: list[str] = meta.get("units", [])
+        """All the `COUNTED_UNITS`, or none if its terms go back to format version 1."""
+        self.has_stream = "stream" in self.file.sections
         self.block_count = self.file.sections["keys"][1] // 8
         fields = {
             layout.POSITIONS: self.positions,
@@ -54,6 +58,7 @@ class Segment:
             layout.PARAGRAPH_COUNT: self.marks["paragraph"],
             layout.GAP_LIST: self.address(layout.GAPS),
             layout.GAP_COUNT: self.marks[layout.GAPS],
+            layout.UNIT_COLUMNS: len(self.counted_units),
         }
         self._fields = np.array(self.file.handle + [fields[i] for i in sorted(fields)], np.int64)
         self.handle: int = self._fields.ctypes.data
@@ -74,6 +79,24 @@ class Segment:
 
         return Column(self.file, name)
 
+    def values(self, column: str, documents: I64s) -> list[bytes]:
+        """Of some ascending documents. They are empty if the segment lacks the column."""
+        if column not in self.columns:
+            return [b""] * len(documents)
+        return list(self.column(column).take(documents))
+
+    def texts(self, documents: I64s, titles: Iterable[bytes]) -> Iterator[bytes]:
+        """The stored texts of some ascending documents, whose titles were indexed as given."""
+        if not self.has_stream:
+            yield from self.values("text", documents)
+            return
+        from nwdindex.segment.forward import Forward
+
+        ranges = self.document_starts()[np.add.outer(documents, [0, 1]).ravel()]
+        whole, bounds, _ = Forward(self).utf8(ranges)
+        for (start, end), title in zip(itertools.pairwise(bounds.tolist()), titles, strict=True):
+            yield whole[start + len(title and title + b"\n\n") : end]
+
     def entries(self, block: int) -> Iterator[Entry]:
         """The entries of a block of the dictionary; `dictionary` gives their layout."""
         row = self.file.read(self.file.sections["blocks"][0] + 24 * block, 16).cast("q")
@@ -85,9 +108,11 @@ class Segment:
             rest, at = _varint(data, at)
             term = term[:shared] + data[at : at + rest]
             documents, at = _varint(data, at + rest)
-            _, at = _varint(data, at)
+            repeats, at = _varint(data, at)
             short = documents <= layout.short_limit(self.documents)
             size, at = (4 * documents, at) if short else _varint(data, at)
+            for _ in self.counted_units if repeats else ():
+                _, at = _varint(data, at)
             yield Entry(term, documents, offset, size)
             offset += size
 

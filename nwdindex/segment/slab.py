@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nwdindex.kernels import elias_fano, roaring
+from nwdindex.kernels import elias_fano, roaring, varint
 from nwdindex.kernels.arrays import Bytes, I32s, I64s
-from nwdindex.kernels.jit import helper, kernel
-from nwdindex.kernels.memory import address_of, copy, store8, store32
+from nwdindex.kernels.jit import kernel
+from nwdindex.kernels.memory import address_of, copy, store32
 from nwdindex.kernels.strings import Strings, common_prefix, sort_key
 from nwdindex.segment import layout
 
-_ENTRY_BOUND = 5 * 5 + 4  # five varints, and a block's header
+_ENTRY_BOUND = 9 * 5 + 4  # nine varints, and a block's header
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Slab:
     """Where each block starts in each of the parts."""
     terms: int
     max_occurrences: int
+    has_unit_counts: bool
 
 
 @dataclass(frozen=True)
@@ -34,16 +35,8 @@ class Postings:
     positions: I32s
     document_counts: I64s
     documents: I32s
-
-
-@helper
-def _put_varint(at: int, value: int) -> int:
-    while value >= 0x80:
-        store8(at, 0, value | 0x80)
-        value >>= 7
-        at += 1
-    store8(at, 0, value)
-    return at + 1
+    unit_counts: I64s | None = None
+    """A row for each term, with its f in each of the `COUNTED_UNITS`."""
 
 
 @kernel
@@ -55,6 +48,7 @@ def _encode(
     positions: int,
     document_counts: I64s,
     documents: int,
+    unit_counts: I64s,
     universe: int,
     short_limit: int,
     parts: tuple[int, int, int],
@@ -73,18 +67,20 @@ def _encode(
             blocks[block, 2] = encoded - parts[2]
             header, entries, previous_size = entries, entries + 4, 0
         shared = common_prefix(previous, term, min(previous_size, size))
-        entries = _put_varint(_put_varint(entries, shared), size - shared)
+        entries = varint.put(varint.put(entries, shared), size - shared)
         entries += copy(entries, term + shared, size - shared)
 
         encoded += elias_fano.encode(positions, count, universe, encoded)
         held = document_counts[i]
-        entries = _put_varint(_put_varint(entries, held), count - held)
+        entries = varint.put(varint.put(entries, held), count - held)
         if held <= short_limit:
             docs += copy(docs, documents, 4 * held)
         else:
             bitmap_size = roaring.encode(documents, held, docs)
             docs += bitmap_size
-            entries = _put_varint(entries, bitmap_size)
+            entries = varint.put(entries, bitmap_size)
+        for column in range(unit_counts.shape[1] if count > held else 0):
+            entries = varint.put(entries, count - unit_counts[i, column])
         store32(header, 0, (place + 1) << 24 | entries - header)
         previous, previous_size = term, size
         positions += 4 * count
@@ -100,6 +96,7 @@ def encode(postings: Postings, documents: int, positions: int) -> Slab:
     encoded = np.zeros(elias_fano.size_bound(len(postings.positions), len(terms)), np.uint8)
     keys = np.empty(-(-len(terms) // layout.BLOCK_TERMS), np.int64)
     blocks = np.empty((len(keys), 3), np.int64)
+    counted = postings.unit_counts is not None
     sizes = _encode(
         terms.data,
         terms.starts,
@@ -108,6 +105,7 @@ def encode(postings: Postings, documents: int, positions: int) -> Slab:
         postings.positions.ctypes.data,
         postings.document_counts,
         postings.documents.ctypes.data,
+        np.empty((0, 0), np.int64) if postings.unit_counts is None else postings.unit_counts,
         positions,
         layout.short_limit(documents),
         (entries.ctypes.data, docs.ctypes.data, encoded.ctypes.data),
@@ -115,4 +113,4 @@ def encode(postings: Postings, documents: int, positions: int) -> Slab:
         blocks,
     )
     parts = (entries[: sizes[0]], docs[: sizes[1]], encoded[: sizes[2]])
-    return Slab(parts, keys, blocks, len(terms), int(postings.occurrences.max()))
+    return Slab(parts, keys, blocks, len(terms), int(postings.occurrences.max()), counted)

@@ -11,7 +11,9 @@ from nwdindex.kernels import elias_fano
 from nwdindex.kernels.arrays import I32s
 from nwdindex.segment import layout
 from nwdindex.segment.columns import Block, write_column
+from nwdindex.segment.forward import write_sheets
 from nwdindex.segment.reader import Segment
+from nwdindex.segment.sheet import Sheet
 from nwdindex.segment.slab import Slab
 from nwdindex.store.manifest import SEGMENT_SUFFIX
 from nwdindex.store.paged import paged_writer
@@ -27,6 +29,8 @@ class Contents:
     """The positions of one of the `BOUNDARIES`, or of the `GAPS`."""
     digests: Iterable[bytes | memoryview]
     columns: Mapping[str, Iterable[Block]]
+    sheets: Iterable[Sheet] | None = None
+    """The forward stream, unless no text is stored."""
 
 
 class Part(NamedTuple):
@@ -46,13 +50,14 @@ class Part(NamedTuple):
 def write_segment(folder: Path, contents: Contents, durable: bool) -> Part:
     positions = int(contents.document_starts[-1])
     terms = max_occurrences = 0
-    keys, blocks, marks = [], [], {}
+    keys, blocks, ordinals, marks, counted = [], [], [], {}, False
     with paged_writer(folder) as out:
         with out.section("terms"):
             for slab in contents.slabs:
                 blocks.append(slab.blocks + [out.append(part) for part in slab.parts])
                 keys.append(slab.keys)
-                terms += slab.terms
+                ordinals.append(range(terms, terms + slab.terms, layout.BLOCK_TERMS))
+                terms, counted = terms + slab.terms, slab.has_unit_counts
                 max_occurrences = max(max_occurrences, slab.max_occurrences)
         for name, tables in (("keys", keys), ("blocks", blocks)):
             with out.section(name):
@@ -69,6 +74,11 @@ def write_segment(folder: Path, contents: Contents, durable: bool) -> Part:
                 out.append(digests)
         for name, column in contents.columns.items():
             write_column(out, name, column)
+        if contents.sheets is not None:
+            write_sheets(out, contents.sheets)
+            with out.section("ordinals"):
+                for firsts in (*ordinals, range(terms, terms + 1)):
+                    out.append(np.arange(firsts.start, firsts.stop, firsts.step, np.int32))
         meta = {
             "documents": len(contents.document_starts) - 1,
             "positions": positions,
@@ -76,5 +86,6 @@ def write_segment(folder: Path, contents: Contents, durable: bool) -> Part:
             "max_occurrences": max_occurrences,
             "marks": marks,
             "columns": list(contents.columns),
+            "units": layout.COUNTED_UNITS if counted else (),
         }
         return Part.of(Segment(out.finish(meta, SEGMENT_SUFFIX, durable)))

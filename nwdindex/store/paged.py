@@ -15,7 +15,6 @@ import json
 import mmap
 import struct
 import weakref
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -23,13 +22,14 @@ from typing import IO, Any, TypeVar
 import numpy as np
 import xxhash
 from numpy.typing import NDArray
+from zlib_ng.zlib_ng import crc32
 
 from nwdindex.errors import DamagedIndexError, StorageError
 from nwdindex.store import disk
 
 T = TypeVar("T", bound=np.generic)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PAGE_SHIFT = 14
 PAGE_SIZE = 1 << PAGE_SHIFT
 # The fields of a file's handle, by which kernels check its pages.
@@ -76,7 +76,7 @@ class PagedWriter:
         while rest:
             used = self.size % PAGE_SIZE
             part, rest = rest[: PAGE_SIZE - used], rest[PAGE_SIZE - used :]
-            self._checksums.append(zlib.crc32(part, self._checksums.pop() if used else 0))
+            self._checksums.append(crc32(part, self._checksums.pop() if used else 0))
             self.size += len(part)
         return start
 
@@ -98,7 +98,7 @@ class PagedWriter:
         contents = {"data_size": self.size, "digest": self._digest.hexdigest()}
         footer = json.dumps({**contents, "sections": self._sections, "meta": meta}).encode()
         checksums = np.array(self._checksums, "<u4").tobytes()
-        disk.write(self._file, checksums + footer + _TAIL.pack(len(footer), zlib.crc32(footer)))
+        disk.write(self._file, checksums + footer + _TAIL.pack(len(footer), crc32(footer)))
         if durable:
             disk.sync(self._file)
         disk.close(self._file)
@@ -146,7 +146,7 @@ class PagedFile:
         end = len(self._view) - _TAIL.size
         size, checksum = _TAIL.unpack_from(self._view, end) if end > 0 else (0, 0)
         text = self._view[max(end - size, 0) : end]
-        if not size or zlib.crc32(text) != checksum:
+        if not size or crc32(text) != checksum:
             raise damaged(self.path, "it is cut short or its footer fails its checksum")
         if xxhash.xxh3_64_hexdigest(text) != self.path.stem:
             raise damaged(self.path, "it holds the content of another file")
@@ -161,9 +161,7 @@ class PagedFile:
         page = self._checked.find(0, offset >> PAGE_SHIFT, end)
         while page >= 0:
             data = self._view[page * PAGE_SIZE : min((page + 1) * PAGE_SIZE, self.data_size)]
-            if (zlib.crc32(data),) != struct.unpack_from(
-                "<I", self._view, self.data_size + 4 * page
-            ):
+            if (crc32(data),) != struct.unpack_from("<I", self._view, self.data_size + 4 * page):
                 raise DamagedPageError(self.base, page)
             self._checked[page] = 1
             page = self._checked.find(0, page, end)

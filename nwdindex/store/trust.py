@@ -5,10 +5,22 @@ import zlib
 import numpy as np
 
 from nwdindex.kernels.jit import helper, inline
-from nwdindex.kernels.memory import address_of, load8, load32, load64, store8
+from nwdindex.kernels.memory import (
+    address_of,
+    clear,
+    copy,
+    keep_alive,
+    load8,
+    load32,
+    load64,
+    store8,
+    store32,
+)
 from nwdindex.store.paged import BASE, CHECKED, DATA_SIZE, PAGE_SHIFT, PAGE_SIZE, DamagedPageError
 
 _ONES = 0xFFFFFFFF
+_PAGE_WORDS = PAGE_SIZE // 4
+_SPAN = 300
 # Row k is the CRC of a byte followed by k zeros, so that eight bytes take one step.
 _TABLE = np.array(
     [zlib.crc32(bytes([byte]) + bytes(k), _ONES) ^ _ONES for k in range(8) for byte in range(256)],
@@ -16,13 +28,9 @@ _TABLE = np.array(
 )
 
 
-@helper
-def _check_page(handle: int, page: int) -> None:
-    base, data_size = load64(handle, BASE), load64(handle, DATA_SIZE)
-    start = base + (page << PAGE_SHIFT)
-    size = min(PAGE_SIZE, base + data_size - start)
+@inline
+def _crc(start: int, size: int, crc: int) -> int:
     table = address_of(_TABLE)
-    crc = _ONES
     for i in range(size >> 3):
         word = load64(start, i) ^ crc
         crc = 0
@@ -30,6 +38,39 @@ def _check_page(handle: int, page: int) -> None:
             crc ^= load32(table, (7 - k << 8) + (word >> 8 * k & 0xFF))
     for i in range(size & ~7, size):
         crc = load32(table, (crc ^ load8(start, i)) & 0xFF) ^ crc >> 8
+    return crc
+
+
+@inline
+def _folded_crc(page: int) -> int:
+    """The CRC of a whole page, most of it by XORs that any processor does in vectors.
+
+    The CRC's polynomial divides x^300 + x^155 + x^117 + x^89 + 1, also with x^32 in place of x. So
+    a word can be dropped if it is added to four later ones, which leaves 300 for the table.
+    """
+    memory = np.empty(_SPAN + _PAGE_WORDS, np.uint32)
+    words = address_of(memory) + 4 * _SPAN
+    clear(address_of(memory), 4 * _SPAN)
+    copy(words, page, PAGE_SIZE)
+    store32(words, 0, ~load32(words, 0))  # as a CRC starts from all ones
+    dropped = _PAGE_WORDS - _SPAN
+    for i in range(dropped):
+        later = load32(words, i - 145) ^ load32(words, i - 183) ^ load32(words, i - 211)
+        store32(words, i, load32(words, i) ^ later ^ load32(words, i - _SPAN))
+    for distance in (145, 183, 211, _SPAN):
+        for i in range(dropped, dropped + distance):
+            store32(words, i, load32(words, i) ^ load32(words, i - distance))
+    crc = _crc(words + 4 * dropped, 4 * _SPAN, 0)
+    keep_alive(memory)
+    return crc
+
+
+@helper
+def _check_page(handle: int, page: int) -> None:
+    base, data_size = load64(handle, BASE), load64(handle, DATA_SIZE)
+    start = base + (page << PAGE_SHIFT)
+    size = base + data_size - start
+    crc = _folded_crc(start) if size >= PAGE_SIZE else _crc(start, size, _ONES)
     if crc ^ _ONES != load32(base + data_size, page):
         raise DamagedPageError(base, page)
     store8(load64(handle, CHECKED), page, 1)

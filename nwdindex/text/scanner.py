@@ -1,6 +1,7 @@
 """Documents to a stream of token numbers, and the distinct tokens to sorted terms."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,17 @@ class VocabularyOverflowError(Exception):
         """How many it has, at the rate so far."""
 
 
+class Spellings(NamedTuple):
+    """A scanner's distinct tokens for kernels to read, until it scans again."""
+
+    addresses: tuple[int, int]
+    """Of the tokens, each with a line feed after it, and of the u32 offset of each."""
+    distinct: int
+    size: int
+    classes: int
+    """The address of the table of character classes that they were found by."""
+
+
 class Scanner:
     """Numbers the tokens of any amount of text as they are spelt, case and all."""
 
@@ -39,6 +51,11 @@ class Scanner:
     def spelling_bytes(self) -> int:
         """The size of all the distinct tokens together."""
         return self._table.used
+
+    @property
+    def spellings(self) -> Spellings:
+        classes = class_table().ctypes.data
+        return Spellings(self._table.addresses, self.distinct, self.spelling_bytes, classes)
 
     def scan(self, titles: Sequence[bytes], texts: Sequence[bytes]) -> tuple[I32s, I64s]:
         """The stream of these documents, and the length of each in it or `TOKEN_TOO_LONG`."""

@@ -42,6 +42,11 @@ class TokenTable:
     def used(self) -> int:
         return int(self._starts[len(self)])
 
+    @property
+    def addresses(self) -> tuple[int, int]:
+        """Of the arena, and of where each token starts in it. `reserve` moves them."""
+        return self._arena.ctypes.data, self._starts.ctypes.data
+
     def lines(self) -> bytes:
         return self._arena[: self._starts[len(self)]].tobytes()
 

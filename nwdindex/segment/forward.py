@@ -1,0 +1,211 @@
+"""The forward stream: the terms and the text at any positions of a segment, read from its sheets.
+
+Positions are asked for as ranges: start, end, start, end... in any order, and they may overlap.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from nwdindex.kernels import varint
+from nwdindex.kernels.arrays import Bytes, Flags, I32s, I64s, offsets_of
+from nwdindex.kernels.jit import helper, inline, kernel
+from nwdindex.kernels.memory import address_of, copy, load8, load32, load64, store32, trailing_zeros
+from nwdindex.segment import sheet
+from nwdindex.segment.reader import Segment
+from nwdindex.segment.sheet import BLOCK_MASK, BLOCK_SHIFT, Sheet
+from nwdindex.store.paged import BASE, PagedWriter
+from nwdindex.store.trust import trust
+
+# A row of the table of sheets has the offset of each part, and then these.
+_TERMS, _END, _FIRST_POSITION = range(len(sheet.PARTS), len(sheet.PARTS) + 3)
+_ROW_FIELDS = _FIRST_POSITION + 1
+_SPACE = 32
+
+
+class Text(NamedTuple):
+    """Some ranges' text, end to end. A range takes in the separator after its last word."""
+
+    text: str
+    bounds: I64s
+    """Where each range starts in `text`, and then where the last one ends."""
+    words: I64s
+    """For each position of each range, where its word starts and ends. A gap's is empty."""
+
+
+def write_sheets(out: PagedWriter, sheets: Iterable[Sheet]) -> None:
+    table, first = [], 0
+    with out.section("stream"):
+        for one in sheets:
+            row = []
+            for pieces in one.parts:
+                row.append(out.size)
+                for piece in pieces:
+                    out.append(piece)
+            row.append(out.append((one.terms + 1 << 1 | one.capitals).astype(np.int32)))
+            table.append([*row, out.size, first])
+            first += one.positions
+    out.add("sheets", np.array(table, np.int64))
+
+
+@inline
+def _part(segment: int, row: int, part: int) -> int:
+    return load64(segment, BASE) + load64(row, part)
+
+
+@inline
+def _item(segment: int, row: int, part: int, first: int, end: int) -> tuple[int, int]:
+    """Where some items of a part start and end, by the table that follows it. Both are checked."""
+    starts = _part(segment, row, part + 1)
+    start = load32(trust(segment, starts + 4 * first, 4), 0)
+    size = load32(trust(segment, starts + 4 * end, 4), 0) - start
+    start = trust(segment, _part(segment, row, part) + start, size)
+    return start, start + size
+
+
+@helper
+def _sheet_at(table: I64s, position: int) -> tuple[int, int, int]:
+    """The row of a position's sheet, its first position, and a limit for the others."""
+    first, size = 0, len(table)
+    while size > 1:
+        half = size >> 1
+        first += half if table[first + half, _FIRST_POSITION] <= position else 0
+        size -= half
+    end = table[first + 1, _FIRST_POSITION] if first + 1 < len(table) else 1 << 31
+    return address_of(table) + 8 * _ROW_FIELDS * first, table[first, _FIRST_POSITION], end
+
+
+@helper
+def _read_symbols(segment: int, row: int, start: int, end: int, out: int) -> None:
+    """Write the symbols between two positions of one sheet."""
+    at, _ = _item(segment, row, sheet.CODES, start >> BLOCK_SHIFT, end + BLOCK_MASK >> BLOCK_SHIFT)
+    for _ in range(start & BLOCK_MASK):
+        at += trailing_zeros(load8(at, 0)) + 1
+    for i in range(end - start):
+        code = load32(at, 0)
+        width = trailing_zeros(code) + 1
+        store32(out, i, (code & (1 << 8 * width) - 1) >> width)
+        at += width
+
+
+@kernel
+def _read_terms(segment: int, table: I64s, ranges: I32s, stored: I32s) -> None:
+    out = address_of(stored)
+    for i in range(0, len(ranges), 2):
+        start = np.int64(ranges[i])
+        while start < ranges[i + 1]:
+            row, first, limit = _sheet_at(table, start)
+            end = min(ranges[i + 1], limit)
+            _read_symbols(segment, row, start - first, end - first, out)
+            terms = _part(segment, row, _TERMS)
+            for j in range(end - start):
+                store32(out, j, load32(trust(segment, terms + 4 * load32(out, j), 4), 0))
+            out, start = out + 4 * (end - start), end
+
+
+@inline
+def _read_note(at: int) -> tuple[int, int, int]:
+    """Where a note's bytes start, where its word or separator starts among them, and their end."""
+    kind, lead = load8(at, 0) >> BLOCK_SHIFT, 0
+    size, at = kind, at + 1
+    if kind == sheet.WORD:
+        lead, at = varint.get(at)
+    if kind == sheet.WORD or kind == sheet.LONG_SEPARATOR:
+        size, at = varint.get(at)
+    return at, at + lead, at + lead + size
+
+
+@helper
+def _append(text: Bytes, size: int, start: int, end: int) -> int:
+    if size + end - start <= len(text):
+        copy(address_of(text) + size, start, end - start)
+    return size + end - start
+
+
+@kernel
+def _read_text(
+    segment: int, table: I64s, ranges: I32s, text: Bytes, bounds: I64s, words: I64s
+) -> int:
+    """Returns the size of the text, which is whole only if it fits."""
+    symbols = np.empty(BLOCK_MASK + 1, np.int32)
+    size = word = 0
+    for i in range(len(bounds) - 1):
+        bounds[i], position = size, np.int64(ranges[2 * i])
+        while position < ranges[2 * i + 1]:
+            row, first, limit = _sheet_at(table, position)
+            start = position - first
+            count = min(min(ranges[2 * i + 1], limit) - first, (start | BLOCK_MASK) + 1) - start
+            _read_symbols(segment, row, start, start + count, address_of(symbols))
+            block = start >> BLOCK_SHIFT
+            note, notes_end = _item(segment, row, sheet.NOTES, block, block + 1)
+            for j in range(count):
+                slot = (start + j) & BLOCK_MASK
+                lead, after = _item(segment, row, sheet.SYMBOLS, symbols[j], symbols[j] + 1)
+                begin = lead
+                end = separator = after - (after > lead and load8(after, -1) == _SPACE)
+                while note < notes_end and load8(note, 0) & BLOCK_MASK <= slot:
+                    own, is_word = (
+                        load8(note, 0) & BLOCK_MASK == slot,
+                        load8(note, 0) >> BLOCK_SHIFT == sheet.WORD,
+                    )
+                    noted, middle, note = _read_note(note)
+                    if own and is_word:
+                        lead, begin, end = noted, middle, note
+                    elif own:
+                        separator, after = noted, note
+                words[word, 0] = size + begin - lead
+                size = words[word, 1] = _append(text, size, lead, end)
+                size = _append(text, size, separator, after)
+                word += 1
+            position += count
+    bounds[-1] = size
+    return size
+
+
+class Forward:
+    def __init__(self, segment: Segment) -> None:
+        self._segment = segment
+        self._table = segment.file.array("sheets", np.int64).reshape(-1, _ROW_FIELDS)
+
+    def _stored(self, ranges: I32s) -> I32s:
+        stored = np.empty((ranges[1::2] - ranges[::2]).sum(), np.int32)
+        _read_terms(self._segment.handle, self._table, ranges, stored)
+        return stored
+
+    def terms(self, ranges: I32s) -> I32s:
+        """The term at each position, by its place in the segment's dictionary; -1 for a gap."""
+        stored = self._stored(ranges)
+        stored >>= 1
+        stored -= 1
+        return stored
+
+    def capitals(self, ranges: I32s) -> Flags:
+        """Whether the token at each position is written without a small letter."""
+        return (self._stored(ranges) & 1).astype(np.bool_)
+
+    def utf8(self, ranges: I32s) -> tuple[bytes, I64s, I64s]:
+        """As `text`, but in bytes."""
+        words = np.empty(((ranges[1::2] - ranges[::2]).sum(), 2), np.int64)
+        bounds = np.empty(len(ranges) // 2 + 1, np.int64)
+        text, size = np.empty(0, np.uint8), 16 * len(words)
+        while size > len(text):
+            text = np.empty(size, np.uint8)
+            size = _read_text(self._segment.handle, self._table, ranges, text, bounds, words)
+        return text[:size].tobytes(), bounds if len(words) else np.zeros_like(bounds), words
+
+    def text(self, ranges: I32s) -> Text:
+        """A document's positions give its title and a blank line, if it has one, and its text."""
+        encoded, bounds, words = self.utf8(ranges)
+        if not encoded.isascii():
+            characters = offsets_of(np.frombuffer(encoded, np.uint8) & 0xC0 != 0x80)
+            bounds, words = characters[bounds], characters[words]
+        return Text(encoded.decode(), bounds, words)
+
+    def sheets(self) -> Iterator[Sheet]:
+        file = self._segment.file
+        ends = [*self._table[1:, _FIRST_POSITION].tolist(), self._segment.positions]
+        for row, end in zip(self._table.tolist(), ends, strict=True):
+            *parts, terms = ([file.read(row[i], row[i + 1] - row[i])] for i in range(_END))
+            stored = np.frombuffer(terms[0], np.int32)
+            yield Sheet(end - row[_FIRST_POSITION], parts, (stored >> 1) - 1, stored & 1 == 1)

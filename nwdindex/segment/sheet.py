@@ -1,0 +1,250 @@
+"""Writing a sheet: the text of one run, as a symbol for each position.
+
+A symbol is a token as it is spelt, with the space that usually follows it. Symbols are numbered by
+falling frequency, so most take a byte or two. Wherever the text is not just its symbols end to end,
+a note says what stands there. A sheet knows the dictionary only by the term of each symbol, so a
+merge copies the rest. docs/format.md has the bytes.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nwdindex.kernels import varint
+from nwdindex.kernels.arrays import Bytes, Flags, I32s, I64s, U32s
+from nwdindex.kernels.jit import helper, inline, kernel
+from nwdindex.kernels.memory import address_of, copy, leading_zeros, load8, load32, store8, store32
+from nwdindex.kernels.strings import common_prefix
+from nwdindex.text import characters as ch
+from nwdindex.text.scan import END_OF_DOCUMENT, NUMBER_MASK, _character
+from nwdindex.text.scanner import Spellings
+
+BLOCK_SHIFT = 6
+"""Codes and notes can be entered at every 64th position."""
+BLOCK_MASK = (1 << BLOCK_SHIFT) - 1
+# The top two bits of a note's first byte. The two kinds between are separators of that size.
+LONG_SEPARATOR, WORD = 0, 3
+PARTS = CODES, CODE_STARTS, NOTES, NOTE_STARTS, SYMBOLS, SYMBOL_STARTS, COUNTS = range(7)
+
+_END = END_OF_DOCUMENT[0]
+_SPACE = 32
+_LOOK_AHEAD = bytes(16)
+_NOTE_BOUND = 17  # two notes, with three varints
+
+
+@dataclass(frozen=True)
+class Sheet:
+    positions: int
+    parts: Sequence[Sequence[memoryview]]
+    """The pieces of each of the `PARTS`."""
+    terms: I32s
+    """The term of each symbol, by its place in the dictionary. The gap's is -1."""
+    capitals: Flags
+    """Whether each symbol is free of small letters."""
+
+
+@inline
+def _next_token(classes: int, at: int) -> int:
+    while load8(at, 0) != _END:
+        kind, width = _character(classes, at)
+        if kind <= ch.UNSPACED:
+            break
+        at += width
+    return at
+
+
+@helper
+def _word_end(classes: int, at: int, spelling: int, size: int) -> int:
+    """The end of a word that has ignored characters among, or after, those of its spelling."""
+    end = spelling + size
+    while load8(at, 0) != _END:
+        kind, width = _character(classes, at)
+        if spelling < end and common_prefix(at, spelling, width) == width:
+            spelling += width
+        elif spelling >= end and kind != ch.IGNORED:
+            break
+        at += width
+    return at
+
+
+@helper
+def _put_word(out: int, slot: int, lead: int, start: int, end: int) -> int:
+    store8(out, 0, WORD << BLOCK_SHIFT | slot)
+    out = varint.put(varint.put(out + 1, start - lead), end - start)
+    return out + copy(out, lead, end - lead)
+
+
+@inline
+def _put_separator(out: int, slot: int, start: int, size: int) -> int:
+    if 1 <= size <= 2:
+        store32(out, 0, load32(start, 0) << 8 | size << BLOCK_SHIFT | slot)
+        return out + 1 + size
+    store8(out, 0, LONG_SEPARATOR << BLOCK_SHIFT | slot)
+    out = varint.put(out + 1, size)
+    return out + copy(out, start, size)
+
+
+@kernel
+def _take_notes(
+    text: bytes,
+    stream: I32s,
+    lengths: I64s,
+    spellings: tuple[int, int],
+    classes: int,
+    first: int,
+    notes: Bytes,
+    starts: U32s,
+) -> int:
+    """Walk the text beside its tokens, of which the first is at position `first` of the sheet."""
+    arena, offsets = spellings
+    at, out = address_of(text), address_of(notes)
+    position, blocks = first, 0
+    for length in lengths:
+        lead, at, last = at, _next_token(classes, at), position + length - 1
+        while position <= last:
+            slot = position & BLOCK_MASK
+            if slot == 0:
+                starts[blocks] = out - address_of(notes)
+                blocks += 1
+            number = load32(address_of(stream), position - first) & NUMBER_MASK
+            position += 1
+            if number == 0:
+                continue
+            spelling = arena + load32(offsets, number)
+            size = arena + load32(offsets, number + 1) - spelling - 1
+            end = at + size
+            as_spelt = common_prefix(at, spelling, size) == size
+            if not as_spelt or _character(classes, end)[0] == ch.IGNORED:
+                end, as_spelt = _word_end(classes, at, spelling, size), False
+            if not as_spelt or lead != at:
+                out = _put_word(out, slot, lead, at, end)
+            spaced = _character(classes, spelling)[0] != ch.UNSPACED
+            at = _next_token(classes, end)
+            while position > last and load8(at, 0) != _END:
+                at += 1
+            if at - end != spaced or (spaced and load8(end, 0) != _SPACE):
+                out = _put_separator(out, slot, end, at - end)
+            lead = at
+        at += 1
+    return out - address_of(notes)
+
+
+@kernel
+def _count_tokens(stream: I32s, counts: I32s) -> None:
+    for i in range(len(stream)):
+        number = load32(address_of(stream), i) & NUMBER_MASK
+        store32(address_of(counts), number, load32(address_of(counts), number) + 1)
+
+
+@kernel
+def _put_codes(
+    stream: I32s, symbol_of: I32s, first: int, size: int, codes: Bytes, starts: U32s
+) -> int:
+    for i in range(len(stream)):
+        if (first + i) & BLOCK_MASK == 0:
+            starts[(first + i) >> BLOCK_SHIFT] = size
+        symbol = load32(address_of(symbol_of), load32(address_of(stream), i) & NUMBER_MASK)
+        width = (70 - leading_zeros(symbol | 1)) * 37 >> 8  # its bits, in sevens
+        store32(address_of(codes) + size, 0, (2 * symbol + 1) << width - 1)
+        size += width
+    return size
+
+
+@kernel
+def _put_symbols(
+    numbers: I32s,
+    spellings: tuple[int, int],
+    classes: int,
+    out: Bytes,
+    starts: U32s,
+    capitals: Flags,
+) -> int:
+    arena, offsets = spellings
+    size = 0
+    for symbol in range(len(numbers)):
+        starts[symbol] = size
+        at = start = arena + load32(offsets, numbers[symbol])
+        end = arena + load32(offsets, numbers[symbol] + 1) - 1
+        size += copy(address_of(out) + size, start, end - start)
+        store8(address_of(out), size, _SPACE)
+        size += end > start and _character(classes, start)[0] != ch.UNSPACED
+        while at < end and _character(classes, at)[0] != ch.LOWER:
+            at += _character(classes, at)[1]
+        capitals[symbol] = at >= end
+    starts[len(numbers)] = size
+    return size
+
+
+class SheetWriter:
+    """Follows a scanner through the documents of a run."""
+
+    def __init__(self) -> None:
+        self._notes: list[Bytes] = []
+        self._note_starts: list[U32s] = []
+        self._positions = self._size = 0
+
+    def add(
+        self,
+        titles: Sequence[bytes],
+        texts: Sequence[bytes],
+        stream: I32s,
+        lengths: I64s,
+        spellings: Spellings,
+    ) -> None:
+        """Take note of documents that have just been scanned."""
+        pieces = [b"", b"", b"", END_OF_DOCUMENT] * len(texts)
+        pieces[0::4], pieces[2::4] = titles, texts
+        pieces[1::4] = [title and b"\n\n" for title in titles]
+        text = b"".join([*pieces, _LOOK_AHEAD])
+        first, self._positions = self._positions, self._positions + len(stream)
+        notes = np.empty(len(text) + _NOTE_BOUND * len(stream), np.uint8)
+        starts = np.empty(_blocks(self._positions) - _blocks(first), np.uint32)
+        size = _take_notes(
+            text, stream, lengths, spellings.addresses, spellings.classes, first, notes, starts
+        )
+        notes.resize(size, refcheck=False)
+        self._notes.append(notes)
+        self._note_starts.append(starts + np.uint32(self._size))
+        self._size += size
+
+    def finish(self, streams: Sequence[I32s], spellings: Spellings) -> Sheet:
+        """The sheet, with the scanner's numbers where the terms will be."""
+        counts = np.zeros(spellings.distinct, np.int32)
+        for stream in streams:
+            _count_tokens(stream, counts)
+        used = np.flatnonzero(counts)
+        numbers = np.sort(used - (counts[used].astype(np.int64) << 32)).astype(np.int32)
+        symbol_of = np.empty_like(counts)
+        symbol_of[numbers] = np.arange(len(numbers))
+
+        codes = np.empty(4 * self._positions, np.uint8)
+        code_starts = np.empty(_blocks(self._positions) + 1, np.uint32)
+        first = size = 0
+        for stream in streams:
+            size = _put_codes(stream, symbol_of, first, size, codes, code_starts)
+            first += len(stream)
+        code_starts[-1] = size
+
+        symbols = np.empty(spellings.size + 1, np.uint8)
+        symbol_starts = np.empty(len(numbers) + 1, np.uint32)
+        capitals = np.empty(len(numbers), np.bool_)
+        _put_symbols(
+            numbers, spellings.addresses, spellings.classes, symbols, symbol_starts, capitals
+        )
+        frequencies = np.column_stack(np.unique(counts[used], return_counts=True))[::-1]
+        parts = {
+            CODES: [codes[:size]],
+            CODE_STARTS: [code_starts],
+            NOTES: self._notes,
+            NOTE_STARTS: [*self._note_starts, np.array([self._size], np.uint32)],
+            SYMBOLS: [symbols[: symbol_starts[-1]]],
+            SYMBOL_STARTS: [symbol_starts],
+            COUNTS: [frequencies.astype(np.uint32).ravel()],
+        }
+        pieces = [[piece.data for piece in parts[part]] for part in PARTS]
+        return Sheet(self._positions, pieces, numbers, capitals)
+
+
+def _blocks(positions: int) -> int:
+    return (positions + BLOCK_MASK) >> BLOCK_SHIFT
