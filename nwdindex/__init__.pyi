@@ -56,6 +56,7 @@ from nwdindex.learn.trees.tree import Tree as Tree
 from nwdindex.learn.trees.tree import quartet_tree as quartet_tree
 from nwdindex.learn.trial import WordnetTrial as WordnetTrial
 from nwdindex.learn.trial import wordnet_trial as wordnet_trial
+from nwdindex.machine import limit_jobs as limit_jobs
 from nwdindex.search.expression import And as And
 from nwdindex.search.expression import Expression as Expression
 from nwdindex.search.expression import Near as Near

@@ -1,5 +1,6 @@
 """All that a command prints: results on standard output, messages on standard error."""
 
+import errno
 import io
 import logging
 import os
@@ -67,7 +68,8 @@ def _lost_output(error: OSError) -> Exception:
     # Python would try the buffered rest again on exit, and complain.
     with suppress(OSError), open(os.devnull, "wb") as nowhere:  # noqa: PTH123
         os.dup2(nowhere.fileno(), sys.stdout.fileno())
-    if isinstance(error, BrokenPipeError):
+    # Windows calls a closed pipe an invalid argument.
+    if isinstance(error, BrokenPipeError) or (sys.platform, error.errno) == ("win32", errno.EINVAL):
         return ReaderLeft()
     return StorageError(f"cannot write to standard output: {error.strerror}")
 

@@ -5,11 +5,13 @@ import gc
 import sys
 import textwrap
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
-from nwdindex.cli import console
+from nwdindex.cli import console, options
 from nwdindex.errors import NwdIndexError, UsageError
+from nwdindex.machine import limit_jobs
 from nwdindex.version import __version__
 
 GROUPS = {
@@ -107,8 +109,13 @@ def _dispatch(words: list[str]) -> int:
     command = import_module(f"nwdindex.cli.commands.{name}")
     parser = _Parser(f"nwdindex {name}", command.__doc__ or "", command.EXAMPLE)
     command.configure(parser)
+    if name not in ("fetch", "info"):
+        with suppress(argparse.ArgumentError):  # the commands that write have their own
+            options.add_number(parser, "--jobs N", "cores to use (default: all)")
     # Options may stand between terms, which `parse_args` does not allow.
-    return command.run(parser.parse_intermixed_args(arguments)) or 0
+    args = parser.parse_intermixed_args(arguments)
+    with limit_jobs(getattr(args, "jobs", None)):
+        return command.run(args) or 0
 
 
 def _explain(words: list[str]) -> NoReturn:

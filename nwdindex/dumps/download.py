@@ -2,6 +2,8 @@
 
 import hashlib
 import logging
+import re
+import ssl
 from collections.abc import Callable
 from email.utils import parsedate_to_datetime
 from http.client import HTTPException, IncompleteRead
@@ -12,18 +14,24 @@ from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 from nwdindex.corpus.containers.stream import BLOCK_BYTES
-from nwdindex.errors import InputError
+from nwdindex.errors import InputError, UsageError, option
 from nwdindex.version import __version__
 
 T = TypeVar("T")
-
-USER_AGENT = f"nwdindex/{__version__} (downloads a dump for word co-occurrence research) urllib"
 
 _ATTEMPTS = 5
 _TIMEOUT_SECONDS = 60
 _LONGEST_WAIT_SECONDS = 3600
 _LARGEST_PAGE = 32 << 20
 _TRY_AGAIN = (408, 429, 500, 502, 503, 504)
+_BLOCKED = (
+    "Wikimedia may block a download that names no contact: "
+    f"give your mail address by {option('contact')} or NWDINDEX_CONTACT"
+)
+_NO_ROOT = (
+    "If Python lacks its root certificates, run Install Certificates.command in its folder "
+    "(on macOS), or name a file of them in SSL_CERT_FILE"
+)
 
 logger = logging.getLogger("nwdindex")
 
@@ -36,12 +44,23 @@ class RemoteFile(NamedTuple):
     size: int | None
 
 
-def read_page(url: str) -> bytes | None:
+class ForbiddenError(InputError):
+    """The server answers 403, for a path that it does not serve or a client that it blocks."""
+
+
+def user_agent(contact: str | None) -> str:
+    if contact and not re.fullmatch(r"[ -~]+", contact):
+        raise UsageError(f"{contact!r} is no contact: give a mail address or a URL, in ASCII")
+    about = contact or "downloads a dump for word co-occurrence research"
+    return f"nwdindex/{__version__} ({about}) urllib"
+
+
+def read_page(url: str, agent: str) -> bytes | None:
     """A listing or a status file; None if the server has none."""
 
     def attempt() -> bytes | None:
         try:
-            with _open(url) as response:
+            with _open(url, agent) as response:
                 page: bytes = response.read(_LARGEST_PAGE)
                 if response.length:
                     raise IncompleteRead(page)
@@ -54,7 +73,7 @@ def read_page(url: str) -> bytes | None:
     return _patiently(url, attempt, lambda: 0)
 
 
-def download(file: RemoteFile, path: Path, report: Callable[[int], None]) -> int:
+def download(file: RemoteFile, path: Path, agent: str, report: Callable[[int], None]) -> int:
     """Fetch into `NAME.part`, which takes its real name once its checksum is right."""
     if path.exists():
         if not _is_intact(path, file):
@@ -65,7 +84,9 @@ def download(file: RemoteFile, path: Path, report: Callable[[int], None]) -> int
         partial.touch()
         # What an earlier run left may be of another file, so it earns one fresh start.
         for _ in range(2 if partial.stat().st_size else 1):
-            _patiently(file.url, lambda: _resume(file, partial, report), lambda: _size(partial))
+            _patiently(
+                file.url, lambda: _resume(file, partial, agent, report), lambda: _size(partial)
+            )
             if _is_intact(partial, file):
                 break
             partial.write_bytes(b"")
@@ -89,15 +110,15 @@ def _is_intact(path: Path, file: RemoteFile) -> bool:
         return hashlib.file_digest(stored, file.algorithm).hexdigest() == file.digest
 
 
-def _open(url: str, start: int = 0) -> Any:
-    headers = {"User-Agent": USER_AGENT} | ({"Range": f"bytes={start}-"} if start else {})
+def _open(url: str, agent: str, start: int = 0) -> Any:
+    headers = {"User-Agent": agent} | ({"Range": f"bytes={start}-"} if start else {})
     return urlopen(Request(url, headers=headers), timeout=_TIMEOUT_SECONDS)
 
 
-def _resume(file: RemoteFile, partial: Path, report: Callable[[int], None]) -> None:
+def _resume(file: RemoteFile, partial: Path, agent: str, report: Callable[[int], None]) -> None:
     done = _size(partial)
     try:
-        response = _open(file.url, done)
+        response = _open(file.url, agent, done)
     except HTTPError as error:
         if error.code == 416:  # Nothing is left to send.
             return
@@ -126,13 +147,18 @@ def _patiently(url: str, attempt: Callable[[], T], gained: Callable[[], int]) ->
             return attempt()
         except HTTPError as error:
             cause = f"the server answers {error.code} {error.reason}"
+            if error.code == 403:
+                raise ForbiddenError(f"cannot fetch {url}: {cause}. {_BLOCKED}") from None
             if error.code not in _TRY_AGAIN:
                 raise InputError(f"cannot fetch {url}: {cause}") from None
             asked = _retry_after(error.headers.get("Retry-After", ""))
         except IncompleteRead:
             cause = "the connection closed early"
         except (OSError, HTTPException) as error:
-            cause = str(getattr(error, "reason", error))
+            reason = getattr(error, "reason", error)
+            if isinstance(reason, ssl.SSLCertVerificationError):
+                raise InputError(f"cannot fetch {url}: {reason}. {_NO_ROOT}") from None
+            cause = str(reason)
         except ValueError as error:
             raise InputError(f"cannot fetch {url}: {error}") from None
         failures = 1 if gained() > furthest else failures + 1

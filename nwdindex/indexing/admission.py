@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nwdindex.corpus.model import Batch
-from nwdindex.errors import InputError
+from nwdindex.errors import InputError, option
 from nwdindex.kernels.arrays import I32s, I64s
 from nwdindex.text.analyzer import MAX_TOKEN_BYTES
 from nwdindex.text.scan import TOKEN_TOO_LONG
@@ -33,7 +33,7 @@ def admit(batch: Batch, source: str, scanner: Scanner, skip_bad: bool) -> Admitt
             f"a token is longer than the limit of {MAX_TOKEN_BYTES:,} bytes"
         )
         if not skip_bad:
-            raise InputError(problem + " (--skip-bad leaves such documents out)")
+            raise InputError(f"{problem} ({option('skip_bad', True)} leaves such documents out)")
         batch.bad.append(problem)
     batch.skipped += Counter({NO_TOKENS: int((lengths == 0).sum())})
     for column in (batch.ids, batch.titles, batch.texts, *batch.fields.values()):

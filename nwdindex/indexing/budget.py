@@ -1,4 +1,10 @@
-"""How `--memory` is shared out. It limits how much runs at once, and never changes the result.
+"""How a build shares out its memory. That limits how much runs at once, and never the result.
+
+    memory = the process + what is held throughout + the workers + their queue + the reader
+
+The workers' share is fixed for each. The reader gets the rest, because what it needs (a decoder's
+window, one huge record) shows only as it reads. Steps that run while no worker does, such as a huge
+document or the merge, may use the shares of both.
 
 The costs are peaks of anonymous resident memory from benchmarks/memory.py, rounded up.
 """
@@ -9,28 +15,38 @@ import itertools
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from numbers import Integral, Real
+from numbers import Real
 from typing import Self
 
 from nwdindex import machine
 from nwdindex.corpus.model import ReadingMemoryError
-from nwdindex.errors import LimitError, UsageError
+from nwdindex.errors import LimitError, option
 
 _MB = 1 << 20
-_PROCESS = 104 * _MB  # the interpreter, the libraries and the loaded kernels
-_COMPILER = 72 * _MB  # stays in the process that compiled the kernels
-_WITH_COMPILER = 512 * _MB  # the least memory in which they are compiled beside the work
-_WORKER = 136 * _MB  # a task's input, and the fullest run that it can make
-_QUEUE = 72 * _MB  # the two tasks that wait when there are several workers
+_PROCESS = 104 * _MB
+"""The interpreter, the libraries and the loaded kernels."""
+_COMPILER = 72 * _MB
+"""What a process still holds after it has compiled kernels."""
+_WITH_COMPILER = 512 * _MB
+"""With less memory than this, another process has to compile the kernels."""
+_WORKER = 136 * _MB
+"""One worker: its task's input, and the fullest run that it can make of it."""
+_QUEUE = 72 * _MB
+"""The input of the two tasks that are read ahead when there are several workers."""
 _LEAST_READING = 16 * _MB
-_MOST_READING = 2200 * _MB  # the largest zstd window
-_MERGER = 32 * _MB  # a thread of a merge, beside its longest list
-_PARSING_COST = 8  # for each byte of a huge record: Python may hold its text at 4 bytes a character
-_TEXT_COST = 6  # for each byte of its text, while that is inverted
-_BREAK_COST = 16  # for each of its lines and sentences
+_MOST_READING = 2200 * _MB
+"""No reader needs more than this, the largest zstd window."""
+_MERGER = 32 * _MB
+"""One thread of a merge, apart from the longest posting list that it may meet."""
 _PYARROW = 64 * _MB
-_FILE_COST = 400  # for each file in the list of sources
-_TOKEN_COST = 150  # for each distinct token of a run
+"""The library that reads Parquet, once it is loaded."""
+
+# Bytes of memory for each...
+_PARSING_COST = 8  # byte of a huge record, whose text Python may hold at 4 bytes a character
+_TEXT_COST = 6  # byte of a huge document's text, while that is inverted
+_BREAK_COST = 16  # line or sentence of a huge document
+_FILE_COST = 400  # file in the list of sources
+_TOKEN_COST = 150  # distinct token of a run
 
 MINIMUM = _PROCESS + _WORKER + _LEAST_READING
 USUAL_TOKENS = 1 << 19
@@ -42,16 +58,24 @@ class Budget:
     memory: int
     cores: int
     held: int = 0
-    """Taken up for the whole build."""
+    """Bytes that are taken up for the whole build, such as by the list of files."""
+    ceiling: int | None = None
+    """The limit of the container or SLURM job, if it is that which keeps `memory` down."""
 
     @classmethod
     def of(cls, memory: object, jobs: object) -> Self:
-        if jobs is not None and not (isinstance(jobs, Integral) and int(jobs) >= 1):
-            raise UsageError(f"--jobs must be a whole number, at least 1, and not {jobs!r}")
+        cores = machine.checked_jobs(jobs) or machine.cores()
         size = machine.parse_size(f"{memory:.0f}" if isinstance(memory, Real) else str(memory))
         if size < MINIMUM:
-            raise _too_little("indexing", MINIMUM, size)
-        return cls(size, machine.cores() if jobs is None else int(jobs))
+            raise cls(size, cores)._too_little("indexing", MINIMUM)
+        return cls(size, cores).on_this_machine()
+
+    def on_this_machine(self) -> Self:
+        """The budget, cut down to what the process may take without being killed."""
+        limit = machine.memory_limit()
+        if limit is None or limit >= self.memory:
+            return self
+        return replace(self, memory=max(limit, MINIMUM), ceiling=limit)
 
     @property
     def can_compile(self) -> bool:
@@ -60,13 +84,15 @@ class Budget:
 
     @property
     def _spare(self) -> int:
-        # Level just below the threshold, so that more memory never leaves less.
+        """What the workers and the reader have between them."""
+        # The compiler's share is set aside only from `_WITH_COMPILER` on. Just below that, the
+        # rest is capped to match, or a user who gave more memory would have less to work in.
         usable = min(self.memory, max(self.memory, _WITH_COMPILER) - _COMPILER)
         return usable - _PROCESS - self.held
 
     @property
     def jobs(self) -> int:
-        """Workers past the first leave half to the reader, whose needs show only as it reads."""
+        """How many workers run. Of what the first leaves, others take half: the rest is to read."""
         rest = self._spare - _WORKER - _QUEUE
         return min(self.cores, 1 + max(rest // 2, rest - _MOST_READING, 0) // _WORKER)
 
@@ -76,7 +102,7 @@ class Budget:
 
     @property
     def is_tight(self) -> bool:
-        """Whether freed memory has to go back to the system, though touching it anew is slow."""
+        """Whether workers must hand freed memory back to the system, which slows them down."""
         return self.for_reading < self.jobs * _WORKER
 
     def beside(self, files: int, parquet: bool) -> "Budget":
@@ -87,7 +113,10 @@ class Budget:
         return rest
 
     def distinct_tokens(self, huge: int = 0) -> int:
-        """How many fit in a run: beside the other workers, or alone with a huge document's cost."""
+        """How many distinct tokens a run has room for.
+
+        `huge` is the cost of a huge document's text. Such a run has the memory to itself.
+        """
         return (self._spare - huge if huge else self.for_reading + _WORKER) // _TOKEN_COST
 
     def require_tokens(self, work: str, tokens: int, huge: int = 0) -> None:
@@ -105,7 +134,7 @@ class Budget:
         self._require(work, lambda budget: budget._spare >= size)
 
     def mergers(self, list_bytes: int, shared_bytes: int) -> int:
-        """How many threads can merge, if each may meet the longest list."""
+        """How many threads can merge, if each may need `list_bytes` beside what they share."""
 
         def fitting(budget: Budget) -> int:
             return (budget._spare - shared_bytes) // (_MERGER + list_bytes)
@@ -129,24 +158,25 @@ class Budget:
             raise
 
     def _require(self, work: str, fits: Callable[["Budget"], bool]) -> None:
+        """Refuse work that does not fit, naming the least multiple of 64 MB in which it would."""
         if not fits(self):
             sizes = itertools.count(-(-self.memory // (64 * _MB)) * 64 * _MB, 64 * _MB)
             enough = next(size for size in sizes if fits(replace(self, memory=size)))
-            raise _too_little(work, enough, self.memory) from None
+            raise self._too_little(work, enough) from None
+
+    def _too_little(self, work: str, need: int) -> LimitError:
+        has = f"has {machine.format_size(self.memory)}"
+        if self.ceiling is not None:
+            has = f"its container or job is limited to {machine.format_size(self.ceiling)}"
+        return LimitError(f"{work} needs {option('memory', f'{-(-need // _MB)}M')}, and {has}")
 
 
 def cost_of_texts(texts: list[bytes]) -> int:
     """What inverting a huge document takes, apart from its distinct tokens."""
     breaks = sum(text.count(mark) for text in texts for mark in (b"\n", b". "))
-    # Ordinary text costs less by the byte, which pays for a break in every 16.
+    # `_TEXT_COST` already pays for one break in every 16 bytes, which is more than prose has.
     size = sum(map(len, texts))
     return max(_TEXT_COST * size + _BREAK_COST * max(breaks - size // 16, 0), 1)
-
-
-def _too_little(work: str, need: int, memory: int) -> LimitError:
-    return LimitError(
-        f"{work} needs --memory {-(-need // _MB)}M, and has {machine.format_size(memory)}"
-    )
 
 
 def release_freed_memory() -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from nwdindex import extras
 from nwdindex.corpus.model import Source, SourceRecord, Split
-from nwdindex.errors import NwdIndexError, StorageError, UsageError
+from nwdindex.errors import NwdIndexError, StorageError, UsageError, option
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.local import run_locally
 from nwdindex.indexing.progress import Advance
@@ -34,7 +34,8 @@ def connected(scheduler: Any) -> Iterator[Any]:
         distributed.comm.get_address_host_port(scheduler, strict=False)
     except (ValueError, TypeError) as error:
         raise UsageError(
-            f"--scheduler takes an address such as tcp://HOST:8786, not {scheduler!r} ({error})"
+            f"{option('scheduler')} takes an address such as tcp://HOST:8786, "
+            f"not {scheduler!r} ({error})"
         ) from None
     try:
         client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -66,7 +67,9 @@ def index_split(
         raise NwdIndexError(f"a worker has nwdindex {__version__}, and the client has {version}")
     if not work.is_dir():
         raise StorageError(f"a worker cannot see {work}: the index must be on a shared file system")
-    return run_locally([part], recipe, Budget(budget.memory, 1), work, lambda amount: None)
+    return run_locally(
+        [part], recipe, Budget(budget.memory, 1).on_this_machine(), work, lambda amount: None
+    )
 
 
 def run_on_cluster(

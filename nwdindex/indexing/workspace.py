@@ -9,7 +9,7 @@ from pathlib import Path
 
 import filelock
 
-from nwdindex.errors import IndexLockedError, InputError, StorageError
+from nwdindex.errors import IndexLockedError, InputError, StorageError, option
 from nwdindex.store import disk
 from nwdindex.store import manifest as manifests
 from nwdindex.store.manifest import (
@@ -106,7 +106,9 @@ def check_replaceable(index: Path, force: bool) -> None:
             if manifests.is_index(index) or headless:
                 if force:
                     return
-                raise StorageError(f"{index} is already an index: --force replaces it")
+                raise StorageError(
+                    f"{index} is already an index: {option('force', True)} replaces it"
+                )
             if not (index / MANIFEST).exists() and (work / LOCK).exists():
                 return
             if all(path in files or (begun and path == work) for path in index.iterdir()):

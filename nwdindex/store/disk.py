@@ -2,7 +2,10 @@
 
 import contextlib
 import errno
+import filecmp
 import os
+import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
@@ -10,6 +13,7 @@ from typing import IO, Any
 from nwdindex.errors import StorageError
 
 PARTIAL = ".partial"
+_RENAME_PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0)
 
 
 @contextlib.contextmanager
@@ -26,10 +30,20 @@ def write(file: IO[bytes], data: Any) -> None:
         file.write(data)
 
 
+def flush_to_disk(descriptor: int) -> None:
+    if sys.platform == "darwin":  # where fsync leaves the data in the drive's own cache
+        import fcntl
+
+        with contextlib.suppress(OSError):  # not every file system has it
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
 def sync(file: IO[bytes]) -> None:
     with writing(Path(file.name)):
         file.flush()
-        os.fsync(file.fileno())
+        flush_to_disk(file.fileno())
 
 
 def close(file: IO[bytes]) -> None:
@@ -42,7 +56,7 @@ def sync_folder(folder: Path) -> None:
     with writing(folder), contextlib.suppress(PermissionError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            flush_to_disk(descriptor)
         except OSError as error:
             if error.errno != errno.EINVAL:  # some network file systems have no such operation
                 raise
@@ -57,7 +71,22 @@ def make_folder(folder: Path) -> None:
 
 def rename(source: Path, target: Path) -> None:
     with writing(target):
-        source.replace(target)
+        replace(source, target)
+
+
+def replace(source: Path, target: Path) -> None:
+    """`Path.replace`, which Windows refuses while either file is open."""
+    for pause in _RENAME_PAUSES if sys.platform == "win32" else ():
+        with contextlib.suppress(PermissionError):
+            source.replace(target)
+            return
+        # An open index holds its files for long, but their names stand for their content.
+        if target.is_file() and filecmp.cmp(source, target, shallow=False):
+            with contextlib.suppress(PermissionError):
+                source.unlink()
+            return
+        time.sleep(pause)  # a reader of the manifest, or a virus scanner, soon lets go
+    source.replace(target)
 
 
 @contextlib.contextmanager

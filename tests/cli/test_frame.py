@@ -1,4 +1,6 @@
 import ast
+import errno
+import io
 import os
 import re
 import shlex
@@ -6,12 +8,15 @@ import subprocess
 import sys
 from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import nwdindex
+from nwdindex import machine
+from nwdindex.cli import console
 from nwdindex.cli.commands import count
-from nwdindex.cli.main import COMMANDS
+from nwdindex.cli.main import COMMANDS, main
 
 
 def process(*words, python=(), **options):
@@ -90,6 +95,24 @@ def test_a_closed_pipe_is_no_error(farm_path):
     done = process("count", farm_path, "horse", stdout=writer)
     os.close(writer)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_closed_pipe_on_windows_is_no_error(farm_path, monkeypatch):
+    class Closed(io.StringIO):
+        def write(self, text):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(
+        console, "sys", SimpleNamespace(platform="win32", stdout=Closed(), stderr=None)
+    )
+    assert main(["count", str(farm_path), "horse"]) == 0
+
+
+def test_queries_take_jobs(farm_path, monkeypatch):
+    cores = []
+    monkeypatch.setattr(console, "write", lambda pieces: cores.append(machine.cores()))
+    assert main(["terms", str(farm_path), "--json", "--jobs", "1"]) == 0
+    assert cores == [1]
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")

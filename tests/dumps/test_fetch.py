@@ -3,8 +3,10 @@
 import bz2
 import hashlib
 import json
+import ssl
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.error import URLError
 
 import pytest
 
@@ -23,6 +25,8 @@ class Handler(BaseHTTPRequestHandler):
         mirror.requests.append((self.path, self.headers))
         body = mirror.files.get(self.path)
         fault = mirror.faults.pop(0) if mirror.faults and self.path.endswith(".bz2") else None
+        if self.path.startswith(mirror.forbidden):
+            fault = 403
         start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if fault != "no ranges" else 0
         if body is None or isinstance(fault, int) or start >= len(body):
             self.send_response(fault or (404 if body is None else 416))
@@ -42,6 +46,7 @@ class Mirror(HTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.files, self.faults, self.requests, self.waits = {}, [], [], []
+        self.forbidden = ()
 
     def fetch(self, output, **options):
         return fetch("xwiki", output, mirror=f"http://127.0.0.1:{self.server_port}", **options)
@@ -158,3 +163,68 @@ def test_names_stay_inside_the_folder(mirror, tmp_path, name):
     with pytest.raises(InputError, match="unsafe name"):
         mirror.fetch(tmp_path / "out")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_folder_keeps_to_its_dump(mirror, tmp_path):
+    mirror.add_classic()
+    paths = mirror.fetch(tmp_path)
+    mirror.add_export()
+    assert mirror.fetch(tmp_path) == paths
+    with pytest.raises(InputError, match="holds one dump"):
+        mirror.fetch(tmp_path, date="2026-02-01")
+    assert list(tmp_path.iterdir()) == paths
+    write(tmp_path / "xwiki-2026-02-01-p1p1.xml.bz2.part", "")
+    with pytest.raises(InputError, match="holds one dump"):
+        mirror.fetch(tmp_path)
+
+
+def test_a_download_resumes_its_own_files_whatever_has_finished_since(mirror, tmp_path):
+    mirror.add_export()
+    mirror.faults = [None, "drop", *[503] * 5]
+    with pytest.raises(InputError, match="503"):
+        mirror.fetch(tmp_path)
+    mirror.add_classic("20260201", CLASSIC.replace("0101", "0201"))
+    mirror.add_export("2026-03-01")
+    assert [path.name[:16] for path in mirror.fetch(tmp_path)] == ["xwiki-2026-02-01"] * 2
+    assert mirror.ranges[-1] == "bytes=20-"
+    assert read(tmp_path).ids == ["1", "2"]
+
+
+def test_parts_that_the_mirror_no_longer_has(mirror, tmp_path):
+    mirror.add_export()
+    write(tmp_path / f"{CLASSIC}.part", "old")
+    with pytest.raises(InputError, match=f"no dump with all the parts .* {CLASSIC}"):
+        mirror.fetch(tmp_path)
+
+
+def test_a_forbidden_layout_does_not_hide_the_other(mirror, tmp_path):
+    mirror.add_classic()
+    mirror.add_export()
+    mirror.forbidden = ("/xwiki/",)
+    assert len(mirror.fetch(tmp_path / "export")) == 2
+    mirror.forbidden = ("/other/",)
+    assert len(mirror.fetch(tmp_path / "classic")) == 1
+    mirror.forbidden = ("/",)
+    with pytest.raises(InputError, match=r"403 .* contact"):
+        mirror.fetch(tmp_path / "neither")
+
+
+def test_the_users_contact_is_sent(mirror, tmp_path, monkeypatch):
+    mirror.add_classic()
+    monkeypatch.setenv("NWDINDEX_CONTACT", "me@example.org")
+    mirror.fetch(tmp_path)
+    assert all("(me@example.org)" in headers["User-Agent"] for _, headers in mirror.requests)
+    mirror.fetch(tmp_path, contact="https://example.org/me")
+    assert "(https://example.org/me)" in mirror.requests[-1][1]["User-Agent"]
+    with pytest.raises(UsageError, match="no contact"):
+        mirror.fetch(tmp_path, contact="me\nHost: elsewhere")
+
+
+def test_a_missing_root_certificate_is_not_retried(mirror, tmp_path, monkeypatch):
+    def unverified(request, timeout):
+        raise URLError(ssl.SSLCertVerificationError("unable to get local issuer certificate"))
+
+    monkeypatch.setattr(download, "urlopen", unverified)
+    with pytest.raises(InputError, match="Install Certificates") as error:
+        mirror.fetch(tmp_path)
+    assert not mirror.waits and "resumes" not in str(error.value)

@@ -68,13 +68,21 @@ def test_add_keeps_the_settings_of_the_index(tmp_path):
 
 def test_many_adds_leave_few_segments(tmp_path, monkeypatch):
     monkeypatch.setattr(compaction, "MOST_SEGMENTS", 4)
-    documents = small.documents(5, 64)
-    nwdindex.build(documents[:50], tmp_path / "grown")
+    documents = small.documents(5, 30)
+    nwdindex.build(documents, tmp_path / "grown")
     (large,) = (tmp_path / "grown").glob("*.segment")
-    for document in documents[50:]:
-        grown = nwdindex.add(tmp_path / "grown", [document])
-        assert grown.info()["segments"] == len(list(grown.path.glob("*.segment"))) <= 4
-        assert large.exists() or document in documents[56:]
+
+    def segments_after(text):
+        documents.append(nwdindex.Document(len(documents), text))
+        grown = nwdindex.add(tmp_path / "grown", documents[-1:])
+        assert grown.info()["segments"] == len(list(grown.path.glob("*.segment")))
+        return grown.info()["segments"]
+
+    # The large segment is left alone until a quarter as much has come after it.
+    assert [segments_after(word) for word in small.WORDS[:9]] == [2, 3, 4] * 3
+    assert large.exists()
+    assert segments_after("bal " * 300) == 1
+    grown = nwdindex.open(tmp_path / "grown")
     assert grown.fingerprint == nwdindex.build(documents, tmp_path / "single").fingerprint
     small.assert_counts(grown, documents)
 
@@ -163,7 +171,7 @@ def test_merge_refuses_what_does_not_fit_together(sources, tmp_path):
         ([plain, cased], "out", InputError, "keep_case"),
         ([plain, plain], "out", InputError, "already in"),
         ([plain, bare], "plain", InputError, "would lose its own"),
-        ([plain], "bare", StorageError, "--force"),
+        ([plain], "bare", StorageError, "force=True"),
         ([plain, tmp_path / "none"], "none", StorageError, "no such index"),
         ([], "out", UsageError, "no index"),
     ]:

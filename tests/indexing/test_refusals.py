@@ -79,7 +79,7 @@ def test_an_index_is_replaced_only_by_force_which_spares_other_files(tmp_path, h
     if not has_manifest:
         (index / "manifest.json").unlink()
     before = small.contents(index)
-    with pytest.raises(StorageError, match="--force"):
+    with pytest.raises(StorageError, match="force=True"):
         nwdindex.build(DOCUMENTS[:1], index)
     with pytest.raises(InputError):
         nwdindex.build([], index, force=True)

@@ -80,12 +80,12 @@ def test_the_memory_that_a_refusal_asks_for_is_enough(tmp_path, write):
     source = write(tmp_path)
     with pytest.raises(LimitError, match=source.name) as refusal:
         nwdindex.build(source, tmp_path / "index", memory="512M")
-    asked = re.search(r"needs --memory (\d+M)", str(refusal.value))[1]
+    asked = re.search(r"needs `memory='(\d+M)", str(refusal.value))[1]
     assert nwdindex.build(source, tmp_path / "index", memory=asked).total() == 1
 
 
 def test_too_little_is_refused_before_anything_is_read(tmp_path):
-    with pytest.raises(LimitError, match="needs --memory 256M"):
+    with pytest.raises(LimitError, match="needs `memory='256M"):
         nwdindex.build(tmp_path / "missing", tmp_path / "index", memory="255M")
 
 
@@ -99,10 +99,10 @@ def test_a_matrix_that_cannot_fit_is_refused(tmp_path):
 def test_a_long_list_of_files_and_pyarrow_count(tmp_path):
     budget = Budget.of("2G", 16)
     assert budget.beside(3_000_000, parquet=False).jobs < budget.beside(9, parquet=False).jobs
-    with pytest.raises(LimitError, match="1,000,000 files needs --memory"):
+    with pytest.raises(LimitError, match="1,000,000 files needs `memory="):
         Budget.of(MINIMUM, 1).beside(1_000_000, parquet=False)
     source = corpus.write(tmp_path / "a.parquet", "PAR1")
-    with pytest.raises(LimitError, match="Parquet needs --memory 320M"):
+    with pytest.raises(LimitError, match="Parquet needs `memory='320M"):
         nwdindex.build(source, tmp_path / "index", memory=MINIMUM)
 
 
@@ -115,5 +115,5 @@ def test_every_budget_leaves_room_to_read_and_to_merge(cores):
     assert budget.jobs == cores
     fullest = (5 * layout.MAX_OCCURRENCES + 4 * layout.MAX_DOCUMENTS, 4 * layout.MAX_DOCUMENTS)
     assert Budget.of("512M", cores).mergers(*fullest) == 1
-    with pytest.raises(LimitError, match="merging this much needs --memory"):
+    with pytest.raises(LimitError, match="merging this much needs `memory="):
         Budget.of(MINIMUM, cores).mergers(*fullest)

@@ -19,6 +19,9 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--date", metavar="D", help="the dump's date (default: the newest)")
     parser.add_argument("--mirror", metavar="URL", help="download from this mirror")
+    parser.add_argument(
+        "--contact", metavar="ADDRESS", help="your mail address or URL, which Wikimedia asks for"
+    )
     options.add_output(parser)
 
 
@@ -29,6 +32,13 @@ def run(args: Namespace) -> None:
             bar.total = total
             bar.update(done - bar.n)
 
-        paths = fetch(args.wiki, args.output, date=args.date, mirror=args.mirror, progress=advance)
+        paths = fetch(
+            args.wiki,
+            args.output,
+            date=args.date,
+            mirror=args.mirror,
+            contact=args.contact,
+            progress=advance,
+        )
     rows = [[str(path), path.stat().st_size] for path in paths]
     console.report(args, {"files": [name for name, _ in rows]}, ["file", "bytes"], rows)
