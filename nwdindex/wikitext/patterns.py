@@ -15,7 +15,7 @@ import numpy as np
 from nwdindex.kernels.arrays import Bytes
 from nwdindex.wikitext import alphabet as a
 
-DONE, TEXT, SHOW, SHOW_NUMBER, REQUIRE, EACH = range(6)
+DONE, TEXT, SHOW, SHOW_NUMBER, REQUIRE, EQUAL, EACH = range(7)
 STEP_HEAD = 4
 AFTER_COLON, LAST, BY_NAME = 0, 254, 255  # positions, beside 1, 2, ...
 
@@ -28,13 +28,21 @@ def compile_rules(rules: Iterable[tuple[str, list[str]]]) -> tuple[dict[str, int
     """Where the rule of each template starts, and the program. Unlisted ones start at 0."""
     starts: dict[str, int] = {}
     program = bytearray()
-    for pattern, templates in [("{GAP}", []), *rules]:
+    for pattern, templates in [("{GAP}", []), *_with_names(rules)]:
         starts |= dict.fromkeys(templates, len(program))
         marked = _MARK.sub(lambda match: chr(_MARKS[match[1]]), f"{pattern} OR {{GAP}}")
         for alternative in marked.split(" OR "):
             for choice in _choices(alternative):
                 program += choice + _step(DONE)
     return starts, np.frombuffer(program, np.uint8)
+
+
+def _with_names(rules: Iterable[tuple[str, list[str]]]) -> Iterator[tuple[str, list[str]]]:
+    for pattern, templates in rules:
+        if "{NAME}" in pattern:
+            yield from ((pattern.replace("{NAME}", name), [name]) for name in templates)
+        else:
+            yield pattern, templates
 
 
 def _choices(pattern: str) -> Iterator[bytes]:
@@ -47,6 +55,8 @@ def _choices(pattern: str) -> Iterator[bytes]:
             pieces.append([_step(TEXT, text=piece[0])])
         elif each := re.fullmatch(r"each ?([^:]*):(.*)", piece["field"], re.DOTALL):
             pieces.append([_step(EACH, each[1], each[2])])
+        elif "=" in piece["field"]:
+            pieces.append([_step(EQUAL, *piece["field"].split("="))])
         else:
             operation = {"#": SHOW_NUMBER, "?": REQUIRE}.get(piece["field"][-1], SHOW)
             pieces.append([_step(operation, n) for n in piece["field"].rstrip("#?").split("|")])

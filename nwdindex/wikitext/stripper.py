@@ -12,6 +12,7 @@ from nwdindex.kernels.memory import LANES
 from nwdindex.wikitext import alphabet as a
 from nwdindex.wikitext.blocks import mark_blocks
 from nwdindex.wikitext.nesting import FRAME_COLUMNS, resolve_nesting
+from nwdindex.wikitext.policy import POLICY_VERSION
 from nwdindex.wikitext.prose import write_prose
 from nwdindex.wikitext.spans import FULL
 from nwdindex.wikitext.tags import TAG_COUNT
@@ -61,15 +62,17 @@ cast(Any, _strip_pages).targetoptions["_nrt"] = False
 class Stripper:
     """Removes markup by the rules in docs/wikitext.md. One serves any number of threads."""
 
-    def __init__(self, namespaces: tuple[tuple[int, str], ...], language: str) -> None:
-        self._names, self._program = build_tables(namespaces, language)
+    def __init__(self, namespaces: tuple[tuple[int, str], ...], language: str, policy: int) -> None:
+        self._names, self._program = build_tables(namespaces, language, policy)
         self._converts = language.partition("-")[0] in CONVERTING_LANGUAGES
 
     @classmethod
     @functools.lru_cache(maxsize=16)
-    def for_wiki(cls, namespaces: tuple[tuple[int, str], ...], language: str) -> Self:
+    def for_wiki(
+        cls, namespaces: tuple[tuple[int, str], ...], language: str, policy: int = POLICY_VERSION
+    ) -> Self:
         """The stripper for a dump's `<namespaces>` and `xml:lang`. Either may be empty."""
-        return cls(namespaces, language)
+        return cls(namespaces, language, policy)
 
     def strip(self, pages: list[bytes]) -> list[bytes]:
         """The text of each page. Both are UTF-8."""

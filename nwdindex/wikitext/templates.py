@@ -10,24 +10,28 @@ from nwdindex.wikitext import alphabet as a
 from nwdindex.wikitext import patterns as p
 from nwdindex.wikitext.links import is_file_name
 from nwdindex.wikitext.names import TEMPLATE, look_up
-from nwdindex.wikitext.spans import at, copy, find, find_any, is_a, skip, trim
+from nwdindex.wikitext.spans import at, copy, find, find_any, is_a, skip, skip_back, trim
 
 PIPE_AT, EQUALS_AT = range(2)
 NAME_FOLLOWS = -1  # the rule of "Template:" and "subst:"
 
 
 @helper
+def _equals(program: Bytes, literal: int, stop: int, text: Bytes, start: int, end: int) -> bool:
+    start, end = trim(text, start, end)
+    while literal < stop and start < end and at(program, literal) == at(text, start):
+        literal += 1
+        start += 1
+    return literal == stop and start == end
+
+
+@helper
 def _is_named(program: Bytes, step: int, text: Bytes, start: int, end: int) -> bool:
     """Whether a step asks for this name. EACH takes it with any number after it."""
-    start, end = trim(text, start, end)
-    name = step + p.STEP_HEAD
-    name_end = name + at(program, step + 2)
-    while name < name_end and start < end and at(program, name) == at(text, start):
-        name += 1
-        start += 1
     if at(program, step) == p.EACH:
-        start = skip(text, start, end, a.DIGIT)
-    return name == name_end and start == end
+        end = skip_back(text, start, skip_back(text, start, end, a.WHITE), a.DIGIT)
+    name = step + p.STEP_HEAD
+    return _equals(program, name, name + at(program, step + 2), text, start, end)
 
 
 @helper
@@ -89,6 +93,8 @@ def rewrite_template(
                 # Only a sign or a point may come before the first digit, which "km2" fails.
                 digit = find_any(text, value, value_end, a.ALPHANUMERIC)
                 filled = digit < value_end and is_a(at(text, digit), a.DIGIT)
+            elif operation == p.EQUAL:
+                filled = _equals(program, literal, following, text, value, value_end)
             if filled and operation < p.REQUIRE:
                 size = copy(text, value, value_end, a.HIDE_NOTHING, text, size)
         step = following

@@ -28,12 +28,19 @@ def read_table(name: str) -> dict[str, Any]:
     return tomllib.loads(resources.files("nwdindex.wikitext").joinpath(name).read_text("utf-8"))
 
 
-def build_tables(namespaces: tuple[tuple[int, str], ...], language: str) -> tuple[I64s, Bytes]:
+def build_tables(
+    namespaces: tuple[tuple[int, str], ...], language: str, policy: int
+) -> tuple[I64s, Bytes]:
     """The trie of names, and the program of the template rules."""
     language = "en" if language in ("", "simple", "en-simple") else language
     words = read_table("languages.toml")
-    rules = read_table("templates.toml")
-    templates, program = compile_rules([*rules["all"].items(), *rules.get(language, {}).items()])
+    policies = [rules for n, rules in read_table("templates.toml").items() if int(n) <= policy]
+    templates, program = compile_rules(
+        rule
+        for scope in ("all", language)
+        for rules in policies
+        for rule in rules.get(scope, {}).items()
+    )
     templates |= {f"{name}:*": templates["formatnum:*"] for name in words["formatnum"]}
     local = [name for key, name in namespaces if key == _TEMPLATE_NAMESPACE and name]
     for prefix in ("template", "subst", "safesubst", "msg", *local):

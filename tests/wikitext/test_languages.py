@@ -4,6 +4,7 @@ import re
 import pytest
 from lxml import etree
 
+from nwdindex.wikitext.stripper import Stripper
 from nwdindex.wikitext.wiki import read_table
 from tests.support.shared import DATA, needs_shared
 from tests.support.wikitext import GAP, strip
@@ -48,6 +49,29 @@ def test_a_title_is_not_another_languages_namespace():
 def test_rules_of_one_language_stay_there():
     assert strip("a {{no}} {{s-|XX}} b", "en") == f"a {GAP} No {GAP} b"
     assert strip("a {{no}} {{s-|XX}} b", "fr") == f"a {GAP} XXe siècle b"
+
+
+@pytest.mark.parametrize(
+    ("language", "wikitext", "expected"),
+    [
+        ("fr", "le {{Date de naissance|4|avril|1871|âge=oui}} à", "le 4 avril 1871 à"),
+        ("fr", "en {{date de décès||mai|1936|4|4|1871}}, {{date|||1940}}", "en mai 1936, 1940"),
+        ("fr", "le {{84e|Congrès}} du {{XXe siècle}}", "le 84e Congrès du XXe siècle"),
+        ("fr", "{{s2|XIX|e|XX|e}}, {{s2|II|III}}", "XIXe et XXe siècles, IIe et IIIe siècles"),
+        ("es", "el {{siglo|V|a|s}} y el {{siglo|XX}}", "el siglo V a. C. y el XX"),
+        ("pt", "no {{séc|XIII}}", "no século XIII"),
+        ("de", "von {{itS|ponte}}", f"von {GAP} ponte"),
+        ("ru", "около {{num|1200|человек}}", "около 1200 человек"),
+        ("ja", "{{要検証範囲|空間|date=2020年}}と", "空間と"),
+    ],
+)
+def test_templates_of_large_wikipedias(language, wikitext, expected):
+    assert strip(wikitext, language) == expected
+
+
+def test_an_earlier_policy_keeps_its_rules():
+    page = b"a {{ship|HMS|Ra}} b {{USS|Ra|CV-6}}"
+    assert Stripper.for_wiki((), "en", 1).strip([page]) == [f"a {GAP} b USS Ra".encode()]
 
 
 @pytest.mark.parametrize(
