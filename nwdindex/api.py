@@ -46,6 +46,7 @@ def build(
     keep_fields: str | Iterable[str] = (),
     split: str | None = None,
     namespaces: int | Iterable[int] = (0,),
+    wikitext_policy: int | None = None,
     skip_bad: bool = False,
 ) -> Index:
     """Index files, folders or an iterable of `Document`, and open the result.
@@ -73,6 +74,7 @@ def build(
         keep_fields: Other keys or columns to store, for `select(where=...)` and `distance_by`.
         split: "line" or "paragraph", to make each of those in a text file a document.
         namespaces: The wiki namespaces to read; 0 is the articles.
+        wikitext_policy: 1, to read wikitext as the first release did; by default the newest.
         skip_bad: List bad records in `info()` and go on, instead of stopping at the first.
     """
     from nwdindex.indexing import operations
@@ -119,6 +121,7 @@ def add(
     keep_fields: str | Iterable[str] = (),
     split: str | None = None,
     namespaces: int | Iterable[int] = (0,),
+    wikitext_policy: int | None = None,
     skip_bad: bool = False,
 ) -> Index:
     """Append sources to an index, all or nothing, with the settings it was built with.
@@ -186,6 +189,7 @@ def extract(
     keep_fields: str | Iterable[str] = (),
     split: str | None = None,
     namespaces: int | Iterable[int] = (0,),
+    wikitext_policy: int | None = None,
     skip_bad: bool = False,
 ) -> "Iterator[Document]":
     """Exactly the documents that `build` would index, in its order.

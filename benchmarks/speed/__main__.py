@@ -9,7 +9,7 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from benchmarks.speed import analyses, builds, dense_kernel, queries, report
+from benchmarks.speed import analyses, builds, dense_kernel, pubmed, queries, report
 from benchmarks.speed.corpora import Corpora
 from benchmarks.speed.timing import SLOW_SECONDS, Row, Timer
 
@@ -17,6 +17,7 @@ BUILDING, REAL, LARGE = "Building", "Counting on the real corpus", "On the gener
 GROUPS = {
     "dumps": (BUILDING, builds.dumps),
     "jsonl": (BUILDING, builds.json_lines),
+    "pubmed": (BUILDING, pubmed.pubmed),
     "compile": (BUILDING, builds.first_run),
     "queries": (REAL, partial(queries.counting, large=False)),
     "analyses": (REAL, analyses.analyses),

@@ -66,6 +66,11 @@ def add_sources(parser: ArgumentParser) -> None:
         default=(0,),
         help="the wiki namespaces to read (default: 0, the articles)",
     )
+    options.add_number(
+        group,
+        "--wikitext-policy N",
+        "the rules for wikitext (default: the newest)",
+    )
     group.add_argument(
         "--skip-bad", action="store_true", help="list bad records and go on, instead of stopping"
     )

@@ -74,6 +74,7 @@ TABLE = (
     Format("zim", "zim", ".zim", magic=rb"ZIM\x04", seeks=True, extra="zim"),
 
     # Records
+    Format("pubmed", "pubmed", roots="pubmedarticleset pubmedbookarticleset"),
     Format("jsonl", "jsonl", ".jsonl .ndjson .jsonlines .ldjson", options=_FIELDS),
     Format("json", "json_values", ".json", options=_FIELDS),
     Format("csv", "tables", ".csv", options=_FIELDS),

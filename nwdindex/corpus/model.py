@@ -47,6 +47,7 @@ class ReadOptions:
     keep_fields: tuple[str, ...] = ()
     split: str | None = None
     namespaces: tuple[int, ...] = (0,)
+    wikitext_policy: int | None = None
     skip_bad: bool = False
 
 
@@ -58,6 +59,12 @@ class Document:
     text: str
     title: str | None = None
     fields: Mapping[str, object] = field(default_factory=dict)
+
+
+PUBMED = "PubMed"
+"""The `wiki` of PubMed's records. Their `page` is the PMID, and their `revision` its version."""
+DELETION = -1
+"""The `revision` that removes the copies of a PubMed record that were read before it."""
 
 
 class PageVersion(NamedTuple):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from nwdindex.corpus.discovery import discover
-from nwdindex.corpus.model import ReadOptions
+from nwdindex.corpus.model import PUBMED, ReadOptions
 from nwdindex.errors import DamagedIndexError, InputError, UsageError
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.commit import commit
@@ -45,7 +45,7 @@ def build(
         corpus = ingest(plan, recipe, budget, work.folder, scheduler, progress)
         _refuse_empty(corpus, work)
         parts = compact(corpus.parts, recipe.columns, work.folder, budget, progress)
-        commit(work, replace(corpus, parts=parts), recipe, _policy_of(corpus), budget.jobs)
+        commit(work, replace(corpus, parts=parts), recipe, _policy_of(corpus, options), budget.jobs)
 
 
 def add(
@@ -64,13 +64,15 @@ def add(
         normalizer = normalizer_for(index, manifest["settings"])
         recipe = Recipe(normalizer, manifest["text"], fields, options.skip_bad)
         old = Corpus.of(index, manifest)
-        plan = discover(sources, replace(options, keep_fields=fields), exclude=[index])
+        policy = options.wikitext_policy or manifest["wikitext_policy"]
+        options = replace(options, keep_fields=fields, wikitext_policy=policy)
+        plan = discover(sources, options, exclude=[index])
         _prepare_kernels(budget)
         new = ingest(plan, recipe, budget, work.folder, scheduler, progress)
         _refuse_empty(new, work)
         with work.final_refusals():
             copies = refuse_overlap(old, str(index), new, "the input", budget)
-            policy = _common_policy([manifest["wikitext_policy"], _policy_of(new)])
+            policy = _common_policy([manifest["wikitext_policy"], _policy_of(new, options)])
         new = new.without(copies, COPY, recipe, work.folder, budget.jobs)
         kept, tail = split_tail(old.parts, new.parts)
         tail = upgraded(tail, recipe, work.folder, budget.jobs, progress)
@@ -163,8 +165,8 @@ def _refuse_other_settings(
             )
 
 
-def _policy_of(corpus: Corpus) -> int | None:
-    return POLICY_VERSION if corpus.pages else None
+def _policy_of(corpus: Corpus, options: ReadOptions) -> int | None:
+    return options.wikitext_policy or POLICY_VERSION if corpus.pages.keys() - {PUBMED} else None
 
 
 def _common_policy(policies: Sequence[int | None]) -> int | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from pyroaring import BitMap64
 
-from nwdindex.corpus.model import PageVersion
+from nwdindex.corpus.model import DELETION, PUBMED, PageVersion
 from nwdindex.corpus.readers.wikis import fullest_names
 from nwdindex.kernels.arrays import I64s
 from nwdindex.store.manifest import PAGES_SUFFIX, Manifest
@@ -38,7 +38,8 @@ def renumbered(tables: PageTables, first_document: int) -> PageTables:
 def find_stale(tables: Callable[[], Iterator[PageTables]]) -> tuple[BitMap64, PageSets]:
     """The documents that a newer copy outdates, and all the pages seen.
 
-    `tables` is called for each pass over the copies. Of equally new copies the first counts.
+    `tables` is called for each pass over the copies. Of equally new copies the first counts, and
+    in PubMed the last.
     """
     names = fullest_names({wiki for batch in tables() for wiki in batch})
 
@@ -63,9 +64,17 @@ def find_stale(tables: Callable[[], Iterator[PageTables]]) -> tuple[BitMap64, Pa
             table = table[table[:, _PAGE] % passes == share]
             contested = repeated[wiki] & BitMap64(table[:, _PAGE].tolist())
             rivals[wiki].append(table[np.isin(table[:, _PAGE], list(contested))])
-        for parts in rivals.values():
-            stale.update(_losers(np.concatenate(parts)).tolist())
+        for wiki, parts in rivals.items():
+            rows = np.concatenate(parts)
+            stale.update(_losers(_in_pubmed_order(rows) if wiki == PUBMED else rows).tolist())
     return stale, dict(seen)
+
+
+def _in_pubmed_order(copies: I64s) -> I64s:
+    """Last read first, and with the number of deletions so far in place of the time."""
+    copies = copies[np.argsort(copies[:, _PAGE], kind="stable")]
+    copies[:, _TIMESTAMP] = np.cumsum(copies[:, _REVISION] == DELETION)
+    return copies[::-1]
 
 
 def _losers(copies: I64s) -> I64s:

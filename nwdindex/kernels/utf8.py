@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from nwdindex.kernels.jit import inline
-from nwdindex.kernels.memory import LANES, byte_matcher, copy, trailing_zeros
+from nwdindex.kernels.memory import LANES, byte_matcher, copy, store8, trailing_zeros
 
 CONTROLS, PAST_ASCII = bytes(range(0x20)), bytes(range(0x80, 0x100))
 
@@ -36,3 +36,13 @@ def utf8_size(word: int) -> int:
         return 0 if word & 0x200F == 0 or word & 0x200F == 0x200D else 3  # too long; a surrogate
     plane = (word & 7) << 2 | word >> 12 & 3
     return 4 if word & 0xC0C0C0F8 == 0x808080F0 and 1 <= plane <= 16 else 0
+
+
+@inline
+def put_utf8(out: int, code: int) -> int:
+    """Write a character, and return its size."""
+    rest = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)
+    store8(out, 0, code >> 6 * rest | (0xFF80 >> rest if rest else 0))
+    for place in range(1, rest + 1):
+        store8(out, place, 0x80 | code >> 6 * (rest - place) & 0x3F)
+    return rest + 1

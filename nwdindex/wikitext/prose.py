@@ -5,7 +5,7 @@ import numpy as np
 from nwdindex.kernels.arrays import Bytes, I64s
 from nwdindex.kernels.jit import helper, inline
 from nwdindex.kernels.memory import LANES, byte_matcher, copy, equal8, trailing_zeros
-from nwdindex.kernels.utf8 import CONTROLS
+from nwdindex.kernels.utf8 import CONTROLS, put_utf8
 from nwdindex.wikitext import alphabet as a
 from nwdindex.wikitext import tags
 from nwdindex.wikitext.names import ENTITY, SCHEME, SWITCH, look_up
@@ -31,16 +31,7 @@ _markup_among, _controls_among = byte_matcher(CONTROLS + a.INLINE_SIGNS), byte_m
 
 @helper
 def _encode(code: int, out: Bytes, size: int) -> int:
-    if code < a.NON_ASCII:
-        out[size] = code
-        return size + 1
-    rest = 1 + (code >= 0x800) + (code >= 0x10000)
-    out[size] = 0xFF80 >> rest & 0xFF | code >> 6 * rest
-    while rest:
-        rest -= 1
-        size += 1
-        out[size] = 0x80 | code >> 6 * rest & 0x3F
-    return size + 1
+    return size + put_utf8(lanes_at(out, size), code)
 
 
 @helper

@@ -5,9 +5,11 @@ import tomllib
 from importlib import resources
 from typing import Any
 
+from nwdindex.errors import UsageError
 from nwdindex.kernels.arrays import Bytes, I64s
 from nwdindex.wikitext import links, names, tags
 from nwdindex.wikitext.patterns import compile_rules
+from nwdindex.wikitext.policy import POLICY_VERSION
 from nwdindex.wikitext.templates import NAME_FOLLOWS
 from nwdindex.wikitext.variants import VARIANT_VALUES
 
@@ -34,6 +36,8 @@ def build_tables(
     """The trie of names, and the program of the template rules."""
     language = "en" if language in ("", "simple", "en-simple") else language
     words = read_table("languages.toml")
+    if not 1 <= policy <= POLICY_VERSION:
+        raise UsageError(f"this release has wikitext policies 1 to {POLICY_VERSION}, not {policy}")
     policies = [rules for n, rules in read_table("templates.toml").items() if int(n) <= policy]
     templates, program = compile_rules(
         rule

@@ -4,8 +4,9 @@ import re
 import pytest
 from lxml import etree
 
-from nwdindex.wikitext.stripper import Stripper
+import nwdindex
 from nwdindex.wikitext.wiki import read_table
+from tests.support.corpus import dump, page, write
 from tests.support.shared import DATA, needs_shared
 from tests.support.wikitext import GAP, strip
 
@@ -69,9 +70,14 @@ def test_templates_of_large_wikipedias(language, wikitext, expected):
     assert strip(wikitext, language) == expected
 
 
-def test_an_earlier_policy_keeps_its_rules():
-    page = b"a {{ship|HMS|Ra}} b {{USS|Ra|CV-6}}"
-    assert Stripper.for_wiki((), "en", 1).strip([page]) == [f"a {GAP} b USS Ra".encode()]
+def test_an_index_is_added_to_under_its_own_policy(tmp_path):
+    old, new = (
+        write(tmp_path / f"{n}.xml", dump(page(n, "A", "a {{ship|HMS|Ra}} b {{USS|Ra|CV-6}}")))
+        for n in (1, 2)
+    )
+    nwdindex.build(old, tmp_path / "i.nwd", wikitext_policy=1)
+    index = nwdindex.add(tmp_path / "i.nwd", new)
+    assert (index.info()["wikitext_policy"], index.document(1).text) == (1, f"a {GAP} b USS Ra")
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,10 @@ TEMPLATES = [
     ("{{chem|H|2|O}} 3{{frac|1|2}} ''Ra''{{'s}}", "H2O 3 1⁄2 Ra's"),
     ("{{as of|2020}}, a {{As of|2020|5}}", "As of 2020, a As of ~ 2020"),
     ("{{ship|HMS|Ra|1765}} {{ship||Ra}} {{ship|HMS|Ra|1765| 2 }} a", "HMS Ra (1765) Ra Ra a"),
-    ("{{sms|Ra}} {{USS|Ra|CV-6|6}} {{USS|Ra|CV-6|3=2}} {{MV|Ra|7|22}}", "SMS Ra USS Ra Ra MV Ra (7)"),
+    (
+        "{{sms|Ra}} {{USS|Ra|CV-6|6}} {{USS|Ra|CV-6|3=2}} {{MV|Ra|7|22}}",
+        "SMS Ra USS Ra Ra MV Ra (7)",
+    ),
     ("a {{sclass|Ra|cruiser}} in {{closed-open|0,1}}", "a Ra-class cruiser in [0,1)"),
     ("{{FORMATNUM:12|R}} {{formatnum:{{x|1}}}} a", "12 ~ a"),
     ("{{#if:x|a|b}} {{#if: |c|d}} e{{#if:|f}}g {{#if:{{x}}|h|i}} j", "a d eg ~ j"),

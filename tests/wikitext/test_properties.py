@@ -136,7 +136,8 @@ def test_text_may_be_longer_than_its_markup():
 
 
 def test_no_rule_shows_an_argument_twice_or_leaks_its_pattern():
-    for language, rules in read_table("templates.toml").items():
+    policies = read_table("templates.toml").values()
+    for language, rules in (item for policy in policies for item in policy.items()):
         for name, count in itertools.product(itertools.chain(*rules.values()), range(6)):
             arguments = [f"{number}arg" for number in range(count)]
             text = strip("{{" + "|".join([name.replace("*", "z"), *arguments]) + "}}", language)
@@ -145,7 +146,7 @@ def test_no_rule_shows_an_argument_twice_or_leaks_its_pattern():
 
 
 def test_no_template_has_two_rules():
-    for rules in read_table("templates.toml").values():
+    for rules in (r for policy in read_table("templates.toml").values() for r in policy.values()):
         names = [name.lower() for name in itertools.chain(*rules.values())]
         assert sorted(names) == sorted(set(names))
 

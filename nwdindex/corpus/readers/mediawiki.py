@@ -8,8 +8,9 @@ import numpy as np
 from nwdindex.corpus.containers.stream import count_lines
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import Chunk
-from nwdindex.corpus.readers.pages import Pages, Site, XmlError, parse_xml
+from nwdindex.corpus.readers.pages import Pages, Site
 from nwdindex.corpus.readers.wikis import wiki_name
+from nwdindex.corpus.readers.xml_parser import XmlError, parse_xml
 from nwdindex.errors import InputError
 
 _HEADER_BYTES = 1 << 20
@@ -51,7 +52,7 @@ def read_header(file: Input, line: int = 1) -> tuple[Site, int]:
     if siteinfo := _SITEINFO.search(head, end, first_page.start() if first_page else len(head)):
         end = siteinfo.end()
     try:
-        element = parse_xml(tag, head[root.end() : end])
+        element = parse_xml(tag, head[root.end() : end], b"</mediawiki>")
     except XmlError as error:
         line += count_lines(head[: root.end()]) + error.line - 1
         raise InputError(f"{file.name}, line {line}: {error}") from None

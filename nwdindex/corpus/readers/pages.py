@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any
 
 from lxml import etree
 
@@ -19,9 +18,9 @@ from nwdindex.corpus.readers.wikis import (
     short_name,
     whole_number,
 )
+from nwdindex.corpus.readers.xml_parser import Element, XmlError, parse_xml
 from nwdindex.errors import InputError
-
-Element = Any
+from nwdindex.wikitext.policy import POLICY_VERSION
 
 _REDIRECT = re.compile(r"\s*#\s?(\w+)\s*:?\s*\[\[")
 _PAGE_START = re.compile(rb"(?=<page[\s>])")
@@ -39,28 +38,8 @@ class Site:
     root_tag: bytes
     """It declares the XML namespaces, so each chunk is parsed inside it."""
 
-
-class XmlError(Exception):
-    def __init__(self, line: int, cause: str) -> None:
-        super().__init__(f"malformed XML: {cause}")
-        self.line = line
-
-
-def parse_xml(root_tag: bytes, *parts: bytes) -> Element:
-    # No DOCTYPE can stand inside the root, so no entity is ever defined.
-    parser = etree.XMLParser(
-        huge_tree=True,
-        resolve_entities=False,
-        remove_comments=True,
-        remove_pis=True,
-        collect_ids=False,
-    )
-    try:
-        return etree.fromstring(b"".join((root_tag, *parts, b"</mediawiki>")), parser)
-    except etree.XMLSyntaxError as error:
-        # The lines that libxml2 mentions are the chunk's, not the file's.
-        cause = re.sub(r",? line \d+(, column \d+)?", "", str(error.msg)).strip()
-        raise XmlError(error.lineno or 1, cause.splitlines()[0]) from None
+    def parse(self, *parts: bytes) -> Element:
+        return parse_xml(self.root_tag, *parts, b"</mediawiki>")
 
 
 @dataclass(frozen=True)
@@ -85,7 +64,8 @@ class Pages:
 
         batch = self._parse_plain() or self._parse_any()
         if batch.texts:
-            stripper = Stripper.for_wiki(self.site.namespaces, self.site.language)
+            policy = self.options.wikitext_policy or POLICY_VERSION
+            stripper = Stripper.for_wiki(self.site.namespaces, self.site.language, policy)
             batch.texts = stripper.strip(batch.texts)
         return batch
 
@@ -99,7 +79,7 @@ class Pages:
             return None
         builder = _DumpBuilder(self.name, self.options, self.site, lifted.texts)
         try:
-            builder.add_pages(parse_xml(self.site.root_tag, lifted.frame), self.first_line)
+            builder.add_pages(self.site.parse(lifted.frame), self.first_line)
         except (XmlError, InputError):
             return None
         return None if builder.batch.bad else builder.batch
@@ -108,7 +88,7 @@ class Pages:
         builder = _DumpBuilder(self.name, self.options, self.site)
         parts = (self.page_head, self.data, b"</page>" if self.is_cut else b"")
         try:
-            builder.add_pages(parse_xml(self.site.root_tag, *parts), self.first_line)
+            builder.add_pages(self.site.parse(*parts), self.first_line)
         except XmlError as error:
             if not self.options.skip_bad:
                 builder.reject(f"line {self.first_line + error.line - 1}", error)
@@ -119,7 +99,7 @@ class Pages:
         line = self.first_line
         for page in _PAGE_START.split(data):
             try:
-                builder.add_pages(parse_xml(self.site.root_tag, page), line)
+                builder.add_pages(self.site.parse(page), line)
             except XmlError as error:
                 builder.reject(f"line {line + error.line - 1}", error)
             line += count_lines(page)
