@@ -9,7 +9,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pyroaring import BitMap
 
+from nwdindex.analysis.result import selection_caption
+from nwdindex.errors import UsageError
 from nwdindex.kernels.arrays import I64s
+from nwdindex.output.text import printable, shorten
 from nwdindex.search.expression import Operand
 from nwdindex.search.searcher import Searcher
 from nwdindex.search.unit import Unit
@@ -67,6 +70,26 @@ class IndexBase:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def __repr__(self) -> str:
+        return f"<Index {self.path.name!r}: {', '.join(map(' '.join, self._summary()))}>"
+
+    def _repr_html_(self) -> str:
+        from nwdindex.output.markup import for_notebook
+
+        return for_notebook(f"Index {self.path}", [], self._summary(), [])
+
+    def _summary(self) -> list[tuple[str, str]]:
+        try:
+            info = self.info()
+        except UsageError:
+            return [("is", "closed")]
+        rows = [(key, f"{info[key]:,}") for key in ("documents", "tokens", "terms")]
+        if info["fields"]:
+            rows.append(("fields", shorten(printable(" ".join(info["fields"])), 60)))
+        if selection := self.selection:
+            rows.append(("narrowed to", printable(selection_caption(selection))))
+        return [*rows, ("fingerprint", self.fingerprint[:12])]
 
     def __copy__(self) -> Self:
         return self._over(copy.copy(self._searcher), [])

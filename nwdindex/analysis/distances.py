@@ -1,10 +1,11 @@
 """The counts and the distance of one pair or set of terms."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from nwdindex.analysis.result import Result
+from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope
 from nwdindex.distance.bootstrap import Interval, bootstrap
 from nwdindex.distance.measures import MEASURES, Measure
@@ -99,6 +100,16 @@ class Breakdown(Result):
         groups = [{"value": value, **group.to_dict()} for value, group in self.groups.items()]
         return {**self.overall._content(), "by": self.field, "groups": groups}
 
+    def plot(self, ax: Any = None) -> Any:
+        """The score against the field, with any intervals, on matplotlib axes that it returns."""
+        from nwdindex.plot.charts import series
+
+        groups = self.groups.values()
+        bounds = [(group.interval.low, group.interval.high) for group in groups if group.interval]
+        titles = self.field, MEASURES[self.overall.measure].title
+        caption = f"{' – '.join(self.overall.terms)}, {self.caption}"
+        return series(ax, list(self.groups), [g.value for g in groups], bounds, titles, caption)
+
 
 def counts(scope: Scope, operands: Sequence[Operand]) -> Counts:
     if not operands:
@@ -118,6 +129,7 @@ def distance(scope: Scope, operands: Sequence[Operand], measure: Measure) -> Dis
         raise UsageError("a distance needs two or more terms")
     if len(operands) > 2 and measure.name != "nwd":
         raise UsageError(f"{measure.title} is a measure of two terms: only NWD takes a set")
+    scope.check_measure(measure)
     found = counts(scope, operands)
     nwd = nwd_of_set([found.f[place] for place in _distinct(found)], found.joint, scope.n)
     fx, fy = found.f[:2]
@@ -129,11 +141,13 @@ def distance(scope: Scope, operands: Sequence[Operand], measure: Measure) -> Dis
 def measures(scope: Scope, x: Operand, y: Operand) -> Measures:
     found = counts(scope, [x, y])
     fx, fy = found.f
-    scores = {name: float(score(fx, fy, found.joint, scope.n)) for name, score in MEASURES.items()}
+    allowed = filter(scope.allows, MEASURES.values())
+    scores = {measure.name: float(measure(fx, fy, found.joint, scope.n)) for measure in allowed}
+    found = replace(found, notes=notes_on(scope, [x, y], found.f))
     return Measures(**vars(found), scores=scores, status=status(min(fx, fy), found.joint))
 
 
-def interval(
+def _interval(
     scope: Scope, operands: Sequence[Operand], found: Distance, level: float, seed: int
 ) -> Interval:
     def by_document(*held: Operand) -> Ints:
@@ -143,6 +157,16 @@ def interval(
     measure = MEASURES[found.measure]
     joint = by_document(*operands)
     return bootstrap(by_document(), f, joint, measure, scope.n, level=level, seed=seed)
+
+
+def scored(
+    scope: Scope, operands: Sequence[Operand], measure: Measure, level: float | None, seed: int
+) -> Distance:
+    """`distance`, with an interval if there is a `level`."""
+    found = distance(scope, operands, measure)
+    if level is None:
+        return found
+    return replace(found, interval=_interval(scope, operands, found, level, seed))
 
 
 def _distinct(found: Counts) -> list[int]:

@@ -2,29 +2,32 @@
 
 import os
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from nwdindex.analysis.matrix import MatrixPlan, labelled_rows
+from nwdindex.analysis.matrix import MatrixPlan, Order, heat_map
 from nwdindex.analysis.scope import Operand, Scope
-from nwdindex.errors import LimitError
+from nwdindex.errors import LimitError, UsageError, option
 from nwdindex.extras import require
 from nwdindex.machine import format_size, require_memory
 from nwdindex.output.files import format_of, replacing
-from nwdindex.output.formats import delimited_lines
+from nwdindex.output.formats import delimited_lines, delimited_matrix
 from nwdindex.search.expression import Not, Or
 
 FORMATS = ("tsv", "csv", "npy", "png", "svg")
 
 
-def write_matrix(plan: MatrixPlan, path: str | os.PathLike[str], counts: bool) -> None:
+def write_matrix(
+    plan: MatrixPlan, path: str | os.PathLike[str], counts: bool, order: Order = "given"
+) -> None:
     format = format_of(path, FORMATS, "a matrix file")
+    if order != "given" and format not in ("png", "svg"):
+        raise UsageError(f"{option('order')} is for pictures: other files keep the terms' order")
     with replacing(path) as stream:
         if format in ("png", "svg"):
-            stream.write(_picture(plan, format, counts))
+            stream.write(_picture(plan, format, counts, order))
         elif format == "npy":
             _require_room(path, plan.shape, 8)
             kind = np.dtype(np.int64 if counts else np.float64).str
@@ -52,23 +55,17 @@ def _require_room(path: str | os.PathLike[str], shape: tuple[int, int], cell_byt
 
 
 def matrix_lines(plan: MatrixPlan, counts: bool, delimiter: str = "\t") -> Iterator[str]:
-    rows = labelled_rows(plan.terms, plan.blocks(counts))
-    return delimited_lines(chain([["term", *plan.columns]], rows), delimiter)
+    yield from delimited_lines([["term", *plan.columns]], delimiter)
+    labels = iter(plan.terms)
+    for block in plan.blocks(counts):
+        yield from delimited_matrix(labels, block, delimiter)
 
 
-def _picture(plan: MatrixPlan, format: str, counts: bool) -> bytes:
-    from nwdindex.plot.heatmap import check_size, heatmap
+def _picture(plan: MatrixPlan, format: str, counts: bool, order: Order) -> bytes:
+    from nwdindex.plot.heatmap import check_size
 
     check_size(*plan.shape)
-    return heatmap(
-        np.vstack(list(plan.blocks(counts))),
-        plan.terms,
-        None if plan.square else plan.columns,
-        format=format,
-        title=plan.scope.caption,
-        legend="joint count" if counts else plan.measure.title,
-        low_is_near=plan.measure.is_distance and not counts,
-    )
+    return heat_map(plan.whole(), counts, order).render(format)
 
 
 def incidence(scope: Scope, operands: list[Operand]) -> Any:

@@ -13,8 +13,9 @@ from nwdindex.analysis import distances, export
 from nwdindex.analysis.base import IndexBase
 from nwdindex.analysis.distances import Breakdown, Counts, Distance, Measures
 from nwdindex.analysis.evidence import Evidence, evidence
-from nwdindex.analysis.matrix import Matrix, MatrixPlan
+from nwdindex.analysis.matrix import Matrix, MatrixPlan, Order
 from nwdindex.analysis.pairs import Pairs, score_pairs
+from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Operand, Scope, Total, listed
 from nwdindex.analysis.topics import Coherence, Topic, coherence
 from nwdindex.analysis.vocabulary import Neighbors, Terms, commonest, nearest
@@ -29,12 +30,12 @@ class Index(IndexBase):
 
     A term is a string, taken literally, or an expression. `unit` is what gets counted. `n` is N in
     the formulas: by default the number of units, else a number or "postings". `measure` is one of
-    nwd, pmi, npmi, jaccard, dice, logdice, g2 and conditional.
+    nwd, pmi, npmi, jaccard, dice, logdice, g2, conditional and fisher.
     """
 
     def nwd(self, *terms: Operand, unit: str | Unit = "document", n: Total = None) -> float:
         """The NWD of a pair or a set: `nan` if a term is unknown, `inf` if they never meet."""
-        return self.distance(*terms, unit=unit, n=n).nwd
+        return distances.distance(Scope(self, unit, n), terms, MEASURES["nwd"]).nwd
 
     def nwd_matrix(
         self,
@@ -45,7 +46,7 @@ class Index(IndexBase):
         n: Total = None,
     ) -> Floats:
         """The NWD of each of `terms` to each of `columns`, or to each other."""
-        return self.matrix(terms, columns, unit=unit, n=n).values
+        return MatrixPlan(Scope(self, unit, n), terms, columns, MEASURES["nwd"]).whole().values
 
     def counts(self, *terms: Operand, unit: str | Unit = "document", n: Total = None) -> Counts:
         """Each term's count and tokens, with the joint count."""
@@ -63,17 +64,36 @@ class Index(IndexBase):
     ) -> Distance:
         """A score with the counts behind it and, if asked, an interval from resampled documents."""
         scope = Scope(self, unit, n)
-        found = distances.distance(scope, terms, measure_named(measure))
-        if not interval:
-            return found
-        return replace(found, interval=distances.interval(scope, terms, found, level, seed))
+        found = distances.scored(
+            scope, terms, measure_named(measure), level if interval else None, seed
+        )
+        return replace(found, notes=notes_on(scope, terms, found.f))
 
-    def distance_by(self, field: str, *terms: Operand, **options: Any) -> Breakdown:
-        """`distance`, with the same options, in the documents of each value of a kept field."""
-        values = self.field_values(field)
-        overall = self.distance(*terms, **options)
-        groups = {v: self.select(where={field: v}).distance(*terms, **options) for v in values}
-        return Breakdown(field=field, overall=overall, groups=groups, **overall.provenance())
+    def distance_by(
+        self,
+        field: str,
+        *terms: Operand,
+        unit: str | Unit = "document",
+        n: Total = None,
+        measure: str = "nwd",
+        interval: bool = False,
+        level: float = 0.95,
+        seed: int = 0,
+    ) -> Breakdown:
+        """`distance` in the documents of each value of a kept field."""
+
+        def within(index: Index) -> Distance:
+            scope, chosen = Scope(index, unit, n), measure_named(measure)
+            return distances.scored(scope, terms, chosen, level if interval else None, seed)
+
+        values, overall = self.field_values(field), within(self)
+        return Breakdown(
+            field=field,
+            overall=overall,
+            groups={value: within(self.select(where={field: value})) for value in values},
+            notes=notes_on(Scope(self, unit, n), terms, overall.f),
+            **overall.provenance(),
+        )
 
     def measures(
         self, x: Operand, y: Operand, *, unit: str | Unit = "document", n: Total = None
@@ -89,7 +109,7 @@ class Index(IndexBase):
         n: Total = None,
         measure: str = "nwd",
     ) -> Pairs:
-        """The counts and scores of many pairs, in one batch."""
+        """The counts and scores of many pairs, or of a frame's rows, in one batch."""
         return score_pairs(Scope(self, unit, n), pairs, measure_named(measure))
 
     def matrix(
@@ -102,7 +122,8 @@ class Index(IndexBase):
         measure: str = "nwd",
     ) -> Matrix:
         """A labelled matrix of counts and scores. One that cannot fit raises `LimitError`."""
-        return MatrixPlan(Scope(self, unit, n), terms, columns, measure_named(measure)).whole()
+        plan = MatrixPlan(Scope(self, unit, n), terms, columns, measure_named(measure))
+        return replace(plan.whole(), notes=plan.notes())
 
     def write_matrix(
         self,
@@ -114,13 +135,15 @@ class Index(IndexBase):
         n: Total = None,
         measure: str = "nwd",
         counts: bool = False,
+        order: Order = "given",
     ) -> None:
         """Write the scores, or the joint `counts`, as .tsv, .csv or .npy, or draw a .png or .svg.
 
-        The first three are written a block of rows at a time, so they may exceed memory.
+        The first three are written a block of rows at a time, so they may exceed memory. A picture
+        may have the `order` "similarity", which puts related terms side by side.
         """
         plan = MatrixPlan(Scope(self, unit, n), terms, columns, measure_named(measure))
-        export.write_matrix(plan, path, counts)
+        export.write_matrix(plan, path, counts, order)
 
     def neighbors(
         self,
@@ -131,12 +154,14 @@ class Index(IndexBase):
         unit: str | Unit = "document",
         n: Total = None,
         measure: str = "nwd",
+        fdr: float | None = None,
     ) -> Neighbors:
         """The nearest words of the whole vocabulary, other than the term's own.
 
         A word must share `min_count` units with the term. The default grows with the term's count.
+        `fdr` keeps the words whose q, from Fisher's test, is at most that false-discovery rate.
         """
-        return nearest(Scope(self, unit, n), term, measure_named(measure), top, min_count)
+        return nearest(Scope(self, unit, n), term, measure_named(measure), top, min_count, fdr)
 
     def show(
         self, *terms: Operand, unit: str | Unit = "document", limit: int = 10, context: int = 60

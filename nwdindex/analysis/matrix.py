@@ -2,15 +2,22 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 
 from nwdindex.analysis.result import Result
+from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, listed
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import Floats
+from nwdindex.errors import UsageError, option
 from nwdindex.machine import on_threads, require_memory
+
+if TYPE_CHECKING:
+    from nwdindex.plot.heatmap import HeatMap
+
+Order = Literal["given", "similarity"]
 
 BLOCK_CELLS = 1 << 24
 BYTES_PER_LISTED_CELL = 160
@@ -42,6 +49,13 @@ class Matrix(Result):
     def rows(self) -> Iterator[Sequence[Any]]:
         return labelled_rows(self.terms, [self.values])
 
+    def plot(self, ax: Any = None, *, counts: bool = False, order: Order = "given") -> Any:
+        """A heat map of the scores or the joint `counts`, on matplotlib axes that it returns.
+
+        The `order` "similarity" puts related terms side by side.
+        """
+        return heat_map(self, counts, order).draw(ax)
+
     def _frame(self, pandas: Any) -> Any:
         return pandas.DataFrame(self.values, index=self.terms, columns=self.columns)
 
@@ -64,6 +78,7 @@ class MatrixPlan:
         columns: Iterable[Operand] | None,
         measure: Measure,
     ) -> None:
+        scope.check_measure(measure)
         self.scope, self.measure = scope, measure
         self.square = columns is None
         self._rows = listed(terms)
@@ -73,6 +88,9 @@ class MatrixPlan:
         self.shape = len(self.terms), len(self.columns)
         self.f = scope.frequencies(self._rows)
         self.column_f = self.f if self.square else scope.frequencies(self._columns)
+
+    def notes(self) -> list[str]:
+        return notes_on(self.scope, self._rows + self._columns, np.append(self.f, self.column_f))
 
     def whole(self) -> Matrix:
         height, width = self.shape
@@ -102,6 +120,29 @@ class MatrixPlan:
         symmetric = self.square and rows.stop - rows.start >= len(self._rows)
         columns = None if symmetric else self._columns
         return self.scope.searcher.count_matrix(self._rows[rows], columns, unit=self.scope.unit)
+
+
+def heat_map(matrix: Matrix, counts: bool, order: Order) -> "HeatMap":
+    from nwdindex.plot.heatmap import HeatMap
+
+    if order not in get_args(Order):
+        raise UsageError(f"{option('order')} is given or similarity, not {order!r}")
+    measure = MEASURES[matrix.measure]
+    values: Any = matrix.counts if counts else matrix.values
+    legend, low_is_near = ("joint count", False) if counts else (measure.title, measure.is_distance)
+    if measure.is_test and not counts:
+        log_p = measure.remoteness(matrix.f[:, None], matrix.column_f, matrix.counts, matrix.n)
+        values, legend, low_is_near = np.abs(log_p) / np.log(10), "−log₁₀ p", False
+    picture = HeatMap(
+        values,
+        matrix.terms,
+        None if matrix.columns == matrix.terms else matrix.columns,
+        title=matrix.caption,
+        legend=legend,
+        low_is_near=low_is_near,
+        apart=matrix.counts == 0,
+    )
+    return picture.ordered(matrix.nwd) if order == "similarity" else picture
 
 
 def labelled_rows(terms: list[str], blocks: Iterable[Ints | Floats]) -> Iterator[list[Any]]:

@@ -1,17 +1,21 @@
 """The distances of a batch of pairs."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
 
 from nwdindex.analysis.result import Table
+from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, listed
 from nwdindex.distance.measures import MEASURES, Measure
-from nwdindex.distance.nwd import Floats, status
+from nwdindex.distance.nwd import NEVER_TOGETHER, OK, UNKNOWN_TERM, Floats
 from nwdindex.errors import UsageError
 from nwdindex.output.formats import Columns
+from nwdindex.search.expression import Expression
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -31,13 +35,15 @@ class Pairs(Table):
 
     @property
     def status(self) -> list[str]:
-        return list(map(status, np.minimum(self.fx, self.fy).tolist(), self.fxy.tolist()))
+        """For each pair, `ok` or why its distance is not finite."""
+        states = np.array([UNKNOWN_TERM, NEVER_TOGETHER, OK], object)
+        return list(states[np.sign(np.minimum(self.fx, self.fy)) + np.sign(self.fxy)])
 
     @property
     def unknown(self) -> list[str]:
         """The terms that no unit holds."""
-        f = zip(self.x + self.y, self.fx.tolist() + self.fy.tolist(), strict=True)
-        return list(dict.fromkeys(term for term, count in f if not count))
+        sides = (self.x, self.fx), (self.y, self.fy)
+        return list(dict.fromkeys(terms[at] for terms, f in sides for at in np.flatnonzero(f == 0)))
 
     def named_columns(self) -> Columns:
         counts = {"x": self.x, "y": self.y, "fx": self.fx, "fy": self.fy, "fxy": self.fxy}
@@ -46,24 +52,65 @@ class Pairs(Table):
     def _facts(self) -> dict[str, Any]:
         return {"measure": self.measure}
 
+    def plot(self, ax: Any = None) -> Any:
+        """A bar for each of the first pairs, on matplotlib axes that it returns."""
+        from nwdindex.plot.charts import bars
+
+        names = [f"{x} – {y}" for x, y in zip(self.x, self.y, strict=True)]
+        return bars(ax, names, self.values, MEASURES[self.measure].title, self.caption)
+
 
 def score_pairs(scope: Scope, pairs: Iterable[Sequence[Operand]], measure: Measure) -> Pairs:
-    batch = [_pair(pair) for pair in pairs]
-    places: dict[Operand, int] = {}
-    flat = [places.setdefault(operand, len(places)) for pair in batch for operand in pair]
-    f = scope.frequencies(list(places))[np.array(flat, np.int64)]
-    fx, fy, fxy = f[::2], f[1::2], scope.searcher.pair_counts(batch, unit=scope.unit)
+    scope.check_measure(measure)
+    rows = _rows_of_frame(pairs) if hasattr(pairs, "columns") else pairs
+    batch = [
+        pair if type(pair) in (tuple, list) and len(pair) == 2 else _pair(pair) for pair in rows
+    ]
+    places: dict[Operand, int] = defaultdict(count().__next__)
+    flat = np.fromiter(
+        map(places.__getitem__, chain.from_iterable(batch)), np.int64, 2 * len(batch)
+    )
+    operands = list(places)
+    f, names = scope.frequencies(operands), np.array(list(map(str, operands)), object)
+    x, y = flat[::2], flat[1::2]
+    fx, fy, fxy = f[x], f[y], scope.searcher.pair_counts(batch, unit=scope.unit)
     return Pairs(
-        x=[str(x) for x, _ in batch],
-        y=[str(y) for _, y in batch],
+        x=names[x].tolist(),
+        y=names[y].tolist(),
         fx=fx,
         fy=fy,
         fxy=fxy,
         nwd=MEASURES["nwd"](fx, fy, fxy, scope.n),
         measure=measure.name,
         values=measure(fx, fy, fxy, scope.n),
+        notes=notes_on(scope, operands, f),
         **scope.provenance(),
     )
+
+
+def _rows_of_frame(frame: Any) -> list[tuple[Operand, Operand]]:
+    """Of a pandas or polars frame: the columns x and y, or else its only two columns of terms."""
+    names = list(frame.columns)
+    cells = {name: list(frame[name]) for name in (["x", "y"] if {"x", "y"} <= {*names} else names)}
+    if len(cells) > 2:
+        cells = {name: c for name, c in cells.items() if any(map(_is_term, c))}
+    if len(cells) != 2 or len(set(names)) < len(names):
+        raise UsageError(
+            f"it is not clear which two columns of the frame hold the terms, of {names!r:.200}: "
+            "pass only those, as in frame[['a', 'b']]"
+        )
+    for name, column in cells.items():
+        if not all(map(_is_term, column)):
+            row = next(row for row, cell in enumerate(column) if not _is_term(cell))
+            raise UsageError(
+                f"column {name!r} has {column[row]!r:.40} at position {row}, which is not text "
+                "(pandas reads words such as 'null' as missing, unless keep_default_na is False)"
+            )
+    return list(zip(*cells.values(), strict=True))
+
+
+def _is_term(cell: object) -> bool:
+    return isinstance(cell, str | Expression)
 
 
 def _pair(pair: Sequence[Operand]) -> tuple[Operand, Operand]:

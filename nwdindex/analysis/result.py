@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
+from itertools import islice
 from typing import Any, ClassVar
 
 from nwdindex.extras import require
-from nwdindex.output.formats import Columns, rows_of
-from nwdindex.output.text import shorten
+from nwdindex.output.formats import Columns, Row, json_line, json_records, rows_of, table_lines
+from nwdindex.output.text import printable, shorten
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -23,6 +24,12 @@ class Result(ABC):
     """The digest of each concept set that was used, by its name."""
     version: str
     """The version of nwdindex."""
+    notes: list[str] = field(default_factory=list)
+    """What a reader should know before trusting the numbers."""
+
+    def __init_subclass__(cls) -> None:
+        # `dataclass` would give each subclass a repr that lists every cell.
+        cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
 
     @abstractmethod
     def header(self) -> list[str]:
@@ -37,11 +44,18 @@ class Result(ABC):
 
     def provenance(self) -> dict[str, Any]:
         """What was counted, where, and by which version."""
-        return {field.name: getattr(self, field.name) for field in fields(Result)}
+        return {f.name: getattr(self, f.name) for f in fields(Result) if f.name != "notes"}
 
     def to_dict(self) -> dict[str, Any]:
         """Plain Python values, under the keys of `--json`."""
-        return {**self._content(), **self._provenance()}
+        return self._with_record(self._content())
+
+    def to_json(self) -> str:
+        """The line that `--json` prints."""
+        return json_line(self.to_dict())
+
+    def _with_record(self, content: dict[str, Any]) -> dict[str, Any]:
+        return {**content, **self._provenance(), **({"notes": self.notes} if self.notes else {})}
 
     def to_frame(self) -> Any:
         """A pandas frame of the rows, with the provenance in its `attrs`."""
@@ -53,6 +67,29 @@ class Result(ABC):
     def caption(self) -> str:
         """The provenance in a line, for people."""
         return caption(self.provenance())
+
+    def __repr__(self) -> str:
+        table = "".join(table_lines(*self._preview(rows=5, columns=10, size=24)))
+        footer = "\n".join(map(printable, [*self.notes, self.caption]))
+        return f"{type(self).__name__}\n{table}{footer}"
+
+    def _repr_html_(self) -> str:
+        from nwdindex.output.markup import for_notebook
+
+        preview = self._preview(rows=20, columns=21, size=300)
+        return for_notebook(type(self).__name__, *preview, [*self.notes, self.caption])
+
+    def _preview(self, rows: int, columns: int, size: int) -> tuple[Row, list[Row]]:
+        """The header and the first rows, with an ellipsis wherever something is left out."""
+
+        def brief(row: Row) -> Row:
+            cells = [
+                shorten(printable(c), size) if isinstance(c, str) else c for c in row[:columns]
+            ]
+            return cells + [...] * (len(row) > columns)
+
+        header, first = brief(self.header()), list(map(brief, islice(self.rows(), rows + 1)))
+        return header, first[:rows] + [[...] * len(header)] * (len(first) > rows)
 
     def _frame(self, pandas: Any) -> Any:
         return pandas.DataFrame(list(self.rows()), columns=self.header())
@@ -86,6 +123,10 @@ class Table(Result):
 
     def rows(self) -> Iterable[Sequence[Any]]:
         return rows_of(self.named_columns())
+
+    def to_json(self) -> str:
+        rows = json_records(self.named_columns())
+        return json_line(self._with_record({**self._facts(), self.key: rows}))
 
     def _content(self) -> dict[str, Any]:
         return {**self._facts(), self.key: self._records()}

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from nwdindex.analysis.base import IndexBase, searcher_of
 from nwdindex.analysis.result import caption
-from nwdindex.errors import UsageError
+from nwdindex.distance.measures import Measure
+from nwdindex.errors import UsageError, option
 from nwdindex.search.expression import Expression
 from nwdindex.search.expression import Operand as Operand
 from nwdindex.search.unit import Unit
@@ -50,6 +51,16 @@ class Scope:
         if f > self.n:
             raise UsageError(
                 f"N = {self.n:,} is below f({operand}) = {f:,}: N must be at least every f"
+            )
+
+    def allows(self, measure: Measure) -> bool:
+        return not (measure.is_test and self.unit.kind == "window")
+
+    def check_measure(self, measure: Measure) -> None:
+        if not self.allows(measure):
+            raise UsageError(
+                f"{measure.title} would be far too low by window, since windows overlap: "
+                f"take {option('unit', f'passage:{self.unit.size}')}"
             )
 
     @property

@@ -48,6 +48,13 @@ class Coherence(Result):
         scores = {"measure": self.measure, "scores": self.scores.tolist(), "mean": self.mean}
         return {**scores, "unknown": self.unknown, "topics": self.topics}
 
+    def plot(self, ax: Any = None) -> Any:
+        """A bar for each of the first topics, on matplotlib axes that it returns."""
+        from nwdindex.plot.charts import bars
+
+        names = [", ".join(topic[:4]) for topic in self.topics]
+        return bars(ax, names, self.scores, self.measure, self.caption)
+
 
 def coherence(
     scope: Scope, topics: Iterable[Topic], measure: CoherenceMeasure, top: int | None

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from nwdindex.analysis.ranking import Ranker, smallest
 from nwdindex.analysis.result import Table
+from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import Floats
@@ -28,6 +29,12 @@ class Terms(Table):
     def named_columns(self) -> Columns:
         return {"term": self.terms, "f": self.f}
 
+    def plot(self, ax: Any = None) -> Any:
+        """A bar for each of the commonest words, on matplotlib axes that it returns."""
+        from nwdindex.plot.charts import bars
+
+        return bars(ax, self.terms, self.f, "f", self.caption)
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Neighbors(Table):
@@ -43,6 +50,11 @@ class Neighbors(Table):
     joint: Ints
     measure: str
     values: Floats
+    log10_p: Floats | None = None
+    """Of Fisher's test, if that is the measure or there is an `fdr`. It cannot underflow."""
+    q: Floats | None = None
+    candidates: int | None = None
+    """The number of words tested, over which `q` is taken."""
 
     @property
     def nwd(self) -> Floats:
@@ -50,54 +62,86 @@ class Neighbors(Table):
 
     def named_columns(self) -> Columns:
         counts = {"term": self.terms, "f": self.f, "joint": self.joint}
-        return {**counts, "nwd": self.nwd, self.measure: self.values}
+        tests = {} if self.q is None else {"log10_p": self.log10_p, "q": self.q}
+        return {**counts, "nwd": self.nwd, self.measure: self.values, **tests}
 
     def _facts(self) -> dict[str, Any]:
         asked = {"term": self.term, "f": self.term_f, "min_count": self.min_count}
-        return {**asked, "measure": self.measure}
+        tested = {} if self.q is None else {"candidates": self.candidates}
+        return {**asked, "measure": self.measure, **tested}
+
+    def plot(self, ax: Any = None) -> Any:
+        """A bar for each of the nearest words, on matplotlib axes that it returns."""
+        from nwdindex.plot.charts import bars
+
+        values, title = (
+            self.values,
+            MEASURES[self.measure].title if self.measure in MEASURES else self.measure,
+        )
+        if self.log10_p is not None and self.measure == "fisher":
+            values, title = -self.log10_p, "−log₁₀ p"
+        return bars(ax, self.terms, values, title, f"nearest to {self.term}, {self.caption}")
 
 
 def commonest(scope: Scope, top: int | None, min_count: int) -> Terms:
     check_at_least("top", top, 0)
     check_at_least("min_count", min_count, 1)
     indices, f, _ = scope.searcher.vocabulary_counts(unit=scope.unit, min_count=min_count)
-    best = _smallest(-f, len(f) if top is None else top, f, indices)
+    best = smallest(-f, len(f) if top is None else top, f)
     words = scope.searcher.vocabulary.take(indices[best])
     return Terms(terms=words, f=f[best], **scope.provenance())
 
 
 def nearest(
-    scope: Scope, operand: Operand, measure: Measure, top: int, min_count: int | None
+    scope: Scope,
+    operand: Operand,
+    measure: Measure,
+    top: int,
+    min_count: int | None,
+    fdr: float | None = None,
 ) -> Neighbors:
     check_at_least("top", top, 0)
     check_at_least("min_count", min_count, 1)
-    searcher = scope.searcher
+    searcher, ranker = scope.searcher, Ranker(scope, measure, fdr)
     fx = searcher.count(operand, unit=scope.unit)
     scope.check(operand, fx)
     if min_count is None:
-        min_count = _enough_evidence(scope, operand, fx)
-    indices, f, joint = searcher.vocabulary_counts(operand, unit=scope.unit, min_count=min_count)
+        min_count = 1 if measure.is_test else _enough_evidence(scope, operand, fx)
+    least = 0 if ranker.tests else min_count
+    indices, f, joint = searcher.vocabulary_counts(operand, unit=scope.unit, min_count=least)
     if len(f) and f.max() > scope.n:
         scope.check(searcher.vocabulary[int(indices[f.argmax()])], int(f.max()))
 
-    values = measure(fx, f, joint, scope.n)
-    remoteness = values if measure.is_distance else -values
-    if measure.name == "g2":  # which is as high for words that avoid the term
-        remoteness = np.where(joint < f / scope.n * fx, values, -values)
     own = _own_words(scope, operand)
-    best = _smallest(remoteness, top + len(own), joint, indices)
-    words = searcher.vocabulary.take(indices[best])
+    if ranker.tests:
+        # Every candidate moves the others' q, so the term's own words must go before the ranking.
+        candidates = f > 0
+        for word in own:
+            same_f = f == searcher.count(Term(word), unit=scope.unit)
+            alike = np.flatnonzero(
+                same_f & (joint == searcher.count(operand, Term(word), unit=scope.unit))
+            )
+            candidates[alike] &= np.array(
+                [w != word for w in searcher.vocabulary.take(indices[alike])], bool
+            )
+        indices, f, joint = indices[candidates], f[candidates], joint[candidates]
+    ranking = ranker.rank(fx, f, joint, top + len(own), min_count)
+    words = searcher.vocabulary.take(indices[ranking.places])
     kept = [place for place, word in enumerate(words) if word not in own][:top]
-    best = best[kept]
+    best = ranking.take(kept)
     return Neighbors(
         term=str(operand),
         term_f=fx,
         min_count=min_count,
         terms=[words[place] for place in kept],
-        f=f[best],
-        joint=joint[best],
+        f=f[best.places],
+        joint=joint[best.places],
         measure=measure.name,
-        values=values[best],
+        values=best.values,
+        log10_p=best.log10_p,
+        q=best.q,
+        candidates=len(f) if ranker.tests else None,
+        notes=notes_on(scope, [operand], [fx]),
         **scope.provenance(),
     )
 
@@ -136,12 +180,3 @@ def _own_words(scope: Scope, operand: Operand) -> set[str]:
     if isinstance(operand, str | Term):
         return set(scope.searcher.analyze(operand))
     return {word for inner in operands_of(operand) for word in _own_words(scope, inner)}
-
-
-def _smallest(keys: NDArray[Any], count: int, support: Ints, indices: Ints) -> NDArray[np.intp]:
-    """The places of the `count` smallest keys, in order. Ties go by support, then by alphabet."""
-    places = np.arange(len(keys))
-    if count < len(keys):
-        bound = np.partition(keys, count)[count]
-        places = np.flatnonzero(~(keys > bound))  # which, unlike <=, survives a nan
-    return places[np.lexsort((indices[places], -support[places], keys[places]))[:count]]

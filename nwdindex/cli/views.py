@@ -1,10 +1,17 @@
 """Results laid out for people."""
 
 from argparse import Namespace
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from nwdindex.cli import console
-from nwdindex.output.formats import for_people, table_lines
+from nwdindex.output.formats import (
+    aligned_lines,
+    delimited_columns,
+    delimited_lines,
+    for_people,
+    table_lines,
+)
 
 if TYPE_CHECKING:
     from nwdindex.analysis.distances import Counts
@@ -13,8 +20,28 @@ if TYPE_CHECKING:
 
 def show(args: Namespace, result: "Result", *footer: str) -> None:
     """Print a result's rows or, for `--json`, its dict."""
-    data = result.to_dict() if args.json else {}
-    console.report(args, data, result.header(), result.rows(), *footer, result.caption)
+    from nwdindex.analysis.result import Table
+
+    if args.json:
+        console.write([result.to_json()])
+    elif args.tsv and isinstance(result, Table):
+        console.write(delimited_columns(result.named_columns()))
+    elif args.tsv:
+        console.write(delimited_lines(chain([result.header()], result.rows())))
+    else:
+        if isinstance(result, Table):
+            console.write(aligned_lines(result.header(), result.named_columns().values()))
+        else:
+            console.write(table_lines(result.header(), result.rows()))
+        console.say("", *footer, *closing(result))
+    if args.tsv:
+        for note in result.notes:
+            console.note(note)
+
+
+def closing(result: "Result") -> list[str]:
+    """The last lines of any table."""
+    return [*result.notes, result.caption]
 
 
 def show_counts(args: Namespace, result: "Counts", *footer: str) -> None:
@@ -30,7 +57,7 @@ def show_counts(args: Namespace, result: "Counts", *footer: str) -> None:
         rows.append(["(together)", result.joint, ""])
     header = ["term", "f", "counted as" if any(row[2] for row in rows) else ""]
     console.write(table_lines(header, rows))
-    console.say("", *footer, result.caption)
+    console.say("", *footer, *closing(result))
 
 
 def _counted_as(term: str, tokens: list[str]) -> str:

@@ -10,22 +10,38 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nwdindex.distance.fisher import log_p
 from nwdindex.distance.nwd import Floats, checked_counts, nwd
 from nwdindex.errors import UsageError
+
+Formula = Callable[[Floats, Floats, Floats, Floats], Floats]
 
 
 class Measure(NamedTuple):
     name: str
     title: str
-    formula: Callable[[Floats, Floats, Floats, Floats], Floats]
+    formula: Formula
     is_distance: bool = False
     """Whether related terms score low."""
+    is_test: bool = False
+    """Whether it is a p-value, which takes the units to be independent."""
+    order: Formula | None = None
+    """What ranks related terms first, where the score itself would not."""
 
     def __call__(self, fx: ArrayLike, fy: ArrayLike, fxy: ArrayLike, n: ArrayLike) -> Floats:
         """The scores of sound counts, which broadcast."""
-        x, y, xy, total = (np.asarray(count, np.float64) for count in (fx, fy, fxy, n))
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return np.where((x == 0) | (y == 0), np.nan, self.formula(x, y, xy, total))
+        return _applied(self.formula, fx, fy, fxy, n)
+
+    def remoteness(self, fx: ArrayLike, fy: ArrayLike, fxy: ArrayLike, n: ArrayLike) -> Floats:
+        """A key to sort by, lowest for the most related terms."""
+        keys = _applied(self.order or self.formula, fx, fy, fxy, n)
+        return keys if self.order or self.is_distance else -keys
+
+
+def _applied(formula: Formula, *counts: ArrayLike) -> Floats:
+    x, y, xy, total = (np.asarray(count, np.float64) for count in counts)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where((x == 0) | (y == 0), np.nan, formula(x, y, xy, total))
 
 
 def _pmi(fx: Floats, fy: Floats, fxy: Floats, n: Floats) -> Floats:
@@ -66,6 +82,15 @@ def _log_likelihood(fx: Floats, fy: Floats, fxy: Floats, n: Floats) -> Floats:
     return np.where(n < fx + fy - fxy, np.nan, np.maximum(2 * total, 0.0))
 
 
+def _avoidance(fx: Floats, fy: Floats, fxy: Floats, n: Floats) -> Floats:
+    """G² is as high for terms that avoid each other as for those that attract."""
+    return np.where(fxy < fy / n * fx, 1, -1) * _log_likelihood(fx, fy, fxy, n)
+
+
+def _fisher(fx: Floats, fy: Floats, fxy: Floats, n: Floats) -> Floats:
+    return np.exp(log_p(fx, fy, fxy, n))
+
+
 def _conditional(fx: Floats, fy: Floats, fxy: Floats, n: Floats) -> Floats:
     return fxy / fx
 
@@ -79,8 +104,9 @@ MEASURES = {
         Measure("jaccard", "Jaccard", _jaccard),
         Measure("dice", "Dice", _dice),
         Measure("logdice", "logDice", _log_dice),
-        Measure("g2", "G²", _log_likelihood),
+        Measure("g2", "G²", _log_likelihood, order=_avoidance),
         Measure("conditional", "P(y|x)", _conditional),
+        Measure("fisher", "Fisher's p", _fisher, is_distance=True, is_test=True, order=log_p),
     )
 }
 

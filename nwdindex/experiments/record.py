@@ -8,7 +8,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import orjson
+import msgspec
 
 from nwdindex.analysis.index import Index
 from nwdindex.errors import InputError
@@ -50,17 +50,17 @@ def plain(value: Any) -> Any:
 
 
 def encode(results: dict[str, Any]) -> bytes:
-    return orjson.dumps(results, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+    return msgspec.json.format(msgspec.json.encode(results), indent=2) + b"\n"
 
 
 def read(path: Path) -> dict[str, Any]:
     try:
-        stored = orjson.loads(path.read_bytes())
+        stored = msgspec.json.decode(path.read_bytes())
     except OSError as error:
         raise InputError(
             f"cannot read {path}: {error.strerror}; run the experiment before checking it"
         ) from error
-    except orjson.JSONDecodeError as error:
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}") from error
     if not isinstance(stored, dict):
         raise InputError(f"{path} does not hold the results of an experiment")
@@ -73,8 +73,8 @@ def differences(stored: Any, fresh: Any, place: str = "") -> Iterator[str]:
         return
     if isinstance(stored, dict) and isinstance(fresh, dict):
         for key in stored | fresh:
-            # Neither the version that gave a result is a difference, nor an empty key that is new.
-            is_new = key not in stored and fresh[key] in (None, {}, [])
+            # Neither the version that gave a result is a difference, nor a new, empty key or note.
+            is_new = key not in stored and (key == "notes" or fresh[key] in (None, {}, []))
             if is_new or (key, fresh.get(key)) == ("version", __version__):
                 continue
             inner = f"{place}.{key}" if place else key

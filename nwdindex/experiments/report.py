@@ -1,15 +1,12 @@
 """report.html: one file, with no script and nothing to fetch."""
 
 import base64
-import html
-from collections.abc import Iterable, Iterator, Sequence
-from numbers import Real
+from collections.abc import Iterator
 from typing import Any
 
 from nwdindex.analysis.result import selection_caption
 from nwdindex.experiments.findings import Exhibit, Finding, Listing, Picture, Tabulation
-from nwdindex.output.formats import for_people
-from nwdindex.output.text import printable
+from nwdindex.output.markup import element, escaped, table
 
 _MOST_OPEN_ROWS = 25
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -29,7 +26,6 @@ summary { cursor: pointer }
 table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .7rem; border-bottom: 1px solid #ddd; text-align: left;
   vertical-align: top }
-.number { text-align: right }
 pre { line-height: 1.15; font-family: "DejaVu Sans Mono", monospace }
 """
 
@@ -45,27 +41,27 @@ def report(results: dict[str, Any], findings: list[list[Finding]]) -> str:
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        _element("title", results["title"]),
+        element("title", results["title"]),
         f"<style>{_STYLE}</style>",
-        _element("h1", results["title"]),
-        *(_element("p", text) for text in settings["about"].split("\n\n") if text.strip()),
+        element("h1", results["title"]),
+        *(element("p", text) for text in settings["about"].split("\n\n") if text.strip()),
         _exhibit(Tabulation("Summary", ["step", "method", "result"], overview)),
     ]
     for step, asked, found in zip(results["steps"], settings["step"], findings, strict=True):
-        parts.append(_element("h2", step["title"]))
+        parts.append(element("h2", step["title"]))
         if step["selection"]:
-            parts.append(_element("p", f"In {selection_caption(step['selection'])}", "note"))
+            parts.append(element("p", f"In {selection_caption(step['selection'])}", 'class="note"'))
         if asked["paper"]:
-            parts.append(_element("p", f"Published: {asked['paper']}", "paper"))
+            parts.append(element("p", f"Published: {asked['paper']}", 'class="paper"'))
         for entry, finding in zip(step["findings"], found, strict=True):
-            parts += [_element("h3", entry["label"]), *_finding(finding)]
-    parts += [_element("h2", "Inputs"), _exhibit(Tabulation("Provenance", [], _inputs(results)))]
+            parts += [element("h3", entry["label"]), *_finding(finding)]
+    parts += [element("h2", "Inputs"), _exhibit(Tabulation("Provenance", [], _inputs(results)))]
     return "\n".join([*parts, "</html>\n"])
 
 
 def _finding(finding: Finding) -> Iterator[str]:
-    yield _element("p", finding.summary)
-    yield from (_element("p", note, "note") for note in finding.notes)
+    yield element("p", finding.summary)
+    yield from (element("p", note, 'class="note"') for note in finding.notes)
     if pictures := [_exhibit(shown) for shown in finding.exhibits if isinstance(shown, Picture)]:
         yield f'<div class="pictures">{"".join(pictures)}</div>'
     yield from (_exhibit(shown) for shown in finding.exhibits if not isinstance(shown, Picture))
@@ -87,34 +83,11 @@ def _exhibit(exhibit: Exhibit) -> str:
     if isinstance(exhibit, Picture):
         # As an image an SVG cannot run or restyle anything, and its ids cannot clash.
         source = "data:image/svg+xml;base64," + base64.b64encode(exhibit.draw()).decode()
-        return f'<figure><img alt="{_text(exhibit.caption)}" src="{source}"></figure>'
-    caption = _element("summary", exhibit.caption)
+        return f'<figure><img alt="{escaped(exhibit.caption)}" src="{source}"></figure>'
+    caption = element("summary", exhibit.caption)
     if isinstance(exhibit, Listing):
-        lines = "\n".join(map(_text, exhibit.text.split("\n")))
+        lines = "\n".join(map(escaped, exhibit.text.split("\n")))
         return f"<details>{caption}<pre>{lines}</pre></details>"
     rows = list(exhibit.rows)
-    numeric = [any(map(_is_number, column)) for column in zip(*rows, strict=True)]
-    head = [_row("th", exhibit.header, numeric)] if exhibit.header and rows else []
-    table = "\n".join([*head, *(_row("td", row, numeric) for row in rows)])
     state = " open" if len(rows) <= _MOST_OPEN_ROWS else ""
-    return f"<details{state}>{caption}<table>\n{table}\n</table></details>"
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)
-
-
-def _row(tag: str, cells: Iterable[Any], numeric: Sequence[bool]) -> str:
-    both = zip(cells, numeric, strict=True)
-    return (
-        f"<tr>{''.join(_element(tag, for_people(c), 'number' * right) for c, right in both)}</tr>"
-    )
-
-
-def _element(tag: str, text: str, style: str = "") -> str:
-    opening = f'{tag} class="{style}"' if style else tag
-    return f"<{opening}>{_text(text)}</{tag}>"
-
-
-def _text(text: str) -> str:
-    return html.escape(printable(text))
+    return f"<details{state}>{caption}{table(exhibit.header, rows)}</details>"

@@ -1,6 +1,7 @@
 """Figures whose bytes depend on what is drawn, not on the time or the user's settings."""
 
 import io
+import textwrap
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,11 +13,29 @@ from nwdindex.plot.fonts import families_for
 
 FORMATS = ("png", "svg")
 _LABEL_COLUMNS = 48
+_CAPTION_COLUMNS = 72
 
 
 def label(text: str) -> str:
     """A user's text as it is drawn: one line of bounded length."""
     return shorten(printable(text), _LABEL_COLUMNS)
+
+
+def wrapped(caption: str) -> str:
+    return textwrap.fill(printable(caption), _CAPTION_COLUMNS, max_lines=4)
+
+
+def text_style(texts: Iterable[str]) -> dict[str, Any]:
+    """The keywords with which users' text is drawn as it is, on axes that are not from `canvas`."""
+    return {"parse_math": False, "fontfamily": families_for(texts)}
+
+
+def axes_or_new(axes: Any, size: tuple[float, float]) -> Any:
+    """New axes are pyplot's, so that a notebook shows them."""
+    if axes is not None:
+        return axes
+    pyplot = require("matplotlib.pyplot", "plot", "Drawing")
+    return pyplot.subplots(figsize=size, layout="constrained")[1]
 
 
 @contextmanager

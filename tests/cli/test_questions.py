@@ -157,3 +157,19 @@ def test_neighbors_by_profile_come_with_their_counts(cli, farm_path):
     assert [(row["term"], row["profile"], row["joint"]) for row in found["neighbors"]] == [
         (word, pytest.approx(score), farm.count(units, "hay", word)) for word, score in expected
     ]
+
+
+def test_a_note_reaches_every_form_of_output(cli, farm_path):
+    Path("terms.txt").write_text("the\nhorse\n")
+    for words in (["distance", farm_path, "the", "horse"], ["matrix", farm_path, "terms.txt"]):
+        (note,) = cli(*words, "--json").json["notes"]
+        assert "in most documents" in note
+        assert note in cli(*words).out
+        assert note in cli(*words, "--tsv").err
+
+
+def test_neighbors_by_fishers_test(cli, farm_path):
+    words = "neighbors", farm_path, "cow", "--measure", "fisher", "--unit", "document"
+    assert cli(*words, "--tsv").rows[0][-3:] == ["fisher", "log10_p", "q"]
+    assert cli(*words, "--fdr", "1e-9", "--json").json["neighbors"] == []
+    assert "--fdr is above 0" in cli(*words, "--fdr", "5").err

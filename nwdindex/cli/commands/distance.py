@@ -83,4 +83,4 @@ def _show_breakdown(args: Namespace, breakdown: Breakdown) -> None:
     header = [breakdown.field, *(f"f({term})" for term in terms), *breakdown.header()[after:]]
     rows = ([row[0] or "(none)", *row[1 + len(terms) :]] for row in breakdown.rows())
     overall = f"overall {_verdict(breakdown.overall)[0]}"
-    console.report(args, {}, header, rows, overall, breakdown.caption)
+    console.report(args, {}, header, rows, overall, *views.closing(breakdown))

@@ -1,12 +1,14 @@
 """The distance between every two terms of a file, as a table, an array or a heat map."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 from nwdindex.analysis.export import FORMATS, matrix_lines, write_matrix
-from nwdindex.analysis.matrix import BYTES_PER_LISTED_CELL, MatrixPlan, labelled_rows
+from nwdindex.analysis.matrix import BYTES_PER_LISTED_CELL, MatrixPlan, Order, labelled_rows
 from nwdindex.analysis.scope import Operand, Scope
-from nwdindex.cli import console, hints, options
+from nwdindex.cli import console, hints, options, views
 from nwdindex.distance.measures import MEASURES
 from nwdindex.errors import UsageError
 from nwdindex.lists.files import read_terms
@@ -15,7 +17,7 @@ from nwdindex.output.files import format_of
 
 EXAMPLE = """\
 nwdindex matrix wiki.nwd terms.txt
-nwdindex matrix wiki.nwd terms.txt --unit passage:200 -o nwd.png
+nwdindex matrix wiki.nwd terms.txt --unit passage:200 --order similarity -o nwd.png
 nwdindex matrix wiki.nwd terms.txt --columns anchors.txt --counts -o counts.npy"""
 
 
@@ -27,6 +29,12 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--columns", metavar="FILE", help="other terms for the columns")
     parser.add_argument("--counts", action="store_true", help="give joint counts, not scores")
+    parser.add_argument(
+        "--order",
+        choices=get_args(Order),
+        default="given",
+        help="similarity puts related terms side by side in a picture (default: given)",
+    )
     options.add_counting(parser)
     options.add_n(parser)
     options.add_measure(parser)
@@ -36,6 +44,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     if args.output is not None:
         _check_output(args)
+    elif args.order != "given":
+        raise UsageError("--order is for pictures: add -o with a .png or .svg file")
     index = options.open_index(args)
 
     def read(path: str) -> list[Operand]:
@@ -49,18 +59,22 @@ def run(args: Namespace) -> None:
     columns = None if args.columns is None else read(args.columns)
     plan = MatrixPlan(Scope(index, args.unit, args.n), terms, columns, MEASURES[args.measure])
     height, width = plan.shape
+    notes = [] if args.counts else plan.notes()
     if args.output is not None:
-        write_matrix(plan, args.output, args.counts)
+        write_matrix(plan, args.output, args.counts, args.order)
         console.note(f"wrote {args.output}: {height:,} × {width:,}, {plan.scope.caption}")
     if args.tsv:
         console.write(matrix_lines(plan, args.counts))
     elif args.json or args.output is None:
         size = BYTES_PER_LISTED_CELL * height * width
         require_memory(size, f"Printing a {height:,} × {width:,} matrix", "use -o or --tsv")
-        matrix = plan.whole()
+        matrix = replace(plan.whole(), notes=notes)
         rows = labelled_rows(matrix.terms, [matrix.counts if args.counts else matrix.values])
         data = matrix.to_dict() if args.json else {}
-        console.report(args, data, matrix.header(), rows, matrix.caption)
+        console.report(args, data, matrix.header(), rows, *views.closing(matrix))
+        notes = []
+    for note in notes:
+        console.note(note)
     unknown = hints.absent(terms, plan.f) + hints.absent(columns or terms, plan.column_f)
     hints.explain_unknown(index, unknown)
 

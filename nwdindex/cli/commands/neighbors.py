@@ -35,6 +35,12 @@ def configure(parser: ArgumentParser) -> None:
     options.add_selection(parser)
     options.add_n(parser)
     options.add_measure(parser)
+    parser.add_argument(
+        "--fdr",
+        metavar="Q",
+        type=float,
+        help="keep the words whose q, from Fisher's test, is at most this false-discovery rate",
+    )
     options.add_output(parser)
 
 
@@ -43,6 +49,7 @@ def run(args: Namespace) -> None:
     (term,) = options.operands(args, [args.term])
     result = (_by_profile if args.method == "profile" else _by_counts)(args, index, term)
     bound = f"; joint counts from {result.min_count:,} up" if result.min_count else ""
+    bound += f"; q over {result.candidates:,} words" if result.candidates else ""
     views.show(args, result, f"f({result.term}) = {result.term_f:,}{bound}")
     hints.explain_unknown(index, hints.absent([term], [result.term_f]))
 
@@ -55,14 +62,15 @@ def _by_counts(args: Namespace, index: Index, term: Operand) -> Neighbors:
         unit=args.unit or "document",
         n=args.n,
         measure=args.measure,
+        fdr=args.fdr,
     )
 
 
 def _by_profile(args: Namespace, index: Index, term: Operand) -> Neighbors:
     from nwdindex.learn.methods.profiles import Profiles, profile_neighbors
 
-    if args.measure != "nwd":
-        raise UsageError("profiles have a distance of their own, and take no --measure")
+    if args.measure != "nwd" or args.fdr is not None:
+        raise UsageError("profiles have a distance of their own, and take no --measure or --fdr")
     scope = Scope(index, args.unit or Profiles.default_unit, args.n)
     ranked = profile_neighbors(index, term, top=args.top, min_count=args.min_count, unit=scope.unit)
     return ranked_elsewhere(scope, term, "profile", ranked)
