@@ -9,7 +9,7 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from benchmarks.speed import analyses, builds, dense_kernel, pubmed, queries, report
+from benchmarks.speed import analyses, builds, dense_kernel, outputs, pubmed, queries, report
 from benchmarks.speed.corpora import Corpora
 from benchmarks.speed.timing import SLOW_SECONDS, Row, Timer
 
@@ -21,6 +21,7 @@ GROUPS = {
     "compile": (BUILDING, builds.first_run),
     "queries": (REAL, partial(queries.counting, large=False)),
     "analyses": (REAL, analyses.analyses),
+    "outputs": (REAL, outputs.outputs),
     "kernel": (REAL, dense_kernel.dense_kernel),
     "large": (LARGE, partial(queries.counting, large=True)),
     "growth": (LARGE, builds.growth),
