@@ -19,7 +19,7 @@ from nwdindex.corpus.recognition import (
 )
 from nwdindex.corpus.sources import DocumentSource, FileSource, StoredFile
 from nwdindex.errors import InputError, UsageError
-from nwdindex.store.manifest import MANIFEST
+from nwdindex.store.manifest import is_index
 
 PathLike = str | os.PathLike[str]
 
@@ -101,7 +101,7 @@ class _Finder:
         real = os.path.realpath(given)
         name = unicode_name(Path(os.path.normpath(Path(given).absolute())).name)
         if stat.S_ISDIR(status.st_mode):
-            if _is_index(Path(real)):
+            if is_index(Path(real)):
                 raise InputError(f"{name} is an index, not a corpus: merge joins indexes")
             self._add_folder(name, real)
         elif not stat.S_ISREG(status.st_mode):
@@ -166,7 +166,7 @@ class _Finder:
                 raise _unfinished(name)
             reason = reason_to_skip(entry.name)
             if entry.is_dir() and reason != "hidden":
-                if entry.name.endswith(".nwd") or _is_index(Path(real)):
+                if entry.name.endswith(".nwd") or is_index(Path(real)):
                     self._plan.skip(name, "an index")
                 elif self._is_new(real, name):
                     yield from self._walk(real, name + "/", sums)
@@ -180,10 +180,3 @@ class _Finder:
 
 def _unfinished(name: str) -> InputError:
     return InputError(f"{name} is an unfinished part of a dump: fetch it again, or delete it")
-
-
-def _is_index(folder: Path) -> bool:
-    if not (folder / MANIFEST).is_file():
-        return False
-    with (folder / MANIFEST).open("rb") as file:
-        return b"nwdindex" in file.read(64)

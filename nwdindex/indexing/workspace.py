@@ -25,7 +25,7 @@ _log = logging.getLogger("nwdindex")
 # A copy of the manifest that the work is about to become. If the index has that manifest, the
 # writer got past its commit, and what it left is of no use to anyone.
 _INTENT = "nwdindex.intent"
-_WORK_NAME = re.compile(r"nwdindex\..*|[0-9a-f]{16}\.\w+|[0-9a-f]{32}")
+_WORK_NAME = re.compile(r"nwdindex\..*|\.?[0-9a-f]{16}\.\w+|[0-9a-f]{32}")
 
 
 class Workspace:
@@ -47,16 +47,18 @@ class Workspace:
     def commit(self, manifest: Manifest, new_files: Iterable[Path]) -> None:
         """Move synced files into the index, and make the manifest name them."""
         content = manifests.encode(manifest)
-        disk.replace_file(self.folder / _INTENT, content)
+        with disk.replacing(self.folder / _INTENT) as intent:
+            disk.write(intent, content)
         # Whatever needs room on the disk comes before the first file leaves the work folder.
-        with disk.staged(self.folder, content) as staged:
+        with disk.replacing(self.index / MANIFEST, self.folder) as staged:
+            disk.write(staged, content)
+            disk.sync(staged)
             for path in dict.fromkeys(new_files):
                 target = self.index / path.name
                 if not target.exists():
                     self._moved_in.append(target)
                 disk.rename(path, target)
             disk.sync_folder(self.index)
-            disk.rename(staged, self.index / MANIFEST)
         disk.sync_folder(self.index)
         disk.sync_folder(self.index.resolve().parent)
 

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from nwdindex.errors import StorageError, UsageError
+from nwdindex.store import disk
 
 
 @contextmanager
@@ -18,25 +19,10 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             with Path(path).open("wb") as stream:
                 yield stream
         else:
-            with _staged(Path(os.path.realpath(path))) as stream:
+            with disk.replacing(Path(os.path.realpath(path))) as stream:
                 yield stream
-    except OSError as error:
+    except (OSError, disk.WriteError) as error:
         raise StorageError(f"cannot write {os.fspath(path)}: {error.strerror or error}") from error
-
-
-@contextmanager
-def _staged(target: Path) -> Iterator[BinaryIO]:
-    draft = target.with_name(f".nwdindex-{os.urandom(6).hex()}.part")
-    try:
-        with draft.open("xb") as stream:
-            with suppress(FileNotFoundError):
-                draft.chmod(target.stat().st_mode)
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def format_of(path: str | os.PathLike[str], endings: Collection[str], kind: str) -> str:

@@ -1,19 +1,24 @@
-"""Every operation by which an index changes on disk, so that tests can fail each in turn."""
+"""Every way in which an index or an output changes on disk, so that tests can fail each."""
 
 import contextlib
 import errno
 import filecmp
 import os
+import shutil
 import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, BinaryIO
 
 from nwdindex.errors import StorageError
 
 PARTIAL = ".partial"
 _RENAME_PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0)
+
+
+class WriteError(StorageError):
+    strerror: str | None = None
 
 
 @contextlib.contextmanager
@@ -22,7 +27,9 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise StorageError(f"{path}: cannot write: {error.strerror or error}") from error
+        failure = WriteError(f"{path}: cannot write: {error.strerror or error}")
+        failure.strerror = error.strerror
+        raise failure from error
 
 
 def write(file: IO[bytes], data: Any) -> None:
@@ -90,10 +97,10 @@ def replace(source: Path, target: Path) -> None:
 
 
 @contextlib.contextmanager
-def scratch_file(folder: Path) -> Iterator[IO[bytes]]:
-    """A new file, which is removed unless the block renames it."""
-    path = folder / (os.urandom(8).hex() + PARTIAL)
-    with writing(path):
+def scratch_file(folder: Path) -> Iterator[BinaryIO]:
+    """A new file, which is removed unless the block renames it. Builds pass over its name."""
+    path = folder / f".{os.urandom(8).hex()}{PARTIAL}"
+    with writing(folder):
         file = path.open("xb")
     try:
         yield file
@@ -105,16 +112,15 @@ def scratch_file(folder: Path) -> Iterator[IO[bytes]]:
 
 
 @contextlib.contextmanager
-def staged(folder: Path, data: bytes) -> Iterator[Path]:
-    """A synced file of `data`, which is removed unless the block renames it."""
-    with scratch_file(folder) as file:
-        write(file, data)
+def replacing(target: Path, folder: Path | None = None) -> Iterator[BinaryIO]:
+    """A file that takes the place of `target` in one step, if the block ends without an error.
+
+    Until then it lies in `folder`, or beside the target.
+    """
+    with scratch_file(folder or target.parent) as file:
+        with contextlib.suppress(OSError):
+            shutil.copymode(target, file.name)
+        yield file
         sync(file)
         close(file)
-        yield Path(file.name)
-
-
-def replace_file(target: Path, data: bytes) -> None:
-    """Put `data` at `target` in one step."""
-    with staged(target.parent, data) as path:
-        rename(path, target)
+        rename(Path(file.name), target)

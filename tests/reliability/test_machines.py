@@ -79,7 +79,8 @@ def test_macos_is_told_to_reach_the_disk(tmp_path, monkeypatch):
     fcntl = SimpleNamespace(F_FULLFSYNC=51, fcntl=lambda descriptor, order: told.append(order))
     monkeypatch.setitem(sys.modules, "fcntl", fcntl)
     monkeypatch.setattr(disk, "sys", SimpleNamespace(platform="darwin"))
-    disk.replace_file(tmp_path / "file", b"data")
+    with disk.replacing(tmp_path / "file") as file:
+        file.write(b"data")
     assert told == [51]
 
 
