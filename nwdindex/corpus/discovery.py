@@ -32,14 +32,15 @@ class Plan:
         self.sources: list[Source] = []
         self.total_bytes: int | None = 0
         """Stored bytes, unless a source's size is unknown."""
-        self.skipped_files: list[tuple[str, str]] = []
-        """Names and reasons. It grows while sources are read."""
-        self._skipped: set[tuple[str, str]] = set()
+        self._skipped: list[tuple[str, str]] = []
 
     def skip(self, name: str, reason: str) -> None:
-        if (name, reason) not in self._skipped:
-            self._skipped.add((name, reason))
-            self.skipped_files.append((name, reason))
+        self._skipped.append((name, reason))
+
+    @property
+    def skipped_files(self) -> list[tuple[str, str]]:
+        """Names and reasons. More are known once the sources have been read."""
+        return list(dict.fromkeys(chain(self._skipped, *(s.skipped for s in self.sources))))
 
 
 def discover(
@@ -125,7 +126,7 @@ class _Finder:
 
     def _add_source(self, name: str, files: list[StoredFile]) -> None:
         plan = self._plan
-        plan.sources.append(FileSource(name, files, self._options, plan.skip))
+        plan.sources.append(FileSource(name, files, self._options))
         if files[0].size is None:
             plan.total_bytes = None
         elif plan.total_bytes is not None:

@@ -37,7 +37,7 @@ class Reading:
         if size > MAX_DOCUMENT_BYTES:
             raise too_large(place)
         if size > self.largest_record:
-            self.require(_COPIES * size, f"{place}: a record of {format_size(size)}")
+            self.require(_COPIES * size, f"{place}: a record of {format_size(size)}", size)
 
     def check_unfinished(self, size: int, place: str) -> None:
         """For a record whose end is not in sight, ask for enough to read the largest."""
@@ -45,11 +45,11 @@ class Reading:
             raise too_large(place)
         if size > self.largest_record:
             purpose = f"{place}: a record of over {format_size(self.largest_record)}"
-            self.require(_COPIES * MAX_DOCUMENT_BYTES, purpose)
+            self.require(_COPIES * MAX_DOCUMENT_BYTES, purpose, MAX_DOCUMENT_BYTES)
 
-    def require(self, size: int, purpose: str) -> None:
+    def require(self, size: int, purpose: str, record: int = 0) -> None:
         if size > self.memory:
-            raise ReadingMemoryError(purpose, size, self.memory)
+            raise ReadingMemoryError(purpose, size, self.memory, record)
 
 
 def too_large(place: str) -> LimitError:

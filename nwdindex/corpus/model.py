@@ -24,9 +24,11 @@ Progress = Callable[[int], None]
 class ReadingMemoryError(LimitError):
     """One record, or a decoder's window, does not fit in the memory that reading may use."""
 
-    def __init__(self, purpose: str, needed: int, allowed: int) -> None:
-        super().__init__(purpose, needed, allowed)
+    def __init__(self, purpose: str, needed: int, allowed: int, record: int = 0) -> None:
+        super().__init__(purpose, needed, allowed, record)
         self.purpose, self.needed, self.allowed = purpose, needed, allowed
+        self.record = record
+        """The size of the record, if it is one that does not fit."""
 
     def __str__(self) -> str:
         return (
@@ -126,6 +128,9 @@ class Split(Protocol):
 
 class Source(Protocol):
     """A file, a run of small files, standard input or an iterable of documents."""
+
+    skipped: list[tuple[str, str]]
+    """The files in it that turned out, on reading, to hold no documents: names and reasons."""
 
     @property
     def name(self) -> str:

@@ -2,7 +2,7 @@
 
 import hashlib
 import sys
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,22 +54,19 @@ def _ignore(*_: object) -> None:
 class FileSource:
     """One file, or a run of a folder's small files, which share chunks and one record."""
 
-    def __init__(
-        self,
-        name: str,
-        files: Sequence[StoredFile],
-        options: ReadOptions,
-        skip: Callable[[str, str], None],
-    ) -> None:
+    def __init__(self, name: str, files: Sequence[StoredFile], options: ReadOptions) -> None:
         self.name = name
         self.files = files
         self._options = options
-        self._skip = skip
+        self.skipped: list[tuple[str, str]] = []
         self._record: SourceRecord | None = None
 
     def chunks(self, jobs: int, progress: Progress, memory: int) -> Iterator[Chunk]:
         reading = Reading(self._options, jobs, memory, self._skip)
         return bundled(self._read_all(reading, progress, parse=True))
+
+    def _skip(self, name: str, reason: str) -> None:
+        self.skipped.append((name, reason))
 
     def _read_all(self, reading: Reading, progress: Progress, parse: bool) -> Iterator[Chunk]:
         if len(self.files) == 1:
@@ -119,7 +116,7 @@ class WholeFiles:
 
     def chunks(self, jobs: int, progress: Progress, memory: int) -> Iterator[Chunk]:
         # The client learns of skipped files from `Source.digest`.
-        return FileSource("", self.files, self.options, _ignore).chunks(jobs, progress, memory)
+        return FileSource("", self.files, self.options).chunks(jobs, progress, memory)
 
 
 class DocumentSource:
@@ -129,6 +126,7 @@ class DocumentSource:
 
     def __init__(self, documents: Iterable[object], options: ReadOptions) -> None:
         self._documents = documents
+        self.skipped: list[tuple[str, str]] = []
         self._options = options
         self._digest = hashlib.sha256()
         self._size = 0

@@ -31,8 +31,12 @@ _WITH_COMPILER = 512 * _MB
 """With less memory than this, another process has to compile the kernels."""
 _WORKER = 136 * _MB
 """One worker: its task's input, and the fullest run that it can make of it."""
-_QUEUE = 72 * _MB
-"""The input of the two tasks that are read ahead when there are several workers."""
+_TASK = 36 * _MB
+"""The input of one task, which a reader holds until a worker is free."""
+_QUEUE = 2 * _TASK
+"""What is read ahead when there are several workers: a task, and a decoder's blocks."""
+_READER = 192 * _MB
+"""The least share that makes a further reader worth having."""
 _LEAST_READING = 16 * _MB
 _MOST_READING = 2200 * _MB
 """No reader needs more than this, the largest zstd window."""
@@ -101,6 +105,14 @@ class Budget:
         return self._spare - self.jobs * _WORKER - _QUEUE * (self.jobs > 1)
 
     @property
+    def readers(self) -> int:
+        """How many sources may be read at once."""
+        return max(min(self.jobs, self.for_reading // _READER), 1)
+
+    def for_each_reader(self, readers: int) -> int:
+        return self.for_reading // readers - _TASK * (readers > 1)
+
+    @property
     def is_tight(self) -> bool:
         """Whether workers must hand freed memory back to the system, which slows them down."""
         return self.for_reading < self.jobs * _WORKER
@@ -148,13 +160,8 @@ class Budget:
         try:
             yield
         except ReadingMemoryError as error:
-            # A record, which readers hold four times, has to be indexed next.
-            needed = error.needed
-            record = needed // 4 if "a record of" in error.purpose else 0
-            self._require(
-                error.purpose,
-                lambda b: b.for_reading >= needed and b._can_index(record),
-            )
+            needed, record = error.needed, error.record  # a record has to be indexed next
+            self._require(error.purpose, lambda b: b.for_reading >= needed and b._can_index(record))
             raise
 
     def _require(self, work: str, fits: Callable[["Budget"], bool]) -> None:

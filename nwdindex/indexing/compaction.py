@@ -1,14 +1,19 @@
 """Many runs or segments to as few as the limits allow."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import xxhash
 
+from nwdindex import machine
 from nwdindex.errors import DamagedIndexError
 from nwdindex.indexing.budget import Budget, release_freed_memory
+from nwdindex.indexing.contents import resolved
 from nwdindex.indexing.progress import Advance, progress_bar
 from nwdindex.kernels.arrays import I64s
 from nwdindex.segment import layout
@@ -18,6 +23,7 @@ from nwdindex.segment.writer import Part, write_segment
 from nwdindex.store import disk
 from nwdindex.store.manifest import SEGMENT_SUFFIX
 from nwdindex.version import __version__
+from nwdindex.workers import Cluster
 
 FAN_IN = 128
 """Segments merged at once. Each holds a file descriptor, and macOS grants 256."""
@@ -42,17 +48,33 @@ def split_tail(old: list[Part], new: list[Part]) -> tuple[list[Part], list[Part]
 
 
 def compact(
-    parts: Sequence[Part], columns: Sequence[str], work: Path, budget: Budget, progress: bool
+    parts: Sequence[Part],
+    columns: Sequence[str],
+    work: Path,
+    budget: Budget,
+    progress: bool,
+    cluster: Cluster | None = None,
 ) -> list[Part]:
     """Merge consecutive parts into synced files under `work`."""
     groups = _groups(parts)
+    for group in groups:
+        _threads_for(group, budget)  # to refuse before any work is done
     total = sum(_positions_moved(group) for group in groups)
-    threads = [_threads_for(group, budget) for group in groups]
     with progress_bar(progress, "Merging", total, " tokens") as advance:
-        return [
-            _merge(group, columns, work, jobs, advance)
-            for group, jobs in zip(groups, threads, strict=True)
+        if cluster is None:
+            here = partial(_write, budget=budget, advance=advance)
+            return [_merge(group, columns, work, here, advance) for group in groups]
+
+        there = partial(cluster.submit, _write_on_worker, budget.memory)
+        started = [
+            _merge(list(map(resolved, group)), columns, work.resolve(), there, lambda amount: None)
+            for group in groups
         ]
+        results = []
+        for group, part in zip(groups, started, strict=True):
+            results.append(part if isinstance(part, Part) else cluster.result(part))
+            advance(_positions_moved(group))
+        return results
 
 
 def _weights(parts: Sequence[Part]) -> I64s:
@@ -94,29 +116,58 @@ def _positions_moved(parts: list[Part]) -> int:
     return sum(part.positions for part in parts) + sum(map(_positions_moved, _shares(parts)))
 
 
+@dataclass(frozen=True)
+class _Merge:
+    """One merge, but for its inputs."""
+
+    folder: Path
+    columns: Sequence[str]
+    is_final: bool
+    owns_inputs: bool
+
+    def finished(self) -> Part | None:
+        for path in self.folder.glob("*" + SEGMENT_SUFFIX):
+            with contextlib.suppress(DamagedIndexError):  # cut short by a power failure
+                segment = Segment(path)
+                segment.file.check()
+                return Part.of(segment)
+        return None
+
+
 def _merge(
     parts: list[Part],
     columns: Sequence[str],
     work: Path,
-    jobs: int,
+    write: Callable[[_Merge, list[Any]], Any],
     advance: Advance,
     final: bool = True,
-) -> Part:
+) -> Any:
+    """The merged part, or its future if that is what `write` gives."""
     # Files are named for their content, so this names the result of an earlier attempt.
     recipe = (__version__, [part.path.name for part in parts], columns, final)
     folder = work / xxhash.xxh3_128_hexdigest(repr(recipe).encode())
-    for path in folder.glob("*" + SEGMENT_SUFFIX):
-        with contextlib.suppress(DamagedIndexError):  # cut short by a power failure
-            finished = Segment(path)
-            finished.file.check()
-            advance(_positions_moved(parts))
-            return Part.of(finished)
-    disk.make_folder(folder)
-    halfway = [_merge(share, columns, work, jobs, advance, False) for share in _shares(parts)]
+    merge = _Merge(folder, columns, final, owns_inputs=bool(_shares(parts)))
+    if finished := merge.finished():
+        advance(_positions_moved(parts))
+        return finished
+    halfway = [_merge(share, columns, work, write, advance, False) for share in _shares(parts)]
+    return write(merge, halfway or parts)
+
+
+def _write(merge: _Merge, parts: list[Part], budget: Budget, advance: Advance) -> Part:
+    disk.make_folder(merge.folder)
     release_freed_memory()
-    inputs = [Segment(part.path) for part in halfway or parts]
-    result = write_segment(folder, merged(inputs, columns, jobs, advance), durable=final)
-    del inputs
-    for part in halfway:
-        part.path.unlink(missing_ok=True)
+    inputs = [Segment(part.path) for part in parts]
+    contents = merged(inputs, merge.columns, _threads_for(parts, budget), advance)
+    result = write_segment(merge.folder, contents, durable=merge.is_final)
+    del inputs, contents  # Windows cannot remove a mapped file
+    for part in parts if merge.owns_inputs else ():
+        with contextlib.suppress(OSError):
+            part.path.unlink()
     return result
+
+
+def _write_on_worker(memory: int, merge: _Merge, parts: list[Part]) -> Part:
+    # There are few final merges, so each takes the cores of the workers that idle beside it.
+    budget = Budget(memory, machine.cores() if merge.is_final else 1).on_this_machine()
+    return merge.finished() or _write(merge, parts, budget, lambda amount: None)

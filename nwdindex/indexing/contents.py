@@ -24,6 +24,7 @@ from nwdindex.segment.reader import Segment
 from nwdindex.segment.writer import Part
 from nwdindex.store.manifest import Manifest, SourceEntry
 from nwdindex.store.paged import PagedFile
+from nwdindex.workers import Cluster
 
 
 def source_entries(records: Iterable[SourceRecord], documents: Iterable[int]) -> list[SourceEntry]:
@@ -31,6 +32,17 @@ def source_entries(records: Iterable[SourceRecord], documents: Iterable[int]) ->
         SourceEntry(name=r.name, format=r.format, bytes=r.bytes, sha256=r.sha256, documents=count)
         for r, count in zip(records, documents, strict=True)
     ]
+
+
+def resolved(part: Part) -> Part:
+    """A part as a worker with another current folder can find it."""
+    return part._replace(path=part.path.resolve())
+
+
+def _less(part: Part, documents: I64s, recipe: Recipe, work: Path) -> list[Part]:
+    dropped = np.zeros(part.documents, np.bool_)
+    dropped[documents] = True
+    return [] if dropped.all() else less(part, dropped, recipe, work)
 
 
 @dataclass(frozen=True)
@@ -82,24 +94,30 @@ class Corpus:
         return zip(self.sources, itertools.pairwise(firsts), strict=True)
 
     def without(
-        self, gone: BitMap64, reason: str, recipe: Recipe, work: Path, jobs: int
+        self,
+        gone: BitMap64,
+        reason: str,
+        recipe: Recipe,
+        work: Path,
+        jobs: int,
+        cluster: Cluster | None = None,
     ) -> "Corpus":
         """The corpus less some documents. Parts that lose some are written anew, in `work`."""
         if not gone:
             return self
 
-        def rewrite(number: int) -> list[Part]:
-            part, first = self.parts[number], self._firsts[number]
-            own = list(gone & BitMap64(range(first, first + part.documents)))
-            if len(own) in (0, part.documents):
-                return [] if own else [part]
-            dropped = np.zeros(part.documents, np.bool_)
-            dropped[np.array(own) - first] = True
-            return less(part, dropped, recipe, work)
-
+        hit = {}
+        for number, (first, end) in enumerate(itertools.pairwise(self._firsts)):
+            if gone.range_cardinality(first, end):
+                hit[number] = np.fromiter(gone & BitMap64(range(first, end)), np.int64) - first
+        calls = [(resolved(self.parts[n]), own, recipe, work.resolve()) for n, own in hit.items()]
+        done = (
+            cluster.map(_less, calls) if cluster else on_threads(lambda c: _less(*c), calls, jobs)
+        )
+        anew = dict(zip(hit, done, strict=True))
         return replace(
             self,
-            parts=list(itertools.chain(*on_threads(rewrite, range(len(self.parts)), jobs))),
+            parts=[run for n, part in enumerate(self.parts) for run in anew.get(n, [part])],
             sources=[
                 {**source, "documents": source["documents"] - gone.range_cardinality(*span)}
                 for source, span in self.spans()

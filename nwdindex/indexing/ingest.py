@@ -1,11 +1,9 @@
 """Sources to runs that hold exactly the documents that count, with the record of what did not."""
 
-import contextlib
 import itertools
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from nwdindex.corpus.discovery import Plan
 from nwdindex.corpus.formats import BY_NAME
@@ -13,30 +11,29 @@ from nwdindex.corpus.recognition import format_by_name
 from nwdindex.corpus.sources import FileSource
 from nwdindex.indexing import pages
 from nwdindex.indexing.budget import Budget
-from nwdindex.indexing.cluster import connected, run_on_cluster
+from nwdindex.indexing.cluster import run_on_cluster
 from nwdindex.indexing.contents import Corpus, source_entries
 from nwdindex.indexing.copies import COPY
 from nwdindex.indexing.local import run_locally
 from nwdindex.indexing.progress import progress_bar
 from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.task import LISTED_BAD_RECORDS, Receipt
+from nwdindex.workers import Cluster
 
 UNLISTED = "bad record, beyond those listed"
 
 
 def ingest(
-    plan: Plan, recipe: Recipe, budget: Budget, work: Path, scheduler: Any, progress: bool
+    plan: Plan, recipe: Recipe, budget: Budget, work: Path, cluster: Cluster | None, progress: bool
 ) -> Corpus:
     budget = _beside(plan, budget)
-    with contextlib.ExitStack() as stack:
-        client = None if scheduler is None else stack.enter_context(connected(scheduler))
-        advance = stack.enter_context(progress_bar(progress, "Reading", plan.total_bytes))
-        if client is None:
+    with progress_bar(progress, "Reading", plan.total_bytes) as advance:
+        if cluster is None:
             numbered = ((number, source.name, source) for number, source in enumerate(plan.sources))
             receipts = run_locally(numbered, recipe, budget, work, advance)
             records = [source.record() for source in plan.sources]
         else:
-            receipts, records = run_on_cluster(client, plan.sources, recipe, budget, work, advance)
+            receipts, records = run_on_cluster(cluster, plan.sources, recipe, budget, work, advance)
 
     stale, seen = pages.find_stale(lambda: _page_tables(receipts))
     skipped = sum((Counter(receipt.skipped) for receipt in receipts), Counter[str]())
@@ -54,8 +51,9 @@ def ingest(
         [{"name": name, "reason": reason} for name, reason in plan.skipped_files],
         bad,
     )
-    corpus = corpus.without(stale, pages.OLDER_COPY, recipe, work, budget.jobs)
-    return corpus.without(corpus.copies(budget).numbers, COPY, recipe, work, budget.jobs)
+    corpus = corpus.without(stale, pages.OLDER_COPY, recipe, work, budget.jobs, cluster)
+    copies = corpus.copies(budget).numbers
+    return corpus.without(copies, COPY, recipe, work, budget.jobs, cluster)
 
 
 def _beside(plan: Plan, budget: Budget) -> Budget:

@@ -1,39 +1,134 @@
-"""Tasks on this machine: one thread cuts the sources up, and the others parse and invert."""
+"""Tasks on this machine: readers cut the sources up, and workers parse and invert.
+
+Decompressing a file is serial, so one reader would hold back many workers. So the sources are
+divided into lanes, by their sizes alone, and several lanes are read at once. No task spans two.
+"""
 
 import contextlib
-from collections.abc import Generator, Iterable
+import itertools
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from nwdindex.corpus.model import Split
+from nwdindex.corpus.model import ReadingMemoryError, Split
+from nwdindex.corpus.sources import FileSource
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.progress import Advance
 from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.task import Receipt, SourcedChunk, cut_tasks, is_oversized, run_task
-from nwdindex.machine import stream_on_threads
+
+LANE_BYTES = 32 << 20
+"""The least stored bytes of a lane. Each ends with a short task, which makes more to merge."""
+
+Numbered = tuple[int, str, Split]
+"""A source or a part of one, with the source's number and name."""
 
 
 def read_inputs(
-    sources: Iterable[tuple[int, str, Split]], budget: Budget, advance: Advance
+    sources: Iterable[Numbered], budget: Budget, advance: Advance, readers: int = 1
 ) -> Generator[SourcedChunk, None, None]:
-    """The chunks of sources or parts of them, each given with its source's number and name."""
     with budget.reading():
         for number, name, source in sources:
             # No variable may keep a chunk alive once its task has parsed it: it can be 256 MB.
             yield from map(
                 partial(SourcedChunk, number, name),
-                source.chunks(budget.jobs, advance, budget.for_reading),
+                source.chunks(budget.jobs, advance, budget.for_each_reader(readers)),
             )
 
 
 def run_locally(
-    sources: Iterable[tuple[int, str, Split]],
-    recipe: Recipe,
-    budget: Budget,
-    work: Path,
-    advance: Advance,
+    sources: Iterable[Numbered], recipe: Recipe, budget: Budget, work: Path, advance: Advance
 ) -> list[Receipt]:
-    # Closed even on failure, because a decoder may have threads of its own.
-    with contextlib.closing(read_inputs(sources, budget, advance)) as inputs:
-        run = partial(run_task, recipe=recipe, budget=budget, work=work)
-        return list(stream_on_threads(run, cut_tasks(inputs), budget.jobs, alone=is_oversized))
+    lanes = _lanes(list(sources))
+    run = partial(run_task, recipe=recipe, budget=budget, work=work)
+    if (readers := min(budget.readers, len(lanes))) > 1:
+        # What needs more than one reader's share gets all, below. Finished tasks are not redone.
+        with contextlib.suppress(ReadingMemoryError):
+            return _Shift(run, budget, advance, readers).do(lanes)
+    return _Shift(run, budget, advance, 1).do(lanes)
+
+
+def _lanes(sources: list[Numbered]) -> list[list[Numbered]]:
+    lanes: list[list[Numbered]] = []
+    size = LANE_BYTES
+    for numbered in sources:
+        source = numbered[2]
+        if not isinstance(source, FileSource) or source.files[0].size is None:
+            return [sources]  # a pipe or an iterable is read once, and by the caller's thread
+        if size >= LANE_BYTES:
+            lanes.append([])
+            size = 0
+        lanes[-1].append(numbered)
+        size += sum(file.size or 0 for file in source.files)
+    return lanes
+
+
+class _Shift:
+    """One pass over some lanes. A reader holds its next task until a worker is free."""
+
+    def __init__(
+        self,
+        run: Callable[[list[SourcedChunk]], Receipt],
+        budget: Budget,
+        advance: Advance,
+        readers: int,
+    ) -> None:
+        self._run, self._jobs, self._readers = run, budget.jobs, readers
+        self._read = partial(read_inputs, budget=budget, advance=advance, readers=readers)
+        self._workers = ThreadPoolExecutor(budget.jobs)
+        self._free = threading.Semaphore(budget.jobs)
+        self._turn = threading.Lock()
+        # Earlier lanes go on after a failure, so that the first fault is the one reported.
+        self._failed_lanes: list[int] = []
+
+    def do(self, lanes: Sequence[list[Numbered]]) -> list[Receipt]:
+        with self._workers, ThreadPoolExecutor(self._readers) as readers:
+            try:
+                started: Iterable[list[Future[Receipt]]]
+                if self._readers > 1:
+                    started = readers.map(self._start_lane, itertools.count(), lanes)
+                else:
+                    started = list(map(self._start_lane, itertools.count(), lanes))
+                return [task.result() for lane in started for task in lane]
+            finally:
+                self._failed_lanes.append(0)
+
+    def _start_lane(self, number: int, lane: list[Numbered]) -> list[Future[Receipt]]:
+        started = []
+        # Closed even on failure, because a decoder may have threads of its own.
+        with self._failing(number), contextlib.closing(self._read(lane)) as inputs:
+            tasks = cut_tasks(inputs)
+            while all(number < failed for failed in self._failed_lanes):
+                if (task := next(tasks, None)) is None:
+                    break
+                started.append(self._start(number, task))
+        return started
+
+    def _start(self, lane: int, task: list[SourcedChunk]) -> Future[Receipt]:
+        places = self._jobs if is_oversized(task) else 1
+
+        def work() -> Receipt:
+            try:
+                with self._failing(lane):
+                    return self._run(task)
+            finally:
+                self._free.release(places)
+
+        with self._turn:
+            for _ in range(places):
+                self._free.acquire()
+        if places < self._jobs:
+            return self._workers.submit(work)
+        done: Future[Receipt] = Future()  # it has the memory to itself, so nothing is read ahead
+        done.set_result(work())
+        return done
+
+    @contextlib.contextmanager
+    def _failing(self, lane: int) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self._failed_lanes.append(lane)
+            raise

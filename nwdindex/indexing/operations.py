@@ -24,6 +24,7 @@ from nwdindex.store import manifest as manifests
 from nwdindex.text.normalizer import Normalizer
 from nwdindex.text.settings import normalizer_for
 from nwdindex.wikitext.policy import POLICY_VERSION
+from nwdindex.workers import connected
 
 
 def build(
@@ -39,12 +40,12 @@ def build(
     progress: bool,
 ) -> None:
     recipe = Recipe(normalizer, text, tuple(sorted(set(options.keep_fields))), options.skip_bad)
-    with workspace(index, force=force) as work:
+    with workspace(index, force=force) as work, connected(scheduler, work.folder) as cluster:
         plan = discover(sources, options, exclude=[index])
         _prepare_kernels(budget)
-        corpus = ingest(plan, recipe, budget, work.folder, scheduler, progress)
+        corpus = ingest(plan, recipe, budget, work.folder, cluster, progress)
         _refuse_empty(corpus, work)
-        parts = compact(corpus.parts, recipe.columns, work.folder, budget, progress)
+        parts = compact(corpus.parts, recipe.columns, work.folder, budget, progress, cluster)
         commit(work, replace(corpus, parts=parts), recipe, _policy_of(corpus, options), budget.jobs)
 
 
@@ -58,7 +59,7 @@ def add(
     progress: bool,
 ) -> None:
     manifests.read(index)
-    with workspace(index, force=True) as work:
+    with workspace(index, force=True) as work, connected(scheduler, work.folder) as cluster:
         manifest = manifests.read(index)
         fields = tuple(sorted({*manifest["fields"], *options.keep_fields}))
         normalizer = normalizer_for(index, manifest["settings"])
@@ -68,7 +69,7 @@ def add(
         options = replace(options, keep_fields=fields, wikitext_policy=policy)
         plan = discover(sources, options, exclude=[index])
         _prepare_kernels(budget)
-        new = ingest(plan, recipe, budget, work.folder, scheduler, progress)
+        new = ingest(plan, recipe, budget, work.folder, cluster, progress)
         _refuse_empty(new, work)
         with work.final_refusals():
             copies = refuse_overlap(old, str(index), new, "the input", budget)
@@ -76,7 +77,7 @@ def add(
         new = new.without(copies, COPY, recipe, work.folder, budget.jobs)
         kept, tail = split_tail(old.parts, new.parts)
         tail = upgraded(tail, recipe, work.folder, budget.jobs, progress)
-        parts = kept + compact(tail, recipe.columns, work.folder, budget, progress)
+        parts = kept + compact(tail, recipe.columns, work.folder, budget, progress, cluster)
         commit(work, replace(old + new, parts=parts), recipe, policy, budget.jobs)
 
 

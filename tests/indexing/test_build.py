@@ -1,10 +1,14 @@
 """What a build indexes, and that its files depend on nothing else."""
 
 import random
+import threading
 
 import pytest
+import zstandard
 
 import nwdindex
+from nwdindex.corpus.sources import FileSource
+from nwdindex.errors import InputError
 from nwdindex.indexing import ingest, pages, run, task
 from tests.support import corpus, small
 
@@ -102,3 +106,29 @@ def test_bad_records_past_the_limit_are_counted(tmp_path, monkeypatch):
         True
     ] * 5
     assert (info["documents"], info["skipped"]) == (200, {ingest.UNLISTED: 195})
+
+
+def test_files_are_read_side_by_side_and_the_first_fault_is_named(tmp_path, monkeypatch):
+    good = small.write_jsonl(tmp_path / "a.jsonl", small.documents(1, 60))
+    good.write_text(good.read_text() + "{late\n")
+    sources = [good, corpus.write(tmp_path / "b.jsonl", "{early\n")]
+    meeting, chunks = threading.Barrier(2, timeout=60), FileSource.chunks
+
+    def once_both_are_open(*arguments):
+        meeting.wait()
+        return chunks(*arguments)
+
+    monkeypatch.setattr(FileSource, "chunks", once_both_are_open)
+    with pytest.raises(InputError, match=r"a\.jsonl, line 61"):
+        nwdindex.build(sources, tmp_path / "index", jobs=2)
+
+
+def test_a_source_that_needs_more_than_one_readers_share(tmp_path):
+    packer = zstandard.ZstdCompressor(
+        compression_params=zstandard.ZstdCompressionParameters(
+            window_log=30, hash_log=10, chain_log=10
+        )
+    ).compressobj()
+    wide = corpus.write(tmp_path / "a.txt.zst", packer.compress(b"hay") + packer.flush())
+    sources = [wide, corpus.write(tmp_path / "b.txt", "barn")]
+    assert nwdindex.build(sources, tmp_path / "index", jobs=2).total() == 2

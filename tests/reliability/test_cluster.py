@@ -13,8 +13,10 @@ from dataclasses import dataclass
 import pytest
 
 import nwdindex
+from nwdindex import workers
+from nwdindex.corpus.sources import FileSource
 from nwdindex.errors import InputError, NwdIndexError, StorageError
-from nwdindex.indexing import cluster, task
+from nwdindex.indexing import cluster, compaction, contents, task
 from tests.support import corpus, small
 
 distributed = pytest.importorskip("distributed")
@@ -55,10 +57,10 @@ def dask(tmp_path_factory):
             with contextlib.suppress(FileNotFoundError, json.JSONDecodeError):
                 address = json.loads(card.read_text())["address"]
         options = ["--no-nanny", "--nthreads", "1", "--local-directory", folder]
-        workers = [start("worker", address, *options) for _ in range(2)]
+        started = [start("worker", address, *options) for _ in range(2)]
         client = stack.enter_context(distributed.Client(address, set_as_default=False))
         client.wait_for_workers(2, timeout=120)
-        yield Cluster(address, client, scheduler, workers)
+        yield Cluster(address, client, scheduler, started)
 
 
 @pytest.fixture
@@ -72,6 +74,7 @@ def sources(tmp_path, monkeypatch):
     for document in small.documents(3, 40):
         corpus.write(tmp_path / "folder" / f"{document.id}.txt", document.text)
     corpus.write(tmp_path / "folder" / ".hidden", "left out")
+    corpus.write(tmp_path / "folder" / "binary", bytes(range(256)))
     return [
         corpus.write(tmp_path / "wiki.xml.bz2", b"".join(streams)),
         tmp_path / "rows.parquet",
@@ -90,16 +93,21 @@ def assert_as_local(index, sources):
 def test_workers_read_the_splits_of_each_kind(dask, sources, tmp_path, monkeypatch):
     submitted, submit = [], dask.client.submit
 
-    def noting(function, version, part, *rest, **options):
-        submitted.append(part[0])
-        return submit(function, version, part, *rest, **options)
+    def noting(entry, version, folder, function, *arguments, **options):
+        submitted.append((function.__name__, arguments[0]))
+        return submit(entry, version, folder, function, *arguments, **options)
 
     with monkeypatch.context() as patch:
         patch.setattr(dask.client, "submit", noting)
-        patch.setattr(cluster, "warm_up", lambda: None)
-        patch.setattr(task, "_invert", None)  # the client itself indexes nothing
+        # The client itself hashes, indexes, rewrites and merges nothing.
+        patch.setattr(FileSource, "_read_all", None)
+        patch.setattr(task, "_invert", None)
+        patch.setattr(contents, "less", None)
+        patch.setattr(compaction, "merged", None)
+        patch.setattr(compaction, "FAN_IN", 8)
         index = nwdindex.build(sources, tmp_path / "index", scheduler=dask.client)
-    assert [submitted.count(source) > 2 for source in range(4)] == [True, True, True, False]
+    assert [submitted.count(("_index", source)) > 2 for source in range(4)] == [1, 1, 1, 0]
+    assert [name for name, _ in submitted].count("_write_on_worker") > 2
     assert dask.client.status == "running"
     assert_as_local(index, sources)
 
@@ -125,13 +133,13 @@ def test_bad_input_on_a_worker(dask, tmp_path):
 
 def test_a_worker_of_another_version_or_file_system(tmp_path):
     with pytest.raises(NwdIndexError, match=r"the client has 0\.0\.0"):
-        cluster.index_split("0.0.0", None, None, None, tmp_path)
+        workers.on_worker("0.0.0", tmp_path, print)
     with pytest.raises(StorageError, match="shared file system"):
-        cluster.index_split(cluster.__version__, None, None, None, tmp_path / "not mounted")
+        workers.on_worker(nwdindex.__version__, tmp_path / "not mounted", print)
 
 
 def test_no_scheduler_answers(tmp_path, monkeypatch):
-    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.3)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
@@ -163,7 +171,7 @@ def test_a_worker_is_killed_midway(dask, sources, tmp_path):
 
 
 def test_the_scheduler_is_killed_midway(dask, sources, tmp_path, monkeypatch):
-    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 1)
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 1)
     kill_at_third_rename(dask, dask.workers[1], dask.scheduler)
     dask.client.close()
     with pytest.raises(NwdIndexError, match="the cluster failed"):

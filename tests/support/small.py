@@ -6,7 +6,7 @@ import random
 import nwdindex
 from nwdindex.analysis.base import searcher_of
 from nwdindex.corpus import batches, inputs
-from nwdindex.indexing import compaction, task
+from nwdindex.indexing import compaction, local, task
 from nwdindex.segment import layout
 from tests.support import corpus
 from tests.support.model import Model
@@ -21,6 +21,7 @@ def shrink(patch, *, chunk=1024, fan_in=3, positions=2000):
     patch.setattr(inputs, "CHUNK_BYTES", chunk)
     patch.setattr(batches, "CHUNK_BYTES", chunk)
     patch.setattr(task, "TASK_BYTES", 1)
+    patch.setattr(local, "LANE_BYTES", 1)
     patch.setattr(compaction, "FAN_IN", fan_in)
     patch.setattr(layout, "MAX_POSITIONS", positions)
 
