@@ -23,7 +23,8 @@ class Ranking(NamedTuple):
     q: Floats | None = None
 
     def take(self, rows: list[int]) -> "Ranking":
-        return self._make(None if column is None else column[rows] for column in self)
+        columns: list[Any] = [None if column is None else column[rows] for column in self]
+        return Ranking(*columns)
 
 
 @dataclass(frozen=True)

@@ -6,20 +6,22 @@ import numpy as np
 
 from nwdindex.analysis.scope import Ints, Operand, Scope
 from nwdindex.output.text import shorten
+from nwdindex.search.expression import Term
+from nwdindex.search.searcher import Searcher
 from nwdindex.search.unit import DOCUMENT
 
-_SMALLER_UNITS = ("passage:200", "passage:50", "sentence", "passage:10", "passage:4", "passage:2")
+_PASSAGE_SIZES = (200, 100, 50, 20, 10, 4, 2)
 _ROOMY_SHARE = 1 / 3
 _MOST_NAMED = 3
 
 
 def notes_on(scope: Scope, operands: Sequence[Operand], f: Ints | Sequence[int]) -> list[str]:
-    """A note if any operand is in most documents, with the largest unit in which none is common."""
+    """A note if any operand is in most documents, with a unit by which none is common."""
     if scope.unit != DOCUMENT:
         return []
     searcher = scope.searcher
     documents = searcher.total()
-    places = np.flatnonzero(2 * np.asarray(f) > documents)
+    places = np.flatnonzero(2 * np.asarray(f) > documents).tolist()
     common = list(dict.fromkeys(operands[place] for place in places))
     if not common:
         return []
@@ -27,13 +29,25 @@ def notes_on(scope: Scope, operands: Sequence[Operand], f: Ints | Sequence[int])
     if len(common) > _MOST_NAMED:
         named += f" and {len(common) - _MOST_NAMED:,} more"
     verb, whose = ("is", "its") if len(common) == 1 else ("are", "their")
-    advice = "no smaller unit does much better"
-    for unit in _SMALLER_UNITS:
-        if searcher.frequencies(common, unit=unit).max() <= _ROOMY_SHARE * searcher.total(
-            unit=unit
-        ):
-            advice = f"the unit {unit} would serve"
-            break
+    unit = _unit_that_serves(searcher, common)
+    advice = f"the unit {unit} would serve" if unit else "no smaller unit does much better"
     return [
         f"{named} {verb} in most documents, so {whose} distances by document say little: {advice}"
     ]
+
+
+def _unit_that_serves(searcher: Searcher, common: list[Operand]) -> str | None:
+    # Counting such common terms by passage costs many times the answer that the note is about.
+    # But a word with a share r of the tokens is in at most a share K·r of the passages.
+    terms = [searcher.analyze(term) for term in common if isinstance(term, str | Term)]
+    rates = [searcher.token_share(tokens[0]) for tokens in terms if len(tokens) == 1]
+    bounded = len(rates) == len(common) and all(rates) and searcher.selected is None
+    for size in _PASSAGE_SIZES if bounded else ():
+        if size * max(rates) <= _ROOMY_SHARE:
+            return f"passage:{size}"
+    for unit in (f"passage:{size}" for size in _PASSAGE_SIZES):
+        if searcher.frequencies(common, unit=unit).max() <= _ROOMY_SHARE * searcher.total(
+            unit=unit
+        ):
+            return unit
+    return None

@@ -56,7 +56,7 @@ def _total(text: str) -> int | float | str:
 
 
 def add_number(
-    parser: ArgumentParser, usage: str, purpose: str, default: int | None = None, least: int = 1
+    parser: _ActionsContainer, usage: str, purpose: str, default: int | None = None, least: int = 1
 ) -> None:
     """A whole-number option. `usage` is its flag and placeholder, such as `--top K`."""
     flag, placeholder = usage.split()

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from nwdindex.errors import InputError
+from nwdindex.errors import InputError, option
 
 PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
 _HYPONYM_POINTERS = ("~", "~i")
@@ -26,7 +26,8 @@ def data_files(folder: str | os.PathLike[str]) -> dict[str, Path]:
     for path in paths.values():
         if not path.is_file():
             raise InputError(
-                f"{path} is missing: name the folder of WordNet's data files with --wordnet "
+                f"{path} is missing: name the folder of WordNet's data files "
+                f"with {option('wordnet')} "
                 "(Debian's package is wordnet-base)"
             )
     return paths

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nwdindex.errors import DamagedIndexError, UsageError
+from nwdindex.errors import DamagedIndexError, UsageError, option
 from nwdindex.kernels.arrays import I32s
 from nwdindex.search.unit import Unit
 from nwdindex.segment.reader import Segment
@@ -67,7 +67,8 @@ class Snapshot:
         if name not in self.manifest["fields"]:
             kept = ", ".join(self.manifest["fields"]) or "none"
             raise UsageError(
-                f"the index has no field {name!r} (it has: {kept}): build with --keep-field {name}"
+                f"the index has no field {name!r} (it has: {kept}): "
+                f"build with {option('keep_fields', [name])}"
             )
         if name not in self._fields:
             column = field_column(name)

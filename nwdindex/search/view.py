@@ -74,6 +74,12 @@ class View:
         files = {segment.file.path: segment.file.size for segment in self._snapshot.segments}
         return {**manifest, "segments": len(self._snapshot.segments), "bytes": sum(files.values())}
 
+    def token_share(self, token: str) -> float:
+        """The share of the whole index's tokens that are this one, from the dictionary alone."""
+        entries = (segment.find(token.encode()) for segment in self._snapshot.segments)
+        occurrences = sum(entry.occurrences for entry in entries if entry)
+        return occurrences / max(1, self._snapshot.manifest["tokens"])
+
     def _narrowed(self, documents: Flags) -> Self:
         view = copy.copy(self)
         view._scope = documents if self._scope is None else documents & self._scope

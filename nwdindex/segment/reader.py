@@ -22,6 +22,7 @@ class Entry(NamedTuple):
     documents: int
     offset: int
     size: int
+    occurrences: int
 
 
 def _varint(data: memoryview, at: int) -> tuple[int, int]:
@@ -113,7 +114,7 @@ class Segment:
             size, at = (4 * documents, at) if short else _varint(data, at)
             for _ in self.counted_units if repeats else ():
                 _, at = _varint(data, at)
-            yield Entry(term, documents, offset, size)
+            yield Entry(term, documents, offset, size, documents + repeats)
             offset += size
 
     def first_term(self, block: int) -> bytes:

@@ -98,8 +98,10 @@ def test_terms_in_most_documents_get_a_note_with_a_unit_that_serves(tmp_path):
     ):
         (note,) = result.to_dict()["notes"]
         assert note.startswith("'war', 'peace' are in most documents")
-        assert "passage:200" in note
+        unit = note.split()[-3]
+        assert index.count("war", unit=unit) <= index.total(unit=unit) / 3
         assert note in repr(result)
     assert index.distance(*terms, unit="passage:200").notes == []
+    assert "passage:200" in index.distance("war and", "peace").notes[0]
     assert index.distance("rare", "thing").notes == []
     assert "no smaller unit" in index.distance("so", "war").notes[0]
