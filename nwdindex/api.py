@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 Verb = TypeVar("Verb", bound=Callable[..., Any])
 PathLike = str | os.PathLike[str]
 if TYPE_CHECKING:
-    Sources = PathLike | Iterable[PathLike] | Iterable[Document]
+    # The frames of pandas and polars are iterable too.
+    Sources = PathLike | Iterable[PathLike] | Iterable[Document] | Iterable[Any]
 
 
 def open(path: PathLike) -> Index:
@@ -49,13 +50,14 @@ def build(
     wikitext_policy: int | None = None,
     skip_bad: bool = False,
 ) -> Index:
-    """Index files, folders or an iterable of `Document`, and open the result.
+    """Index files, folders, a frame or documents, and open the result.
 
     After an interruption, the same call goes on from finished work.
 
     Args:
-        sources: A path, or an iterable of paths or of `Document`. A path is a file, an archive
-            or a folder.
+        sources: A path or an iterable of paths, each a file, a pattern, an archive or a folder.
+            Or the documents themselves: a frame or Series of pandas or polars, or an iterable of
+            dicts, of `Document` or of strings that cannot be mistaken for paths.
         path: The folder to write.
         jobs: The number of cores to use; all by default.
         memory: The most memory to use, all workers together, in bytes or as "512M".
@@ -72,6 +74,7 @@ def build(
         title_field: The key or column that holds the title; by default "title".
         id_field: The key or column that holds the id; by default "id" or a like name.
         keep_fields: Other keys or columns to store, for `select(where=...)` and `distance_by`.
+            By default none, but all the fields of `Document`s.
         split: "line" or "paragraph", to make each of those in a text file a document.
         namespaces: The wiki namespaces to read; 0 is the articles.
         wikitext_policy: 1, to read wikitext as the first release did; by default the newest.

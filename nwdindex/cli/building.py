@@ -1,5 +1,6 @@
 """The options of the commands that read a corpus or write an index."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import fields
 from typing import Any
@@ -16,6 +17,11 @@ def _namespaces(text: str) -> tuple[int, ...]:
         return tuple(int(number) for number in text.split(","))
     except ValueError:
         raise ArgumentTypeError(f"{text!r} is not a list of numbers, such as 0,14") from None
+
+
+def _names(text: str) -> list[str]:
+    """A comma with a space after it is part of a name, as in `City, State`."""
+    return [name for name in re.split(r",(?! )", text) if name] or [text]
 
 
 def _memory(text: str) -> str:
@@ -50,9 +56,10 @@ def add_sources(parser: ArgumentParser) -> None:
         "--keep-field",
         dest="keep_fields",
         metavar="NAME",
-        action="append",
+        type=_names,
+        action="extend",
         default=[],
-        help="store this key or column, for --where and --by (may be repeated)",
+        help="store these keys or columns, for --where and --by (as year,party, or repeated)",
     )
     group.add_argument(
         "--split",

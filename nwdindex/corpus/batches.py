@@ -1,15 +1,16 @@
 """Filling batches, and chunks made of batches or of other chunks."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
-import orjson
+import msgspec
 
 from nwdindex.corpus.inputs import too_large
 from nwdindex.corpus.model import CHUNK_BYTES, MAX_DOCUMENT_BYTES, Batch, Chunk, ReadOptions
-from nwdindex.errors import InputError
+from nwdindex.errors import InputError, option
 
 # What Python's objects add to the bytes of a document, a kept value and a small file's chunk.
 _DOCUMENT_OVERHEAD = 130
@@ -44,6 +45,8 @@ class BatchBuilder:
         if size > MAX_DOCUMENT_BYTES:
             raise too_large(f"{self.name}, document {as_text(id)[:80]}")
         self.size += size + len(label) + _DOCUMENT_OVERHEAD
+        if fields and not fields.keys() <= batch.offered.keys():
+            batch.offer(name for name, value in fields.items() if value is not None)
         batch.ids.append(label)
         batch.titles.append(heading)
         batch.texts.append(body)
@@ -58,7 +61,8 @@ class BatchBuilder:
 
     def reject_message(self, message: str) -> None:
         if not self.options.skip_bad:
-            raise InputError(f"{message} (--skip-bad goes on without such records)") from None
+            advice = f"{option('skip_bad', True)} goes on without such records"
+            raise InputError(f"{message} ({advice})") from None
         self.batch.bad.append(message)
         self.size += len(message)
 
@@ -66,11 +70,18 @@ class BatchBuilder:
     def full(self) -> bool:
         return self.size >= CHUNK_BYTES
 
-    def take(self) -> Chunk:
+    def take(self) -> "Parsed":
         """What was added so far, for formats that have to be parsed to be cut."""
         chunk = Parsed(self.batch, self.size)
         self.batch, self.size = Batch(fields={field: [] for field in self.batch.fields}), 0
         return chunk
+
+
+def memory_of(batch: Batch) -> int:
+    """What a `BatchBuilder` would count for it."""
+    columns = (batch.ids, batch.titles, batch.texts, *batch.fields.values())
+    overhead = _DOCUMENT_OVERHEAD + _VALUE_OVERHEAD * len(batch.fields)
+    return sum(sum(map(len, column)) for column in columns) + overhead * len(batch.ids)
 
 
 def _surrogate(code: int) -> str:
@@ -79,27 +90,55 @@ def _surrogate(code: int) -> str:
     return f"\\u{code:04x} is half a surrogate pair, which is no character"
 
 
+def is_missing(value: object) -> bool:
+    """None, or one of the ways in which pandas says the same."""
+    if isinstance(value, float):
+        return value != value
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
+
+
 def as_text(value: object) -> str:
-    """An id, title or kept field as text, spelled alike whatever format it came from."""
+    """An id, title or kept field as text, spelled alike whatever format it came from.
+
+    A list becomes a JSON array, from which `as_list` gets its items back.
+    """
     if isinstance(value, str):
         return value
-    if value is None:
+    if is_missing(value):
         return ""
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, float):
         # A column of whole numbers with one missing value is saved as floats.
-        return "" if math.isnan(value) else str(int(value) if value.is_integer() else value)
+        return str(int(value) if value.is_integer() else value)
     if isinstance(value, bytes):
         return value.decode(errors="surrogateescape")
     if isinstance(value, date):
         return value.isoformat()
+    if isinstance(value, set | frozenset):
+        value = sorted(value, key=str)
     if isinstance(value, list | tuple | dict):
         try:
-            return orjson.dumps(value, default=str).decode()
-        except TypeError as error:
+            return msgspec.json.encode(value, enc_hook=_plain).decode()
+        except RecursionError:
+            raise BadRecordError("a field is nested too deeply to be kept") from None
+        except (TypeError, ValueError) as error:
             raise BadRecordError(f"a field cannot be written as text: {error}") from None
-    return str(value)
+    return as_text(plain) if isinstance(plain := _plain(value), list | bool | float) else str(value)
+
+
+def _plain(value: Any) -> object:
+    if isinstance(value, date) or is_missing(value):
+        return as_text(value) or None
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def as_list(text: str) -> list[str]:
+    """The items of a kept value that was a list, each as text; else the value, if there is one."""
+    if text.startswith("["):
+        with suppress(ValueError, RecursionError):
+            return list(filter(None, map(as_text, msgspec.json.decode(text))))
+    return [text] if text else []
 
 
 @dataclass(frozen=True)
@@ -138,6 +177,7 @@ def joined(batches: Iterable[Batch]) -> Batch:
         if batch.skipped:
             whole.skipped.update(batch.skipped)
         whole.bad += batch.bad
+        whole.offer(batch.offered)
     return whole
 
 

@@ -1,95 +1,103 @@
 """From what the user named to sources, in a fixed order."""
 
+import glob
 import os
+import re
 import stat
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
+from itertools import groupby, takewhile
 from pathlib import Path
 
 from nwdindex.corpus.checksums import promised_sums
 from nwdindex.corpus.containers.archives import unicode_name
 from nwdindex.corpus.containers.decoding import check_encoding
 from nwdindex.corpus.formats import FORMATS
-from nwdindex.corpus.model import SPLITS, Document, ReadOptions, Source
+from nwdindex.corpus.model import SPLITS, ReadOptions
+from nwdindex.corpus.objects import Objects, ObjectSource, mixed_sources, objects_or_paths
+from nwdindex.corpus.plan import Plan
 from nwdindex.corpus.recognition import (
     format_by_name,
     is_dump_metadata,
     is_unfinished_dump,
     reason_to_skip,
 )
-from nwdindex.corpus.sources import DocumentSource, FileSource, StoredFile
-from nwdindex.errors import InputError, UsageError
+from nwdindex.corpus.sources import FileSource, StoredFile
+from nwdindex.errors import InputError, UsageError, option
 from nwdindex.store.manifest import is_index
-
-PathLike = str | os.PathLike[str]
 
 _LARGE_BYTES = 4 << 20
 _MOST_SMALL_SOURCES = 1000
 
 
-class Plan:
-    def __init__(self) -> None:
-        self.sources: list[Source] = []
-        self.total_bytes: int | None = 0
-        """Stored bytes, unless a source's size is unknown."""
-        self._skipped: list[tuple[str, str]] = []
-
-    def skip(self, name: str, reason: str) -> None:
-        self._skipped.append((name, reason))
-
-    @property
-    def skipped_files(self) -> list[tuple[str, str]]:
-        """Names and reasons. More are known once the sources have been read."""
-        return list(dict.fromkeys(chain(self._skipped, *(s.skipped for s in self.sources))))
-
-
 def discover(
-    sources: PathLike | Document | Iterable[PathLike] | Iterable[Document],
+    sources: object,
     options: ReadOptions,
     *,
     exclude: Sequence[Path] = (),
+    inherited: Collection[str] = (),
 ) -> Plan:
-    """Find the files to read, without reading them. Folders are searched but for `exclude`."""
+    """Find what to read. Folders are searched but for `exclude`.
+
+    The `inherited` fields are kept too, and need not be in any record.
+    """
     _check(options)
-    plan = Plan()
-    items = iter([sources] if isinstance(sources, str | os.PathLike | Document) else sources)
-    first = next(items, None)
-    if first is None:
+    given = objects_or_paths(sources, options)
+    if isinstance(given, Objects):
+        own = None if options.keep_fields else given.fields
+        plan = Plan(options, [*inherited, *(own or ())])
+        plan.keeps_all, plan.total_bytes = own is not None, None
+        plan.sources.append(ObjectSource(given.read, plan.options))
+        plan.meet(given.format)
+        plan.check_options()
         return plan
-    if isinstance(first, Document):
-        plan.sources.append(DocumentSource(chain([first], items), options))
-        plan.total_bytes = None
-        return plan
-    finder = _Finder(plan, options, exclude)
-    for item in chain([first], items):
+    plan = Plan(options, inherited)
+    finder = _Finder(plan, exclude)
+    for item in given:
         if not isinstance(item, str | os.PathLike):
-            raise UsageError(
-                f"a source is a {type(item).__name__}: "
-                "give either paths or nwdindex.Document objects"
-            )
+            raise mixed_sources(item)
         try:
-            finder.add(os.fspath(item))
+            for path in _expanded(os.fspath(item)):
+                finder.add(path)
         except (OSError, ValueError) as error:
             name = unicode_name(str(getattr(error, "filename", None) or item))[:300]
             raise InputError(f"cannot read {name}: {getattr(error, 'strerror', error)}") from None
+    if plan.total_bytes is not None:  # A pipe can only be read once.
+        for source in takewhile(lambda _: plan.is_in_doubt, finder.sources):
+            with closing(source.survey()) as formats:
+                while plan.is_in_doubt and (format := next(formats, None)):
+                    plan.meet(format)
+        plan.check_options()
     return plan
 
 
+def _expanded(given: str) -> list[str]:
+    """What a shell would make of `*.txt`. Those of Windows leave that to the program."""
+    if not re.search(r"[*?]", given) or os.path.lexists(given):
+        return [given]
+    pattern = given.replace("[", "[[]")  # which is a common character in names
+    if not (paths := sorted(glob.glob(pattern, recursive=True))):  # noqa: PTH207
+        raise InputError(f"no file matches {unicode_name(given)[:300]}")
+    return paths
+
+
 def _check(options: ReadOptions) -> None:
-    for option, value, choices in (
+    for keyword, value, choices in (
         ("format", options.format, FORMATS),
         ("split", options.split, SPLITS),
     ):
         if value is not None and value not in choices:
-            raise UsageError(f"--{option} cannot be {value!r}: choose from {', '.join(choices)}")
+            raise UsageError(
+                f"{option(keyword)} cannot be {value!r}: choose from {', '.join(choices)}"
+            )
     if options.encoding is not None:
         check_encoding(options.encoding)
 
 
 class _Finder:
-    def __init__(self, plan: Plan, options: ReadOptions, exclude: Sequence[Path]) -> None:
+    def __init__(self, plan: Plan, exclude: Sequence[Path]) -> None:
         self._plan = plan
-        self._options = options
+        self.sources: list[FileSource] = []
         self._excluded = {os.path.realpath(path) for path in exclude}
         self._seen: set[str] = set()
 
@@ -109,7 +117,7 @@ class _Finder:
             self._add_source(name, [StoredFile(name, str(Path(given).absolute()), None)])
         elif is_unfinished_dump(name):
             raise _unfinished(name)
-        elif is_dump_metadata(name) and not self._options.format:
+        elif is_dump_metadata(name) and not self._plan.options.format:
             # A shell pattern brings these along with the parts.
             if name == "SHA256SUMS":
                 promised_sums(Path(given), name)
@@ -126,7 +134,8 @@ class _Finder:
 
     def _add_source(self, name: str, files: list[StoredFile]) -> None:
         plan = self._plan
-        plan.sources.append(FileSource(name, files, self._options))
+        self.sources.append(FileSource(name, files, plan.options))
+        plan.sources.append(self.sources[-1])
         if files[0].size is None:
             plan.total_bytes = None
         elif plan.total_bytes is not None:

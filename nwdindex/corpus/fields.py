@@ -1,25 +1,28 @@
-"""Which fields of a record hold its text, title and id."""
+"""Which fields of a record hold its text, title and id, and the documents that records make."""
 
-import logging
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from nwdindex.corpus.batches import BadRecordError, BatchBuilder
-from nwdindex.corpus.model import ReadOptions
-from nwdindex.errors import InputError
+from nwdindex.corpus.batches import BadRecordError, BatchBuilder, as_text, is_missing
+from nwdindex.corpus.model import Batch, ReadOptions
+from nwdindex.corpus.texts import completed, joined_text, unescape_all, unescaped
+from nwdindex.errors import InputError, option
 
 _OTHER_TEXT_NAMES = frozenset(
     {"content", "contents", "body", "full_text", "fulltext", "raw_content", "selftext"}
 )
+_WHOLE_TEXTS = (
+    *("retweeted_status.extended_tweet.full_text", "retweeted_status.full_text"),
+    *("retweeted_status.text", "extended_tweet.full_text", "note_tweet.text", "full_text"),
+)
+"""Where the record of a post that was cut short has all of it."""
 _ID_NAMES = ("id", "_id", "doc_id", "docid", "document_id")
 SAMPLE_RECORDS = 1000
-"""How many of a file's first records `check_names` should see."""
+"""How many of a file's first records the checks should see."""
 _MOST_NAMES_SHOWN = 40
 _MOST_LAYOUTS = 1000
-
-logger = logging.getLogger("nwdindex")
 
 Route = tuple[str, ...]
 """The keys that lead to a value, through nested objects. Empty if the record has none."""
@@ -31,48 +34,75 @@ class Layout:
     title: Route
     id: Route
     kept: Mapping[str, Route]
+    """The fields to keep that the record has."""
+    spares: tuple[Route, ...] = ()
+    """Other usual places for the text, of which one stands in where `text` is empty."""
+    wholes: tuple[Route, ...] = ()
+    unused: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, names: Sequence[str], options: ReadOptions) -> "Layout":
         ids = [options.id_field] if options.id_field else _ID_NAMES
         text = text_route(names, options)
-        title = _route(names, options.title_field or "title")
-        return cls(
-            text,
-            () if title == text else title,
-            next(filter(None, (_route(names, name) for name in ids)), ()),
-            {name: _route(names, name) for name in options.keep_fields},
-        )
+        title = route_to(names, options.title_field or "title")
+        id = next(filter(None, (route_to(names, name) for name in ids)), ())
+        kept = {name: route for name in options.keep_fields if (route := route_to(names, name))}
+        spares, wholes = [], []
+        if not options.text_field:
+            spares = [(n,) for n in names if folded(n) in _OTHER_TEXT_NAMES and (n,) != text]
+            wholes = [r for name in _WHOLE_TEXTS if (r := route_to(names, name)) and r != text]
+        used = {text, title, id, *kept.values()}
+        unused = tuple(name for name in names if name and (name,) not in used)
+        title = () if title == text else title
+        return cls(text, title, id, kept, tuple(spares), tuple(wholes), unused)
 
     @property
-    def names(self) -> set[str]:
-        routes = (self.text, self.title, self.id, *self.kept.values())
-        return {route[0] for route in routes if route}
+    def routes(self) -> set[Route]:
+        """Those that make a document, if its text is in its usual place."""
+        return {self.text, self.title, self.id, *self.kept.values()} - {()}
+
+    def batch(self, columns: Mapping[Route, list[bytes]], first: int, keep: Iterable[str]) -> Batch:
+        """From a column for each of `routes`. Raises `LookupError` if a text may be elsewhere."""
+        texts = columns[self.text]
+        if self.wholes or (self.spares and not all(map(bytes.strip, texts))):
+            raise LookupError
+        blank = [b""] * len(texts)
+        ids = columns.get(self.id, blank)
+        if not all(ids):
+            ids = [id or b"%d" % number for number, id in enumerate(ids, first)]
+        # Copies, since one column may serve twice and a batch is edited in place.
+        fields = {name: columns.get(self.kept.get(name, ()), blank)[:] for name in keep}
+        present = [name for name, route in self.kept.items() if not route[1:] or any(fields[name])]
+        batch = Batch(ids[:], unescape_all(columns.get(self.title, blank)), unescape_all(texts))
+        batch.fields = fields
+        batch.offer([*present, *self.unused])
+        return batch
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return re.sub(r"[\s-]+", "_", name.strip("\ufeff \t\xa0")).casefold()
 
 
-def _route(names: Sequence[str], wanted: str) -> Route:
+def route_to(names: Sequence[str], wanted: str) -> Route:
     if wanted in names:
         return (wanted,)
+    plain = folded(wanted)
     for name in names:
-        if _folded(name) == _folded(wanted):
+        if folded(name) == plain:
             return (name,)
     outer, *inner = wanted.split(".")
     return (outer, *inner) if inner and outer in names else ()
 
 
 def text_route(names: Sequence[str], options: ReadOptions) -> Route:
-    route = _route(names, options.text_field or "text")
+    route = route_to(names, options.text_field or "text")
     if route or options.text_field:
         return route
-    others = tuple(name for name in names if _folded(name) in _OTHER_TEXT_NAMES)
+    others = tuple(name for name in names if folded(name) in _OTHER_TEXT_NAMES)
     return others if len(others) == 1 else ()
 
 
-def _shown(names: Iterable[str]) -> str:
+def shown(names: Iterable[str]) -> str:
     listed = [repr(name[:60]) for name in names]
     more = ", …" if len(listed) > _MOST_NAMES_SHOWN else ""
     return ", ".join(listed[:_MOST_NAMES_SHOWN]) + more or "none"
@@ -84,7 +114,7 @@ def unclear_text(file: str, names: Iterable[str], options: ReadOptions, kind: st
         if options.text_field
         else f"it is not clear which {kind} holds the text"
     )
-    return InputError(f"{file}: {cause}. Choose with --text-field among: {_shown(names)}")
+    return InputError(f"{file}: {cause}. Choose with {option('text_field')} among: {shown(names)}")
 
 
 def check_names(
@@ -94,21 +124,46 @@ def check_names(
     names = list(dict.fromkeys(name for layout in layouts for name in layout))
     if not any(text_route(layout, options) for layout in layouts):
         raise unclear_text(file, names, options, kind)
-    for option, name in (("title", options.title_field), ("id", options.id_field)):
-        if name and not _route(names, name):
+    for keyword, name in (("title_field", options.title_field), ("id_field", options.id_field)):
+        if name and not route_to(names, name):
             raise InputError(
                 f"{file}: there is no {kind} {name!r}. "
-                f"Choose with --{option}-field among: {_shown(names)}"
+                f"Choose with {option(keyword)} among: {shown(names)}"
             )
-    for name in options.keep_fields:
-        if not _route(names, name):
-            logger.warning("%s has no %s %r to keep, only: %s", file, kind, name, _shown(names))
+
+
+def check_records(file: str, sample: Iterable[object], options: ReadOptions, kind: str) -> None:
+    """`check_names`; and refuse to index titles alone where the text is under another name."""
+    records = [record for record in sample if isinstance(record, dict)]
+    shapes = dict.fromkeys(map(tuple, records))
+    if records:
+        check_names(file, list(shapes), options, kind)
+    if options.text_field or len(records) < 2:
+        return
+    prose: dict[str, None] = {}
+    for record in records:
+        layout = Layout.of(list(record), options)
+        if not all(_is_blank(value_at(record, r)) for r in (layout.text, *layout.spares)):
+            return
+        others = (name for name in layout.unused if isinstance(record[name], str))
+        prose |= {name: None for name in others if len(record[name].split(None, 3)) > 2}
+    if prose:
+        raise InputError(
+            f"{file}: the text is empty in the first {len(records):,} records. "
+            f"Choose the {kind} with {option('text_field')}, perhaps among: {shown(prose)}"
+        )
 
 
 def value_at(record: Any, route: Route) -> Any:
     for key in route:
         record = record.get(key) if isinstance(record, dict) else None
     return record if route else None
+
+
+def encoded(values: list[Any]) -> list[bytes]:
+    """A column of ids, titles or kept values."""
+    is_plain = set(map(type, values)) <= {str, int}
+    return list(map(str.encode, map(str if is_plain else as_text, values)))
 
 
 class RecordBuilder(BatchBuilder):
@@ -120,36 +175,76 @@ class RecordBuilder(BatchBuilder):
 
     def add_record(self, record: object, number: int) -> None:
         """`number` counts the records of the file from 1, and is the id of one that has none."""
-        if not isinstance(record, dict):
-            if not isinstance(record, str):
-                raise BadRecordError("a record must be a JSON object or a string")
-            self.add(number, None, record, {})
+        if isinstance(record, str):
+            self.add(number, None, unescaped(record), {})
             return
-        layout = self._layouts.get(names := tuple(record))
-        if layout is None:
+        if isinstance(record, list) and (self.options.text_field or "").isdecimal():
+            record = {str(place): value for place, value in enumerate(record, 1)}
+        if not isinstance(record, dict):
+            raise BadRecordError("a record must be a JSON object or a string")
+        layout = self._layout(tuple(record))
+        if not layout.text:
+            wanted = self.options.text_field or "text"
+            raise BadRecordError(f"the record has no field {wanted!r}, only: {shown(record)}")
+        id = value_at(record, layout.id)
+        self.add(
+            number if _is_blank(id) else id,
+            unescaped(as_text(value_at(record, layout.title))),
+            unescaped(_text_of(record, layout)),
+            layout.kept and {name: value_at(record, route) for name, route in layout.kept.items()},
+        )
+
+    def _layout(self, names: tuple[str, ...]) -> Layout:
+        if (layout := self._layouts.get(names)) is None:
             if len(self._layouts) == _MOST_LAYOUTS:
                 self._layouts.clear()
             layout = self._layouts[names] = Layout.of(names, self.options)
-        if not layout.text:
-            wanted = self.options.text_field or "text"
-            raise BadRecordError(f"the record has no field {wanted!r}, only: {_shown(names)}")
-        text, id = value_at(record, layout.text), value_at(record, layout.id)
-        self.add(
-            number if id is None or id == "" else id,
-            value_at(record, layout.title),
-            text if isinstance(text, str) else _unusual_text(text, layout.text),
-            layout.kept and {name: value_at(record, route) for name, route in layout.kept.items()},
-        )
+            self.batch.offer([name for name, route in layout.kept.items() if not route[1:]])
+            self.batch.offer(layout.unused)
+        return layout
 
     def end(self) -> None:
         """Called after a chunk's last record, for formats whose records come in pairs."""
 
 
-def _unusual_text(value: object, route: Route) -> str:
-    if value is None or value != value:  # NaN is how pandas writes a missing value
-        return ""
-    if isinstance(value, bytes):
-        return value.decode(errors="surrogateescape")
-    if isinstance(value, list) and all(isinstance(paragraph, str) for paragraph in value):
-        return "\n\n".join(value)
-    raise BadRecordError(f"the field {'.'.join(route)!r} holds {str(value)[:40]}, which is no text")
+def _is_blank(value: object) -> bool:
+    if isinstance(value, str | bytes | list):
+        return not value or (not isinstance(value, list) and value.isspace())
+    return is_missing(value)
+
+
+def _text_of(record: dict[str, Any], layout: Layout) -> str:
+    route = layout.text
+    text = value_at(record, route)
+    if layout.spares and _is_blank(text):
+        spares = [
+            spare
+            for spare in layout.spares
+            if isinstance(value := record[spare[0]], str | bytes) and not _is_blank(value)
+        ]
+        if len({record[name] for (name,) in spares}) > 1:
+            raise BadRecordError(
+                f"{route[0]!r} is empty, and {shown(name for (name,) in spares)} are not: "
+                f"choose one with {option('text_field')}"
+            )
+        text = value_at(record, spares[0]) if spares else ""
+    if not isinstance(text, str):
+        text = _unusual_text(text, route)
+    if layout.wholes:
+        wholes = [value_at(record, whole) for whole in layout.wholes]
+        wholes = [as_text(whole) for whole in wholes if isinstance(whole, str | bytes)]
+        return completed(text, wholes, record.get("truncated") is True)
+    assert isinstance(text, str)
+    return text
+
+
+def _unusual_text(value: Any, route: Route) -> str:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if is_missing(value) or isinstance(value, bytes):
+        return as_text(value)
+    if isinstance(value, list | tuple) and (text := joined_text(value)) is not None:
+        return text
+    kinds = {dict: "an object", list: "a list of other things than strings"}
+    held = kinds.get(type(value)) or str(value)[:40]
+    raise BadRecordError(f"the field {'.'.join(route)!r} holds {held}, which is no text")

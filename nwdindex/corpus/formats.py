@@ -37,6 +37,8 @@ class Format:
     """A pattern for the names of files that describe a folder of this format, and hold no text."""
     options: str = ""
     """Which of `PARTICULAR_OPTIONS` the reader uses."""
+    fields: str = ""
+    """The fields to keep, if they are always the same: a wrong name is then refused at once."""
     extra: str = ""
     """The extra that installs what the reader imports."""
     refusal: str = ""
@@ -67,7 +69,8 @@ _FIELDS = "text_field title_field id_field"
 # fmt: off
 TABLE = (
     # Wikis
-    Format("mediawiki", "mediawiki", roots="mediawiki", options="namespaces"),
+    Format("mediawiki", "mediawiki", roots="mediawiki", options="namespaces",
+           fields="wiki namespace timestamp"),
     Format("cirrus", "cirrus", options="namespaces"),
     Format("enterprise", "enterprise", options="namespaces"),
     Format("wikiextractor", "wikiextractor", looks=rb'\s*<doc id="', options=_FIELDS),
@@ -80,12 +83,24 @@ TABLE = (
     Format("csv", "tables", ".csv", options=_FIELDS),
     Format("tsv", "tables", ".tsv .tab", options=_FIELDS),
     Format("parquet", "parquet", ".parquet .pq", magic=rb"PAR1[\x00-\x1f]", seeks=True,
-           companions=r"_(common_)?metadata", options=_FIELDS, extra="parquet"),
+           companions=r"_(common_)?metadata|_(committed|started)_\d+", options=_FIELDS,
+           extra="parquet"),
+    Format("arrow", "arrow", ".arrow .feather .arrows .ipc", seeks=True,
+           magic=rb"ARROW1\0\0|\xff{4}..\0\0[\x04-\x20]\0\0\0", options=_FIELDS, extra="parquet",
+           companions=r"dataset_(infos?|dict)\.json|cache-[0-9a-f]{16}.*\.arrow|.*_builder\.lock"),
+    Format("arrow state", looks=rb'\s*\{\s*"_data_files"', refusal="a data set's list of files"),
+    Format("excel", "sheets", ".xlsx .xlsm .xlsb .xls", member="xl/workbook.xml",
+           options=_FIELDS, extra="sheets"),
+    Format("ods", "sheets", ".ods", member="application/vnd.oasis.opendocument.spreadsheet",
+           options=_FIELDS, extra="sheets"),
 
     # Documents
-    Format("text", "text", ".txt .text", single=True, options="split"),
-    Format("markdown", "text", ".md .markdown .mdown .mkd", single=True, options="split"),
-    Format("html", "text", ".html .htm .xhtml", roots="html", single=True, options="split"),
+    Format("text", "text", ".txt .text", single=True, options="split",
+           fields="file folder"),
+    Format("markdown", "text", ".md .markdown .mdown .mkd", single=True, options="split",
+           fields="file folder"),
+    Format("html", "text", ".html .htm .xhtml", roots="html", single=True, options="split",
+           fields="file folder"),
     Format("wet", "wet", ".wet .warc", magic=rb"WARC/\d\.\d+\r?\n", extra="warc"),
 
     # Archives, whose members are recognised one by one
@@ -95,7 +110,7 @@ TABLE = (
     # Refused by name
     Format("xml", "", ".xml",
            refusal="XML, but no MediaWiki dump: --format html reads any markup's text"),
-    Format("office", "", ".pdf .doc .docx .odt .rtf .xls .xlsx .ods .ppt .pptx .odp .epub .ps",
+    Format("office", "", ".pdf .doc .docx .odt .rtf .ppt .pptx .odp .epub .ps",
            magic=rb"%PDF-", refusal="an office or PDF file: save it as text, HTML or CSV"),
     Format("other archive", "", ".7z .rar .lz4 .br .lzma",
            refusal="an archive of a kind that is not read: unpack it"),

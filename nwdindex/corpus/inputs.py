@@ -1,5 +1,6 @@
 """One open file as a reader sees it, and its cutting into pieces that end where records do."""
 
+import logging
 import re
 import tempfile
 from collections.abc import Callable, Iterator
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from nwdindex.corpus.containers.stream import BLOCK_BYTES, ByteStream, count_lines
 from nwdindex.corpus.model import CHUNK_BYTES, MAX_DOCUMENT_BYTES, ReadingMemoryError, ReadOptions
-from nwdindex.errors import LimitError
+from nwdindex.errors import LimitError, option
 from nwdindex.machine import format_size
 
 LINE_END = re.compile(rb"\n|\r(?=[^\n])")
@@ -26,8 +27,9 @@ class Reading:
     options: ReadOptions
     jobs: int
     memory: int
-    skip: Callable[[str, str], None]
+    skip: Callable[[str, str], None] = lambda name, reason: None
     """Takes the name of a file that is left out, and the reason."""
+    note: Callable[[str], None] = logging.getLogger("nwdindex").warning
 
     @property
     def largest_record(self) -> int:
@@ -55,7 +57,8 @@ class Reading:
 def too_large(place: str) -> LimitError:
     return LimitError(
         f"{place}: one document may have {format_size(MAX_DOCUMENT_BYTES)} and this one has "
-        "more. Divide it; a text file can be read with --split line or --split paragraph"
+        f"more. Divide it; a text file can be read with {option('split', 'line')} or "
+        f"{option('split', 'paragraph')}"
     )
 
 

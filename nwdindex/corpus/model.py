@@ -5,15 +5,16 @@ Reading has a cheap serial half, which cuts a source into chunks, and a costly h
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from nwdindex.errors import LimitError
+from nwdindex.errors import LimitError, option
 from nwdindex.machine import format_size
 
 MAX_DOCUMENT_BYTES = 256 << 20
 CHUNK_BYTES = 2 << 20
+_MOST_OFFERED = 100
 
 SPLITS = ("line", "paragraph")
 
@@ -33,7 +34,7 @@ class ReadingMemoryError(LimitError):
     def __str__(self) -> str:
         return (
             f"{self.purpose} needs {format_size(self.needed)} of memory to be read, and reading "
-            f"may use {format_size(self.allowed)}: raise --memory"
+            f"may use {format_size(self.allowed)}: raise {option('memory')}"
         )
 
 
@@ -94,6 +95,13 @@ class Batch:
     """Records left out, by reason."""
     bad: list[str] = field(default_factory=list)
     """The file, place and cause of each record that `skip_bad` passed over."""
+    offered: dict[str, None] = field(default_factory=dict)
+    """The kept fields that some record has, and others that could have been kept."""
+
+    def offer(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name in self.fields or len(self.offered) < _MOST_OFFERED:
+                self.offered[name] = None
 
 
 class Chunk(Protocol):
@@ -129,6 +137,8 @@ class Split(Protocol):
 class Source(Protocol):
     """A file, a run of small files, standard input or an iterable of documents."""
 
+    formats: list[str]
+    """Those of the files that this process has read."""
     skipped: list[tuple[str, str]]
     """The files in it that turned out, on reading, to hold no documents: names and reasons."""
 

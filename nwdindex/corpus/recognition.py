@@ -12,7 +12,9 @@ from nwdindex.corpus.containers.decoding import UndecodableError
 from nwdindex.corpus.fields import text_route
 from nwdindex.corpus.formats import BY_NAME, BY_SUFFIX, TABLE, VAGUE_SUFFIXES, Format
 from nwdindex.corpus.inputs import Input
+from nwdindex.corpus.readers.json_shapes import check_cost, records_in, rows_in
 from nwdindex.corpus.readers.jsonl import parse_line
+from nwdindex.errors import option
 
 HEAD_BYTES = 1 << 16
 _LONGEST_FIRST_LINE = 8 << 20
@@ -27,6 +29,7 @@ _ROOT = re.compile(
     rb"(?>\s+|<\?.*?\?>|<!--.*?-->)*+<(?:!DOCTYPE\s+)?(?:[\w.-]+:)?([\w.-]+)",
     re.DOTALL | re.IGNORECASE,
 )
+_COMPANIONS = re.compile("|".join(format.companions for format in TABLE if format.companions))
 _BY_ROOT = {root.encode(): format for format in TABLE for root in format.roots.split()}
 _MAGIC = [(re.compile(format.magic, re.DOTALL), format) for format in TABLE if format.magic]
 _LOOKS = [
@@ -35,6 +38,8 @@ _LOOKS = [
     if format.looks
 ]
 _JSON_START = re.compile(rb'\s*(?:\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:')
+_CELLS = re.compile(rb'\t|[;,|][^\s\d]|" "')
+"""A quick test that spares most of a folder's prose the search for a header."""
 _WIKIEXTRACTOR_FIELDS = {"id", "url", "title", "text"}
 
 
@@ -65,6 +70,8 @@ def reason_to_skip(path: str) -> str | None:
         return "hidden"
     if is_dump_metadata(parts[-1]):
         return "a dump's index, checksum or status file"
+    if _COMPANIONS.fullmatch(parts[-1]):
+        return "a data set's description or cache"
     return _refusal_by_name(path)
 
 
@@ -84,7 +91,9 @@ def binary_format(file: Input) -> Format | None:
         if magic.match(head):
             return format
     for given in (named, chosen):
-        if given and given.is_binary and not given.refusal:
+        # Many programs export a page or a text table under the name of an old workbook.
+        is_text = _suffix(file.label) == ".xls" and not head.startswith((b"\xd0\xcf", b"\x09"))
+        if given and given.is_binary and not given.refusal and not is_text:
             return given
     is_said_to_be_text = named or chosen or (file.options.encoding and not file.listed)
     if b"\0" in head and not head.startswith(_WIDE_MARKS) and not is_said_to_be_text:
@@ -110,12 +119,16 @@ def text_format(file: Input) -> Format:
     if 50 * head.count(0) > len(head) and not file.options.encoding:
         raise UndecodableError(
             f"{file.name} is full of zero bytes: it is binary, or else name its encoding, "
-            "such as utf-16-le or utf-16-be, with --encoding"
+            f"such as utf-16-le or utf-16-be, with {option('encoding')}"
         )
     if file.options.format:
         return BY_NAME[file.options.format]
     suffix = _suffix(file.label)
     named = BY_SUFFIX.get(suffix)
+    if named and named.is_binary:
+        if _ROOT.match(head):
+            raise UnreadableError("a web page or XML under a workbook's name: save it as .xlsx")
+        return BY_NAME["tsv"]
     if named and suffix not in VAGUE_SUFFIXES:
         return named
     if (root := _ROOT.match(head)) and root[1].lower() in _BY_ROOT:
@@ -132,10 +145,10 @@ def text_format(file: Input) -> Format:
 def _record_format(file: Input, head: bytes, named: str | None) -> str:
     if named in ("json", "jsonl") or _JSON_START.match(head):
         return _json_format(file, named)
-    if named != "text" or file.options.text_field or not file.listed or b"\t" in head[:200]:
+    if named != "text" or file.options.text_field or not file.listed or _CELLS.search(head, 0, 500):
         from nwdindex.corpus.readers.tables import table_format
 
-        return table_format(head, file.options) or "text"
+        return table_format(file) or "text"
     return "text"
 
 
@@ -158,6 +171,7 @@ def _json_format(file: Input, named: str | None) -> str:
         return "jsonl"
     first = None
     if lines[0].startswith(b"{"):
+        check_cost(file, lines[0], 1)
         with suppress(BadRecordError):
             first = parse_line(lines[0])
     if not isinstance(first, dict):
@@ -172,8 +186,10 @@ def _json_format(file: Input, named: str | None) -> str:
         return "enterprise"
     if "?curid=" in str(first.get("url")) and set(first) - {"revid"} == _WIKIEXTRACTOR_FIELDS:
         return "wikiextractor"
+    if named != "jsonl" and len(lines) == 1 and rows_in(first, file.options):
+        return "json"
     if text_route(list(first), file.options):
         return "jsonl"
-    if named == "text":
+    if named == "text" and records_in(first, file.options) == [first]:
         return "text"
-    return "json" if named == "json" and len(lines) == 1 else "jsonl"
+    return "json" if named != "jsonl" and len(lines) == 1 else "jsonl"

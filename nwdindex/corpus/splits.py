@@ -56,7 +56,7 @@ def _input(name: str, blocks: Iterator[bytes], reading: Reading) -> Input:
 
 
 def _reading(options: ReadOptions, jobs: int = 1, memory: int = sys.maxsize) -> Reading:
-    return Reading(options, jobs, memory, skip=lambda name, reason: None)
+    return Reading(options, jobs, memory)
 
 
 def _row_groups(path: Path, name: str, options: ReadOptions, target_bytes: int) -> list[Split]:

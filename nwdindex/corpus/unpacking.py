@@ -1,7 +1,7 @@
 """From a stored file, through compressions, archives and encodings, to its format's reader."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 
 from nwdindex.corpus.batches import BatchBuilder
@@ -24,14 +24,17 @@ from nwdindex.errors import InputError, LimitError
 _MOST_LAYERS = 8
 
 
-def unpack(file: Input, parse: bool = True, layers: int = 0) -> Iterator[Chunk]:
-    """The chunks of `file`, setting its format. Without `parse`, only recognise what it holds."""
+Content = tuple[Format, Input] | UndecodableError
+
+
+def contents(file: Input, to_the_end: bool, layers: int = 0) -> Generator[Content, None, None]:
+    """Each file that `file` is or holds, valid until the next is asked for. Sets its format."""
     if layers > _MOST_LAYERS:
         raise LimitError(f"{file.name}: archives are nested more than {_MOST_LAYERS} deep")
     if inner := decompressed(file):
-        yield from unpack(inner, parse, layers + 1)
+        yield from contents(inner, to_the_end, layers + 1)
         file.format = inner.format
-        if parse:
+        if to_the_end:
             for _ in inner.stream.blocks():  # An archive's checksum comes after its last byte.
                 pass
         return
@@ -44,16 +47,29 @@ def unpack(file: Input, parse: bool = True, layers: int = 0) -> Iterator[Chunk]:
             file.reading.skip(file.name, str(reason))
             return
         except UndecodableError as error:
-            builder = BatchBuilder(file.name, file.options)
-            builder.reject_message(str(error))
-            yield builder.take()
+            yield error
             return
         file.format = content.format = format.name
-        if not format.reader:
+        if format.reader:
+            yield format, content
+        else:
             for member in members(content):
-                yield from unpack(member, parse, layers + 1)
-        elif parse:
-            yield from format.read(content)
+                yield from contents(member, to_the_end, layers + 1)
+
+
+def unpack(file: Input, meet: Callable[[Format], None], parse: bool) -> Iterator[Chunk]:
+    """The chunks of `file`. Without `parse`, only recognise what it holds."""
+    with closing(contents(file, to_the_end=parse)) as found:
+        for content in found:
+            if isinstance(content, UndecodableError):
+                builder = BatchBuilder(file.name, file.options)
+                builder.reject_message(str(content))
+                yield builder.take()
+                continue
+            format, inner = content
+            meet(format)
+            if parse:
+                yield from format.read(inner)
 
 
 @contextmanager
@@ -68,7 +84,9 @@ def _recognised(file: Input) -> Iterator[tuple[Format, Input]]:
                 named = format_by_name(file.label)
                 format = zipped_format(file.path) or (named if named and named.member else format)
         else:
-            stream = ByteStream(as_utf8(file.stream, file.name, file.options.encoding))
+            stream = ByteStream(
+                as_utf8(file.stream, file.name, file.options.encoding, file.reading.note)
+            )
             file = replace(file, stream=stream, path=None)
             format = text_format(file)
         if format.refusal and format.name != file.options.format:

@@ -11,8 +11,9 @@ from typing import IO, Any
 import numpy as np
 import zstandard
 
-from nwdindex.corpus.discovery import Plan, discover
+from nwdindex.corpus.discovery import discover
 from nwdindex.corpus.model import Batch, Document, ReadOptions
+from nwdindex.corpus.plan import Plan
 from nwdindex.corpus.recognition import format_by_name
 from nwdindex.corpus.sources import FileSource
 from nwdindex.errors import InputError, StorageError
@@ -59,6 +60,7 @@ def extract(sources: Any, options: ReadOptions, budget: Budget) -> Iterator[Docu
     if not found:
         names = ", ".join(source.name for source in plan.sources[:5])
         raise InputError(f"the corpus is empty: no document in {names or 'the input'}")
+    plan.check_fields(left_out.offered)
 
 
 class _LeftOut:
@@ -67,9 +69,11 @@ class _LeftOut:
     def __init__(self) -> None:
         self._log = logging.getLogger("nwdindex")
         self._skipped: Counter[str] = Counter()
+        self.offered: dict[str, None] = {}
 
     def note(self, batch: Batch) -> Batch:
         self._skipped += batch.skipped
+        self.offered |= batch.offered
         for problem in batch.bad:
             self._log.warning("Skipped %s", problem)
         return batch

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from nwdindex.corpus.discovery import Plan
-from nwdindex.corpus.formats import BY_NAME
+from nwdindex.corpus.plan import Plan
 from nwdindex.corpus.recognition import format_by_name
 from nwdindex.corpus.sources import FileSource
 from nwdindex.indexing import pages
@@ -35,6 +34,8 @@ def ingest(
         else:
             receipts, records = run_on_cluster(cluster, plan.sources, recipe, budget, work, advance)
 
+    if any(receipt.runs for receipt in receipts):
+        plan.check_fields(name for receipt in receipts for name in receipt.offered)
     stale, seen = pages.find_stale(lambda: _page_tables(receipts))
     skipped = sum((Counter(receipt.skipped) for receipt in receipts), Counter[str]())
     all_bad = itertools.chain.from_iterable(receipt.bad_records() for receipt in receipts)
@@ -59,7 +60,7 @@ def ingest(
 def _beside(plan: Plan, budget: Budget) -> Budget:
     files = [f for source in plan.sources if isinstance(source, FileSource) for f in source.files]
     return budget.beside(
-        len(files), any(format_by_name(f.name) is BY_NAME["parquet"] for f in files)
+        len(files), any(getattr(format_by_name(f.name), "extra", "") == "parquet" for f in files)
     )
 
 

@@ -39,9 +39,9 @@ def build(
     scheduler: Any,
     progress: bool,
 ) -> None:
-    recipe = Recipe(normalizer, text, tuple(sorted(set(options.keep_fields))), options.skip_bad)
     with workspace(index, force=force) as work, connected(scheduler, work.folder) as cluster:
         plan = discover(sources, options, exclude=[index])
+        recipe = Recipe(normalizer, text, tuple(sorted(plan.options.keep_fields)), options.skip_bad)
         _prepare_kernels(budget)
         corpus = ingest(plan, recipe, budget, work.folder, cluster, progress)
         _refuse_empty(corpus, work)
@@ -61,13 +61,13 @@ def add(
     manifests.read(index)
     with workspace(index, force=True) as work, connected(scheduler, work.folder) as cluster:
         manifest = manifests.read(index)
-        fields = tuple(sorted({*manifest["fields"], *options.keep_fields}))
         normalizer = normalizer_for(index, manifest["settings"])
-        recipe = Recipe(normalizer, manifest["text"], fields, options.skip_bad)
         old = Corpus.of(index, manifest)
         policy = options.wikitext_policy or manifest["wikitext_policy"]
-        options = replace(options, keep_fields=fields, wikitext_policy=policy)
-        plan = discover(sources, options, exclude=[index])
+        options = replace(options, wikitext_policy=policy)
+        plan = discover(sources, options, exclude=[index], inherited=manifest["fields"])
+        fields = tuple(sorted(plan.options.keep_fields))
+        recipe = Recipe(normalizer, manifest["text"], fields, options.skip_bad)
         _prepare_kernels(budget)
         new = ingest(plan, recipe, budget, work.folder, cluster, progress)
         _refuse_empty(new, work)

@@ -57,12 +57,16 @@ class Receipt:
     """A source's number and how many documents it gave, for each chunk."""
     skipped: dict[str, int]
     bad_count: int
+    offered: list[str]
+    """As in a `Batch`."""
 
     @classmethod
     def read(cls, path: Path) -> "Receipt":
         meta = PagedFile(path).meta
         runs = [Part(path.with_name(name), *sizes) for name, *sizes in meta["runs"]]
-        return cls(path, runs, meta["documents"], meta["skipped"], meta["bad_count"])
+        return cls(
+            path, runs, meta["documents"], meta["skipped"], meta["bad_count"], meta["offered"]
+        )
 
     def bad_records(self) -> list[str]:
         """The first `LISTED_BAD_RECORDS` of them."""
@@ -161,7 +165,7 @@ def _slices(batch: Batch, room: int) -> list[Batch]:
         )
         for cut in cuts
     ]
-    slices[0].skipped, slices[0].bad = batch.skipped, batch.bad
+    slices[0].skipped, slices[0].bad, slices[0].offered = batch.skipped, batch.bad, batch.offered
     return slices
 
 
@@ -170,6 +174,7 @@ def _invert(task: list[SourcedChunk], recipe: Recipe, max_distinct: int, folder:
     documents: list[tuple[int, int]] = []
     skipped: Counter[str] = Counter()
     bad: list[str] = []
+    offered: dict[str, None] = {}
     copies = defaultdict(list)
     run, total, bad_count = Run(recipe, max_distinct), 0, 0
     while task:
@@ -182,6 +187,7 @@ def _invert(task: list[SourcedChunk], recipe: Recipe, max_distinct: int, folder:
                 copies[wiki].append(table)
             total += len(batch.ids)
             skipped += batch.skipped
+            offered |= batch.offered
             bad += batch.bad[: LISTED_BAD_RECORDS - len(bad)]
             bad_count += len(batch.bad)
             del batch
@@ -194,5 +200,5 @@ def _invert(task: list[SourcedChunk], recipe: Recipe, max_distinct: int, folder:
             out.add(wiki, np.concatenate(tables))
         named = [(part.path.name, *part[1:]) for part in runs]
         meta: dict[str, object] = {"runs": named, "documents": documents, "skipped": skipped}
-        meta |= {"bad": bad, "bad_count": bad_count}
+        meta |= {"bad": bad, "bad_count": bad_count, "offered": list(offered)}
         return Receipt.read(out.finish(meta, RECEIPT_SUFFIX, durable=False))

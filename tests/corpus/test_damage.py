@@ -57,15 +57,27 @@ def damaged(text, rng):
 @pytest.mark.parametrize("name", CORPORA)
 def test_corpora(tmp_path, name, rounds=150):
     rng = random.Random(name)
+    kept = (
+        {
+            "w.xml": "wiki",
+            "e.ndjson": "wiki",
+            "c.wet": "url",
+            "c.csv": "id",
+            "c.tsv": "id",
+            "p.html": "file",
+            "p.md": "file",
+            "c.jsonl": "year",
+        }.get(name, "title"),
+    )
     assert read(write(tmp_path / name, CORPORA[name])).ids
     for _ in range(rounds):
         path = write(tmp_path / name, damaged(CORPORA[name], rng))
         try:
-            batch = read(path, skip_bad=rng.random() < 0.5, keep_fields=("year",)).batch
+            batch = read(path, skip_bad=rng.random() < 0.5, keep_fields=kept).batch
         except NwdIndexError as error:
             assert name in str(error)
         else:
-            columns = (batch.ids, batch.titles, batch.texts, batch.fields.get("year", []))
+            columns = (batch.ids, batch.titles, batch.texts, batch.fields.get(kept[0], []))
             assert len({len([value.decode() for value in column]) for column in columns}) == 1
 
 

@@ -173,7 +173,7 @@ def test_a_dump_folder(tmp_path):
 def test_what_the_user_names_must_be_readable(tmp_path):
     with pytest.raises(InputError, match=r"nowhere.txt: No such file"):
         read(tmp_path / "nowhere.txt")
-    with pytest.raises(InputError, match=r"a.xlsx is an office"):
+    with pytest.raises(InputError, match=r"a.xlsx: the workbook is damaged"):
         read(write(tmp_path / "a.xlsx", zipped({"sheet.xml": b"<a/>"})))
     with pytest.raises(UsageError, match="choose from"):
         read(tmp_path, format="word")

@@ -3,7 +3,7 @@
 import json
 import random
 
-import orjson
+import msgspec
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -28,7 +28,7 @@ def cut(data):
 
 
 def by_library(data):
-    rows = [orjson.loads(line) for line in data.splitlines()]
+    rows = [msgspec.json.decode(line) for line in data.splitlines()]
     assert all(tuple(row) == KEYS for row in rows)
     return {
         "id": [b"" if row["id"] is None else str(row["id"]).encode() for row in rows],

@@ -124,18 +124,18 @@ def test_records_of_several_shapes(tmp_path):
 
 def test_values_become_text(tmp_path):
     values = ["2020", "2020.0", "true", "null", "NaN", '["a", 1]', '"x"', "2.5"]
-    lines = [f'{{"id": 7, "text": ["a", "b"], "meta": {{"v": {value}}}}}\n' for value in values]
+    lines = [f'{{"id": 7, "text": ["a b", "c d"], "meta": {{"v": {value}}}}}\n' for value in values]
     result = read(write(tmp_path / "c.jsonl", "".join(lines)), keep_fields=("meta.v",))
     expected = [b"2020", b"2020", b"true", b"", b"", b'["a",1]', b"x", b"2.5"]
     assert result.batch.fields["meta.v"] == expected
-    assert set(result.documents) == {("7", "", "a\n\nb")}
+    assert set(result.documents) == {("7", "", "a b\n\nc d")}
 
 
 @pytest.mark.parametrize(
     ("bad", "cause"),
     [
         ('{"text": "open', "malformed JSON"),
-        ('{"text": "\\ud83d"}', "surrogate"),
+        ('{"text": ' + "[" * 900 + "]" * 900 + "}", "(no text|nested too deeply)"),
         ('{"id": 1}', "no field 'text'"),
         ('{"text": {"a": 1}}', "no text"),
         ("17", "JSON object"),
@@ -178,7 +178,7 @@ def test_tsv_that_quotes_nothing(tmp_path):
 
 def test_tsv_that_can_be_read_both_ways(tmp_path):
     path = write(tmp_path / "c.tsv", 'title\ttext\nA\t"one\nB\ttwo"\n')
-    with pytest.raises(InputError, match=r"line 2: .*--format csv"):
+    with pytest.raises(InputError, match=r"line 2: .*format='csv'"):
         read(path)
     assert read(path, format="csv").texts == ["one\nB\ttwo"]
     assert read(path, format="tsv").texts == ['"one', 'two"']
@@ -216,4 +216,4 @@ def test_bad_documents():
     with pytest.raises(UsageError, match="paths or"):
         read([Document(1, "a"), "b.txt"])
     with pytest.raises(UsageError, match="paths or"):
-        read([{"text": "a"}])
+        read([{"text": "a"}, "b.txt"])

@@ -9,8 +9,9 @@ from xml.sax.saxutils import escape
 import zstandard
 
 from nwdindex.corpus.batches import joined
-from nwdindex.corpus.discovery import Plan, discover
+from nwdindex.corpus.discovery import discover
 from nwdindex.corpus.model import Batch, ReadOptions
+from nwdindex.corpus.plan import Plan
 
 COMPRESSORS = {
     "gz": lambda data: gzip.compress(data, 1),
@@ -53,7 +54,10 @@ def read(sources, *, jobs=1, memory=2 << 30, **options):
     chunks = [
         chunk for source in plan.sources for chunk in source.chunks(jobs, lambda _: None, memory)
     ]
-    return Result(plan, chunks, joined(chunk.parse() for chunk in chunks))
+    batch = joined(chunk.parse() for chunk in chunks)
+    if batch.ids:
+        plan.check_fields(batch.offered)
+    return Result(plan, chunks, batch)
 
 
 def write(path, content, encoding="utf-8"):

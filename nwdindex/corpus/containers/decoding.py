@@ -6,11 +6,11 @@ byte and knows its record.
 
 import codecs
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 
 from nwdindex.corpus.containers.stream import BLOCK_BYTES, ByteStream, count_lines
-from nwdindex.errors import InputError, UsageError
+from nwdindex.errors import InputError, UsageError, option
 
 _SURE = 0.2
 """On 750 excerpts in ten code pages, chardet's wrong guesses had a confidence of 0.11 at most."""
@@ -50,7 +50,12 @@ def utf8_text(data: bytes, name: str, line: int = 1) -> str:
         raise _undecodable(name, line, error, "UTF-8") from None
 
 
-def as_utf8(stream: ByteStream, name: str, encoding: str | None) -> Iterator[bytes]:
+def as_utf8(
+    stream: ByteStream,
+    name: str,
+    encoding: str | None,
+    note: Callable[[str], None] = logger.warning,
+) -> Iterator[bytes]:
     """The stream's text, without a byte order mark."""
     blocks = iter(lambda: stream.read(BLOCK_BYTES), b"")
     line, guessed = 1, encoding is None
@@ -64,7 +69,7 @@ def as_utf8(stream: ByteStream, name: str, encoding: str | None) -> Iterator[byt
             line += count_lines(block)
         else:
             return
-        encoding = _encoding_of(stream.peek(BLOCK_BYTES + _SAMPLE_BYTES), name)
+        encoding = _encoding_of(stream.peek(BLOCK_BYTES + _SAMPLE_BYTES), name, note)
     if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
         if stream.peek(3) == codecs.BOM_UTF8:
             stream.read(3)
@@ -75,7 +80,7 @@ def as_utf8(stream: ByteStream, name: str, encoding: str | None) -> Iterator[byt
         if guessed and encoding == "cp1252" and _has_western_utf8(block):
             raise UndecodableError(
                 f"{name}, from line {line}: the file mixes UTF-8 with bytes that are not UTF-8. "
-                "Repair it, or name its encoding with --encoding"
+                f"Repair it, or name its encoding with {option('encoding')}"
             )
         try:
             text = decoder.decode(block, final=not block)
@@ -86,7 +91,7 @@ def as_utf8(stream: ByteStream, name: str, encoding: str | None) -> Iterator[byt
         line += count_lines(data)
 
 
-def _encoding_of(data: bytes, name: str) -> str:
+def _encoding_of(data: bytes, name: str, note: Callable[[str], None]) -> str:
     import chardet
 
     plain = len(head := data.partition(_SHIFT)[0]) - len(head.lstrip(_ASCII))
@@ -108,9 +113,9 @@ def _encoding_of(data: bytes, name: str) -> str:
     elif not is_sure:
         raise UndecodableError(
             f"{name} is not UTF-8, and its encoding cannot be told for sure: it may be "
-            f"{encoding}. Name it with --encoding"
+            f"{encoding}. Name it with {option('encoding')}"
         )
-    logger.warning("%s is not UTF-8: reading it as %s (see --encoding)", name, encoding)
+    note(f"{name} is not UTF-8: reading it as {encoding} (see {option('encoding')})")
     return encoding
 
 
@@ -124,6 +129,5 @@ def _undecodable(name: str, line: int, error: UnicodeError, encoding: str) -> Un
     if isinstance(error, UnicodeDecodeError):
         line += count_lines(error.object[: error.start].replace(b"\0", b""))
         cause = f"byte 0x{error.object[error.start]:02X} is not {encoding}"
-    return UndecodableError(
-        f"{name}, line {line}: {cause}. Repair the file, or name its encoding with --encoding"
-    )
+    advice = f"Repair the file, or name its encoding with {option('encoding')}"
+    return UndecodableError(f"{name}, line {line}: {cause}. {advice}")

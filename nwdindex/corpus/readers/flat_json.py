@@ -7,8 +7,8 @@ about two cores. This kernel takes only the plainest valid lines; the library ge
 import itertools
 from collections.abc import Collection, Sequence
 
+import msgspec
 import numpy as np
-import orjson
 
 from nwdindex.kernels.arrays import Bytes, I64s
 from nwdindex.kernels.jit import helper, kernel
@@ -151,7 +151,7 @@ def flat_columns(
     data: bytes, keys: Sequence[str], wanted: Collection[str], text: str
 ) -> dict[str, list[bytes]] | None:
     """The wanted columns, if every line has just these keys, in order, and `text` is a string."""
-    quoted = Strings.from_lines(b"".join(orjson.dumps(key) + b"\n" for key in keys))
+    quoted = Strings.from_lines(b"".join(msgspec.json.encode(key) + b"\n" for key in keys))
     uses = [(key in wanted) + (key == text) for key in keys]
     table = np.column_stack([quoted.starts + quoted.data.ctypes.data, quoted.sizes, uses])
     padded, out = np.empty(len(data) + _SLACK, np.uint8), np.empty(len(data) + _SLACK, np.uint8)

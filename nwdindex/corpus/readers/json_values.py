@@ -4,15 +4,13 @@ import codecs
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain
 from typing import Any
 
-from nwdindex.corpus.batches import BadRecordError
 from nwdindex.corpus.containers.stream import BLOCK_BYTES
-from nwdindex.corpus.fields import SAMPLE_RECORDS, RecordBuilder, check_names, text_route
 from nwdindex.corpus.inputs import Input
-from nwdindex.corpus.model import CHUNK_BYTES, Chunk
-from nwdindex.corpus.readers.jsonl import syntax_fault
+from nwdindex.corpus.model import Chunk
+from nwdindex.corpus.readers.json_shapes import check_cost, read_records, records_in, rows_in
+from nwdindex.corpus.readers.jsonl import syntax_fault, without_halves
 from nwdindex.errors import InputError
 
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*")
@@ -21,25 +19,7 @@ _LONGEST_TOKEN = 32
 
 
 def read(file: Input) -> Iterator[Chunk]:
-    records = _Scanner(file).records()
-    first, size = [], 0
-    for line, record in records:
-        first.append((line, record))
-        size += len(str(record))
-        if size > CHUNK_BYTES or len(first) == SAMPLE_RECORDS:
-            break
-    if layouts := [list(record) for _, record in first if isinstance(record, dict)]:
-        check_names(file.name, layouts, file.options, "field")
-    builder = RecordBuilder(file.name, file.options)
-    for number, (line, record) in enumerate(chain(first, records), 1):
-        try:
-            builder.add_record(record, number)
-        except BadRecordError as error:
-            builder.reject(f"line {line}, record {number}", error)
-        if builder.full:
-            yield builder.take()
-    if builder.size:
-        yield builder.take()
+    return read_records(file, _Scanner(file).records())
 
 
 class _Scanner:
@@ -51,34 +31,23 @@ class _Scanner:
         self._json = json.JSONDecoder()
         self._text, self._at, self._line = "", 0, 1
 
-    def records(self) -> Iterator[tuple[int, Any]]:
-        """Each with its line."""
+    def records(self) -> Iterator[tuple[int, int, Any]]:
+        """Each with its line and about its size."""
+        options, is_first = self._file.options, True
         while start := self._peek():
-            if start == "[":
-                yield from self._items()
-                continue
-            line, value = self._line, self._value()
-            for record in self._unwrapped(value):
-                yield line, record
+            values = self._items() if start == "[" else [(self._line, *self._value())]
+            for line, size, value in values:
+                is_alone = is_first and start != "[" and not self._peek()
+                records = (is_alone and rows_in(value, options)) or records_in(value, options)
+                yield from ((line, size // len(records), record) for record in records)
+            is_first = False
 
-    def _unwrapped(self, value: Any) -> list[Any]:
-        """The records of `{"data": [...]}`, which is how services and pandas wrap them."""
-        options = self._file.options
-        if not isinstance(value, dict) or text_route(list(value), options):
-            return [value]
-        lists = [
-            member
-            for member in value.values()
-            if isinstance(member, list) and member and isinstance(member[0], dict)
-        ]
-        return lists[0] if len(lists) == 1 else [value]
-
-    def _items(self) -> Iterator[tuple[int, Any]]:
+    def _items(self) -> Iterator[tuple[int, int, Any]]:
         self._move(self._at + 1)
         while (start := self._peek()) != "]":
             if not start:
                 raise self._error(self._line, "the file is truncated: the array is not closed")
-            yield self._line, self._value()
+            yield self._line, *self._value()
             if self._peek() == ",":
                 self._move(self._at + 1)
             elif self._peek() not in ("]", ""):
@@ -92,7 +61,8 @@ class _Scanner:
             if self._at < len(self._text) or not self._extend(BLOCK_BYTES):
                 return self._text[self._at : self._at + 1]
 
-    def _value(self) -> Any:
+    def _value(self) -> tuple[int, Any]:
+        """The next value, after its size."""
         while True:
             try:
                 value, end = self._json.raw_decode(self._text, self._at)
@@ -105,14 +75,20 @@ class _Scanner:
             except (RecursionError, ValueError):
                 raise self._error(self._line, "the JSON is nested too deeply") from None
             if end < len(self._text) or not self._extend(BLOCK_BYTES):
+                source = self._text[self._at : end]
+                if (whole := without_halves(source)) != source:
+                    value = self._json.decode(whole)
                 self._move(end)
-                return value
+                return len(source), value
 
     def _grow(self) -> bool:
         """Double the text of an unfinished record, so that trying again stays linear."""
         size, reading = len(self._text) - self._at, self._file.reading
         reading.check_unfinished(size, f"{self._file.name}, line {self._line}")
-        return self._extend(max(BLOCK_BYTES, min(size, reading.largest_record + 1 - size)))
+        grew = self._extend(max(BLOCK_BYTES, min(size, reading.largest_record + 1 - size)))
+        if grew and size > BLOCK_BYTES:
+            check_cost(self._file, self._text.encode(errors="surrogateescape"), self._line)
+        return grew
 
     def _extend(self, size: int) -> bool:
         data = self._file.stream.read(size)

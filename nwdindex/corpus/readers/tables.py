@@ -1,46 +1,118 @@
-"""CSV and TSV: a header, perhaps under title rows, then a record a row."""
+"""CSV and TSV, as spreadsheets, R, Spark and databases write them."""
 
-import csv
+import re
 from collections import deque
-from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from nwdindex.corpus.batches import BadRecordError
-from nwdindex.corpus.fields import RecordBuilder, check_names, text_route, unclear_text
+from nwdindex.corpus.delimited import Row, quoted_cells, rows_of, sniff
+from nwdindex.corpus.fields import shown, text_route, unclear_text
 from nwdindex.corpus.inputs import LINE_END, Input
-from nwdindex.corpus.model import MAX_DOCUMENT_BYTES, Chunk, ReadOptions
-from nwdindex.errors import InputError
+from nwdindex.corpus.model import Chunk, ReadOptions
+from nwdindex.corpus.readers.headers import (
+    Header,
+    find_header,
+    first_rows,
+    likeliest_names,
+    read_rows,
+)
+from nwdindex.errors import InputError, LimitError, option
+from nwdindex.machine import format_size
 
 _HEAD_BYTES = 1 << 16
+_LONGEST_HEAD = 2 << 20
 _DELIMITERS = "\t;,|"
 _NO_DELIMITER = "\x1f"
-_MOST_TITLE_ROWS = 20
-_LONGEST_NAME = 200
 _CONVINCING_ROWS = 100
+_LONGEST_TITLE_WORDS = 12
+_ALL_QUOTED = re.compile(r'"[^"]*"(?:(.)"[^"]*")*+\s*')
+_FIRST_ROW_NAME = re.compile(r'"1"([\t;, ])["N]')
+_THOUSANDS = re.compile(r"\s\d{1,3},\d{3}\b")
 
 
-class _Header(NamedTuple):
+class _Dialect(NamedTuple):
     delimiter: str
-    names: list[str]
-    lines: int
-    """Up to its end."""
-    title_rows: int
+    header: Header
+    quotes_all: bool
+    """Whether every string is in quotes, as R writes them."""
 
 
-def table_format(head: bytes, options: ReadOptions) -> str | None:
-    """The format of a file with no telling name, if it starts like a table with a text column."""
-    header = _find_header(head, options)
-    if header is None:
-        return None
-    if not options.text_field:
-        lines = _lines_of(head)
-        below = next(filter(None, _rows(lines[header.lines :], header.delimiter)), [])
-        is_prose = header.delimiter != "\t" and f"{header.delimiter} " in lines[header.lines - 1]
-        if is_prose or len(header.names) < 2 or len(below) != len(header.names):
-            return None
-    return "tsv" if header.delimiter == "\t" else "csv"
+def table_format(file: Input) -> str | None:
+    """The format of a file whose name does not tell, if it is a table."""
+    lines, options = _head(file), file.options
+    dialect = _dialect(lines, options)
+    if dialect and (options.text_field or _holds_the_text(dialect, lines, options)):
+        return "tsv" if dialect.delimiter == "\t" else "csv"
+    if not dialect and not options.split and (names := _first_of_even_rows(lines)):
+        raise InputError(
+            f"{file.name} is a table. Choose the column of its text, by name or number, with "
+            f"{option('text_field')}, or read it whole with {option('format', 'text')}. "
+            f"Its first row has: {shown(names)}"
+        )
+    return None
+
+
+def _holds_the_text(dialect: _Dialect, lines: list[str], options: ReadOptions) -> bool:
+    """Prose may start like a table, with a list of contents or a line such as `Text, draft`."""
+    delimiter, header, _ = dialect
+    width = len(header.names)
+    if width < 2 or (delimiter in ";,|" and f"{delimiter} " in lines[header.line - 1]):
+        return False
+    text = header.names.index(text_route(header.names, options)[0])
+    if {"contents", "page"} <= {name.lower().removesuffix("s.") for name in header.names}:
+        return False
+    inside = outside = 0
+    for row in first_rows(rows_of(lines, delimiter)):
+        words = sum(len(cell.split()) for cell in row.cells)
+        if row.line <= header.line:
+            outside += words if row.line < header.line and words > _LONGEST_TITLE_WORDS else 0
+        elif (
+            delimiter in ",;"
+            and re.match(f'[^"]*\\w{delimiter} ', lines[row.line - 1])
+            and row.cells[text + 1 :]
+        ):
+            outside += words
+        elif (len(row.cells) == width or len(row.cells) > width >= len(row.filled)) and (
+            row.cells[text] or row.cells[0]
+        ):
+            inside += words
+        elif len(row.filled) == 1 or not inside:
+            outside += words
+    # A cell of many lines that the head cuts off looks like prose.
+    is_cut = sum(map(len, lines)) >= _HEAD_BYTES // 4 and any(
+        f'{delimiter}"' in delimiter + line for line in lines[header.line : header.line + 1]
+    )
+    return is_cut or inside > 3 * outside
+
+
+def _first_of_even_rows(lines: list[str]) -> list[str]:
+    """The first row, if all lines have as many cells as it has, and prose would not."""
+    delimiter = sniff(lines, _DELIMITERS)
+    if delimiter is None:
+        return []
+    rows = first_rows(rows_of(lines, delimiter))
+    while len(rows) > 3 and len(rows[0].filled) == 1 and rows[0].line <= 2:
+        del rows[0]  # a title
+    width = len(rows[0].cells)
+    is_even = all(len(row.cells) >= width >= len(row.filled) > 1 for row in rows)
+    is_prose = delimiter != "\t" and (
+        f"{delimiter} " in lines[rows[0].line - 1]
+        or lines[rows[0].line - 1].rstrip().endswith(delimiter)
+        or _THOUSANDS.search(lines[rows[0].line - 1])
+        or not any(" " in cell for row in rows for cell in row.cells)
+    )
+    is_telling = len(rows) > 2 or (len(rows) == 2 and width > 2)
+    return rows[0].cells if is_even and is_telling and not is_prose else []
+
+
+def _head(file: Input) -> list[str]:
+    """The first lines: those that start in the first 64 KB, and two more."""
+    size = _HEAD_BYTES
+    while len(data := file.stream.peek(size)) == size < _LONGEST_HEAD:
+        if len(ends := [end.end() for end in LINE_END.finditer(data, _HEAD_BYTES)]) > 2:
+            return _lines_of(data[: ends[2]])
+        size *= 2
+    return _lines_of(data)
 
 
 def _lines_of(data: bytes) -> list[str]:
@@ -48,100 +120,87 @@ def _lines_of(data: bytes) -> list[str]:
     return [line.decode(errors="surrogateescape") for line in data.splitlines(keepends=True)]
 
 
-def _rows(lines: list[str], delimiter: str) -> Iterator[list[str]]:
-    with suppress(csv.Error):
-        yield from csv.reader(lines, delimiter=delimiter)
+def _dialect(lines: list[str], options: ReadOptions) -> _Dialect | None:
+    """Of the delimiters under which a header names the text, the one that fits the rows best."""
+    is_spaced = lines and (quoted := _ALL_QUOTED.fullmatch(lines[0])) and quoted[1] == " "
+    # A mark with a space after it is likelier to be punctuation.
+    start = "".join(lines[:5])
+    marks = " " if is_spaced else sorted(_DELIMITERS, key=lambda d: d != "\t" and f"{d} " in start)
+    rows = {mark: first_rows(rows_of(lines, mark)) for mark in marks}
+    headers = {mark: found for mark in marks if (found := find_header(rows[mark], options))}
+    if not headers:
+        return None
+    wide = [mark for mark, header in headers.items() if len(header.names) > 1]
+    if named := [mark for mark in wide if headers[mark].cells]:
+        widest = max(sum(map(bool, headers[mark].cells)) for mark in named)
+        wide = [mark for mark in named if sum(map(bool, headers[mark].cells)) == widest]
+    elif wide and all(f"{mark} " in start and mark != "\t" for mark in wide):
+        wide = wide if len(wide) == len(headers) else []
+    delimiter = (sniff(lines, wide) or wide[0]) if wide else _NO_DELIMITER
+    header = headers.get(delimiter) or min(headers.values(), key=lambda found: len(found.names))
+    if not header.cells:
+        return _Dialect(delimiter, header, False)
+    quotes_all = _ALL_QUOTED.fullmatch(lines[header.line - 1]) is not None
+    below = [row for row in rows.get(delimiter, ()) if row.line > header.line]
+    # The header of R's table with one column has no delimiter.
+    is_lone = quotes_all and delimiter == _NO_DELIMITER
+    numbered = is_lone and _FIRST_ROW_NAME.match("".join(lines[header.line : header.line + 1]))
+    if numbered or (
+        (quotes_all or delimiter == "\t") and _has_row_names(header, below, quotes_all, options)
+    ):
+        header = header._replace(names=["", *header.names], cells=["", *header.cells])
+        delimiter = numbered[1] if numbered else delimiter
+    return _Dialect(delimiter, header, quotes_all)
 
 
-def _first_rows(head: bytes, delimiter: str) -> Iterator[_Header]:
-    reader = csv.reader(_lines_of(head), delimiter=delimiter, skipinitialspace=True)
-    with suppress(csv.Error):
-        filled = (row for row in reader if any(cell.strip(" \t\xa0,;") for cell in row))
-        for above, row in enumerate(islice(filled, _MOST_TITLE_ROWS)):
-            yield _Header(delimiter, [cell.strip() for cell in row], reader.line_num, above)
-
-
-def _width(header: _Header) -> int:
-    return sum(map(bool, header.names))
-
-
-def _find_header(head: bytes, options: ReadOptions) -> _Header | None:
-    """The first row that names a text column and is wider than all above it."""
-    found = []
-    for delimiter in _DELIMITERS:
-        widest, last = 0, 0
-        for row in _first_rows(head, delimiter):
-            # A title may hold commas, but then a blank row sets it apart.
-            is_clear = _width(row) > widest or (row.lines > last + 1 and row.title_rows <= 3)
-            is_short = max(map(len, row.names)) <= _LONGEST_NAME
-            if is_clear and is_short and text_route(row.names, options):
-                found.append(row)
-                if _width(row) > 1:
-                    break
-            widest, last = max(widest, _width(row)), row.lines
-    best = max(found, key=lambda row: (_width(row), len(row.names), -row.lines), default=None)
-    return best._replace(delimiter=_NO_DELIMITER) if best and len(best.names) == 1 else best
-
-
-def _header_of(file: Input, head: bytes) -> _Header:
-    header = _find_header(head, file.options)
-    if header is None:
-        firsts = [row for mark in _DELIMITERS for row in islice(_first_rows(head, mark), 3)]
-        likeliest = max(firsts, key=lambda row: (min(_width(row), 2), -row.lines, _width(row)))
-        raise unclear_text(file.name, filter(None, likeliest.names), file.options, "column")
-    check_names(file.name, [header.names], file.options, "column")
-    text = text_route(header.names, file.options)[0]
-    if header.names.count(text) > 1:
-        raise InputError(f"{file.name}, line {header.lines}: two columns are named {text!r}")
-    return header
+def _has_row_names(
+    header: Header, rows: Sequence[Row], quotes_all: bool, options: ReadOptions
+) -> bool:
+    """R starts each row with its name, and the header with the name of the next column."""
+    width = len(header.names) + 1
+    longer = [row for row in rows if len(row.cells) == width]
+    if len(longer) * 4 <= len(rows) * 3 or not any(row.cells[-1] for row in longer):
+        return False
+    if quotes_all:
+        return True
+    # Else a tab in each text would look the same, but would leave its first part in place.
+    text = header.names.index(text_route(header.names, options)[0])
+    is_wordier = all(row.cells[text + 1].count(" ") >= row.cells[text].count(" ") for row in longer)
+    has_no_words = not any(" " in row.cells[text] for row in longer) or text < width - 2
+    return is_wordier and has_no_words and len({row.cells[0] for row in longer}) == len(longer) > 1
 
 
 def read(file: Input) -> Iterator[Chunk]:
-    head = file.stream.peek(_HEAD_BYTES)
-    if not head.strip(b' \t\r\n,;"'):
-        return
-    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_DOCUMENT_BYTES))
-    header = _header_of(file, head)
-    names, text = header.names, header.names.index(text_route(header.names, file.options)[0])
-    builder = RecordBuilder(file.name, file.options)
-    if header.title_rows:
-        builder.batch.skipped["row above the header"] = header.title_rows
-    number = 0
-    for line, cells in _Rows(file, header):
-        if cells is not None and not any(cell and not cell.isspace() for cell in cells):
-            continue
-        number += 1
-        try:
-            if cells is None:
-                raise BadRecordError("a quoted cell is not closed, or text follows its last quote")
-            if len(cells) != len(names):
-                if len(cells) <= text or any(cell.strip() for cell in cells[len(names) :]):
-                    raise BadRecordError(f"the row has {len(cells)} cells, the header {len(names)}")
-                cells = (cells + [""] * len(names))[: len(names)]
-            cells = [cell if n == text else cell.strip() for n, cell in enumerate(cells)]
-            cells[text] = cells[text].replace("\r\n", "\n")
-            builder.add_record(dict(zip(names, cells, strict=True)), number)
-        except BadRecordError as error:
-            builder.reject(f"line {line}", error)
-        if builder.full:
-            yield builder.take()
-    if builder.size:
-        yield builder.take()
+    lines = _head(file)
+    if not any(line.strip(' \t\r\n,;"') for line in lines):
+        return iter(())
+    dialect = _dialect(lines, file.options)
+    if dialect is None:
+        if len(lines[0]) > _LONGEST_HEAD // 2 and not lines[1:]:
+            raise LimitError(f"{file.name}: a header may have {format_size(_LONGEST_HEAD)}")
+        rows = first_rows(rows_of(lines, sniff(lines, _DELIMITERS) or _NO_DELIMITER))
+        raise unclear_text(file.name, likeliest_names(rows), file.options, "column")
+    return read_rows(file.name, dialect.header, _Rows(file, dialect), file.options)
 
 
 class _Rows:
     """Each row's line and cells; None for cells whose quotes are wrong, which costs one line."""
 
-    def __init__(self, file: Input, header: _Header) -> None:
+    def __init__(self, file: Input, dialect: _Dialect) -> None:
         self._file = file
-        self._header = header
+        self._delimiter, header, self._quotes_all = dialect
+        self._width = len(header.names)
+        words = {*text_route(header.names, file.options), file.options.title_field or "title"}
+        self._prose = {at for at, name in enumerate(header.names) if {name, name.lower()} & words}
+        self._backslashes = False
+        """Whether a row has shown that a backslash escapes a quote."""
         self._pieces = (data for _, data in file.pieces(LINE_END))
         self._ahead: deque[bytes] = deque()
         self._lines: deque[str] = deque()
-        self._line = header.lines + 1
-        self._quotes: bool | None = None
+        self._line = header.line + 1
+        self._quotes: bool | None = self._quotes_all or None
         """Whether TSV quotes its cells, once a row has shown it. Much TSV quotes nothing."""
-        for _ in range(header.lines):
+        for _ in range(header.line):
             self._next()
 
     def _next(self) -> str | None:
@@ -151,34 +210,59 @@ class _Rows:
         return self._lines.popleft() if self._lines else None
 
     def __iter__(self) -> Iterator[tuple[int, list[str] | None]]:
-        delimiter = self._header.delimiter
+        delimiter = self._delimiter
         while (line := self._next()) is not None:
+            line = line.removeprefix("\ufeff")  # where two files were joined
             taken = [line]
             cells = self._quoted_cells(taken) if '"' in line else None
             if cells is None:
-                self._lines.extendleft(reversed(taken[1:]))
-                del taken[1:]
+                self._give_back(taken)
                 if '"' not in line or (delimiter == "\t" and not self._quotes):
                     cells = line.rstrip("\r\n").split(delimiter)
+            if cells and ("NA" in cells or "\\N" in cells):
+                cells = self._without_missing(cells, taken)
             yield self._line, cells
             self._line += len(taken)
 
+    def _give_back(self, taken: list[str]) -> None:
+        self._lines.extendleft(reversed(taken[1:]))
+        del taken[1:]
+
+    def _without_missing(self, cells: list[str], taken: list[str]) -> list[str]:
+        """MySQL's `\\N` and R's bare NA. Where quotes do not tell, NA may be Namibia."""
+        marked = [line.replace('"NA"', '"NA "') for line in taken]
+        bare = (
+            marked != taken and quoted_cells(marked, self._delimiter, self._backslashes)
+        ) or cells
+        return [
+            ""
+            if written == "\\N" or (written == "NA" and (self._quotes_all or at in self._prose))
+            else cell
+            for at, (cell, written) in enumerate(zip(cells, bare, strict=False))
+        ]
+
     def _quoted_cells(self, taken: list[str]) -> list[str] | None:
         """The row that starts in `taken`, to which its further lines are added."""
-        lines, delimiter = self._feed(taken), self._header.delimiter
-        try:
-            cells = next(csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True))
-        except csv.Error:
+        cells = quoted_cells(self._feed(taken), self._delimiter, self._backslashes)
+        if (cells is None or len(cells) != self._width) and any('\\"' in line for line in taken):
+            self._give_back(taken)
+            other = quoted_cells(self._feed(taken), self._delimiter, not self._backslashes)
+            if other is not None and len(other) == self._width:
+                cells, self._backslashes = other, not self._backslashes
+            else:
+                self._give_back(taken)
+                cells = quoted_cells(self._feed(taken), self._delimiter, self._backslashes)
+        if cells is None:
             self._quotes = self._quotes or False
             return None
-        if delimiter != "\t" or len(taken) == 1:
+        if self._delimiter != "\t" or len(taken) == 1:
             return cells
         if self._are_rows(taken):
             if self._quotes is None and not all(line.split("\t")[0].isdigit() for line in taken):
                 self._settle_by_format()
             if not self._quotes:
                 return None
-        elif len(cells) == len(self._header.names):
+        elif len(cells) == self._width:
             self._quotes = True
         return cells
 
@@ -186,8 +270,8 @@ class _Rows:
         if self._file.options.format is None:
             raise InputError(
                 f"{self._file.name}, line {self._line}: a quote either opens a cell of several "
-                "lines, or is part of the text. Pass --format csv for the first, "
-                "--format tsv for the second"
+                f"lines, or is part of the text. Pass {option('format', 'csv')} for the first, "
+                f"{option('format', 'tsv')} for the second"
             )
         self._quotes = self._file.options.format == "csv"
 
@@ -219,7 +303,7 @@ class _Rows:
 
     def _are_rows(self, lines: list[str]) -> bool:
         """Whether what looks like one quoted cell could be several whole rows of TSV."""
-        tabs = len(self._header.names) - 1
-        return self._header.delimiter == "\t" and all(
+        tabs = self._width - 1
+        return self._delimiter == "\t" and all(
             line.count("\t") == tabs and line[0] != "\t" for line in lines
         )

@@ -1,0 +1,78 @@
+"""Splitting lines into cells, for corpora and for users' lists."""
+
+import importlib.util
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+_SAMPLE_ROWS = 200
+_BACKSLASHED = re.compile(r'\\(["\\])')
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+
+def _own_csv_module() -> Any:
+    """`csv` limits a cell to 128 KB for the whole process, but each copy of it has its own."""
+    spec = importlib.util.find_spec("_csv")
+    assert spec and spec.loader
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(min(sys.maxsize, 2**31 - 1))
+    return module
+
+
+_csv = _own_csv_module()
+
+
+def quoted_cells(
+    lines: Iterable[str], delimiter: str, backslashes: bool = False
+) -> list[str] | None:
+    """The first row, taking only the lines that it needs; None if its quotes are wrong."""
+    if backslashes:
+        # `csv` would drop every backslash, and so join the `n` of `\n` to the next word.
+        lines = (_BACKSLASHED.sub(lambda m: m[1].replace('"', '""'), line) for line in lines)
+    try:
+        return next(_csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True), [])
+    except _csv.Error:
+        return None
+
+
+def rows_of(lines: Sequence[str], delimiter: str) -> Iterator[Row]:
+    """Each row with its last line. Where quotes are wrong, they are taken for text."""
+    done = 0
+
+    def following() -> Iterator[str]:
+        nonlocal done
+        while done < len(lines):
+            done += 1
+            yield lines[done - 1]
+
+    while (start := done) < len(lines):
+        for backslashes in (False, True):
+            done = start
+            if (cells := quoted_cells(following(), delimiter, backslashes)) is not None:
+                break
+        else:
+            done, cells = start + 1, lines[start].split(delimiter)
+        yield Row(done, [cell.strip() for cell in cells])
+
+
+def sniff(lines: Sequence[str], candidates: Iterable[str], cells: int = 2) -> str | None:
+    """The first of the delimiters that give the greatest share of rows so many filled cells."""
+
+    def share(delimiter: str) -> float:
+        rows = [row for row in islice(rows_of(lines, delimiter), _SAMPLE_ROWS) if row.filled]
+        return sum(len(row.filled) >= cells for row in rows) / max(len(rows), 1)
+
+    shares = {delimiter: share(delimiter) for delimiter in candidates}
+    best = max(shares, key=shares.__getitem__)
+    return best if shares[best] else None

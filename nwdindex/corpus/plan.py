@@ -1,0 +1,100 @@
+"""What a build is going to read, and whether the options that it was given were of use."""
+
+import logging
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from itertools import chain
+
+from nwdindex.corpus.fields import shown
+from nwdindex.corpus.formats import BY_NAME, PARTICULAR_OPTIONS, Format
+from nwdindex.corpus.model import ReadOptions, Source
+from nwdindex.errors import InputError, NwdIndexWarning, option, warn
+
+logger = logging.getLogger("nwdindex")
+
+
+class Plan:
+    def __init__(self, options: ReadOptions, inherited: Collection[str] = ()) -> None:
+        self.sources: list[Source] = []
+        self.total_bytes: int | None = 0
+        """Stored bytes, unless a source's size is unknown."""
+        fields = tuple(dict.fromkeys([*options.keep_fields, *inherited]))
+        self.options = replace(options, keep_fields=fields)
+        """With the fields that are kept unasked: an index's own, and those of `Document`s."""
+        self.keeps_all = False
+        """Whether every field was meant to be kept, as those of a `Document` are."""
+        self._skipped: list[tuple[str, str]] = []
+        plain = ReadOptions()
+        self._formats: dict[str, None] = {}
+        self._unused = [
+            name
+            for name in (*PARTICULAR_OPTIONS, "encoding", "format")
+            if getattr(options, name) != getattr(plain, name)
+        ]
+        self._wanted = [name for name in options.keep_fields if name not in inherited]
+        self._unlisted = set(self._wanted)
+        """Fields to keep that none of the formats met so far can have."""
+        self._listed: dict[str, None] = {}
+
+    def skip(self, name: str, reason: str) -> None:
+        self._skipped.append((name, reason))
+
+    @property
+    def skipped_files(self) -> list[tuple[str, str]]:
+        """Names and reasons. More are known once the sources have been read."""
+        return list(dict.fromkeys(chain(self._skipped, *(s.skipped for s in self.sources))))
+
+    def meet(self, format: Format) -> None:
+        """Note that a source is in this format."""
+        if format.name in self._formats:
+            return
+        self._formats[format.name] = None
+        used = format.options.split()
+        used += ["encoding"] * (not format.is_binary and bool(format.reader))
+        used += ["format"] * (format.name == self.options.format)
+        self._unused = [name for name in self._unused if name not in used]
+        self._listed |= dict.fromkeys(format.fields.split())
+        self._unlisted -= set(format.fields.split() or self._wanted)
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether the formats met so far leave an option without a use."""
+        return bool(self._unused or self._unlisted)
+
+    def check_options(self) -> None:
+        """Once the formats of all sources have been met."""
+        if self._formats and self._unused:
+            raise InputError(
+                f"no source uses {' or '.join(map(option, self._unused))}: {self._input} is read "
+                f"as {', '.join(self._formats)}. Leave it out, or see {option('format')}"
+            )
+        if self._formats and self._unlisted:
+            raise self._no_such_field(sorted(self._unlisted), self._listed)
+
+    def check_fields(self, offered: Iterable[str]) -> None:
+        """Once all records have been read. Names the fields that were left out."""
+        for name in chain.from_iterable(source.formats for source in self.sources):
+            self.meet(BY_NAME[name])
+        self.check_options()
+        offered = list(dict.fromkeys(offered))
+        if missing := [name for name in self._wanted if name not in offered]:
+            raise self._no_such_field(missing, offered)
+        unremarkable = {*self.options.keep_fields, *self._listed}
+        if left_out := [name for name in offered if name not in unremarkable]:
+            note = f"Fields left out: {shown(left_out)}. Name them in {option('keep_fields')}"
+            if self.keeps_all:
+                warn(NwdIndexWarning(note + ", since the first document lacks them"))
+            else:
+                logger.info("%s to keep them", note)
+
+    @property
+    def _input(self) -> str:
+        more = f" and {len(self.sources) - 1:,} more" if self.sources[1:] else ""
+        return self.sources[0].name + more
+
+    def _no_such_field(self, missing: list[str], offered: Iterable[str]) -> InputError:
+        advice = ". Give each name by itself" if "," in missing[0] else ""
+        return InputError(
+            f"no record of {self._input} has the field {missing[0]!r} that "
+            f"{option('keep_fields')} names{advice}. Other fields: {shown(offered)}"
+        )

@@ -1,0 +1,72 @@
+"""From what a record's text field holds to the text that its author wrote."""
+
+import html
+import re
+from collections.abc import Sequence
+from html.entities import html5
+
+_ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][\da-fA-F]{1,6};|[A-Za-z]\w{1,30};)")
+_BREAK = re.compile(r"<(?:/?br ?/?>\r?\n?|(?P<paragraph>/?p>))", re.IGNORECASE)
+_HTML_START = re.compile(r"\s*<(?:p|div|html|!doctype|h[1-6]|article|blockquote)[\s>]", re.I)
+_RETWEET = re.compile(r"RT @\w+: ")
+_CUT = re.compile(r"(?:…|\.\.\.)(?: https?://\S+)?\s*$")
+_CJK_CLAUSE = re.compile(r".[。！？，、]")
+_AMPERSAND, _LESS_THAN = b"&<"
+
+
+def unescaped(text: str) -> str:
+    """Without the entities and the tags that exports leave in posts."""
+    if "<" in text:
+        if _HTML_START.match(text) and text.rstrip().endswith(">"):
+            from nwdindex.corpus.readers.html import render
+
+            return render(text).text
+        text = _BREAK.sub(lambda tag: "\n\n" if tag["paragraph"] else "\n", text)
+    return _ENTITY.sub(_character, text) if "&" in text else text
+
+
+def _character(entity: re.Match[str]) -> str:
+    name = entity[1]
+    if name[0] == "#":
+        return html.unescape("&" + name)
+    return html5.get(name) or ("&" + name)
+
+
+def unescape_all(texts: list[bytes]) -> list[bytes]:
+    """The same for a column. Looking for one byte is far faster than any pattern."""
+    return [
+        unescaped(text.decode()).encode() if _AMPERSAND in text or _LESS_THAN in text else text
+        for text in texts
+    ]
+
+
+def joined_text(parts: Sequence[object]) -> str | None:
+    """A list of tokens, of paragraphs, or of sentences that are lists of tokens, as one text."""
+    strings = [part for part in parts if isinstance(part, str)]
+    if len(strings) == len(parts):
+        return (" " if are_tokens(strings) else "\n\n").join(strings)
+    sentences = [part for part in parts if isinstance(part, list)]
+    if len(sentences) == len(parts) and all(type(t) is str for s in sentences for t in s):
+        return "\n\n".join(map(" ".join, sentences))
+    return None
+
+
+def are_tokens(parts: Sequence[str]) -> bool:
+    """A few tokens may be names with spaces, and a paragraph of Chinese or Thai may have none."""
+    if sum(map(len, parts)) > 30 * len(parts):
+        return False
+    words = [len(part.split()) for part in parts]
+    is_mostly_single = 4 * sum(count > 1 for count in words) <= len(words)
+    return (
+        is_mostly_single and max(words, default=0) <= 3 and not any(map(_CJK_CLAUSE.search, parts))
+    )
+
+
+def completed(text: str, wholes: Sequence[str], is_marked_cut: bool) -> str:
+    """A post's whole text, if one of `wholes` is that and `text` is only its start."""
+    prefix = match[0] if (match := _RETWEET.match(text)) else ""
+    start = _CUT.sub("", text).removeprefix(prefix).rstrip()
+    for whole in (whole.removeprefix(prefix) for whole in wholes):
+        if len(whole) > len(start) and (is_marked_cut or whole.startswith(start[:60])):
+            return prefix + whole
+    return text
