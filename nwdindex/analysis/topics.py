@@ -11,8 +11,9 @@ from nwdindex.analysis.result import Result
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least, listed
 from nwdindex.distance.coherence import CoherenceMeasure
 from nwdindex.distance.nwd import Floats
-from nwdindex.errors import QueryError
+from nwdindex.errors import LiteralTermWarning, QueryError, warn
 from nwdindex.machine import require_memory
+from nwdindex.search.expression import Term, looks_like_query
 
 Topic = Iterable[Operand] | Iterable[tuple[str, float]]
 
@@ -63,7 +64,8 @@ def coherence(
     ranked = [_words(topic)[:top] for topic in topics]
     places: dict[Operand, int] = {}
     numbered = [[places.setdefault(word, len(places)) for word in topic] for topic in ranked]
-    words = list(places)
+    given = list(places)
+    words = _as_terms(given)
     countable = [place for place, word in enumerate(words) if _has_token(scope, word)]
     f = np.zeros(len(words), np.int64)
     f[countable] = scope.frequencies([words[place] for place in countable])
@@ -74,7 +76,7 @@ def coherence(
         measure=measure.name,
         topics=[[str(word) for word in topic] for topic in ranked],
         scores=np.array(scores),
-        unknown=[str(words[place]) for place in np.flatnonzero(f == 0)],
+        unknown=[str(given[place]) for place in np.flatnonzero(f == 0)],
         **scope.provenance(),
     )
 
@@ -86,12 +88,21 @@ def _words(topic: Topic) -> list[Operand]:
     return [word for word in words if word != ""]
 
 
+def _as_terms(words: list[Operand]) -> list[Operand]:
+    """A model's vocabulary can hold many words such as `*list`, for which one warning is enough."""
+    odd = [word for word in words if isinstance(word, str) and looks_like_query(word)]
+    if odd:
+        warn(LiteralTermWarning(odd[0]))
+    terms: dict[Operand, Operand] = {word: Term(word) for word in odd}
+    return [terms.get(word, word) for word in words]
+
+
 def _has_token(scope: Scope, word: Operand) -> bool:
     """A model's own tokeniser may have kept a dash as a word, which must not stop the scoring."""
     try:
         scope.searcher.analyze(word)
     except QueryError:
-        if not isinstance(word, str):
+        if not isinstance(word, str | Term):
             raise
         return False
     return True

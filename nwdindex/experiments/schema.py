@@ -169,7 +169,9 @@ def read_experiment(path: str | os.PathLike[str]) -> Experiment:
     if len(data) > MOST_BYTES:
         raise LimitError(f"{name}: an experiment file has at most {MOST_BYTES >> 20} MB")
     try:
-        return msgspec.convert(tomllib.loads(decode(data, name, None)), Experiment)
+        table = tomllib.loads(decode(data, name, None))
+        _check_names(table, Experiment, name)
+        return msgspec.convert(table, Experiment)
     except msgspec.ValidationError as error:
         raise InputError(f"{name}: {_explained(str(error))}") from error
     except (ValueError, RecursionError) as error:
@@ -190,17 +192,25 @@ def with_unit(experiment: Experiment, unit: str | Unit) -> Experiment:
     return msgspec.structs.replace(experiment, steps=list(map(changed, experiment.steps)))
 
 
+def _check_names(table: Any, kind: type[Table], place: str) -> None:
+    """Refuse an unknown key or kind of step, with a guess at what was meant."""
+    if kind is Step:
+        kinds = {step.__struct_config__.tag: step for step in get_args(AnyStep)}
+        if str(table.get("kind")) not in kinds:
+            raise InputError(f"{place}: `kind` is {table.get('kind')!r}: choose {', '.join(kinds)}")
+        kind, table = kinds[table["kind"]], {k: v for k, v in table.items() if k != "kind"}
+    inner: dict[str, type[Table]] = {"step": Step, "methods": MethodSettings, "questions": Choice}
+    for key, value in table.items():
+        if key not in kind.__struct_encode_fields__:
+            close = difflib.get_close_matches(key, kind.__struct_encode_fields__, n=1)
+            hint = f": did you mean `{close[0]}`?" if close else ""
+            raise InputError(f"{place}: unknown key `{key}`{hint}")
+        for number, item in enumerate(value if key in inner and isinstance(value, list) else [], 1):
+            if isinstance(item, dict):
+                _check_names(item, inner[key], f"{place}, {key} {number}")
+
+
 def _explained(message: str) -> str:
-    """msgspec's message with steps counted from 1, and a guess at what was misspelt."""
+    """msgspec's message in TOML's words, with steps counted from 1."""
     message = re.sub(r"\[(\d+)\]", lambda place: f" {int(place[1]) + 1}", message)
-    message = message.replace("`$.", "`").replace("Object contains unknown field", "unknown key")
-    message = message.replace("Object missing required field", "missing key")
-    if misspelt := re.match(r"unknown key `(.*?)`", message):
-        tables = (Experiment, MethodSettings, Choice, *get_args(AnyStep))
-        keys = {"kind", *(key for table in tables for key in table.__struct_encode_fields__)}
-        if close := difflib.get_close_matches(misspelt[1], sorted(keys - {misspelt[1]}), n=1):
-            return f"{message}: did you mean `{close[0]}`?"
-    elif message.endswith(".kind`"):
-        kinds = ", ".join(table.__struct_config__.tag for table in get_args(AnyStep))
-        return f"{message}: choose {kinds}"
-    return message
+    return message.replace("`$.", "`").replace("Object missing required field", "missing key")

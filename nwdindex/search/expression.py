@@ -14,9 +14,13 @@ _QUERY_SYNTAX = re.compile(r" (?:AND|OR|NEAR(?:/\d+)?) |\bNOT |\w\*|\*\w|\w ?\|+
 _QUOTED = re.compile(r'"[^"]*"')
 
 
+def looks_like_query(text: str) -> bool:
+    return not text.isalnum() and bool(_QUERY_SYNTAX.search(text)) and not _QUOTED.fullmatch(text)
+
+
 def literal(text: str) -> str:
     """A bare string as a term. One that may have been meant as an expression gets a warning."""
-    if not text.isalnum() and _QUERY_SYNTAX.search(text) and not _QUOTED.fullmatch(text):
+    if looks_like_query(text):
         warn(LiteralTermWarning(text))
     return text
 

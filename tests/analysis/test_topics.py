@@ -109,3 +109,10 @@ def test_each_pair_is_counted_once_in_one_batch(index, monkeypatch):
     )
     index.coherence([["horse", "rider", "hay"], ["rider", "horse"]])
     assert [len(batch) for batch in batches] == [3]
+
+
+def test_one_warning_does_for_all_the_words_with_a_star(index):
+    with pytest.warns(UserWarning, match=r"'\*hay' is taken literally") as caught:
+        found = index.coherence([["*hay", "cow*"], ["*yeti", "hay"]])
+    assert (len(caught), found.unknown) == (1, ["*yeti"])
+    assert found.scores[0] == index.coherence([["hay", "cow"]]).mean

@@ -111,7 +111,7 @@ def test_check_names_what_differs_and_writes_nothing(cli, index, foreign):
     [
         (
             SMALL.replace("terms", "trems"),
-            "unknown key `trems` - at `step 1`: did you mean `terms`?",
+            "step 1: unknown key `trems`: did you mean `terms`?",
         ),
         ("sead = 1\n" + SMALL, "did you mean `seed`?"),
         (SMALL + 'methods = [{ nmae = "lsa" }]', "did you mean `name`?"),
