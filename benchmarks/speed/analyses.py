@@ -68,19 +68,17 @@ def _neighbours(index: Index, timer: Timer) -> Row:
     words = searcher_of(index).vocabulary.take(range(len(searcher_of(index).vocabulary)))
     matrix = term_matrix([index.documents(word) for word in words], index.total())
     vectors = [matrix[[words.index(word)]].toarray().ravel() for word in NEIGHBOURS_OF]
-    index.neighbors(NEIGHBOURS_OF[0])
+    index.neighbors(NEIGHBOURS_OF[0], unit="document")
     times, answers, _ = timer.interleave(
         {
-            "nwdindex": lambda: [index.neighbors(word) for word in NEIGHBOURS_OF],
+            "nwdindex": lambda: [index.neighbors(word, unit="document") for word in NEIGHBOURS_OF],
             "scipy": lambda: [matrix @ vector for vector in vectors],
         }
     )
     for word, found, joint in zip(
         NEIGHBOURS_OF, answers["nwdindex"], answers["scipy"], strict=True
     ):
-        same(
-            word, np.array_equal(searcher_of(index).vocabulary_counts(word, min_count=0)[2], joint)
-        )
+        same(word, np.array_equal(searcher_of(index).meetings(word, min_count=0).joint, joint))
         same(word, found.joint.tolist() == [joint[words.index(near)] for near in found.terms])
     each = {name: time / len(NEIGHBOURS_OF) for name, time in times.items()}
     return Row(

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
 from nwdindex.analysis.result import Result
-from nwdindex.analysis.scope import Operand, Scope, check_at_least
-from nwdindex.analysis.snippet import Span, anchors, excerpt
+from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
+from nwdindex.analysis.snippet import Span, anchors, excerpt, merged, positions_for
 from nwdindex.errors import UsageError, option
-from nwdindex.search.expression import And, Near, operands_of
 
 if TYPE_CHECKING:
-    from nwdindex.corpus.model import Document
+    from nwdindex.search.stream import Passage
 
 
 class Hit(NamedTuple):
@@ -67,12 +68,16 @@ def evidence(scope: Scope, operands: Sequence[Operand], limit: int, context: int
     documents = searcher.documents(*operands, unit=scope.unit)
     numbers = list(islice(documents, limit))
     if searcher.has_text:
-        hits = list(_hits(scope, operands, numbers, context))
+        excerpts = _excerpts(scope, operands, numbers, context)
     else:
         logging.getLogger("nwdindex").warning(
             "there are no snippets, since this index was built with %s", option("text", False)
         )
-        hits = [_hit(searcher.document(number), number, "", []) for number in numbers]
+        excerpts = [("", []) for _ in numbers]
+    rows = zip(
+        numbers, searcher.ids(numbers), searcher.stored("title", numbers), excerpts, strict=True
+    )
+    hits = [Hit(number, label, title or None, *shown) for number, label, title, shown in rows]
     return Evidence(
         terms=[str(operand) for operand in operands],
         joint=searcher.count(*operands, unit=scope.unit),
@@ -82,32 +87,43 @@ def evidence(scope: Scope, operands: Sequence[Operand], limit: int, context: int
     )
 
 
-def _hit(document: "Document", number: int, text: str, spans: list[Span]) -> Hit:
-    return Hit(number, str(document.id), document.title, text, spans)
-
-
-def _hits(
+def _excerpts(
     scope: Scope, operands: Sequence[Operand], numbers: list[int], context: int
-) -> Iterator[Hit]:
-    def matches(*held: Operand) -> list[list[Span]]:
-        return [scope.searcher.matches(number, *held, unit=scope.unit) for number in numbers]
-
-    # Term by term, since the searcher evaluates a query once for all the documents.
-    parts = [part for operand in operands for part in _required_parts(operand)]
-    together = matches(*operands)
-    apart = [matches(part) for part in parts] if len(parts) > 1 else [together]
-    for number, spans, *by_part in zip(numbers, together, *apart, strict=True):
-        counted = set(spans)
-        candidates = [[span for span in found if span in counted] for found in by_part]
+) -> list[tuple[str, list[Span]]]:
+    """Only the text around one match of each term is read, however long the document is."""
+    stream = scope.searcher.stream
+    parts = scope.searcher.counted_spans(operands, scope.unit, numbers)
+    reach = positions_for(context)
+    chosen, windows = [], []
+    for start, end in np.column_stack(stream.bounds(np.array(numbers, np.int64))).tolist():
+        own = [part[(start <= part[:, 0]) & (part[:, 0] < end)] for part in parts]
         # The closest matches may lie in two neighbouring units; the first ones share a unit.
-        chosen = anchors(candidates, closest=scope.unit.kind == "document")
-        document = scope.searcher.document(number)
-        text = f"{document.title}\n\n{document.text}" if document.title else document.text
-        yield _hit(document, number, *excerpt(text, chosen, spans, context))
+        around = anchors(own, closest=scope.unit.kind == "document")
+        spans = np.concatenate([np.empty((0, 2), np.int64), *own])
+        longest = int((spans[:, 1] - spans[:, 0]).max(initial=0))
+        wide = merged(
+            (max(a - reach - longest, start), min(b + reach + longest, end))
+            for a, b in around or [(start, start)]
+        )
+        chosen.append((around, spans, wide))
+        windows += wide
+    passages = iter(stream.passages(*np.array(windows, np.int64).reshape(-1, 2).T))
+    return [
+        _excerpt(around, spans, [(window, next(passages)) for window in wide], context)
+        for around, spans, wide in chosen
+    ]
 
 
-def _required_parts(operand: Operand) -> list[Operand]:
-    """What a snippet should show one match of."""
-    if isinstance(operand, And | Near):
-        return [part for inner in operands_of(operand) for part in _required_parts(inner)]
-    return [operand]
+def _excerpt(
+    around: list[Span], spans: Ints, read: "list[tuple[Span, Passage]]", context: int
+) -> tuple[str, list[Span]]:
+    """From spans of positions, and the passages in some windows, to characters."""
+    text, in_text = "", {}
+    for (start, end), passage in read:
+        inside = spans[(start <= spans[:, 0]) & (spans[:, 1] <= end)]
+        characters = passage.words[inside - [start, start + 1], [0, 1]] + len(text)
+        in_text.update(
+            zip(map(tuple, inside.tolist()), map(tuple, characters.tolist()), strict=True)
+        )
+        text += passage.text
+    return excerpt(text, [in_text[span] for span in around], list(in_text.values()), context)

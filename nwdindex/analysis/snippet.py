@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
+from nwdindex.kernels.arrays import I64s
 from nwdindex.output.text import printable
 
 Span = tuple[int, int]
@@ -12,20 +15,22 @@ _BLANK = re.compile(r"(?>\r\n|\r|\n)[^\r\n]*[\r\n]")
 _LONGEST_WORD = 20
 
 
-def anchors(by_term: list[list[Span]], closest: bool) -> list[Span]:
+def anchors(by_term: list[I64s], closest: bool) -> list[Span]:
     """One match of each term that has any: the first such set, or the one that lies closest."""
-    wanted = sum(map(bool, by_term))
-    latest: dict[int, Span] = {}
-    best: list[Span] = []
-    for span, term in sorted((span, term) for term, spans in enumerate(by_term) for span in spans):
-        latest[term] = span
-        if len(latest) == wanted:
-            found = sorted(latest.values())
-            if not closest:
-                return found
-            if not best or found[-1][0] - found[0][0] < best[-1][0] - best[0][0]:
-                best = found
-    return best
+    by_term = [own[np.lexsort(own.T[::-1])] for own in by_term if len(own)]
+    if not by_term:
+        return []
+    # Each set is the latest match of every term, as of some match.
+    lasts = np.concatenate([own[:, 0] for own in by_term])
+    lasts = np.sort(lasts[lasts >= max(own[0, 0] for own in by_term)])
+    sets = np.array([own[np.searchsorted(own[:, 0], lasts, "right") - 1] for own in by_term])
+    best = (lasts - sets[:, :, 0].min(axis=0)).argmin() if closest else 0
+    return sorted(map(tuple, sets[:, best].tolist()))
+
+
+def positions_for(context: int) -> int:
+    """So many positions always take more than `context` characters."""
+    return min(context, 1 << 30) + 3
 
 
 def excerpt(
@@ -35,12 +40,12 @@ def excerpt(
 
     The excerpt is one line, and holds no control character.
     """
-    matches = _merged(matches)
-    pieces = _merged(_widened(text, span, context) for span in around or [(0, 0)])
+    matches = merged(matches)
+    pieces = merged(_widened(text, span, context) for span in around or [(0, 0)])
     # A match that a piece would cut is shown whole.
     cut = [match for match in matches if any(_overlap(match, piece) for piece in pieces)]
     line, spans, done = "", [], 0
-    for start, end in _merged(pieces + cut):
+    for start, end in merged(pieces + cut):
         if text[done:start].strip():
             line += " … " if line else "… "
         done = start
@@ -74,7 +79,7 @@ def _overlap(a: Span, b: Span) -> bool:
     return a[0] < b[1] and b[0] < a[1]
 
 
-def _merged(spans: Iterable[Span]) -> list[Span]:
+def merged(spans: Iterable[Span]) -> list[Span]:
     merged: list[Span] = []
     for start, end in sorted(spans):
         if merged and start <= merged[-1][1]:

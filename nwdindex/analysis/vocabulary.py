@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import Floats
 from nwdindex.output.formats import Columns
 from nwdindex.search.expression import Term, operands_of
+
+if TYPE_CHECKING:
+    from nwdindex.search.meetings import Meetings
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -86,9 +89,10 @@ class Neighbors(Table):
 def commonest(scope: Scope, top: int | None, min_count: int) -> Terms:
     check_at_least("top", top, 0)
     check_at_least("min_count", min_count, 1)
-    indices, f, _ = scope.searcher.vocabulary_counts(unit=scope.unit, min_count=min_count)
+    met = scope.searcher.meetings(unit=scope.unit, min_count=min_count)
+    f = met.joint
     best = smallest(-f, len(f) if top is None else top, f)
-    words = scope.searcher.vocabulary.take(indices[best])
+    words = met.words.take(met.numbers[best])
     return Terms(terms=words, f=f[best], **scope.provenance())
 
 
@@ -107,33 +111,25 @@ def nearest(
     scope.check(operand, fx)
     if min_count is None:
         min_count = 1 if measure.is_test else _enough_evidence(scope, operand, fx)
-    least = 0 if ranker.tests else min_count
-    indices, f, joint = searcher.vocabulary_counts(operand, unit=scope.unit, min_count=least)
-    if len(f) and f.max() > scope.n:
-        scope.check(searcher.vocabulary[int(indices[f.argmax()])], int(f.max()))
+    met = searcher.meetings(operand, unit=scope.unit, min_count=0 if ranker.tests else min_count)
+    if len(large := np.flatnonzero(met.most > scope.n)):
+        f = met.f(large)
+        scope.check(met.words[met.numbers[large[f.argmax()]]], int(f.max()))
 
-    own = _own_words(scope, operand)
-    if ranker.tests:
-        # Every candidate moves the others' q, so the term's own words must go before the ranking.
-        candidates = f > 0
-        for word in own:
-            same_f = f == searcher.count(Term(word), unit=scope.unit)
-            alike = np.flatnonzero(
-                same_f & (joint == searcher.count(operand, Term(word), unit=scope.unit))
-            )
-            candidates[alike] &= np.array(
-                [w != word for w in searcher.vocabulary.take(indices[alike])], bool
-            )
-        indices, f, joint = indices[candidates], f[candidates], joint[candidates]
-    ranking = ranker.rank(fx, f, joint, top + len(own), min_count)
-    words = searcher.vocabulary.take(indices[ranking.places])
-    kept = [place for place, word in enumerate(words) if word not in own][:top]
-    best = ranking.take(kept)
+    own = met.words.numbers_of(_own_words(scope, operand))
+    places = np.flatnonzero((met.most > 0) & ~np.isin(met.numbers, own))
+    places, f = (
+        (places, met.f(places))
+        if ranker.tests
+        else _contenders(scope, measure, fx, met, places, top)
+    )
+    joint = met.joint[places]
+    best = ranker.rank(fx, f, joint, top, min_count)
     return Neighbors(
         term=str(operand),
         term_f=fx,
         min_count=min_count,
-        terms=[words[place] for place in kept],
+        terms=met.words.take(met.numbers[places[best.places]]),
         f=f[best.places],
         joint=joint[best.places],
         measure=measure.name,
@@ -144,6 +140,29 @@ def nearest(
         notes=notes_on(scope, [operand], [fx]),
         **scope.provenance(),
     )
+
+
+def _contenders(
+    scope: Scope, measure: Measure, fx: int, met: "Meetings", places: Ints, top: int
+) -> tuple[Ints, Ints]:
+    """The places that may be among the nearest `top`, in order, and the f of each.
+
+    No measure brings a word nearer for being commoner, so its least f gives its best case, and
+    only the words whose best case is good enough have to be counted.
+    """
+    joint = met.joint[places]
+    remoteness = measure.remoteness(fx, met.least[places], joint, scope.n)
+    f, counted = met.least[places], met.least[places] == met.most[places]
+    batch = 2 * top
+    while True:
+        best = smallest(remoteness, batch, joint)
+        if counted[best[:top]].all():
+            chosen = np.sort(best[:top])
+            return places[chosen], f[chosen]
+        best = best[~counted[best]]
+        f[best], counted[best] = met.f(places[best]), True
+        remoteness[best] = measure.remoteness(fx, f[best], joint[best], scope.n)
+        batch += batch // 2
 
 
 def ranked_elsewhere(
@@ -178,5 +197,5 @@ def _enough_evidence(scope: Scope, operand: Operand, fx: int) -> int:
 def _own_words(scope: Scope, operand: Operand) -> set[str]:
     """The words that the operand spells out, which would be its trivial neighbours."""
     if isinstance(operand, str | Term):
-        return set(scope.searcher.analyze(operand))
+        return set(scope.searcher.tokens(operand))
     return {word for inner in operands_of(operand) for word in _own_words(scope, inner)}

@@ -3,13 +3,16 @@
 A word lies in up to K consecutive windows, so this form counts windows without listing them.
 """
 
+from typing import TypeVar
+
 import numpy as np
+from numpy.typing import NDArray
 
 from nwdindex.kernels.arrays import I32s, I64s
 from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import address_of, load32, store32
 
-NONE: I32s = np.empty(0, np.int32)
+T = TypeVar("T", np.int32, np.int64)
 
 
 @inline
@@ -27,7 +30,7 @@ def _first_ending_after(edges: int, first: int, ranges: int, unit: int) -> int:
 
 
 @helper
-def _intersect(small: int, count: int, large: int, large_count: int, out: int) -> int:
+def intersect(small: int, count: int, large: int, large_count: int, out: int) -> int:
     """The units in common, or, if `out` is given, the number of edges written there."""
     total = at = 0
     for i in range(count):
@@ -46,14 +49,14 @@ def _intersect(small: int, count: int, large: int, large_count: int, out: int) -
 @kernel
 def _intersect_arrays(small: I32s, large: I32s, out: I32s) -> int:
     a, b = address_of(small), address_of(large)
-    return _intersect(a, len(small) >> 1, b, len(large) >> 1, address_of(out))
+    return intersect(a, len(small) >> 1, b, len(large) >> 1, address_of(out))
 
 
 @kernel
 def count_pairs(lists: I64s, ranges: I64s, larger: I64s, smaller: I64s, out: I64s) -> None:
     for i in range(len(out)):
         small, large = smaller[i], larger[i]
-        out[i] = _intersect(lists[small], ranges[small], lists[large], ranges[large], 0)
+        out[i] = intersect(lists[small], ranges[small], lists[large], ranges[large], 0)
 
 
 def intersection(a: I32s, b: I32s) -> I32s:
@@ -62,26 +65,14 @@ def intersection(a: I32s, b: I32s) -> I32s:
     return out[: _intersect_arrays(small, large, out)]
 
 
-def complement(edges: I32s, units: int) -> I32s:
-    flipped = np.concatenate([[0], edges, [units]], dtype=np.int32)
-    return flipped[2 * (flipped[1] == 0) : len(flipped) - 2 * (flipped[-2] == units)]
-
-
-def union(sets: list[I32s], units: int) -> I32s:
-    if len(sets) <= 1:
-        return sets[0] if sets else NONE
-    halves = (sets[: len(sets) // 2], sets[len(sets) // 2 :])
-    return complement(intersection(*(complement(union(h, units), units) for h in halves)), units)
-
-
 def size(edges: I32s) -> int:
     return int((edges[1::2] - edges[::2]).sum())
 
 
-def members(edges: I32s) -> I32s:
+def members(edges: NDArray[T]) -> NDArray[T]:
     lengths = edges[1::2] - edges[::2]
-    skipped = edges[1::2] - np.cumsum(lengths, dtype=np.int32)
-    return np.repeat(skipped, lengths) + np.arange(lengths.sum(), dtype=np.int32)
+    skipped = edges[1::2] - np.cumsum(lengths, dtype=edges.dtype)
+    return np.repeat(skipped, lengths) + np.arange(lengths.sum(), dtype=edges.dtype)
 
 
 def ranks(edges: I32s, units: I32s) -> I64s:

@@ -123,13 +123,93 @@ def _nth_bit(word: int, n: int) -> int:
     return shift + load8(address_of(_NTH_BIT_OF_BYTE), ((word >> shift & 0xFF) << 3) + n - before)
 
 
+@inline
+def _seek(encoded: int, bits: int, bucket: int, bit: int, wanted: int) -> int:
+    """From a bit of one bucket to the first of a later one. The same bucket leaves the bit."""
+    if wanted >> _SKIP_SHIFT > bucket >> _SKIP_SHIFT:
+        bucket = wanted >> _SKIP_SHIFT << _SKIP_SHIFT
+        bit = bucket + load32(encoded, (wanted >> _SKIP_SHIFT) - 1)
+    while bucket < wanted:
+        ends = ~_bits_at(bits, bit) & ((1 << _STRIDE) - 1)
+        if bucket + popcount(ends) >= wanted:
+            return bit + _nth_bit(ends, wanted - bucket - 1) + 1
+        bucket += popcount(ends)
+        bit += _STRIDE
+    return bit
+
+
+@inline
+def skips_for(encoded: int, count: int, universe: int, low: int, high: int) -> tuple[int, int]:
+    """The addresses between which lie the skips that `bits_for` reads."""
+    width = _low_width(count, universe) + _SKIP_SHIFT
+    return encoded + 4 * max((low >> width) - 1, 0), encoded + 4 * ((high - 1 >> width) + 1)
+
+
+@inline
+def bits_for(
+    encoded: int, count: int, universe: int, low: int, high: int
+) -> tuple[int, int, int, int]:
+    """Two ranges of addresses, which hold all else that decides the values from `low` to `high`."""
+    width = _low_width(count, universe)
+    buckets = (universe >> width) + 1
+    first, end = low >> width + _SKIP_SHIFT, (high - 1 >> width + _SKIP_SHIFT) + 1
+    before = load32(encoded, first - 1) if first else 0
+    through = load32(encoded, end - 1) if end <= buckets >> _SKIP_SHIFT else count
+    bits, lows = encoded + 4 * (buckets >> _SKIP_SHIFT), count + buckets
+    return (
+        bits + (before + (first << _SKIP_SHIFT) >> 3),
+        bits + (through + (end << _SKIP_SHIFT) >> 3) + 1,
+        bits + (lows + before * width >> 3),
+        bits + (lows + through * width >> 3) + 1,
+    )
+
+
+@helper
+def decode_within(
+    encoded: int, count: int, universe: int, ranges: int, size: int, length: int, out: int
+) -> int:
+    """Write the values in `size` ascending, disjoint ranges, and return their number.
+
+    Each becomes a span of `length`. A range and a span are a u32 start and a u32 end.
+    """
+    width = _low_width(count, universe)
+    buckets = (universe >> width) + 1
+    bits = encoded + 4 * (buckets >> _SKIP_SHIFT)
+    mask = (1 << width) - 1
+    lows = count + buckets
+    found = i = bit = 0  # value `i` is the first at or after `bit`
+    for j in range(size):
+        low, high = load32(ranges, 2 * j), load32(ranges, 2 * j + 1)
+        if low >> width > bit - i:
+            bit = _seek(encoded, bits, bit - i, bit, low >> width)
+            i = bit - (low >> width)
+        last = high - 1 >> width
+        base, word = bit, _bits_at(bits, bit) & (1 << _STRIDE) - 1
+        while True:
+            while word == 0 and base + _STRIDE - i <= last:
+                base += _STRIDE
+                word = _bits_at(bits, base) & (1 << _STRIDE) - 1
+            bucket = base + trailing_zeros(word | 1 << _STRIDE) - i
+            if bucket > last:
+                bit = max(bit, last + i)  # not `bucket`, which rests on bits past the range
+                break
+            bit, value = bucket + i, bucket << width | _bits_at(bits, lows + i * width) & mask
+            if value >= high:
+                break
+            store64(out, found, value + length << 32 | value)
+            found += value >= low
+            word &= word - 1
+            i, bit = i + 1, bit + 1
+    return found
+
+
 @helper
 def retain(
     encoded: int, count: int, universe: int, probes: int, size: int, shift: int, present: bool
 ) -> int:
-    """Keep the ascending u32 `probes` for which `probe + shift` is (or is not) in the list.
+    """Keep the ascending spans `probes` for which `start + shift` is (or is not) in the list.
 
-    Every `probe + shift` must lie in the universe. Returns how many are left.
+    Every `start + shift` must lie in the universe. Returns how many are left.
     """
     width = _low_width(count, universe)
     buckets = (universe >> width) + 1
@@ -138,19 +218,9 @@ def retain(
     lows = count + buckets
     kept = bucket = bit = 0  # `bit` is where `bucket` starts
     for i in range(size):
-        probe = load32(probes, i)
+        probe = load32(probes, 2 * i)
         wanted = (probe + shift) >> width
-        if wanted >> _SKIP_SHIFT > bucket >> _SKIP_SHIFT:
-            bucket = wanted >> _SKIP_SHIFT << _SKIP_SHIFT
-            bit = bucket + load32(encoded, (wanted >> _SKIP_SHIFT) - 1)
-        while bucket < wanted:
-            ends = ~_bits_at(bits, bit) & ((1 << _STRIDE) - 1)
-            if bucket + popcount(ends) < wanted:
-                bucket += popcount(ends)
-                bit += _STRIDE
-            else:
-                bit += _nth_bit(ends, wanted - bucket - 1) + 1
-                bucket = wanted
+        bucket, bit = wanted, _seek(encoded, bits, bucket, bit, wanted)
         low = (probe + shift) & mask
         # A word that is dense in one place can fill a bucket, so search it by halves.
         first = last = bit - bucket
@@ -164,7 +234,7 @@ def retain(
             first += half if _bits_at(bits, lows + (first + half) * width) & mask <= low else 0
             run -= half
         found = (run == 1) & (_bits_at(bits, lows + first * width) & mask == low)
-        store32(probes, kept, probe)
+        store64(probes, kept, load64(probes, i))
         kept += found == present
     return kept
 
@@ -172,11 +242,6 @@ def retain(
 @kernel
 def _encode_array(values: I32s, universe: int, out: Bytes) -> int:
     return encode(address_of(values), len(values), universe, address_of(out))
-
-
-@kernel
-def _decode_array(encoded: int, universe: int, out: I32s) -> None:
-    decode(encoded, len(out), universe, 0, address_of(out))
 
 
 def size_bound(values: int, lists: int) -> int:
@@ -187,10 +252,3 @@ def size_bound(values: int, lists: int) -> int:
 def to_bytes(values: I32s, universe: int) -> Bytes:
     out = np.zeros(size_bound(len(values), 1), np.uint8)
     return out[: _encode_array(values, universe, out) if len(values) else 0]
-
-
-def to_array(encoded: int, count: int, universe: int) -> I32s:
-    out = np.empty(count, np.int32)
-    if count:
-        _decode_array(encoded, universe, out)
-    return out

@@ -66,6 +66,20 @@ def _emit_clear(builder: Any, target: Any, size: Any) -> Any:
     return size
 
 
+def _emit_reallocate(builder: Any, block: Any, size: Any) -> Any:
+    signature = ir.FunctionType(cgutils.voidptr_t, [cgutils.voidptr_t, _WORD])
+    function = cgutils.get_or_insert_function(builder.module, signature, "PyMem_RawRealloc")
+    moved = builder.call(function, [builder.inttoptr(block, cgutils.voidptr_t), size])
+    return builder.ptrtoint(moved, _WORD)
+
+
+def _emit_free(builder: Any, block: Any) -> Any:
+    signature = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t])
+    function = cgutils.get_or_insert_function(builder.module, signature, "PyMem_RawFree")
+    builder.call(function, [builder.inttoptr(block, cgutils.voidptr_t)])
+    return _WORD(0)
+
+
 def _lanes(builder: Any, base: Any, bits: int) -> Any:
     vector = ir.VectorType(ir.IntType(bits), LANES)
     return builder.load(builder.inttoptr(base, vector.as_pointer()), align=1)
@@ -110,6 +124,9 @@ store8, store16, store32, store64 = map(_storer, (8, 16, 32, 64))
 
 copy: Callable[[int, int, int], int] = _instruction(_emit_copy, 3)
 clear: Callable[[int, int], int] = _instruction(_emit_clear, 2)
+# As realloc and free, from Python's raw allocator, which needs no GIL. `free` returns 0.
+reallocate: Callable[[int, int], int] = _instruction(_emit_reallocate, 2)
+free: Callable[[int], int] = _instruction(_emit_free, 1)
 popcount: Callable[[int], int] = _instruction(lambda b, x: b.ctpop(x), 1)
 trailing_zeros: Callable[[int], int] = _instruction(lambda b, x: b.cttz(x, _POISON_ON_ZERO), 1)
 leading_zeros: Callable[[int], int] = _instruction(lambda b, x: b.ctlz(x, _POISON_ON_ZERO), 1)

@@ -42,6 +42,19 @@ def locate(starts: int, hints: int, position: int) -> int:
     return piece
 
 
+@inline
+def gallop(starts: int, pieces: int, piece: int, position: int) -> int:
+    """As `locate`, but without hints, from a piece that does not start after the position."""
+    step = 1
+    while piece + step < pieces and load32(starts, piece + step) <= position:
+        piece += step
+        step *= 4
+    while step > 1:
+        step >>= 1
+        piece += step if load32(starts, min(piece + step, pieces)) <= position else 0
+    return piece
+
+
 @helper
 def distinct_pieces(starts: int, hints: int, positions: int, count: int, out: int) -> int:
     """Write the pieces that ascending positions lie in, each once. `out` may be `positions`."""

@@ -55,6 +55,14 @@ class Strings:
     def __getitem__(self, i: int) -> bytes:
         return self.data[self.starts[i] : self.starts[i] + self.sizes[i]].tobytes()
 
+    def decode(self) -> list[str]:
+        """Each string as text. None may hold a line feed."""
+        ends = np.cumsum(self.sizes + 1)
+        skipped = np.repeat(self.starts + self.sizes + 1 - ends, self.sizes + 1)
+        lines = self.data[np.arange(len(skipped)) + skipped]
+        lines[ends - 1] = ord("\n")
+        return lines.tobytes().decode().split("\n")[:-1]
+
     def bisect(self, string: bytes) -> int:
         """How many of these strings, which are sorted, are less than the one given."""
         return bisect.bisect_left(self, string)

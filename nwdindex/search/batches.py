@@ -11,7 +11,7 @@ from nwdindex.kernels.arrays import I64s, even_cuts
 from nwdindex.kernels.bitmap_matrix import CHUNK_UNITS, BitmapChunk, fold_triangles
 from nwdindex.kernels.edge_matrix import STRETCH_WINDOWS, EdgeChunk
 from nwdindex.search.grid import Grid
-from nwdindex.search.unit_lists import Batch, UnitLists, unit_lists
+from nwdindex.search.unit_lists import Queries, UnitLists, unit_lists
 
 # Below this many postings or cells, starting threads costs more than it saves.
 _WORTH_THREADS = 1 << 16
@@ -19,14 +19,14 @@ _CHUNKS_IN_HAND = 4
 _MATRIX_FOR_PAIRS_CELLS = 1 << 26
 
 
-def frequencies(grids: Sequence[Grid], batch: Batch) -> I64s:
+def frequencies(grids: Sequence[Grid], batch: Queries) -> I64s:
     total = np.zeros(batch.size, np.int64)
     for grid in grids:
         total += unit_lists(grid, batch, keep=False).counts
     return total
 
 
-def pair_counts(grids: Sequence[Grid], batch: Batch, left: I64s, right: I64s) -> I64s:
+def pair_counts(grids: Sequence[Grid], batch: Queries, left: I64s, right: I64s) -> I64s:
     """The joint counts of the queries at these places of the batch."""
     if grids[0].window and len(left) >= 8 * batch.size and batch.size**2 <= _MATRIX_FOR_PAIRS_CELLS:
         # When terms have many partners, one sweep over all of them beats a merge for each pair.
@@ -60,7 +60,7 @@ def _add_pairs(grid: Grid, found: UnitLists, left: I64s, right: I64s, total: I64
     total[order] += counts
 
 
-def count_matrix(grids: Sequence[Grid], rows: Batch, columns: Batch | None) -> I64s:
+def count_matrix(grids: Sequence[Grid], rows: Queries, columns: Queries | None) -> I64s:
     matrix, diagonal = _matrix_halves(grids, rows, columns)
     if columns is None:
         _in_shares([partial(fold_triangles, matrix)], matrix.size)
@@ -68,7 +68,9 @@ def count_matrix(grids: Sequence[Grid], rows: Batch, columns: Batch | None) -> I
     return matrix
 
 
-def _matrix_halves(grids: Sequence[Grid], rows: Batch, columns: Batch | None) -> tuple[I64s, I64s]:
+def _matrix_halves(
+    grids: Sequence[Grid], rows: Queries, columns: Queries | None
+) -> tuple[I64s, I64s]:
     """The rows' own counts come second. Without columns, [a, b] + [b, a] is a pair's count."""
     matrix = np.zeros((rows.size, (columns or rows).size), np.int64)
     diagonal = np.zeros(rows.size, np.int64)

@@ -1,86 +1,159 @@
-"""A query to the units of one segment that hold it."""
+"""The one way from a program to its answers: a kernel call, from the look-ups to the sum."""
 
-import functools
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
-from nwdindex.kernels import edges
-from nwdindex.kernels.arrays import I32s
-from nwdindex.kernels.strings import Strings
-from nwdindex.search.expression import And, Expression, Near, Not, Or, Prefix, Term, alternatives
-from nwdindex.search.grid import Grid
-from nwdindex.search.normal_form import token_lines
-from nwdindex.search.phrase import phrase_starts
+from nwdindex.kernels import bitset, roaring, spans
+from nwdindex.kernels.arrays import I32s, I64s
+from nwdindex.kernels.jit import helper, kernel
+from nwdindex.kernels.memory import address_of, free, load8, load64, store32, store64
+from nwdindex.search import algebra, plan, program
+from nwdindex.search import grid as grids
+from nwdindex.search.grid import Grid, Grids
+from nwdindex.search.matching import matches
+from nwdindex.search.plan import COST, DESCENDANTS, KIND, NODE_SIZE, SOURCE
+from nwdindex.search.program import Query
 from nwdindex.segment import dictionary, layout, lists
-from nwdindex.segment.reader import Segment
+
+COUNTS, EDGES, BITMAPS = range(3)
+"""The forms of an answer. A question for spans gets them as it would get edges."""
+ADDRESS, SIZE, COUNT = range(3)
+"""The columns of a table of answers. SIZE counts spans, or a bitmap's values."""
+
+_NOT_STORED = -1
 
 
-class Occurrences(NamedTuple):
-    starts: I32s
-    length: int
+@helper
+def _stored_count(grid: int, root: int) -> int:
+    """A conjunction's count, if the dictionary or the stored bitmaps give it without a new set."""
+    if not load64(root, COST):
+        return 0
+    if load64(grid, grids.SELECTED_EDGES) or not algebra.only_leaves(root):
+        return _NOT_STORED
+    leaf, alone = root + 2 * NODE_SIZE, load64(root, DESCENDANTS) == 2
+    if load64(grid, grids.BY_DOCUMENT):
+        return load64(leaf, layout.DOCUMENT_COUNT) if alone else algebra.count_documents(root)
+    column = load64(grid, grids.UNIT_COLUMN)
+    if alone and column >= 0 and load64(leaf, SOURCE) == load64(grid, grids.SEGMENT):
+        return dictionary.unit_count(leaf, column)
+    return _NOT_STORED
 
 
-def occurrences(segment: Segment, leaf: Expression) -> Occurrences:
-    if isinstance(leaf, Prefix):
-        prefix = leaf.text.encode()
-        _, entries = dictionary.read_range(segment, prefix, prefix + b"\xff")
-        return Occurrences(np.sort(lists.positions_of(segment, entries)), 1)
-    assert isinstance(leaf, Term)
-    entries = dictionary.look_up(segment, Strings.from_lines(token_lines([leaf.text])))
-    return Occurrences(phrase_starts(segment, entries), len(entries))
+@helper
+def _stored_bitmap(grid: int, root: int) -> int:
+    leaf = root + 2 * NODE_SIZE
+    plain = load64(grid, grids.BY_DOCUMENT) and not load64(grid, grids.SELECTED_EDGES)
+    if (
+        plain
+        and load64(root, DESCENDANTS) == 2
+        and algebra.only_leaves(root)
+        and not lists.is_short(load64(leaf, SOURCE), leaf)
+    ):
+        return lists.document_list(load64(leaf, SOURCE), leaf)
+    return 0
 
 
-def _by_length(segment: Segment, side: Expression) -> list[Occurrences]:
-    groups = defaultdict(list)
-    for leaf in alternatives(side):
-        starts, length = occurrences(segment, leaf)
-        groups[length].append(starts)
-    return [
-        Occurrences(np.sort(np.concatenate(parts)) if parts[1:] else parts[0], length)
-        for length, parts in groups.items()
-    ]
+@helper
+def _encoded(found: int, count: int) -> int:
+    """Edges, which are freed, as a Roaring bitmap in a list."""
+    members, at = spans.reserved(0, (count >> 1) + 1), 0
+    for i in range(spans.size(found)):
+        for unit in range(spans.start(found, i), spans.end(found, i)):
+            store32(spans.items(members), at, unit)
+            at += 1
+    keys = (spans.end(found, spans.size(found) - 1) >> 16) + 1 if count else 0
+    out = spans.reserved(0, (count >> 2) + keys + 2)
+    spans.resize(out, roaring.encode(spans.items(members), count, spans.items(out)) + 7 >> 3)
+    free(members)
+    free(found)
+    return out
 
 
-def near_pairs(segment: Segment, near: Near) -> Iterator[tuple[Occurrences, Occurrences]]:
-    """Occurrences that are near enough, side by side: each earlier one with the first after it.
+@helper
+def _answer(grid: int, root: int, form: int) -> tuple[int, int]:
+    """A list of edges or spans, or 0 if only counts are wanted; and the count."""
+    selected = load64(grid, grids.SELECTED_EDGES)
+    if load64(root, KIND) == plan.CHOICE:
+        ranges = algebra.positions_in(grid, selected, False) if selected else 0
+        found = matches(load64(grid, grids.SEGMENT), root, ranges)
+        free(ranges)
+        return found, spans.size(found)
+    count = _stored_count(grid, root) if form == COUNTS else _NOT_STORED
+    if count != _NOT_STORED:
+        return 0, count
+    as_bits, units = algebra.suits_bits(grid, root), load64(grid, grids.UNITS)
+    within = selected
+    if as_bits and selected:
+        within = bitset.empty(units)
+        bitset.add_edges(within, selected)
+        spans.resize(within, spans.length(selected))
+    found = algebra.conjunction(grid, root, within, as_bits)
+    count = spans.size(found) if as_bits else spans.length(found)
+    if as_bits:
+        bits, found = found, 0 if form == COUNTS else bitset.to_edges(found, units)
+        free(bits)
+        free(within)
+    return (free(found) if form == COUNTS else found), count
 
-    A unit that holds any pair holds one of these.
+
+@kernel
+def _run(handles: int, segments: int, text: bytes, form: int, table: int) -> int:
+    """Answer each question in each grid. Returns the sum of the counts, or a list of the answers.
+
+    `table`, if given, gets a row for each, with an offset in the list or else a negated address.
     """
-    distance = min(near.distance, layout.MAX_POSITIONS)
-    rights = _by_length(segment, near.right)
-    for left in _by_length(segment, near.left):
-        for right in rights:
-            for earlier, later in ((left, right), (right, left)):
-                following = np.searchsorted(later.starts, earlier.starts + earlier.length)
-                seconds = later.starts[following[following < len(later.starts)]]
-                firsts = earlier.starts[: len(seconds)]
-                close = seconds - firsts - earlier.length < distance
-                yield earlier._replace(starts=firsts[close]), later._replace(starts=seconds[close])
+    total, out = 0, 0 if form == COUNTS else spans.reserved(0, 0)
+    for number in range(segments):
+        grid, at = load64(handles, number), address_of(text)
+        while load8(at, 0):
+            nodes, at = plan.parse(grid, at)
+            root = spans.items(nodes)
+            place = -_stored_bitmap(grid, root) if form == BITMAPS else 0
+            if place:
+                size = count = load64(root + 2 * NODE_SIZE, layout.DOCUMENT_COUNT)
+            else:
+                found, count = _answer(grid, root, form)
+                size = spans.size(found) if form == EDGES else count
+                if found:
+                    place = 8 * spans.size(out)
+                    out = spans.joined(out, _encoded(found, count) if form == BITMAPS else found)
+            free(nodes)
+            total += count
+            if table:
+                store64(table, ADDRESS, place)
+                store64(table, SIZE, size)
+                store64(table, COUNT, count)
+                table += 24
+    return out or total
 
 
-def units_with(grid: Grid, query: str | Expression) -> I32s:
-    """The edges of the units that hold a query in normal form."""
-    match query:
-        case str():
-            return units_with(grid, Term(query))
-        case And(operands):
-            return units_with_all(grid, operands)
-        case Or(operands):
-            return edges.union([units_with(grid, operand) for operand in operands], grid.units)
-        case Not(operand):
-            others = edges.complement(units_with(grid, operand), grid.units)
-            return edges.intersection(others, grid.everything())
-        case Near():
-            pairs = near_pairs(grid.segment, query)
-            spans = [grid.holding(a.starts, b.starts + b.length) for a, b in pairs]
-            return edges.union(spans, grid.units)
-    return grid.holding(*occurrences(grid.segment, query))
+def count(every: Grids, query: Query) -> int:
+    """The number of units that hold a query."""
+    return _run(every.handles, len(every), program.for_units([query]), COUNTS, 0)
 
 
-def units_with_all(grid: Grid, queries: Iterable[str | Expression]) -> I32s:
-    sets = (units_with(grid, query) for query in queries)
-    first = next(sets, None)
-    return grid.everything() if first is None else functools.reduce(edges.intersection, sets, first)
+def answers(grid: Grid, text: bytes, questions: int, form: int) -> tuple[I64s, I32s]:
+    """A table of the answers to a program's questions, and the array that its addresses lie in."""
+    table = np.empty((questions, 3), np.int64)
+    handle = np.array([grid.handle])
+    found = _run(handle.ctypes.data, 1, text, form, table.ctypes.data)
+    if form == COUNTS:
+        return table, np.empty(0, np.int32)
+    held, places = spans.to_array(found), table[:, ADDRESS]
+    table[:, ADDRESS] = np.where(places < 0, -places, places + held.ctypes.data)
+    return table, held
+
+
+def units_with(grid: Grid, query: Query) -> I32s:
+    """The edges of the units that hold a query. The empty query is held by all."""
+    return answers(grid, program.for_units([query]), 1, EDGES)[1] if query else grid.everything()
+
+
+def spans_of(grid: Grid, atoms: Sequence[str]) -> tuple[I64s, I32s]:
+    """How many matches each of some `Translator.atoms` has, and a row for each: start and end.
+
+    They ascend by start, may repeat, and include at least those in the grid's selection.
+    """
+    table, found = answers(grid, program.for_spans(atoms), len(atoms), EDGES)
+    return table[:, SIZE], found.reshape(-1, 2)

@@ -1,51 +1,55 @@
-"""The occurrences behind a count, in one document."""
+"""The occurrences behind a count: those that lie whole in a counted unit."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from nwdindex.kernels import edges
-from nwdindex.search.evaluate import Occurrences, near_pairs, occurrences, units_with_all
-from nwdindex.search.expression import Expression, Near, Not, as_expression, operands_of
-from nwdindex.search.grid import Grid
-from nwdindex.search.normal_form import Query
-from nwdindex.segment.reader import Segment
+from nwdindex.kernels.arrays import Flags, I32s
+from nwdindex.kernels.jit import kernel
+from nwdindex.kernels.memory import address_of, keep_alive
+from nwdindex.search.evaluate import spans_of, units_with
+from nwdindex.search.expression import And, Expression, Near, Not, Operand, Or, as_expression
+from nwdindex.search.grid import Grid, spans_to_edges
+from nwdindex.search.program import Translator
+
+_NONE = np.empty((0, 2), np.int32)
 
 
-def _evidence(segment: Segment, query: Expression) -> Iterator[tuple[Occurrences, Occurrences]]:
-    """Pairs of occurrences that must lie in one unit. A plain occurrence is paired with itself."""
-    if isinstance(query, Near):
-        yield from near_pairs(segment, query)
-    elif not operands_of(query):
-        found = occurrences(segment, query)
-        yield found, found
-    elif not isinstance(query, Not):
-        for operand in operands_of(query):
-            yield from _evidence(segment, operand)
+@kernel
+def _flag_held(grid: int, found: I32s, units: I32s, held: Flags) -> None:
+    room = np.empty(2, np.int32)
+    for i in range(len(found)):
+        span, holders = address_of(found) + 8 * i, address_of(room)
+        ranges = spans_to_edges(grid, span, 1, 2, span + 4, 0, holders) >> 1
+        held[i] = edges.intersect(holders, ranges, address_of(units), len(units) >> 1, 0) > 0
+    keep_alive(room)
 
 
-class Highlighter:
-    """Evaluates the queries once for all the documents of a segment."""
+def counted_spans(grid: Grid, translator: Translator, operands: Sequence[Operand]) -> list[I32s]:
+    """For each part of the operands that a unit has to hold, a row for each of its occurrences."""
+    units = units_with(grid, "".join(map(translator.query, operands)))
+    counted = grid.within(units)
 
-    def __init__(self, grid: Grid, queries: Sequence[Query]) -> None:
-        self._grid = grid
-        self._units = units_with_all(grid, queries)
-        self._pairs = [
-            p for query in queries for p in _evidence(grid.segment, as_expression(query))
-        ]
+    def held(expression: Expression) -> I32s:
+        found = spans_of(counted, [translator.atoms(expression)])[1]
+        flags = np.empty(len(found), np.bool_)
+        _flag_held(grid.handle, found, units, flags)
+        return found[flags]
 
-    def spans(self, document: int) -> list[tuple[int, int]]:
-        """The first and last position of each occurrence, counted from the document's start."""
-        bounds = self._grid.segment.document_starts()[document : document + 2]
-        units = edges.intersection(self._units, self._grid.first_units[document : document + 2])
-        spans = set()
-        for earlier, later in self._pairs:
-            for i in range(*np.searchsorted(earlier.starts, bounds)):
-                held = self._grid.holding(
-                    earlier.starts[i : i + 1], later.starts[i : i + 1] + later.length
-                )
-                if len(edges.intersection(held, units)):
-                    for starts, length in (earlier, later):
-                        first = int(starts[i] - bounds[0])
-                        spans.add((first, first + length - 1))
-        return sorted(spans)
+    def parts(expression: Expression) -> Iterator[I32s]:
+        if isinstance(expression, And):
+            for operand in expression.operands:
+                yield from parts(operand)
+        elif isinstance(expression, Or):
+            yield np.concatenate(
+                [_NONE, *(part for one in expression.operands for part in parts(one))]
+            )
+        elif isinstance(expression, Near):
+            starts, ends = held(expression).T
+            for side in map(held, (expression.left, expression.right)):
+                yield side[np.isin(side[:, 0], starts) | np.isin(side[:, 1], ends)]
+        elif not isinstance(expression, Not):
+            yield held(expression)
+
+    return [part for operand in operands for part in parts(as_expression(operand))]

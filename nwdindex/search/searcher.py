@@ -6,32 +6,44 @@ import itertools
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
-from typing import Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from pyroaring import BitMap
 
 from nwdindex import machine
-from nwdindex.errors import UsageError, option
+from nwdindex.errors import UsageError
 from nwdindex.kernels.arrays import I32s, I64s
-from nwdindex.search.expression import Operand
-from nwdindex.search.normal_form import Query, is_word, normalize, token_lines
-from nwdindex.search.unit import DOCUMENT, Unit
+from nwdindex.search.expression import And, Near, Not, Operand, alternatives, as_expression
+from nwdindex.search.program import Query, word_of
+from nwdindex.search.unit import Unit
 from nwdindex.search.view import View
-from nwdindex.text.analyzer import position_spans
+
+if TYPE_CHECKING:
+    from nwdindex.search.grid import Grids
+    from nwdindex.search.meetings import Meetings
 
 # Loading numba takes as long as some hundreds of look-ups in plain Python, so a process does
 # that many before it pays.
 _LIGHT_WORDS = 64
 _light_calls = itertools.count(-32)
-_PADDING = bytes(8)
+
+
+class Hits(NamedTuple):
+    """Where some operands start, with their longest matches. Positions are those of `Stream`."""
+
+    operands: I64s
+    """The place of each hit's operand among those asked for. They ascend, and so do its starts."""
+    starts: I64s
+    ends: I64s
+    documents: I64s
 
 
 @functools.cache
-def _count_documents() -> Callable[[I64s, bytes, int, bool], int]:
-    from nwdindex.search.direct import count_documents
+def _counter() -> Callable[["Grids", Query], int]:
+    from nwdindex.search.evaluate import count
 
-    return count_documents
+    return count
 
 
 def _holds_terms(kind: type) -> bool:
@@ -59,74 +71,65 @@ class Searcher(View):
     @property
     def selected(self) -> I64s | None:
         """The numbers of a sub-corpus's documents, ascending; None for the whole index."""
-        return None if self._scope is None else np.flatnonzero(self._scope)
+        return None if self._selected is None else np.flatnonzero(self._selected)
 
     def total(self, *, unit: str | Unit = "document") -> int:
         """The number of units."""
-        if Unit.parse(unit) == DOCUMENT:
-            scope = self._scope
-            return self._snapshot.first_documents[-1] if scope is None else int(scope.sum())
-        from nwdindex.kernels import edges
-
-        return sum(edges.size(grid.everything()) for grid in self._grids(unit))
+        if self._selected is None and Unit.parse(unit).kind == "document":
+            return self._snapshot.first_documents[-1]
+        if self._selected is not None and Unit.parse(unit).kind == "document":
+            return int(np.count_nonzero(self._selected))
+        return self._grids(unit).total
 
     def postings(self, *, unit: str | Unit = "document") -> int:
         """The sum of f over all tokens."""
         unit = Unit.parse(unit)
-        return int(
-            self._remembered("postings", unit, lambda: self.vocabulary_counts(unit=unit)[1].sum())
-        )
+        return int(self._remembered("postings", unit, lambda: self.meetings(unit=unit).joint.sum()))
 
-    def _is_plain(self, unit: str | Unit) -> bool:
-        return self._scope is None and (unit == "document" or Unit.parse(unit) == DOCUMENT)
-
-    def _is_light(self, queries: Sequence[Query]) -> bool:
-        if "numba" in sys.modules or len(queries) > _LIGHT_WORDS:
-            return False
-        return all(map(is_word, queries)) and next(_light_calls) < 0
+    def _light_words(self, queries: Sequence[Query], unit: str | Unit) -> list[bytes] | None:
+        """The tokens of queries that plain Python had better answer."""
+        if "numba" in sys.modules or not 0 < len(queries) <= _LIGHT_WORDS:
+            return None
+        if self._selected is not None or Unit.parse(unit).kind != "document":
+            return None
+        words = [word.encode() for word in map(word_of, queries) if word]
+        return words if len(words) == len(queries) and next(_light_calls) < 0 else None
 
     def count(self, *operands: Operand, unit: str | Unit = "document") -> int:
         """The number of units that hold all the operands."""
-        snapshot = self._snapshot
-        queries = [normalize(operand, snapshot.normalizer) for operand in operands]
-        if not queries:
+        if not operands:
             raise UsageError("there is no term to count")
-        terms = [query for query in queries if isinstance(query, str)]
-        if len(terms) == len(queries) and self._is_plain(unit):
-            if self._is_light(terms):
-                return sum(map(len, self._bitmaps(terms)))
-            lines = token_lines(terms)
-            tokens = lines.count(b"\n")
-            if len(terms) in (1, tokens):
-                return _count_documents()(
-                    snapshot.handles, lines + _PADDING, tokens, tokens > len(terms)
-                )
-        from nwdindex.kernels import edges
+        return self._count(list(map(self._snapshot.translator.query, operands)), unit)
 
-        return sum(map(edges.size, self._units_with(queries, unit)))
+    def _count(self, queries: Sequence[Query], unit: str | Unit) -> int:
+        if words := self._light_words(queries, unit):
+            segments = self._snapshot.segments
+            return sum(len(BitMap.intersection(*map(s.bitmap, words))) for s in segments)
+        return _counter()(self._grids(unit), "".join(queries))
 
-    def _bitmaps(self, words: Sequence[Query]) -> list[BitMap]:
-        """The documents of each segment that hold all the words, by pyroaring alone."""
-        return [
-            BitMap.intersection(*(segment.bitmap(str(word).encode()) for word in words))
-            for segment in self._snapshot.segments
-        ]
+    def counts(self, operands: Sequence[Operand], unit: Unit) -> tuple[list[int], list[int], int]:
+        """The f of each operand, the places of the distinct ones, and the joint count."""
+        queries = self._queries(operands)
+        f = [self._count([query], unit) for query in queries]
+        distinct = {query: place for place, query in enumerate(queries)}
+        joint = self._count(list(distinct), unit) if len(distinct) > 1 and all(f) else min(f)
+        return f, list(distinct.values()), joint
 
-    def _units_with(self, queries: Sequence[Query], unit: str | Unit) -> list[I32s]:
-        from nwdindex.search.evaluate import units_with_all
+    def _units_with(self, operands: Iterable[Operand], unit: str | Unit) -> list[I32s]:
+        from nwdindex.search.evaluate import units_with
 
-        distinct = list(dict.fromkeys(queries))
-        return machine.on_threads(lambda grid: units_with_all(grid, distinct), self._grids(unit))
+        query = "".join(self._queries(operands))
+        return [units_with(grid, query) for grid in self._grids(unit)]
 
     def frequencies(self, operands: Iterable[Operand], *, unit: str | Unit = "document") -> I64s:
         """f of each operand."""
         queries, segments = self._queries(operands), self._snapshot.segments
-        if self._is_plain(unit) and self._is_light(queries):
-            entries = ([s.find(str(word).encode()) for s in segments] for word in queries)
+        if words := self._light_words(queries, unit):
+            entries = ([segment.find(word) for segment in segments] for word in words)
             return np.array([sum(e.documents for e in found if e) for found in entries], np.int64)
         from nwdindex.search import batches, unit_lists
 
-        return batches.frequencies(self._grids(unit), unit_lists.Batch(queries))
+        return batches.frequencies(self._grids(unit), unit_lists.Queries(queries))
 
     def pair_counts(
         self, pairs: Iterable[Sequence[Operand]], *, unit: str | Unit = "document"
@@ -141,7 +144,7 @@ class Searcher(View):
         numbers: dict[Operand, int] = defaultdict(itertools.count().__next__)
         members = map(numbers.__getitem__, itertools.chain.from_iterable(pairs))
         places = np.fromiter(members, np.int64, 2 * len(pairs))
-        batch = unit_lists.Batch(self._queries(numbers))
+        batch = unit_lists.Queries(self._queries(numbers))
         return batches.pair_counts(self._grids(unit), batch, places[::2], places[1::2])
 
     def count_matrix(
@@ -154,8 +157,8 @@ class Searcher(View):
         """The joint count of each term with each column, or with each term if there are none."""
         from nwdindex.search import batches, unit_lists
 
-        rows = unit_lists.Batch(self._queries(terms))
-        others = None if columns is None else unit_lists.Batch(self._queries(columns))
+        rows = unit_lists.Queries(self._queries(terms))
+        others = None if columns is None else unit_lists.Queries(self._queries(columns))
         width = (others or rows).size
         purpose = f"a matrix of {rows.size:,} by {width:,} counts"
         machine.require_memory(8 * rows.size * width, purpose, "count it in blocks of rows")
@@ -165,7 +168,7 @@ class Searcher(View):
         """The units that hold an operand, numbered document by document through the whole index."""
         from nwdindex.kernels import edges
 
-        found = self._units_with(self._queries([operand]), unit)
+        found = self._units_with([operand], unit)
         machine.require_memory(
             20 * sum(map(edges.size, found)), "listing these units", "count them"
         )
@@ -177,39 +180,92 @@ class Searcher(View):
         """The joint count within each document of the index; with no operand, its units."""
         from nwdindex.kernels import edges
 
-        parts = zip(self._units_with(self._queries(operands), unit), self._grids(unit), strict=True)
+        parts = zip(self._units_with(operands, unit), self._grids(unit), strict=True)
         return np.concatenate(
             [np.diff(edges.ranks(part, grid.first_units)) for part, grid in parts]
         )
 
     def documents(self, *operands: Operand, unit: str | Unit = "document") -> BitMap:
         """The numbers of the documents in which a unit holds all the operands."""
-        queries, snapshot = self._queries(operands), self._snapshot
-        if queries and self._is_plain(unit) and all(map(is_word, queries)):
-            parts = zip(self._bitmaps(queries), snapshot.first_documents, strict=False)
-            return BitMap.union(*(bitmap.shift(first) for bitmap, first in parts))
-        numbers = np.flatnonzero(self.counts_by_document(*operands, unit=unit))
-        return BitMap(array.array("I", numbers.astype(np.uint32).tobytes()))
+        from nwdindex.kernels import edges
 
-    def matches(
-        self, number: int, *operands: Operand, unit: str | Unit = "document"
-    ) -> list[tuple[int, int]]:
-        """Where the counted occurrences are in a document's title, a blank line and its text."""
-        from nwdindex.search.highlight import Highlighter
+        found, grids = BitMap(), self._grids(unit)
+        parts = zip(
+            self._units_with(operands, unit), grids, self._snapshot.first_documents, strict=False
+        )
+        for ranges, grid, first in parts:
+            if not grid.by_document:
+                lows = np.searchsorted(grid.first_units, ranges[::2], "right") - 1
+                ranges = np.column_stack(
+                    [lows, np.searchsorted(grid.first_units, ranges[1::2])]
+                ).ravel()
+            found.update(array.array("I", (edges.members(ranges).astype("u4") + first).tobytes()))
+        return found
 
-        if not self.has_text:
-            raise UsageError(f"{self.path} was built with {option('text', False)}")
-        segment, local = self._locate(self._numbers([number])[0])
-        queries, grid = self._queries(operands), self._grids(unit)[segment]
-        marker = self._remembered("matches", (grid, queries), lambda: Highlighter(grid, queries))
-        document = self.document(number)
-        title = document.title + "\n\n" if document.title else ""
-        characters = position_spans(title + document.text)
-        return [(characters[first][0], characters[last][1]) for first, last in marker.spans(local)]
+    def hits(self, operands: Iterable[Operand]) -> Hits:
+        """Of words, phrases, prefixes and ORs of those, in the selected documents."""
+        from nwdindex.search.evaluate import spans_of
 
-    def vocabulary_counts(
+        expressions = list(map(as_expression, operands))
+        for expression in expressions:
+            if any(isinstance(one, And | Near | Not) for one in alternatives(expression)):
+                raise UsageError(
+                    f"{expression} has no places of its own in the text, as a word, a phrase, "
+                    "a prefix or an OR of those has"
+                )
+        atoms = list(map(self._snapshot.translator.atoms, expressions))
+        parts = [np.empty((3, 0), np.int64)]
+        for grid, first in zip(
+            self._grids("document") if atoms else (), self.stream.first_positions, strict=False
+        ):
+            sizes, found = spans_of(grid, atoms)
+            parts.append(np.vstack([np.arange(len(atoms)).repeat(sizes), found.T + first]))
+        places, starts, ends = np.hstack(parts)
+        if len(parts) > 2 and len(atoms) > 1:
+            order = np.argsort(places, kind="stable")
+            places, starts, ends = places[order], starts[order], ends[order]
+        firsts = np.flatnonzero(np.diff(starts, prepend=-1) | np.diff(places, prepend=-1))
+        hits = Hits(
+            places[firsts],
+            starts[firsts],
+            np.maximum.reduceat(ends, firsts),
+            self.stream.documents_at(starts[firsts]),
+        )
+        return (
+            hits
+            if self._selected is None
+            else Hits(*(column[self._selected[hits.documents]] for column in hits))
+        )
+
+    def counted_spans(
+        self, operands: Sequence[Operand], unit: str | Unit, documents: Iterable[int] | None = None
+    ) -> list[I64s]:
+        """The occurrences that a joint count rests on, in all the documents or in some.
+
+        Each part that a unit has to hold gets an array, whose rows are a start and an end.
+        """
+        from nwdindex.kernels import edges
+        from nwdindex.search.highlight import counted_spans
+
+        snapshot, found = self._snapshot, []
+        numbers = None if documents is None else np.unique(self._numbers(documents))
+        for i, grid in enumerate(self._grids(unit)):
+            if numbers is not None:
+                first, end = snapshot.first_documents[i : i + 2]
+                own = np.add.outer(
+                    numbers[(first <= numbers) & (numbers < end)] - first, [0, 1]
+                ).ravel()
+                ranges = own.astype(np.int32) if grid.by_document else grid.first_units[own]
+                grid = grid.within(edges.intersection(ranges, grid.everything()))
+            parts = counted_spans(grid, snapshot.translator, operands)
+            found.append([part + self.stream.first_positions[i] for part in parts])
+        return list(map(np.concatenate, zip(*found, strict=True)))
+
+    def meetings(
         self, operand: Operand | None = None, *, unit: str | Unit = "document", min_count: int = 1
-    ) -> tuple[I64s, I64s, I64s]:
-        """The index, f and joint count of each token with a joint count of `min_count` or more."""
-        query = None if operand is None else self._queries([operand])[0]
-        return self.vocabulary.counts(self._grids(unit), query, min_count)
+    ) -> "Meetings":
+        """The tokens that share `min_count` units with an operand, or else are in that many."""
+        from nwdindex.search.meetings import meetings
+
+        query = "" if operand is None else self._snapshot.translator.query(operand)
+        return meetings(self._snapshot, self._grids(unit), query, min_count)

@@ -9,17 +9,26 @@ import numpy as np
 
 from nwdindex.errors import DamagedIndexError, UsageError, option
 from nwdindex.kernels.arrays import I32s
+from nwdindex.search.program import Translator
+from nwdindex.search.spelling import Speller
 from nwdindex.search.unit import Unit
 from nwdindex.segment.reader import Segment
 from nwdindex.store import manifest as manifests
 from nwdindex.store.manifest import Manifest
+from nwdindex.text.analyzer import position_spans
 from nwdindex.text.settings import normalizer_for
 
 if TYPE_CHECKING:
-    from nwdindex.search.grid import Grid
+    from nwdindex.search.grid import Grids
+    from nwdindex.search.stream import Stream
     from nwdindex.search.vocabulary import Vocabulary
 
 _CACHED_UNITS = 4
+
+
+def _has_token(segments: list[Segment], token: str) -> bool:
+    encoded = token.encode(errors="replace")
+    return any(segment.find(encoded) for segment in segments)
 
 
 class Snapshot:
@@ -28,9 +37,11 @@ class Snapshot:
         self.manifest = manifest
         self.normalizer = normalizer_for(path, manifest["settings"])
         self.segments = [Segment(path / name) for name in manifest["segments"]]
-        self.handles = np.array([segment.handle for segment in self.segments], np.int64)
+        self.translator = Translator(self.normalizer, functools.partial(_has_token, self.segments))
+        self.speller = Speller(self.segments, self.normalizer, self.translator)
         self.first_documents = [0, *itertools.accumulate(s.documents for s in self.segments)]
-        self._grids: dict[Unit, list[Grid]] = {}
+        self._grids: dict[Unit, Grids] = {}
+        self._last_grids: tuple[Unit, Grids] | None = None
         self._fields: dict[str, tuple[list[str], I32s]] = {}
 
     @classmethod
@@ -45,19 +56,28 @@ class Snapshot:
                 if manifest == older:
                     raise
 
-    def grids(self, unit: Unit) -> "list[Grid]":
-        from nwdindex.search.grid import Grid
+    def grids(self, unit: Unit) -> "Grids":
+        if self._last_grids and self._last_grids[0] is unit:
+            return self._last_grids[1]
+        from nwdindex.search.grid import Grid, Grids
 
-        grids = self._grids.get(unit) or [Grid(segment, unit) for segment in self.segments]
+        grids = self._grids.get(unit) or Grids(Grid(segment, unit) for segment in self.segments)
         recent = [item for item in self._grids.items() if item[0] != unit][1 - _CACHED_UNITS :]
         self._grids = dict([*recent, (unit, grids)])  # replaced whole: other threads read it
+        self._last_grids = unit, grids
         return grids
 
     @functools.cached_property
     def vocabulary(self) -> "Vocabulary":
         from nwdindex.search.vocabulary import Vocabulary
 
-        return Vocabulary(self.segments)
+        return Vocabulary(self.segments, self.speller.spell)
+
+    @functools.cached_property
+    def stream(self) -> "Stream":
+        from nwdindex.search.stream import Stream
+
+        return Stream(self.segments, self.speller.spell, position_spans)
 
     def field(self, name: str) -> tuple[list[str], I32s]:
         """A kept field's distinct values, and which of them each document has."""

@@ -13,7 +13,7 @@ _LONGEST = 32
 _MOST = 3
 
 
-def suggest(segments: Sequence[Segment], tokens: list[str]) -> list[str]:
+def suggest(segments: Sequence[Segment], tokens: list[str]) -> list[list[str]]:
     """The term again, with each unknown token replaced by a near and common one."""
     choices = [
         [token]
@@ -22,7 +22,7 @@ def suggest(segments: Sequence[Segment], tokens: list[str]) -> list[str]:
         for token in tokens[:_LONGEST]
     ]
     terms = itertools.islice(itertools.product(*choices), _MOST)
-    return [" ".join(term) for term in terms if list(term) != tokens and len(term) == len(tokens)]
+    return [list(term) for term in terms if list(term) != tokens and len(term) == len(tokens)]
 
 
 def _nearest(segment: Segment, token: str) -> list[str]:

@@ -1,5 +1,6 @@
 """What gets counted."""
 
+import functools
 from dataclasses import dataclass
 
 from nwdindex.errors import UsageError
@@ -23,13 +24,18 @@ class Unit:
     def parse(cls, unit: "str | Unit") -> "Unit":
         if isinstance(unit, Unit):
             return unit
-        kind, colon, size = str(unit).strip().lower().partition(":")
-        if colon and not (size.isdecimal() and len(size) < 100):
-            raise _no_such_unit(unit)
-        return cls(kind, int(size) if colon else None)
+        return _parsed(str(unit))
 
     def __str__(self) -> str:
         return self.kind if self.size is None else f"{self.kind}:{self.size}"
+
+
+@functools.lru_cache(64)
+def _parsed(unit: str) -> Unit:
+    kind, colon, size = unit.strip().lower().partition(":")
+    if colon and not (size.isdecimal() and len(size) < 100):
+        raise _no_such_unit(unit)
+    return Unit(kind, int(size) if colon else None)
 
 
 def _no_such_unit(unit: str) -> UsageError:

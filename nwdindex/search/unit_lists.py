@@ -16,24 +16,26 @@ from nwdindex.kernels.jit import kernel
 from nwdindex.kernels.memory import address_of, load8, load32, load64, store32
 from nwdindex.kernels.pieces import distinct_pieces
 from nwdindex.kernels.strings import Strings
-from nwdindex.search.evaluate import units_with
-from nwdindex.search.grid import Grid, GridView, spans_to_edges
-from nwdindex.search.normal_form import Query, is_word, token_lines
+from nwdindex.search import evaluate
+from nwdindex.search import grid as grids
+from nwdindex.search.grid import Grid
+from nwdindex.search.program import Query, for_units, word_of
 from nwdindex.segment import dictionary, layout, lists
 
 _TASK_POSTINGS = 1 << 20
+_SHARES_A_CORE = 8
 
 
-class Batch:
-    """Queries in normal form, with the single words set apart for the kernels."""
+class Queries:
+    """Many queries, with the single words set apart: their sizes are known before they are read."""
 
     def __init__(self, queries: Sequence[Query]) -> None:
         self.size = len(queries)
-        flags = np.fromiter(map(is_word, queries), np.bool_, len(queries))
-        self.word_places = np.flatnonzero(flags)
-        self.others = [(place, queries[place]) for place in np.flatnonzero(~flags).tolist()]
-        words = [queries[place] for place in self.word_places.tolist()] if self.others else queries
-        self.words = Strings.from_lines(token_lines(words))  # type: ignore[arg-type]
+        words = list(map(word_of, queries))
+        flags = np.fromiter(map(bool, words), np.bool_, len(words))
+        self.word_places, self.other_places = np.flatnonzero(flags), np.flatnonzero(~flags)
+        self.words = Strings.from_lines("\n".join([*filter(None, words), ""]).encode())
+        self.others = [queries[place] for place in self.other_places.tolist()]
 
 
 @dataclass
@@ -48,35 +50,38 @@ class UnitLists:
 
 @kernel
 def _word_lists(
-    segment: int, entries: I64s, grid: GridView, decoded: I32s, buffer: Bytes, out: I64s
+    segment: int, entries: I64s, grid: int, decoded: I32s, buffer: Bytes, out: I64s
 ) -> None:
     """A row of `out` is an address, a size and a count."""
     values, room = address_of(decoded), address_of(buffer)
+    window, selected = load64(grid, grids.WINDOW), load64(grid, grids.SELECTED_PIECES)
     for i in range(len(entries)):
         entry = address_of(entries) + lists.ENTRY_SIZE * i
         count = load64(entry, layout.DOCUMENT_COUNT)
         out[i, 0] = room
-        if grid.window:
+        if window:
             count = lists.decode_positions(segment, entry, 0, values)
-            ranges = spans_to_edges(grid, values, count, values, 1, room) >> 1
+            ranges = grids.spans_to_edges(grid, values, count, 1, values, 1, room) >> 1
             units = 0
             for j in range(ranges):
                 units += load32(room, 2 * j + 1) - load32(room, 2 * j)
             out[i, 1], out[i, 2], room = ranges, units, room + 8 * ranges
             continue
-        if not grid.pieces_are_documents:
+        if not load64(grid, grids.BY_DOCUMENT):
             count = lists.decode_positions(segment, entry, 0, values)
-            count = distinct_pieces(grid.starts, grid.hints, values, count, values)
-        elif not grid.allowed and not lists.is_short(segment, entry):
+            count = distinct_pieces(
+                load64(grid, grids.STARTS), load64(grid, grids.HINTS), values, count, values
+            )
+        elif not selected and not lists.is_short(segment, entry):
             out[i, 0], out[i, 1], out[i, 2] = lists.document_list(segment, entry), count, count
             continue
         elif count:
             lists.decode_documents(segment, entry, 0, values)
-        if grid.allowed:
+        if selected:
             held, count = count, 0
             for j in range(held):
                 store32(values, count, load32(values, j))
-                count += load8(grid.allowed, load32(values, j))
+                count += load8(selected, load32(values, j))
         out[i, 1], out[i, 2] = count, count
         room += roaring.encode(values, count, room)
 
@@ -100,36 +105,46 @@ def bitmap_of(unit_edges: I32s, units: int) -> Bytes:
     return bitmap
 
 
-def unit_lists(grid: Grid, batch: Batch, keep: bool = True) -> UnitLists:
+def unit_lists(grid: Grid, batch: Queries, keep: bool = True) -> UnitLists:
     """Without `keep`, only the counts of the result are valid, and memory stays small."""
     entries = dictionary.look_up(grid.segment, batch.words)
     work = entries[:, layout.OCCURRENCES]
-    if grid.view.pieces_are_documents and not grid.window:
+    if grid.by_document:
         work = entries[:, layout.DOCUMENT_COUNT]
         if grid.documents is None:
             work = work * (work <= layout.short_limit(grid.segment.documents))
+    stored = None if keep else grid.stored_counts(entries)
+    if stored is not None:
+        work = work[:0]
     bounds = 8 * work + 8 if grid.window else _bitmap_bound(work, grid.units)
     if keep:
         machine.require_memory(
             int(bounds.sum()), "listing these terms' units", "count fewer at once"
         )
     table = np.empty((batch.size, 3), np.int64)
+    if stored is not None:
+        table[batch.word_places, evaluate.COUNT] = stored
 
     def list_words(cut: slice) -> object:
         decoded, buffer = np.empty(work[cut].max(), np.int32), np.empty(bounds[cut].sum(), np.uint8)
         rows = np.empty((cut.stop - cut.start, 3), np.int64)
-        _word_lists(grid.segment.handle, entries[cut], grid.view, decoded, buffer, rows)
+        _word_lists(grid.segment.handle, entries[cut], grid.handle, decoded, buffer, rows)
         table[batch.word_places[cut]] = rows
         return buffer if keep else None
 
-    def list_other(item: tuple[int, Query]) -> object:
-        found = units_with(grid, item[1])
-        count = edges.size(found)
-        buffer = found.copy() if grid.window or not keep else bitmap_of(found, grid.units)
-        table[item[0]] = buffer.ctypes.data, len(found) // 2 if grid.window else count, count
-        return buffer if keep else None
+    def list_others(cut: slice) -> object:
+        queries = batch.others[cut]
+        form = evaluate.EDGES if grid.window else evaluate.BITMAPS
+        rows, held = evaluate.answers(
+            grid, for_units(queries), len(queries), form if keep else evaluate.COUNTS
+        )
+        table[batch.other_places[cut]] = rows
+        return held
 
     buffers = machine.on_threads(list_words, even_cuts(work + 16, _TASK_POSTINGS))
-    buffers += machine.on_threads(list_other, batch.others)
+    share = -(-len(batch.others) // (_SHARES_A_CORE * machine.cores()))
+    buffers += machine.on_threads(
+        list_others, even_cuts(np.ones(len(batch.others), np.int64), share)
+    )
     addresses, sizes, counts = table.T.copy()
     return UnitLists(addresses, sizes, counts, buffers)

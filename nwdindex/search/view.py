@@ -3,7 +3,7 @@
 import bisect
 import copy
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,14 +11,15 @@ import numpy as np
 
 from nwdindex.errors import StorageError, UsageError
 from nwdindex.kernels.arrays import Flags, I64s
-from nwdindex.search.expression import Operand
-from nwdindex.search.normal_form import Query, normalize
+from nwdindex.search.expression import Operand, Term, as_expression
+from nwdindex.search.program import Query
 from nwdindex.search.snapshot import Snapshot
 from nwdindex.search.unit import Unit
 
 if TYPE_CHECKING:
     from nwdindex.corpus.model import Document
-    from nwdindex.search.grid import Grid
+    from nwdindex.search.grid import Grids
+    from nwdindex.search.stream import Block, Stream
     from nwdindex.search.vocabulary import Vocabulary
 
 
@@ -28,7 +29,7 @@ class View:
         self.path = Path(path).absolute()
         self.fingerprint = self._open.manifest["fingerprint"]
         self.has_text = self._open.manifest["text"]
-        self._scope: Flags | None = None
+        self._selected: Flags | None = None
         self._memo: dict[str, tuple[object, Any]] = {}
 
     @property
@@ -82,7 +83,7 @@ class View:
 
     def _narrowed(self, documents: Flags) -> Self:
         view = copy.copy(self)
-        view._scope = documents if self._scope is None else documents & self._scope
+        view._selected = documents if self._selected is None else documents & self._selected
         return view
 
     def _where(self, where: Mapping[str, object]) -> Self:
@@ -101,7 +102,7 @@ class View:
         from nwdindex.search import fields
 
         values, codes = self._snapshot.field(name)
-        present = np.unique(codes if self._scope is None else codes[self._scope])
+        present = np.unique(codes if self._selected is None else codes[self._selected])
         return sorted((values[code] for code in present), key=fields.sort_key)
 
     def _remembered(self, purpose: str, key: object, make: Any) -> Any:
@@ -111,35 +112,53 @@ class View:
             last = self._memo[purpose] = (key, make())
         return last[1]
 
-    def _grids(self, unit: str | Unit) -> "list[Grid]":
-        snapshot, scope, unit = self._snapshot, self._scope, Unit.parse(unit)
-        if scope is None:
+    def _grids(self, unit: str | Unit) -> "Grids":
+        snapshot, selected, unit = self._snapshot, self._selected, Unit.parse(unit)
+        if selected is None:
             return snapshot.grids(unit)
-        scopes = np.split(scope, snapshot.first_documents[1:-1])
-        grids: list[Grid] = self._remembered(
-            "grids",
-            unit,
-            lambda: [g.restricted(s) for g, s in zip(snapshot.grids(unit), scopes, strict=True)],
-        )
+
+        def restricted() -> "Grids":
+            whole, shares = snapshot.grids(unit), np.split(selected, snapshot.first_documents[1:-1])
+            return type(whole)(
+                grid.restricted(own) for grid, own in zip(whole, shares, strict=True)
+            )
+
+        grids: Grids = self._remembered("grids", unit, restricted)
         return grids
 
     def _queries(self, operands: Iterable[Operand]) -> list[Query]:
         if isinstance(operands, str):
             raise UsageError(f"expected a list of terms, and got the one string {operands!r:.60}")
-        normalizer = self._snapshot.normalizer
-        return [normalize(operand, normalizer) for operand in operands]
+        return list(map(self._snapshot.translator.query, operands))
+
+    def tokens(self, term: str | Term) -> list[str]:
+        """A word's or a phrase's tokens as the dictionary has them, as do `Words.tokens`."""
+        return self._snapshot.translator.tokens(term if isinstance(term, str) else term.text)
 
     def analyze(self, operand: Operand) -> list[str]:
         """A term's tokens as they are counted, or an expression's text in that form."""
-        query = normalize(operand, self._snapshot.normalizer)
-        return query.split("\n") if isinstance(query, str) else [str(query).replace("\n", " ")]
+        spell = self._snapshot.speller.as_counted
+        if isinstance(operand, str | Term):
+            return spell(self.tokens(operand))
+        return [str(self._snapshot.translator.normalized(as_expression(operand), spell))]
 
     def suggest(self, term: Operand) -> list[str]:
         """Known terms that look like one with an unknown token."""
         from nwdindex.search.suggest import suggest
 
-        query = normalize(term, self._snapshot.normalizer)
-        return suggest(self._snapshot.segments, query.split("\n")) if isinstance(query, str) else []
+        if not isinstance(term, str | Term):
+            return []
+        found = suggest(self._snapshot.segments, self.tokens(term))
+        return [" ".join(self._snapshot.speller.spell(tokens)) for tokens in found]
+
+    @property
+    def stream(self) -> "Stream":
+        """The text of the whole index, by position."""
+        return self._snapshot.stream
+
+    def blocks(self) -> "Iterator[Block]":
+        """The documents in turn, as the `vocabulary`'s numbers of their tokens."""
+        return self.stream.blocks(self.vocabulary, self._selected)
 
     @property
     def vocabulary(self) -> "Vocabulary":
@@ -167,7 +186,8 @@ class View:
             self._locate(number)
         return numbers.astype(np.int64)
 
-    def _stored(self, column: str, numbers: Iterable[int]) -> list[str]:
+    def stored(self, column: str, numbers: Iterable[int]) -> list[str]:
+        """The values that some documents have in one of the segments' `columns`."""
         wanted = self._numbers(numbers)
         found: dict[int, bytes] = {}
         ascending = np.unique(wanted)
@@ -184,16 +204,16 @@ class View:
 
     def ids(self, numbers: Iterable[int]) -> list[str]:
         """The ids of the documents with these numbers."""
-        return self._stored("id", numbers)
+        return self.stored("id", numbers)
 
     def document(self, number: int) -> "Document":
         """A document by its number, which counts from 0 in the order of the build."""
         from nwdindex.corpus.model import Document
         from nwdindex.segment import columns
 
-        label, title = (self._stored(name, [number])[0] for name in (columns.ID, columns.TITLE))
+        label, title = (self.stored(name, [number])[0] for name in (columns.ID, columns.TITLE))
         segment, local = self._locate(number)
         (text,) = self._snapshot.segments[segment].texts(np.array([local]), [title.encode()])
         names = self._snapshot.manifest["fields"]
-        fields = {name: self._stored(columns.field_column(name), [number])[0] for name in names}
+        fields = {name: self.stored(columns.field_column(name), [number])[0] for name in names}
         return Document(label, text.decode(), title or None, fields)

@@ -1,6 +1,7 @@
 """Every token of an index, and the counts of all of them at once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -11,67 +12,65 @@ from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import address_of, load32, load64
 from nwdindex.kernels.pieces import Pieces, locate
 from nwdindex.kernels.strings import Strings
-from nwdindex.search.evaluate import units_with
-from nwdindex.search.grid import Grid, GridView, spans_to_edges
-from nwdindex.search.normal_form import Query
+from nwdindex.search.grid import Grid, spans_to_edges
 from nwdindex.search.unit_lists import bitmap_of
-from nwdindex.segment import layout, lists
+from nwdindex.search.words import Spell, Words
+from nwdindex.segment import dictionary, layout, lists
 from nwdindex.segment.reader import Segment
 from nwdindex.segment.union import read_union, term_ranges
-from nwdindex.text.analyzer import Token
 
 
-class Vocabulary:
-    """The tokens in the order of their UTF-8 bytes."""
-
-    def __init__(self, segments: Sequence[Segment]) -> None:
-        size = 120 * sum(segment.terms for segment in segments)
+class Vocabulary(Words):
+    def __init__(self, segments: Sequence[Segment], spell: Spell) -> None:
+        size = 140 * sum(segment.terms for segment in segments)
         machine.require_memory(size, "the vocabulary of this index", "close other programs")
+        if len(segments) == 1:
+            terms, entries = dictionary.read_blocks(segments[0], 0, segments[0].block_count)
+            ordinals = np.arange(len(terms))
+            super().__init__(terms, [(entries, ordinals, ordinals)], spell)
+            return
         unions = machine.on_threads(lambda span: read_union(segments, span), term_ranges(segments))
         firsts = offsets_of(np.array([len(union.terms) for union in unions]))
-        self._terms = Strings.concatenate([union.terms for union in unions])
-        self.occurrences = np.concatenate([union.totals(layout.OCCURRENCES) for union in unions])
-        self.occurrences.flags.writeable = False
         tokens = [
             np.repeat(first + np.arange(len(union.terms)), np.diff(union.runs))
             for union, first in zip(unions, firsts, strict=False)
         ]
-        self._members = []
+        members = []
         for number in range(len(segments)):
             rows = [union.segment_of == number for union in unions]
             entries = np.concatenate([u.entries[own] for u, own in zip(unions, rows, strict=True)])
             numbers = np.concatenate([t[own] for t, own in zip(tokens, rows, strict=True)])
+            members.append((entries, np.arange(len(numbers)), numbers))
+        super().__init__(Strings.concatenate([union.terms for union in unions]), members, spell)
+
+    @cached_property
+    def _shares(self) -> list["_Shares"]:
+        shares = []
+        for entries, _, numbers in self.members:
             weights = entries[:, layout.DOCUMENT_COUNT] + 8
             cuts = even_cuts(weights, max(int(weights.sum()) // (8 * machine.cores()), 1 << 18))
-            self._members.append((entries, numbers, cuts))
-
-    def __len__(self) -> int:
-        return len(self._terms)
-
-    def __getitem__(self, index: int) -> str:
-        return Token(self._terms[index].decode())
-
-    def take(self, indices: Iterable[int]) -> list[str]:
-        return [self[index] for index in indices]
+            shares.append((entries, numbers, cuts))
+        return shares
 
     def counts(
-        self, grids: Sequence[Grid], query: Query | None, min_count: int
+        self, grids: Sequence[Grid], targets: Sequence[I32s], min_count: int
     ) -> tuple[I64s, I64s, I64s]:
-        """The tokens with `min_count` units in common with the query, their f, and that count."""
+        """The tokens that are in `min_count` of the targets' units, their f, and that count."""
         # An occurrence lies in one unit, or in at most K windows, so rarer tokens cannot qualify.
         wanted = self.occurrences >= -(-min_count // max(max(grid.window for grid in grids), 1))
         totals = np.zeros((2, len(self)), np.int64)
-        for grid, members in zip(grids, self._members, strict=True):
-            target = grid.everything() if query is None else units_with(grid, query)
-            by_document = grid.view.pieces_are_documents and not grid.window
-            (_add_by_document if by_document else _add_by_position)(
-                grid, target, members, wanted, totals
-            )
+        for grid, target, shares in zip(grids, targets, self._shares, strict=True):
+            stored = grid.stored_counts(shares[0]) if edges.size(target) == grid.units else None
+            if stored is not None:
+                totals[:, shares[1]] += stored
+            else:
+                add = _add_by_document if grid.by_document else _add_by_position
+                add(grid, target, shares, wanted, totals)
         chosen = np.flatnonzero(totals[1] >= min_count)
         return chosen, totals[0, chosen], totals[1, chosen]
 
 
-Members = tuple[I64s, I64s, list[slice]]
+_Shares = tuple[I64s, I64s, list[slice]]
 """A segment's entries, the number of each in the vocabulary, and even shares of them."""
 
 
@@ -105,7 +104,7 @@ def _count_documents(
             out[1, tokens[i]] += _documents_in(segment, entry, target)
 
 
-def _add_by_document(grid: Grid, target: I32s, members: Members, wanted: Flags, out: I64s) -> None:
+def _add_by_document(grid: Grid, target: I32s, shares: _Shares, wanted: Flags, out: I64s) -> None:
     keys = (grid.units >> 16) + 1
     sets = [target] if grid.documents is None else [target, grid.everything()]
     bitmaps = [bitmap_of(documents, grid.units) for documents in sets]
@@ -114,7 +113,7 @@ def _add_by_document(grid: Grid, target: I32s, members: Members, wanted: Flags, 
     for bitmap, table, room in zip(bitmaps, tables, rooms, strict=True):
         _spread(bitmap, table, room)
     scope = 0 if grid.documents is None else tables[1].ctypes.data
-    entries, tokens, cuts = members
+    entries, tokens, cuts = shares
     machine.on_threads(
         lambda cut: _count_documents(
             grid.segment.handle, entries[cut], tokens[cut], wanted, scope, tables.ctypes.data, out
@@ -139,7 +138,7 @@ def _count_units(
     entries: I64s,
     tokens: I64s,
     wanted: Flags,
-    grid: GridView,
+    grid: int,
     target: tuple[int, int, int],
     scratch: I32s,
     out: I64s,
@@ -152,7 +151,7 @@ def _count_units(
             )
             found = positions + 4 * count
             units = joint = 0
-            for j in range(0, spans_to_edges(grid, positions, count, positions, 1, found), 2):
+            for j in range(0, spans_to_edges(grid, positions, count, 1, positions, 1, found), 2):
                 low, high = load32(found, j), load32(found, j + 1)
                 units += high - low
                 joint += _rank(target, high) - _rank(target, low)
@@ -160,7 +159,7 @@ def _count_units(
             out[1, tokens[i]] += joint
 
 
-def _add_by_position(grid: Grid, target: I32s, members: Members, wanted: Flags, out: I64s) -> None:
+def _add_by_position(grid: Grid, target: I32s, shares: _Shares, wanted: Flags, out: I64s) -> None:
     if grid.window:  # too many for a table of every rank
         pieces = Pieces(np.concatenate([[0], target, [grid.units + 1]], dtype=np.int32))
         before = edges.ranks(target, pieces.starts).astype(np.int32)
@@ -169,12 +168,19 @@ def _add_by_position(grid: Grid, target: I32s, members: Members, wanted: Flags, 
         before = np.zeros(grid.units + 1, np.int32)
         before[1:][edges.members(target)] = 1
         ranking = (0, 0, np.cumsum(before, out=before).ctypes.data)
-    entries, tokens, cuts = members
+    entries, tokens, cuts = shares
 
     def count(cut: slice) -> None:
         scratch = np.empty(3 * entries[cut, layout.OCCURRENCES].max(), np.int32)
         _count_units(
-            grid.segment.handle, entries[cut], tokens[cut], wanted, grid.view, ranking, scratch, out
+            grid.segment.handle,
+            entries[cut],
+            tokens[cut],
+            wanted,
+            grid.handle,
+            ranking,
+            scratch,
+            out,
         )
 
     machine.on_threads(count, cuts)

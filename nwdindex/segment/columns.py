@@ -51,10 +51,12 @@ def write_column(out: PagedWriter, name: str, blocks: Iterable[Block]) -> None:
     out.add("blocks:" + name, np.array(table, np.int64))
 
 
-def _values(block: Block) -> list[bytes]:
+def _values(block: Block, places: slice | I64s) -> list[bytes]:
     data = zstandard.decompress(block.frame)
     bounds = offsets_of(np.frombuffer(data, np.uint32, block.documents)) + 4 * block.documents
-    return [data[start:end] for start, end in itertools.pairwise(bounds.tolist())]
+    return list(
+        map(data.__getitem__, map(slice, bounds[:-1][places].tolist(), bounds[1:][places].tolist()))
+    )
 
 
 class Column:
@@ -71,13 +73,12 @@ class Column:
         return map(self._block, range(len(self._table) - 1))
 
     def __iter__(self) -> Iterator[bytes]:
-        return itertools.chain.from_iterable(map(_values, self.blocks()))
+        return itertools.chain.from_iterable(_values(block, slice(None)) for block in self.blocks())
 
     def take(self, documents: I64s) -> Iterator[bytes]:
         """The values of some documents. In ascending order, each block is unpacked once."""
         numbers = np.searchsorted(self._table[:, 0], documents, "right") - 1
-        within = (documents - self._table[numbers, 0]).tolist()
-        pairs = zip(numbers.tolist(), within, strict=True)
-        for number, group in itertools.groupby(pairs, lambda pair: pair[0]):
-            values = _values(self._block(number))
-            yield from (values[i] for _, i in group)
+        within = documents - self._table[numbers, 0]
+        changes = np.flatnonzero(np.diff(numbers, prepend=-1, append=-1)).tolist()
+        for first, end in itertools.pairwise(changes):
+            yield from _values(self._block(numbers[first]), within[first:end])

@@ -12,7 +12,7 @@ The sizes of the lists follow from these, so an entry needs no offsets.
 import numpy as np
 
 from nwdindex.kernels import elias_fano, varint
-from nwdindex.kernels.arrays import Bytes, I64s, offsets_of
+from nwdindex.kernels.arrays import Bytes, I32s, I64s, offsets_of
 from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import address_of, clear, copy, load8, load32, load64, store64
 from nwdindex.kernels.strings import PADDING, Strings, common_prefix, compare, sort_key
@@ -98,12 +98,16 @@ def find_block(segment: int, term: int, size: int) -> int:
 
 
 @helper
-def find(segment: int, term: int, size: int, entry: int) -> None:
-    """Fill in a term's entry, with zeros if the segment lacks it. The empty term is the gap."""
+def find(segment: int, term: int, size: int, entry: int) -> int:
+    """Fill in a term's entry, with zeros if the segment lacks it. The empty term is the gap.
+
+    Returns `BLOCK_TERMS` times its block, plus its place there; or -1.
+    """
     if size:
-        at, terms, docs, positions = open_block(segment, find_block(segment, term, size))
+        block = find_block(segment, term, size)
+        at, terms, docs, positions = open_block(segment, block)
         matched = 0  # what the term before has in common with the one sought
-        for _ in range(terms):
+        for place in range(terms):
             shared, at = varint.get(at)
             rest, suffix = varint.get(at)
             if shared < matched:
@@ -112,25 +116,55 @@ def find(segment: int, term: int, size: int, entry: int) -> None:
             if shared == matched:
                 matched += common_prefix(suffix, term + shared, min(rest, size - shared))
                 if matched == size == shared + rest:
-                    return
+                    return layout.BLOCK_TERMS * block + place
     clear(entry, 8 * layout.ENTRY_FIELDS)
     if size == 0:
         store64(entry, layout.OCCURRENCES, load64(segment, layout.GAP_COUNT))
         store64(entry, layout.POSITION_LIST, load64(segment, layout.GAP_LIST))
+    return -1
 
 
 @kernel
-def _find_all(segment: int, data: Bytes, starts: I64s, sizes: I64s, entries: I64s) -> None:
+def _find_all(
+    segment: int, data: Bytes, starts: I64s, sizes: I64s, entries: I64s, slots: I64s
+) -> None:
     for i in range(len(starts)):
         entry = address_of(entries) + 8 * layout.ENTRY_FIELDS * i
-        find(segment, address_of(data) + starts[i], sizes[i], entry)
+        slots[i] = find(segment, address_of(data) + starts[i], sizes[i], entry)
 
 
 def look_up(segment: Segment, terms: Strings) -> I64s:
     """The entry of each term."""
+    return _look_up(segment, terms)[0]
+
+
+def _look_up(segment: Segment, terms: Strings) -> tuple[I64s, I64s]:
     entries = np.empty((len(terms), layout.ENTRY_FIELDS), np.int64)
-    _find_all(segment.handle, terms.data, terms.starts, terms.sizes, entries)
-    return entries
+    slots = np.empty(len(terms), np.int64)
+    _find_all(segment.handle, terms.data, terms.starts, terms.sizes, entries, slots)
+    return entries, slots
+
+
+def locate(segment: Segment, terms: Strings) -> tuple[I64s, I64s]:
+    """The entry of each term, and its place in the dictionary or -1."""
+    entries, slots = _look_up(segment, terms)
+    blocks, places = np.divmod(slots, layout.BLOCK_TERMS)
+    return entries, np.where(slots < 0, -1, _first_ordinals(segment)[blocks] + places)
+
+
+def _first_ordinals(segment: Segment) -> I32s:
+    """How many terms lie before each block, and then how many there are."""
+    if segment.has_stream:
+        return segment.file.array("ordinals", np.int32)
+    sizes = np.empty(segment.block_count, np.int64)
+    _count_terms(segment.handle, sizes)
+    return offsets_of(sizes).astype(np.int32)
+
+
+@kernel
+def _count_terms(segment: int, sizes: I64s) -> None:
+    for block in range(len(sizes)):
+        sizes[block] = open_block(segment, block)[1]
 
 
 @kernel
@@ -175,8 +209,8 @@ def read_blocks(segment: Segment, first: int, end: int) -> tuple[Strings, I64s]:
 
 
 def read_terms(segment: Segment, ordinals: I64s) -> tuple[Strings, I64s]:
-    """The terms at some places of the dictionary, and their entries. It takes a forward stream."""
-    firsts = segment.file.array("ordinals", np.int32)
+    """The terms at some places of the dictionary, and their entries."""
+    firsts = _first_ordinals(segment)
     homes = np.searchsorted(firsts, ordinals.astype(np.int32), "right") - 1
     blocks, which = np.unique(homes, return_inverse=True)
     terms, entries = _read(segment, blocks)

@@ -202,10 +202,29 @@ class Forward:
             bounds, words = characters[bounds], characters[words]
         return Text(encoded.decode(), bounds, words)
 
+    def spellings(self, ordinals: I64s) -> Iterator[tuple[int, bytes, int]]:
+        """The ways in which some terms are spelt in each sheet, with the term and a count."""
+        wanted = np.zeros(self._segment.terms + 1, np.bool_)
+        wanted[ordinals + 1] = True
+        for row in self._table.tolist():
+            terms = np.frombuffer(self._read(row, _TERMS), np.int32) >> 1
+            symbols = np.flatnonzero(wanted[terms])
+            counts = np.frombuffer(self._read(row, sheet.COUNTS), np.uint32)
+            counts = counts[::2][np.searchsorted(np.cumsum(counts[1::2]), symbols, "right")]
+            starts = np.frombuffer(self._read(row, sheet.SYMBOL_STARTS), np.uint32)
+            text = self._read(row, sheet.SYMBOLS)
+            columns = (terms[symbols] - 1, starts[symbols], starts[symbols + 1], counts)
+            for term, start, end, count in zip(
+                *(column.tolist() for column in columns), strict=True
+            ):
+                yield term, bytes(text[start:end]).rstrip(b" "), count
+
+    def _read(self, row: list[int], part: int) -> memoryview:
+        return self._segment.file.read(row[part], row[part + 1] - row[part])
+
     def sheets(self) -> Iterator[Sheet]:
-        file = self._segment.file
         ends = [*self._table[1:, _FIRST_POSITION].tolist(), self._segment.positions]
         for row, end in zip(self._table.tolist(), ends, strict=True):
-            *parts, terms = ([file.read(row[i], row[i + 1] - row[i])] for i in range(_END))
+            *parts, terms = ([self._read(row, part)] for part in range(_END))
             stored = np.frombuffer(terms[0], np.int32)
             yield Sheet(end - row[_FIRST_POSITION], parts, (stored >> 1) - 1, stored & 1 == 1)

@@ -43,13 +43,12 @@ ENTRY_FIELDS = 5
     BLOCK_COUNT,
     KEYS,
     BLOCKS,
-    DOCUMENT_STARTS,
     PARAGRAPH_LIST,
     PARAGRAPH_COUNT,
     GAP_LIST,
     GAP_COUNT,
     UNIT_COLUMNS,
-) = range(HANDLE_FIELDS, HANDLE_FIELDS + 12)
+) = range(HANDLE_FIELDS, HANDLE_FIELDS + 11)
 
 
 def short_limit(documents: int) -> int:

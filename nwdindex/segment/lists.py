@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from nwdindex.kernels import elias_fano, roaring
+from nwdindex.kernels import elias_fano, roaring, spans
 from nwdindex.kernels.arrays import I32s, I64s
 from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import address_of, load32, load64, store32
 from nwdindex.segment import layout
 from nwdindex.segment.reader import Segment
+from nwdindex.store.paged import PAGE_SIZE
 from nwdindex.store.trust import trust
 
 ENTRY_SIZE = 8 * layout.ENTRY_FIELDS
@@ -33,6 +34,23 @@ def document_list(segment: int, entry: int) -> int:
 @helper
 def checked_positions(segment: int, start: int, count: int) -> int:
     return trust(segment, start, elias_fano.encoded_size(count, load64(segment, layout.POSITIONS)))
+
+
+@helper
+def checked_around(segment: int, start: int, count: int, ranges: int, shift: int) -> int:
+    """As `checked_positions`, for a reader of a list of `spans` only, each moved by `shift`."""
+    universe = load64(segment, layout.POSITIONS)
+    end = start + elias_fano.encoded_size(count, universe)
+    if end - start <= PAGE_SIZE * spans.size(ranges):
+        return trust(segment, start, end - start)
+    for i in range(spans.size(ranges)):
+        low, high = spans.start(ranges, i) + shift, spans.end(ranges, i) + shift
+        first, last = elias_fano.skips_for(start, count, universe, low, high)
+        trust(segment, first, min(last, end) - first)
+        first, last, low, high = elias_fano.bits_for(start, count, universe, low, high)
+        trust(segment, first, min(last, end) - first)
+        trust(segment, low, min(high, end) - low)
+    return start
 
 
 @helper

@@ -54,7 +54,6 @@ class Segment:
             layout.BLOCK_COUNT: self.block_count,
             layout.KEYS: self.address("keys"),
             layout.BLOCKS: self.address("blocks"),
-            layout.DOCUMENT_STARTS: self.address("documents"),
             layout.PARAGRAPH_LIST: self.address("paragraph"),
             layout.PARAGRAPH_COUNT: self.marks["paragraph"],
             layout.GAP_LIST: self.address(layout.GAPS),

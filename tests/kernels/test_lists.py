@@ -107,25 +107,36 @@ def test_elias_fano_lists_decode_and_answer_probes(values, probes, stretch, shif
     universe = UNIVERSE * stretch + 3
     data = elias_fano.to_bytes(values, universe)
     hostile = np.concatenate([data, np.full(elias_fano.SLACK, 0xFF, np.uint8)])
-    assert np.array_equal(elias_fano.to_array(hostile.ctypes.data, len(values), universe), values)
     if len(values):
+        spans = np.column_stack([probes, probes + 1]).astype(np.int32)
+        everything = np.array([[0, universe]], np.int32)
+        assert np.array_equal(decode_within(hostile, len(values), universe, everything), values)
+        ranges = np.unique(probes * stretch)[: len(probes) & ~1].reshape(-1, 2).astype(np.int32)
+        inside = np.searchsorted(ranges.ravel(), values, "right") % 2 == 1
+        assert np.array_equal(decode_within(hostile, len(values), universe, ranges), values[inside])
         expected = probes[np.isin(probes + shift, values) == present]
-        kept = retain(hostile, len(values), universe, probes, shift, present)
-        assert np.array_equal(probes[:kept], expected)
+        kept = retain(hostile, len(values), universe, spans, shift, present)
+        assert np.array_equal(spans[:kept, 0], expected)
+
+
+@kernel
+def decode_within(data, count, universe, ranges):
+    out = np.empty((count + 1, 2), np.int32)
+    found = elias_fano.decode_within(
+        address_of(data), count, universe, address_of(ranges), len(ranges), 1, address_of(out)
+    )
+    return out[:found, 0]
 
 
 def edges_of(members):
     return np.flatnonzero(np.diff([0, *(i in members for i in range(60)), 0])).astype(np.int32)
 
 
-@given(st.lists(st.sets(st.integers(0, 59)) | st.just(set(range(60))), min_size=2, max_size=4))
+@given(st.lists(st.sets(st.integers(0, 59)) | st.just(set(range(60))), min_size=2, max_size=2))
 def test_edges_follow_set_algebra(sets):
     a, b = map(edges_of, sets[:2])
     assert edges.intersection(a, b).tolist() == edges_of(sets[0] & sets[1]).tolist()
-    assert (
-        edges.union(list(map(edges_of, sets)), 60).tolist() == edges_of(set().union(*sets)).tolist()
-    )
-    assert edges.members(edges.complement(a, 60)).tolist() == sorted(set(range(60)) - sets[0])
+    assert edges.members(a).tolist() == sorted(sets[0])
     below = [sum(member < unit for member in sets[0]) for unit in range(61)]
     assert edges.ranks(a, np.arange(61, dtype=np.int32)).tolist() == below
 

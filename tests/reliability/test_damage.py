@@ -1,6 +1,7 @@
 """A damaged index gives the right answer, or an error that names the file."""
 
 import contextlib
+import functools
 import itertools
 import json
 import random
@@ -17,6 +18,7 @@ from nwdindex.search.searcher import Searcher
 from nwdindex.store import manifest as manifests
 from nwdindex.store.paged import FORMAT_VERSION, PAGE_SIZE, PagedFile
 from tests.support import small
+from tests.support.indexes import light
 
 RARE = [f"w{number * 7919 % 10007}" for number in range(3000)]
 WORDS = small.WORDS[:6] + RARE[::250]
@@ -40,10 +42,12 @@ WITH_KERNELS = {
     "text": lambda index: [index.document(number) for number in (0, index.total() - 1)],
 }
 WHOLE_INDEX = {
-    "vocabulary": lambda index: index.vocabulary_counts("bara"),
-    "positions": lambda index: index.vocabulary_counts("bara", unit="passage:20"),
+    "vocabulary": lambda index: index.meetings("bara", min_count=0).joint,
+    "positions": lambda index: index.meetings("bara", unit="passage:20", min_count=0).least,
     "suggest": lambda index: index.suggest("w12x"),
-    "matches": lambda index: index.matches(700, "bal"),
+    "matches": lambda index: index.counted_spans(["bal"], "line", [700])[0],
+    "meetings": lambda index: index.meetings(RARE[5], unit="sentence").joint,
+    "stream": lambda index: np.concatenate([block.terms for block in index.blocks()]),
     "ids": lambda index: index.ids(range(index.total())),
 }
 
@@ -70,13 +74,13 @@ def answers(folder, whole_index):
     except DamagedIndexError as error:
         return {"open": error}
     found = {}
-    for light, queries in [(True, WITHOUT_KERNELS), (False, WITH_KERNELS), (False, whole_index)]:
-        index._is_light = lambda queries, light=light: light
+    for plain, queries in [(True, WITHOUT_KERNELS), (False, WITH_KERNELS), (False, whole_index)]:
+        index._light_words = functools.partial(light(plain), index)
         for name, query in queries.items():
             try:
-                found[name, light] = query(index)
+                found[name, plain] = query(index)
             except DamagedIndexError as error:
-                found[name, light] = error
+                found[name, plain] = error
     return found
 
 

@@ -81,8 +81,8 @@ def test_windows(index, size):
         assert (counted[:3, :3].tolist(), counted[3, 4]) == (matrix, both_absent)
     assert index.counts_by_document(absent, unit=unit).sum() == total - matrix[1][1]
     assert index.postings(unit=unit) == np.trace(matrix)
-    f, joint = searcher_of(index).vocabulary_counts("horse", unit=unit, min_count=0)[1:]
-    assert (f.tolist(), joint.tolist()) == (np.diag(matrix).tolist(), matrix[1])
+    met = searcher_of(index).meetings("horse", unit=unit, min_count=0)
+    assert (met.least.tolist(), met.joint.tolist()) == (np.diag(matrix).tolist(), matrix[1])
     later = index.select(documents=range(1, DOCUMENTS))
     assert later.count(absent, unit=unit) == (total - matrix[1][1]) // DOCUMENTS * (DOCUMENTS - 1)
 

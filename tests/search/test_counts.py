@@ -3,6 +3,7 @@
 import itertools
 import random
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import numpy as np
 import orjson
@@ -15,9 +16,9 @@ import nwdindex
 from nwdindex import And, Near, Not, Or, Prefix, Term, parse_query
 from nwdindex.analysis.base import searcher_of
 from nwdindex.kernels import edge_matrix
-from nwdindex.search import batches
+from nwdindex.search import batches, meetings
 from nwdindex.search.searcher import Searcher
-from tests.support.indexes import index_of
+from tests.support.indexes import index_of, light
 from tests.support.model import Model
 from tests.support.shared import DATA, needs_shared
 
@@ -70,6 +71,17 @@ def assert_counts(index, model, operands, unit, documents=None):
     assert list(index.documents(operands[0], unit=unit)) == sorted(set(holding))
 
 
+def assert_meetings(searcher, operand, unit, rows):
+    """From the lists, and from the stream with f counted at once or on demand."""
+    for least, answers in ((0, []), (3, [False]), (1, [True, True]), (3, [True, False])):
+        with mock.patch.object(meetings, "_is_little", side_effect=answers):
+            met = searcher.meetings(operand, unit=unit, min_count=least)
+        f = met.f(np.arange(len(met.joint)))
+        found = zip(met.words.take(met.numbers), f, met.joint, strict=True)
+        assert list(found) == [row for row in rows if row[2] >= least]
+        assert (met.least <= f).all() and (f <= met.most).all()
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("counts")
@@ -88,14 +100,33 @@ def test_every_unit_and_operator_over_several_segments(folder, segments, operand
     for unit in UNITS:
         assert_counts(index, model, operands, unit, documents)
         count = lambda *queries: model.count(*queries, unit=unit, documents=documents)  # noqa: B023, E731
-        rows = [(i, count(word), count(word, operands[0])) for i, word in enumerate(words)]
-        for least in (0, 1, 3):
-            found = zip(
-                *searcher_of(index).vocabulary_counts(operands[0], unit=unit, min_count=least),
-                strict=True,
-            )
-            assert list(found) == [row for row in rows if row[2] >= least]
+        rows = [(word, count(word), count(word, operands[0])) for word in words]
+        assert_meetings(searcher_of(index), operands[0], unit, rows)
         assert index.postings(unit=unit) == sum(row[1] for row in rows)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rare_operands_lead_through_long_lists(tmp_path, seed):
+    """Large enough that sets stay edges, and that lists are skipped through."""
+    rng = random.Random(seed)
+    words, weights = [*WORDS, "x", "xy", "z"], [900, 90, 9, 300, 30, 9, 9, 1, 1, 0.3]
+    texts = [
+        "".join(
+            w + rng.choice(SEPARATORS) for w in rng.choices(words, weights, k=rng.randint(1, 90))
+        )
+        for _ in range(250)
+    ]
+    index, model = index_of(tmp_path, texts[:200], texts[200:]), Model(texts)
+    queries = [
+        "x AND a", 'z NOT "a b"', "x* AND a* AND NOT cat", '(x OR z) AND ("a a" OR b NEAR/2 cat)',
+        '(a OR "b a" OR "a a b") NEAR/3 (x* OR "z a")', '"a x a" OR z OR (xy NOT (a AND b))',
+        "NOT z",
+    ]  # fmt: skip
+    operands = list(map(parse_query, queries))
+    for unit in ("document", "sentence", "passage:3", "window:5"):
+        expected = [model.count(operand, unit=unit) for operand in operands]
+        assert index.frequencies(operands, unit=unit).tolist() == expected
+        assert any(expected[:-1])
 
 
 @given(expressions)
@@ -130,11 +161,11 @@ def test_documents_on_both_sides_of_a_container_and_a_segment(tmp_path, monkeypa
         assert np.array_equal(index.count_matrix(words, unit=unit), expected)
         assert np.array_equal(index.count_matrix(words, words[1:], unit=unit), expected[:, 1:])
         assert np.array_equal(index.pair_counts(pairs, unit=unit), expected.ravel())
-        joint = searcher_of(index).vocabulary_counts("edge", unit=unit, min_count=0)[2]
+        joint = searcher_of(index).meetings("edge", unit=unit, min_count=0).joint
         assert joint.tolist() == [expected[-1, words.index(word)] for word in sorted(words)]
     assert index.count("most some") == expected[1, 2]
     for without_numba in (False, True):
-        monkeypatch.setattr(Searcher, "_is_light", lambda *_, answer=without_numba: answer)
+        monkeypatch.setattr(Searcher, "_light_words", light(without_numba))
         assert [index.count(*pair) for pair in pairs] == expected.ravel().tolist()
         assert index.count(*words[:4]) == held[:, :4].all(axis=1).sum()
         assert index.frequencies([*words, "none"]).tolist() == [*expected.diagonal(), 0]
@@ -150,7 +181,7 @@ def test_every_term_of_a_dictionary_with_long_shared_prefixes_is_found(tmp_path,
     expected = [1 - i % 2 for i in range(len(words))]
     assert index.frequencies(words).tolist() == expected
     assert index.count(Prefix("internatb"), Prefix("яя")) == 1
-    monkeypatch.setattr(Searcher, "_is_light", lambda *_: True)
+    monkeypatch.setattr(Searcher, "_light_words", light(True))
     assert index.frequencies(words).tolist() == expected
 
 

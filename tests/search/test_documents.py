@@ -75,10 +75,10 @@ def test_fields_and_documents_read_back(dated):
 def test_matches_are_the_occurrences_that_counted(tmp_path, query, unit, marked):
     text = "\u200eThe HOR\xadSE’s rider. Then a horse ran\n\n中。國 中國 a horse cow"
     index = index_of(tmp_path, ["first"], ["horse", text])
-    assert [
-        text[start:end]
-        for start, end in searcher_of(index).matches(2, parse_query(query), unit=unit)
-    ] == marked
+    searcher = searcher_of(index)
+    found = np.concatenate(searcher.counted_spans([parse_query(query)], unit, [2]))
+    passages = searcher.stream.passages(*np.unique(found, axis=0).T)
+    assert [text[words[0, 0] : words[-1, 1]] for text, words in passages] == marked
 
 
 def test_suggestions(tmp_path):
@@ -94,7 +94,7 @@ def test_flags_and_ids_do_not_pass_for_document_numbers(dated, documents):
         lambda: dated.select(documents=documents),
         lambda: dated.ids(documents),
         lambda: dated.document(documents[0]),
-        lambda: searcher_of(dated).matches(documents[0], "text"),
+        lambda: searcher_of(dated).counted_spans(["text"], "document", documents),
     ):
         with pytest.raises(nwdindex.UsageError, match="whole numbers"):
             call()

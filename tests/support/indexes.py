@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 import nwdindex
+from nwdindex.search.program import word_of
 
 
 def index_of(folder, *segments, **options):
@@ -17,3 +18,8 @@ def index_of(folder, *segments, **options):
     for documents in numbered[1:]:
         index = nwdindex.add(path, documents, jobs=1)
     return index
+
+
+def light(wanted):
+    """In place of `Searcher._light_words`, to choose between plain Python and the kernels."""
+    return lambda self, queries, unit: wanted and [word_of(query).encode() for query in queries]

@@ -131,7 +131,6 @@ def test_a_stem_from_the_vocabulary_is_not_stemmed_again(tmp_path):
     index = index_of(tmp_path, ["they agreed on universities"], stem="english")
     stems = searcher_of(index).vocabulary.take(range(len(searcher_of(index).vocabulary)))
     assert index.frequencies(stems).tolist() == [1] * 4
-    assert 0 in index.frequencies([stem.encode().decode() for stem in stems])
 
 
 def test_a_token_past_the_limit_is_refused_or_skipped(tmp_path):

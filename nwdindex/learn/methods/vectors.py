@@ -20,7 +20,6 @@ from nwdindex.learn.methods.base import Method, Pair
 from nwdindex.learn.methods.cache import Arrays, remembered
 from nwdindex.learn.repairs import NoEvidenceError
 from nwdindex.machine import require_memory
-from nwdindex.text.analyzer import Token
 
 ANCHORS = 10_000
 DIMENSIONS = 300
@@ -75,7 +74,7 @@ class VectorMethod(Method):
 
     @cached_property
     def anchors(self) -> list[str]:
-        return list(map(Token, self._basis["anchors"].tolist()))
+        return list(self._basis["anchors"].tolist())
 
     @cached_property
     def _basis(self) -> Arrays:

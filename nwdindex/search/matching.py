@@ -1,0 +1,145 @@
+"""Where words, phrases and NEAR match: the rarest part is decoded, and the others are probed."""
+
+from nwdindex.kernels import elias_fano, spans
+from nwdindex.kernels.jit import helper, inline
+from nwdindex.kernels.memory import free, load64
+from nwdindex.search import plan
+from nwdindex.search.plan import COST, DESCENDANTS, KIND, LENGTH, NODE_SIZE, NUMBER, SOURCE
+from nwdindex.segment import layout, lists
+
+
+@helper
+def _leaf_spans(leaf: int, ranges: int) -> int:
+    source, count = load64(leaf, SOURCE), load64(leaf, layout.OCCURRENCES)
+    universe, whole = load64(source, layout.POSITIONS), 0
+    if not ranges or spans.size(ranges) > count:
+        ranges = whole = spans.reserved(0, 1)
+        spans.put(whole, 0, 0, universe)
+        spans.resize(whole, 1)
+    encoded = lists.checked_around(source, load64(leaf, layout.POSITION_LIST), count, ranges, 0)
+    out = spans.reserved(0, min(count, spans.length(ranges)))
+    found = elias_fano.decode_within(
+        encoded,
+        count,
+        universe,
+        spans.items(ranges),
+        spans.size(ranges),
+        load64(leaf, LENGTH),
+        spans.items(out),
+    )
+    spans.resize(out, found)
+    free(whole)
+    return out
+
+
+@helper
+def _retain(source: int, start: int, count: int, probes: int, shift: int, present: bool) -> None:
+    encoded = lists.checked_around(source, start, count, probes, shift)
+    universe, size = load64(source, layout.POSITIONS), spans.size(probes)
+    spans.resize(
+        probes,
+        elias_fano.retain(encoded, count, universe, spans.items(probes), size, shift, present),
+    )
+
+
+@helper
+def _move(found: int, by: int, length: int, last: int) -> None:
+    """Shift spans and give them a length. Those go that then start below 0 or after `last`."""
+    kept = 0
+    for i in range(spans.size(found)):
+        first = spans.start(found, i) + by
+        spans.put(found, kept, first, first + length)
+        kept += (first >= 0) & (first <= last)
+    spans.resize(found, kept)
+
+
+@helper
+def _surroundings(found: int, reach: int, limit: int) -> int:
+    ranges = spans.reserved(0, spans.size(found))
+    for i in range(spans.size(found)):
+        spans.put(
+            ranges,
+            i,
+            max(spans.start(found, i) - reach, 0),
+            min(spans.end(found, i) + reach, limit),
+        )
+    spans.resize(ranges, spans.size(found))
+    spans.coalesce(ranges)
+    return ranges
+
+
+@helper
+def _followed(earlier: int, later: int, distance: int) -> int:
+    """From each earlier span to the soonest end of a later one that is near enough."""
+    out, count, first = spans.reserved(0, spans.size(earlier)), 0, 0
+    for i in range(spans.size(earlier)):
+        start, end = spans.start(earlier, i), spans.end(earlier, i)
+        while first < spans.size(later) and spans.start(later, first) <= start:
+            first += 1
+        best, other = plan.UNBOUNDED, first
+        while other < spans.size(later) and spans.start(later, other) < min(end + distance, best):
+            if spans.start(later, other) >= end:
+                best = min(best, spans.end(later, other))
+            other += 1
+        spans.put(out, count, start, best)
+        count += best < plan.UNBOUNDED
+    spans.resize(out, count)
+    return out
+
+
+@inline
+def _child(node: int, children: int, rank: int) -> int:
+    return node + spans.end(children, rank)
+
+
+@helper
+def matches(segment: int, node: int, ranges: int) -> int:
+    """A node's spans by start: at least those that lie inside the `ranges`, or all for 0."""
+    kind, positions = load64(node, KIND), load64(segment, layout.POSITIONS)
+    if not load64(node, COST):
+        return spans.reserved(0, 0)
+    if plan.is_leaf(node):
+        return _leaf_spans(node, ranges)
+    if kind == plan.CHOICE:
+        found, child = 0, node + NODE_SIZE
+        while child < plan.after(node):
+            found, child = spans.joined(found, matches(segment, child, ranges)), plan.after(child)
+        return spans.ordered(found) if load64(node, DESCENDANTS) > 1 else found
+
+    children = plan.by_cost(node)
+    lead = _child(node, children, 0)
+    found = matches(segment, lead, ranges)
+    if kind == plan.NEAR:
+        other, distance = _child(node, children, 1), load64(node, NUMBER)
+        around = _surroundings(found, distance + load64(other, LENGTH) - 1, positions)
+        led, others = found, matches(segment, other, around)
+        found = spans.joined(_followed(led, others, distance), _followed(others, led, distance))
+        for done in (around, led, others, children):
+            free(done)
+        return spans.ordered(found)
+
+    length = load64(node, LENGTH)
+    if load64(lead, DESCENDANTS) > 1:
+        spans.keep_minimal(found)  # a word may be in a choice twice
+    _move(found, -load64(lead, NUMBER), 1, positions - length)
+    for rank in range(1, length):
+        choice = _child(node, children, rank)
+        leaf, place = choice + NODE_SIZE, load64(choice, NUMBER)
+        if load64(choice, DESCENDANTS) == 1:
+            count = load64(leaf, layout.OCCURRENCES)
+            _retain(segment, load64(leaf, layout.POSITION_LIST), count, found, place, True)
+        elif spans.size(found):
+            _move(found, place, 1, positions)
+            others = matches(segment, choice, found)
+            spans.coalesce(others)
+            led, found = found, spans.intersection(found, others)
+            _move(found, -place, 1, positions)
+            free(led)
+            free(others)
+    # Breaks take no position, so a paragraph that starts inside a match undoes it.
+    starts, count = load64(segment, layout.PARAGRAPH_LIST), load64(segment, layout.PARAGRAPH_COUNT)
+    for place in range(1, length):
+        _retain(segment, starts, count, found, place, False)
+    _move(found, 0, length, positions)
+    free(children)
+    return found

@@ -1,0 +1,166 @@
+"""A program's next question as a tree of nodes, with its terms looked up and its costs known.
+
+A node is a row of int64 that starts as a dictionary entry does. Its descendants follow it. A prefix
+becomes a leaf for each of its terms, and a term that the segment lacks becomes none.
+"""
+
+from nwdindex.kernels import spans, varint
+from nwdindex.kernels.jit import helper, inline
+from nwdindex.kernels.memory import clear, copy, free, load8, load64, store8, store64
+from nwdindex.kernels.strings import common_prefix
+from nwdindex.search import grid as grids
+from nwdindex.search.program import LENGTH_MARK
+from nwdindex.segment import dictionary, layout
+
+CONJUNCTION, ANY, NONE, PHRASE, NEAR, CHOICE, WORD, PREFIX, TAG, CONCEPT, _CLOSE = b'&+-"~|wptc)'
+
+# The fields of a node, after those of an entry.
+KIND, SOURCE, DESCENDANTS, COST, LENGTH, NUMBER, _PARENT, _FIELDS = range(
+    layout.ENTRY_FIELDS, layout.ENTRY_FIELDS + 8
+)
+# SOURCE is the handle of a leaf's dictionary. COST bounds the node's matches, and LENGTH their
+# positions. NUMBER is the distance of a NEAR, or the place of a choice in its phrase.
+NODE_SIZE = 8 * _FIELDS
+UNBOUNDED = (1 << 31) - 1
+
+_COLON, _LINE_FEED, _ZERO = b":\n0"
+
+
+@inline
+def after(node: int) -> int:
+    """The node that follows this one's descendants: its next sibling, if it has one."""
+    return node + NODE_SIZE * (load64(node, DESCENDANTS) + 1)
+
+
+@inline
+def is_leaf(node: int) -> bool:
+    return load64(node, KIND) == WORD or load64(node, KIND) == TAG
+
+
+@helper
+def by_cost(node: int) -> int:
+    """A list with a span for each child: its cost, and how many bytes after the node it lies."""
+    children, child = spans.reserved(0, load64(node, DESCENDANTS)), node + NODE_SIZE
+    while child < after(node):
+        spans.put(children, spans.size(children), load64(child, COST), child - node)
+        spans.resize(children, spans.size(children) + 1)
+        child = after(child)
+    return spans.ordered(children)
+
+
+@helper
+def _opened(nodes: int, kind: int, parent: int) -> tuple[int, int]:
+    """The list, which may have moved, and a node just past its end. Parents go by their offsets."""
+    nodes = spans.reserved(nodes, _FIELDS)
+    node = spans.items(nodes) + 8 * spans.size(nodes)
+    clear(node, NODE_SIZE)
+    store64(node, KIND, kind)
+    store64(node, _PARENT, parent)
+    return nodes, node
+
+
+@helper
+def _close(nodes: int, node: int) -> None:
+    """Let a finished node tell on its parent's cost and length."""
+    store64(node, DESCENDANTS, (spans.items(nodes) + 8 * spans.size(nodes) - node) // NODE_SIZE - 1)
+    if load64(node, KIND) == NONE:
+        store64(node, COST, UNBOUNDED)
+    if not load64(node, _PARENT):
+        return
+    parent = nodes + load64(node, _PARENT)
+    kind, cost, length = load64(parent, KIND), load64(parent, COST), load64(parent, LENGTH)
+    if kind in (ANY, NONE, CHOICE):
+        store64(parent, COST, min(cost + load64(node, COST), UNBOUNDED))
+        store64(parent, LENGTH, max(length, load64(node, LENGTH)))
+    else:
+        store64(parent, COST, min(cost, load64(node, COST)))
+        store64(parent, LENGTH, length + load64(node, LENGTH))
+    if kind == PHRASE:
+        store64(node, NUMBER, length)
+
+
+@helper
+def _keep_leaf(nodes: int, leaf: int, source: int, length: int) -> None:
+    store64(leaf, SOURCE, source)
+    store64(leaf, COST, load64(leaf, layout.OCCURRENCES))
+    store64(leaf, LENGTH, length)
+    spans.resize(nodes, spans.size(nodes) + _FIELDS)
+    _close(nodes, leaf)
+
+
+@helper
+def _add_prefixed(nodes: int, parent: int, source: int, prefix: int, size: int, named: bool) -> int:
+    """A leaf for each term with a prefix. Those of a concept's names end in their length."""
+    first = dictionary.find_block(source, prefix, size)
+    for block in range(first, load64(source, layout.BLOCK_COUNT)):
+        at, terms, docs, positions = dictionary.open_block(source, block)
+        matched = 0
+        for _ in range(terms):
+            shared, at = varint.get(at)
+            rest, suffix = varint.get(at)
+            if shared < matched:
+                return nodes
+            nodes, leaf = _opened(nodes, WORD, parent)
+            at, docs, positions = dictionary.read_entry(
+                source, suffix + rest, docs, positions, leaf
+            )
+            if shared == matched:
+                matched += common_prefix(suffix, prefix + shared, min(rest, size - shared))
+            if matched == size:
+                _keep_leaf(nodes, leaf, source, load8(suffix, rest - 1) if named else 1)
+            elif block > first:
+                return nodes
+    return nodes
+
+
+@helper
+def _add_leaves(
+    nodes: int, parent: int, grid: int, kind: int, source: int, key: int, size: int
+) -> int:
+    parent_kind = load64(nodes + parent, KIND)
+    as_documents = load64(grid, grids.BY_DOCUMENT) and parent_kind != CHOICE
+    if kind == PREFIX or (kind == CONCEPT and not as_documents):
+        prefix = spans.reserved(0, (size >> 3) + 2)
+        copy(spans.items(prefix), key, size)
+        store8(spans.items(prefix), size, LENGTH_MARK)
+        named = kind == CONCEPT
+        nodes = _add_prefixed(nodes, parent, source, spans.items(prefix), size + named, named)
+        free(prefix)
+        return nodes
+    nodes, leaf = _opened(nodes, WORD if kind == WORD else TAG, parent)
+    dictionary.find(source, key, size, leaf)
+    if load64(leaf, layout.OCCURRENCES):
+        _keep_leaf(nodes, leaf, source, 1)
+    return nodes
+
+
+@helper
+def parse(grid: int, at: int) -> tuple[int, int]:
+    """A list of nodes whose first is the root, and where the program goes on."""
+    nodes = parent = 0
+    while parent or not nodes:
+        kind, number, source = load8(at, 0), 0, load64(grid, grids.SEGMENT)
+        at += 1
+        if kind in (NEAR, TAG, CONCEPT):
+            while load8(at, 0) != _COLON:
+                number, at = 10 * number + load8(at, 0) - _ZERO, at + 1
+            at += 1
+        if kind == _CLOSE:
+            _close(nodes, nodes + parent)
+            parent = load64(nodes + parent, _PARENT)
+        elif kind in (WORD, PREFIX, TAG, CONCEPT):
+            key = at
+            while load8(at, 0) != _LINE_FEED:
+                at += 1
+            if kind in (TAG, CONCEPT):
+                source = load64(load64(grid, grids.SETS), number)
+            if source:
+                nodes = _add_leaves(nodes, parent, grid, kind, source, key, at - key)
+            at += 1
+        else:
+            nodes, node = _opened(nodes or spans.reserved(0, 16 * _FIELDS), kind, parent)
+            spans.resize(nodes, spans.size(nodes) + _FIELDS)
+            store64(node, NUMBER, number)
+            store64(node, COST, 0 if kind in (ANY, NONE, CHOICE) else UNBOUNDED)
+            parent = node - nodes
+    return nodes, at

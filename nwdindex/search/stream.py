@@ -1,0 +1,152 @@
+"""The text of an index by position. Positions are numbered through all its segments.
+
+A range is given by its start and its end, and lies within one segment. Ranges may come in any
+order, and may overlap. Reading costs what they hold if the index has a forward stream. Otherwise
+each call reads all the lists, so it is best to ask for much at once.
+"""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from nwdindex import machine
+from nwdindex.kernels import edges
+from nwdindex.kernels.arrays import Flags, I32s, I64s, even_cuts, offsets_of
+from nwdindex.search.words import Spell, Words
+from nwdindex.segment.forward import Forward
+from nwdindex.segment.reader import Segment
+from nwdindex.segment.recovered import Recovered
+
+_BLOCK_POSITIONS = 1 << 22
+_RECOVERED_BLOCK_POSITIONS = 1 << 25
+
+
+class Passage(NamedTuple):
+    """The text of a range, with whatever follows its last word."""
+
+    text: str
+    words: I64s
+    """For each position, a row of where its word starts and ends. A gap's is empty."""
+
+
+class Block(NamedTuple):
+    """Some whole documents."""
+
+    documents: I64s
+    """Their numbers."""
+    starts: I64s
+    """Where each starts in `terms`, and then where the last one ends."""
+    terms: I32s
+    """The number of the token at each position, or -1 for a gap."""
+
+
+class Stream:
+    def __init__(
+        self,
+        segments: Sequence[Segment],
+        spell: Spell,
+        word_spans: Callable[[str], list[tuple[int, int]]],
+    ) -> None:
+        self._segments = segments
+        self._spell = spell
+        self.readers = [Forward(s) if s.has_stream else Recovered(s, word_spans) for s in segments]
+        self.first_positions = offsets_of(np.array([segment.positions for segment in segments]))
+        self._first_documents = offsets_of(np.array([segment.documents for segment in segments]))
+
+    def _shares(self, values: I64s, firsts: I64s) -> Iterator[tuple[int, I64s]]:
+        """Each segment that some of the values belong to, with their places."""
+        homes = np.searchsorted(firsts[1:-1], values, "right")
+        for number in np.flatnonzero(np.bincount(homes)).tolist():
+            yield number, np.flatnonzero(homes == number)
+
+    def _ranges(self, starts: I64s, ends: I64s) -> Iterator[tuple[int, I64s, I32s]]:
+        for number, places in self._shares(starts, self.first_positions):
+            local = np.column_stack([starts[places], ends[places]]) - self.first_positions[number]
+            yield number, places, local.astype(np.int32).ravel()
+
+    def documents_at(self, positions: I64s) -> I64s:
+        documents = np.empty(len(positions), np.int64)
+        for number, places in self._shares(positions, self.first_positions):
+            local = (positions[places] - self.first_positions[number]).astype(np.int32)
+            after = np.searchsorted(self._segments[number].document_starts(), local, "right")
+            documents[places] = self._first_documents[number] + after - 1
+        return documents
+
+    def bounds(self, documents: I64s) -> tuple[I64s, I64s]:
+        """Where documents start, and where they end."""
+        bounds = np.empty((2, len(documents)), np.int64)
+        for number, places in self._shares(documents, self._first_documents):
+            local = np.add.outer([0, 1], documents[places] - self._first_documents[number])
+            bounds[:, places] = self._segments[number].document_starts()[local]
+            bounds[:, places] += self.first_positions[number]
+        return bounds[0], bounds[1]
+
+    def terms(self, starts: I64s, ends: I64s, words: Words | None = None) -> tuple[I32s, Words]:
+        """The token at each position of the ranges, end to end, by its number in `words`.
+
+        That is -1 for a gap, and for a token that is not among them. By default the words are
+        just those that occur, which spares reading the whole vocabulary.
+        """
+        offsets = offsets_of(ends - starts)
+        machine.require_memory(12 * int(offsets[-1]), "reading this much text", "ask for less")
+        shares = list(self._ranges(starts, ends))
+        read = machine.on_threads(lambda share: self.readers[share[0]].terms(share[2]), shares)
+        if words is None:
+            present = [np.empty(0, np.int64)] * len(self._segments)
+            for (number, _, _), ordinals in zip(shares, read, strict=True):
+                seen = np.zeros(self._segments[number].terms + 1, np.bool_)
+                seen[ordinals] = True
+                present[number] = np.flatnonzero(seen[:-1])
+            words = Words.at(self._segments, present, self._spell)
+        terms = np.empty(offsets[-1], np.int32)
+        for (number, places, _), ordinals in zip(shares, read, strict=True):
+            targets = np.column_stack([offsets[places], offsets[places + 1]]).ravel()
+            into = slice(None) if len(shares) == 1 else edges.members(targets)
+            terms[into] = words.numbering(number, self._segments[number].terms)[ordinals]
+        return terms, words
+
+    def around(
+        self, starts: I64s, ends: I64s, left: int, right: int, words: Words | None = None
+    ) -> tuple[I32s, Words]:
+        """A row for each span, of the `left` tokens before it and the `right` tokens after it.
+
+        They are numbered as by `terms`, and are -1 too beyond the span's document.
+        """
+        first, last = self.bounds(self.documents_at(starts))
+        lows = np.column_stack([np.maximum(starts - left, first), ends])
+        highs = np.column_stack([starts, np.minimum(ends + right, last)])
+        terms, words = self.terms(lows.ravel(), highs.ravel(), words)
+        offsets = np.arange(-left, right)
+        rows = np.full((len(starts), left + right), -1, np.int32)
+        rows[(offsets >= (first - starts)[:, None]) & (offsets < (last - ends)[:, None])] = terms
+        return rows, words
+
+    def blocks(self, words: Words, selected: Flags | None) -> Iterator[Block]:
+        """The selected documents in turn, some millions of positions at a time."""
+        for number, (segment, reader) in enumerate(zip(self._segments, self.readers, strict=True)):
+            first, starts = self._first_documents[number], segment.document_starts()
+            own = np.arange(segment.documents)
+            if selected is not None:
+                own = own[selected[first : first + segment.documents]]
+            numbering = words.numbering(number, segment.terms)
+            lengths = starts[own + 1] - starts[own]
+            size = _BLOCK_POSITIONS if segment.has_stream else _RECOVERED_BLOCK_POSITIONS
+            for cut in even_cuts(lengths, size):
+                ranges = starts[np.add.outer(own[cut], [0, 1]).ravel()]
+                yield Block(
+                    own[cut] + first, offsets_of(lengths[cut]), numbering[reader.terms(ranges)]
+                )
+
+    def passages(self, starts: I64s, ends: I64s) -> list[Passage]:
+        """The text of ranges that each lie within a document. The index must store text."""
+        found: dict[int, Passage] = {}
+        for number, places, ranges in self._ranges(starts, ends):
+            text, bounds, words = self.readers[number].text(ranges)
+            lengths = ranges[1::2] - ranges[::2]
+            words -= bounds[:-1].repeat(lengths)[:, None]
+            cuts = map(itertools.pairwise, (bounds.tolist(), offsets_of(lengths).tolist()))
+            for place, (start, end), (first, last) in zip(places.tolist(), *cuts, strict=True):
+                found[place] = Passage(text[start:end], words[first:last])
+        return [found[place] for place in range(len(starts))]
