@@ -45,7 +45,9 @@ def build(
     title_field: str | None = None,
     id_field: str | None = None,
     keep_fields: str | Iterable[str] = (),
+    record: str | None = None,
     split: str | None = None,
+    dehyphenate: bool | None = None,
     namespaces: int | Iterable[int] = (0,),
     wikitext_policy: int | None = None,
     skip_bad: bool = False,
@@ -75,7 +77,9 @@ def build(
         id_field: The key or column that holds the id; by default "id" or a like name.
         keep_fields: Other keys or columns to store, for `select(where=...)` and `distance_by`.
             By default none, but all the fields of `Document`s.
+        record: The XML element that is a document, such as "item"; by default a file is one.
         split: "line" or "paragraph", to make each of those in a text file a document.
+        dehyphenate: Join the words that a hyphen divides at a line's end; by default only in PDF.
         namespaces: The wiki namespaces to read; 0 is the articles.
         wikitext_policy: 1, to read wikitext as the first release did; by default the newest.
         skip_bad: List bad records in `info()` and go on, instead of stopping at the first.
@@ -122,7 +126,9 @@ def add(
     title_field: str | None = None,
     id_field: str | None = None,
     keep_fields: str | Iterable[str] = (),
+    record: str | None = None,
     split: str | None = None,
+    dehyphenate: bool | None = None,
     namespaces: int | Iterable[int] = (0,),
     wikitext_policy: int | None = None,
     skip_bad: bool = False,
@@ -190,7 +196,9 @@ def extract(
     title_field: str | None = None,
     id_field: str | None = None,
     keep_fields: str | Iterable[str] = (),
+    record: str | None = None,
     split: str | None = None,
+    dehyphenate: bool | None = None,
     namespaces: int | Iterable[int] = (0,),
     wikitext_policy: int | None = None,
     skip_bad: bool = False,

@@ -1,7 +1,7 @@
 """The options of the commands that read a corpus or write an index."""
 
 import re
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from dataclasses import fields
 from typing import Any
 
@@ -60,6 +60,14 @@ def add_sources(parser: ArgumentParser) -> None:
         action="extend",
         default=[],
         help="store these keys or columns, for --where and --by (as year,party, or repeated)",
+    )
+    group.add_argument(
+        "--record", metavar="ELEMENT", help="the XML element that is a document (default: a file)"
+    )
+    group.add_argument(
+        "--dehyphenate",
+        action=BooleanOptionalAction,
+        help="join the words that a hyphen divides at a line's end (default: only in PDF)",
     )
     group.add_argument(
         "--split",

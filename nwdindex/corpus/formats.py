@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
+from nwdindex.corpus import signatures
+from nwdindex.errors import option
 from nwdindex.extras import require
 
 if TYPE_CHECKING:
@@ -57,7 +59,7 @@ class Format:
         return chunks
 
 
-PARTICULAR_OPTIONS = ("text_field", "title_field", "id_field", "split", "namespaces")
+PARTICULAR_OPTIONS = ("text_field", "title_field", "id_field", "record", "split", "namespaces")
 """The `ReadOptions` that only some formats use. A build whose sources use none is refused."""
 
 VAGUE_SUFFIXES = frozenset({".txt", ".text", ".xml", ".json", ".jsonl", ".ndjson"})
@@ -68,6 +70,12 @@ _FIELDS = "text_field title_field id_field"
 # Where two rows fit a file's content, the first one counts.
 # fmt: off
 TABLE = (
+    # Annotated corpora
+    Format("conllu", "treebank", ".conllu .conllup", looks=signatures.CONLLU,
+           options="text_field split", extra="conllu"),
+    Format("vertical", "vertical", ".vrt .vert", looks=signatures.is_vertical,
+           options="text_field id_field record split"),
+
     # Wikis
     Format("mediawiki", "mediawiki", roots="mediawiki", options="namespaces",
            fields="wiki namespace timestamp"),
@@ -103,15 +111,66 @@ TABLE = (
            fields="file folder"),
     Format("wet", "wet", ".wet .warc", magic=rb"WARC/\d\.\d+\r?\n", extra="warc"),
 
+    # Office files and books
+    Format("docx", "word", ".docx .docm", member="word/document.xml", single=True, options="split"),
+    Format("odt", "word:read_open_document", ".odt", single=True, options="split",
+           member="application/vnd.oasis.opendocument.text"),
+    Format("rtf", "rtf", ".rtf", looks=signatures.RTF, single=True, options="split", extra="rtf"),
+    Format("epub", "epub", ".epub", member="META-INF/container.xml", single=True, options="split"),
+    Format("pdf", "pdf", ".pdf", magic=rb"\s*%PDF-", seeks=True, single=True, options="split",
+           extra="pdf"),
+
+    # References
+    Format("ris", "tagged:read_ris", ".ris", looks=signatures.RIS, options=_FIELDS,
+           extra="references"),
+    Format("medline", "tagged:read_medline", ".nbib .medline", looks=signatures.MEDLINE,
+           options=_FIELDS, extra="references"),
+    Format("wos", "tagged:read_wos", ".ciw .isi", looks=signatures.WOS, options=_FIELDS,
+           extra="references"),
+    Format("wos-table", "bibliography:read_table", looks=signatures.WOS_TABLE, options=_FIELDS),
+
+    # Subtitles and mail
+    Format("srt", "subtitles", ".srt", looks=signatures.SRT, single=True, options="split",
+           extra="subtitles"),
+    Format("vtt", "subtitles", ".vtt", looks=signatures.VTT, single=True, options="split",
+           extra="subtitles"),
+    Format("ass", "subtitles", ".ass .ssa", looks=signatures.ASS, single=True, options="split",
+           extra="subtitles"),
+    Format("mail", "mail", ".eml .emlx .mbox .mbx .mht .mhtml", magic=signatures.MAIL,
+           looks=signatures.MAIL, single=True, options="split encoding"),
+
+    # XML
+    Format("tei", "xml", ".tei", roots="tei tei.2 teicorpus", single=True,
+           options=f"{_FIELDS} record split"),
+    Format("xml", "xml", ".xml", looks=signatures.XML, options=f"{_FIELDS} record split",
+           refusal=f"XML of no known kind: {option('format', 'xml')} reads it as one document, "
+           f"and {option('record')} names the element that is one"),
+
     # Archives, whose members are recognised one by one
     Format("zip", "", ".zip", magic=rb"PK\x03\x04|PK\x05\x06", seeks=True),
     Format("tar", "", ".tar .tgz .tbz2 .txz .tzst", magic=rb".{257}ustar(?:\x00|  \x00)"),
 
     # Refused by name
-    Format("xml", "", ".xml",
-           refusal="XML, but no MediaWiki dump: --format html reads any markup's text"),
-    Format("office", "", ".pdf .doc .docx .odt .rtf .ppt .pptx .odp .epub .ps",
-           magic=rb"%PDF-", refusal="an office or PDF file: save it as text, HTML or CSV"),
+    Format("office", "", ".doc .dot .wpd .pages .msg .pst .ps .djvu .mobi .azw3",
+           looks=rb"%!PS", refusal="an old Word, Outlook, PostScript or e-book file: "
+           "save it as .docx, .eml, PDF or EPUB"),
+    Format("slides", "", ".ppt .pptx .ppsx .odp", member="ppt/presentation.xml",
+           refusal="a presentation: save it as PDF"),
+    Format("bibtex", "", ".bib .bibtex", looks=signatures.BIBTEX,
+           refusal="BibTeX: export the references as RIS"),
+    Format("latex", "", ".tex .ltx .sty .cls .bbl", looks=signatures.LATEX,
+           refusal="LaTeX: give its PDF, or convert it to Markdown with pandoc"),
+    Format("other references", "", ".enw", looks=signatures.OTHER_REFERENCES,
+           refusal="an export of references that is not read: choose RIS, CSV or PubMed format"),
+    Format("other subtitles", "", ".sbv .smi .ttml .dfxp", looks=signatures.OTHER_SUBTITLES,
+           roots="sami", refusal="subtitles of a kind that is not read: convert them to SRT"),
+    Format("transcript", "", ".cha .textgrid .eaf", looks=signatures.TRANSCRIPT,
+           refusal="a CHAT, Praat or ELAN transcript: export its tiers as text or a table"),
+    Format("trees", "", ".mrg", looks=signatures.PARSE_TREES,
+           refusal="a file of parse trees: convert it to CoNLL-U"),
+    Format("contacts", "", ".vcf .ics", looks=signatures.CONTACTS,
+           refusal="an address book or a calendar: export it as CSV"),
+    Format("notebook", "", ".ipynb", refusal="a notebook: export it as Markdown"),
     Format("other archive", "", ".7z .rar .lz4 .br .lzma",
            refusal="an archive of a kind that is not read: unpack it"),
     Format("not text", "", ".png .jpg .jpeg .gif .webp .svg .ico .mp3 .mp4 .wav .css .js .sql"

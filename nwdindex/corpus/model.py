@@ -48,7 +48,10 @@ class ReadOptions:
     title_field: str | None = None
     id_field: str | None = None
     keep_fields: tuple[str, ...] = ()
+    record: str | None = None
     split: str | None = None
+    dehyphenate: bool | None = None
+    """None leaves it to the format."""
     namespaces: tuple[int, ...] = (0,)
     wikitext_policy: int | None = None
     skip_bad: bool = False

@@ -9,11 +9,12 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from nwdindex.corpus import hyphens
 from nwdindex.corpus.batches import BadRecordError, Parsed
 from nwdindex.corpus.fields import Layout, RecordBuilder, check_records
 from nwdindex.corpus.formats import Format
 from nwdindex.corpus.inputs import Reading
-from nwdindex.corpus.model import Document, Progress, ReadOptions, SourceRecord, Split
+from nwdindex.corpus.model import Chunk, Document, Progress, ReadOptions, SourceRecord, Split
 from nwdindex.corpus.readers.columns import Table
 from nwdindex.corpus.readers.json_shapes import records_in, rows_in
 from nwdindex.corpus.recognition import format_by_name
@@ -44,7 +45,7 @@ class ObjectSource:
         self._digest = hashlib.sha256()
         self._size = 0
 
-    def chunks(self, jobs: int, progress: Progress, memory: int) -> Iterator[Parsed]:
+    def chunks(self, jobs: int, progress: Progress, memory: int) -> Iterator[Chunk]:
         for chunk in self._read(Reading(self._options, jobs, memory)):
             batch, size = chunk.batch, 0
             for column in (batch.ids, batch.titles, batch.texts, *batch.fields.values()):
@@ -53,7 +54,7 @@ class ObjectSource:
                 size += sum(lengths)
             self._size += size
             progress(size)
-            yield chunk
+            yield from hyphens.as_asked([chunk], self._options)
 
     def record(self) -> SourceRecord:
         return SourceRecord(self.name, "documents", self._size, self._digest.hexdigest())

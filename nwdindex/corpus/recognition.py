@@ -88,12 +88,15 @@ def binary_format(file: Input) -> Format | None:
         raise UnreadableError(reason)
     named = format_by_name(file.label)
     for magic, format in _MAGIC:
-        if magic.match(head):
+        # Mail is text too, so the user or a telling name may know better.
+        is_outranked = format.looks and (chosen or (named and named.name != "text"))
+        if not is_outranked and magic.match(head):
             return format
     for given in (named, chosen):
         # Many programs export a page or a text table under the name of an old workbook.
         is_text = _suffix(file.label) == ".xls" and not head.startswith((b"\xd0\xcf", b"\x09"))
-        if given and given.is_binary and not given.refusal and not is_text:
+        is_overruled = given and given.looks and chosen not in (None, given)
+        if given and given.is_binary and not (given.refusal or is_text or is_overruled):
             return given
     is_said_to_be_text = named or chosen or (file.options.encoding and not file.listed)
     if b"\0" in head and not head.startswith(_WIDE_MARKS) and not is_said_to_be_text:

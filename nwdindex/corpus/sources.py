@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from nwdindex.corpus import hyphens
 from nwdindex.corpus.batches import bundled
 from nwdindex.corpus.containers.stream import ByteStream, StoredBytes
 from nwdindex.corpus.formats import Format
@@ -73,7 +74,8 @@ class FileSource:
 
     def chunks(self, jobs: int, progress: Progress, memory: int) -> Iterator[Chunk]:
         reading = Reading(self._options, jobs, memory, self._skip)
-        return bundled(self._read_all(reading, progress, parse=True))
+        chunks = bundled(self._read_all(reading, progress, parse=True))
+        return hyphens.as_asked(chunks, self._options)
 
     def _skip(self, name: str, reason: str) -> None:
         self.skipped.append((name, reason))

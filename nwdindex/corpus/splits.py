@@ -9,6 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import IO
 
+from nwdindex.corpus import hyphens
 from nwdindex.corpus.containers.compression import (
     bzip2_blocks,
     bzip2_streams,
@@ -85,7 +86,8 @@ class RowGroups:
 
     def chunks(self, jobs: int, progress: Progress, memory: int) -> Iterator[Chunk]:
         file = _input(self.name, iter(()), _reading(self.options, jobs, memory))
-        yield from parquet.read(replace(file, path=self.path), self.groups)
+        chunks = parquet.read(replace(file, path=self.path), self.groups)
+        yield from hyphens.as_asked(chunks, self.options)
         progress(self.size)
 
 
@@ -149,7 +151,8 @@ class Streams:
             text = _SplitText(own, _decoded_from(file, self.stop, name), is_first=not self.start)
             dump = _input(name, text.blocks(), reading)
             line = 1 if self.start else mediawiki.read_header(dump)[1]
-            yield from mediawiki.read_pages(dump, self.site, line, lambda: text.has_end)
+            chunks = mediawiki.read_pages(dump, self.site, line, lambda: text.has_end)
+            yield from hyphens.as_asked(chunks, self.options)
             if dump.stream.fill(1):
                 raise InputError(f"{name}: a cluster cannot split several dumps in one file")
         progress(self.stop - self.start)

@@ -89,6 +89,7 @@ def _recognised(file: Input) -> Iterator[tuple[Format, Input]]:
             )
             file = replace(file, stream=stream, path=None)
             format = text_format(file)
-        if format.refusal and format.name != file.options.format:
+        is_asked_for = format.name == (file.options.format or (file.options.record and "xml"))
+        if format.refusal and not is_asked_for:
             raise UnreadableError(format.refusal)
         yield format, file

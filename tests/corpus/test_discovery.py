@@ -18,9 +18,9 @@ FILES = {
     "b.jsonl": b'{"text": "beta"}',
     "c/README": b"gamma",
     "c/d.txt.gz": gzip.compress(b"delta"),
-    "c/paper.pdf": b"%PDF-1.4",
+    "c/paper.ps": b"%!PS",
     "c/program": b"\x7fELF\0\0",
-    "c/tei.xml": b"<TEI>x</TEI>",
+    "c/setup.xml": b"<setup>x</setup>",
     "e.html": b"<title>E</title>epsilon",
 }
 DOCUMENTS = [
@@ -30,7 +30,7 @@ DOCUMENTS = [
     ("c/d.txt", "", "delta"),
     ("e.html", "E", "epsilon"),
 ]
-SKIPPED = [".DS_Store", "c/paper.pdf", "c/program", "c/tei.xml"]
+SKIPPED = [".DS_Store", "c/paper.ps", "c/program", "c/setup.xml"]
 
 
 def zipped(files, method=zipfile.ZIP_DEFLATED):

@@ -1,6 +1,5 @@
 """HTML and Markdown that used to lose text, fuse words, or cost the square of their size."""
 
-import io
 import tempfile
 import zipfile
 
@@ -12,6 +11,7 @@ from nwdindex.corpus.readers.html import render
 from nwdindex.corpus.readers.html_source import prepared
 from nwdindex.errors import InputError, LimitError
 from tests.support.corpus import read, write
+from tests.support.documents import zipped
 
 
 def words(text):
@@ -126,14 +126,6 @@ def test_a_long_page_without_end_tags_is_not_deep(row):
 def test_dense_tags_ask_for_their_memory(tmp_path):
     with pytest.raises(LimitError, match=r"a\.html: parsing this much markup"):
         read(write(tmp_path / "a.html", "<p>x" * 400_000), memory=100 << 20)
-
-
-def zipped(files):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return data.getvalue()
 
 
 def test_zip_names_in_utf8_without_the_flag(tmp_path):

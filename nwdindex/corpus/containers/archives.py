@@ -16,7 +16,7 @@ from nwdindex.corpus.recognition import reason_to_skip
 from nwdindex.errors import InputError
 
 _UTF8_NAME = 1 << 11
-_FAULTS = (
+FAULTS = (
     EOFError,
     OSError,
     RuntimeError,
@@ -54,7 +54,7 @@ def _reporting(name: str, kind: str) -> Iterator[None]:
         yield
     except NotImplementedError as error:
         raise InputError(f"{name}: cannot unpack it ({error}); unpack it first") from None
-    except _FAULTS as error:
+    except FAULTS as error:
         raise InputError(f"{name}: the {kind} archive is damaged or truncated ({error})") from None
 
 
@@ -66,16 +66,16 @@ def _checked(blocks: Iterator[bytes], name: str, kind: str) -> Iterator[bytes]:
 def _zip_entries(file: Input) -> Iterator[tuple[str, Iterator[bytes] | None]]:
     """In the order of their names, as in a folder."""
     with file.on_disk() as path, _reporting(file.name, "zip"), zipfile.ZipFile(path) as archive:
-        entries = sorted(archive.infolist(), key=_zip_name)
+        entries = sorted(archive.infolist(), key=zip_name)
         for done, entry in enumerate(entries):
             file.advance(done / len(entries))
             if stat.S_ISLNK(entry.external_attr >> 16):
-                yield _zip_name(entry), None
+                yield zip_name(entry), None
             elif not entry.filename.endswith("/"):
-                yield _zip_name(entry), _zip_blocks(archive, entry)
+                yield zip_name(entry), zip_blocks(archive, entry)
 
 
-def _zip_name(entry: zipfile.ZipInfo) -> str:
+def zip_name(entry: zipfile.ZipInfo) -> str:
     """macOS and Info-ZIP write UTF-8 without the flag that says so, which zipfile takes for 437."""
     if not entry.flag_bits & _UTF8_NAME:
         with suppress(UnicodeError):
@@ -83,7 +83,7 @@ def _zip_name(entry: zipfile.ZipInfo) -> str:
     return entry.filename
 
 
-def _zip_blocks(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]:
+def zip_blocks(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]:
     if entry.flag_bits & 1:
         raise NotImplementedError("it is encrypted")
     # zipfile bounds the output of one read for deflate alone.

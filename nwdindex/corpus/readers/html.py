@@ -6,7 +6,15 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from nwdindex.corpus.readers.html_source import RENAMED, prepared
-from nwdindex.corpus.readers.prose import GAP, LEVEL, LOWERED, PARAGRAPH, RAISED, SPACES, finished
+from nwdindex.corpus.readers.prose import (
+    GAP,
+    LEVEL,
+    LOWERED,
+    PARAGRAPH,
+    RAISED,
+    finished,
+    single_spaced,
+)
 
 _BLOCK_TAGS = (
     "address article aside blockquote body button caption center dd details dialog dir div dl dt "
@@ -35,7 +43,6 @@ _WIKI_UNSEEN = (
 )
 _WIKI_NOT_TEXT = ".mwe-math-element, .mwe-math-fallback-image-inline, img.tex, .citation"
 
-_SPACES_IN_LINE = re.compile(r"[ \t\f]+")
 _URL = re.compile(r"\s*+(?:https?|ftp)://\S++\s*+")
 _NOTE_MARK = re.compile(r"(\x02?[\[(]?)\x02?(?:(\d{1,4})|[a-z]|[ivx]{2,5}|[*†‡§]+)\x00?[\])]?\x00?")
 _MOST_PARTS_OF_A_LINK = 32
@@ -70,9 +77,15 @@ def render(html: str, *, wiki: bool = False, keep_lines: bool = False) -> Render
     stand_ins = {node.mem_id: GAP for node in root.css(not_text)}
     stand_ins |= {node.mem_id: _trace_of(node) for node in root.css(unseen)}
     stand_ins.pop(root.mem_id, None)  # Pages hide their body until a script has run.
-    text = "".join(_parts(root, stand_ins, keep_lines)).replace(RENAMED, "")
-    title = SPACES.sub(" ", heading.text()).replace(RENAMED, "").strip() if heading else ""
+    text = _spaced("".join(_parts(root, stand_ins, keep_lines)))
+    title = _spaced(heading.text().replace("\n", " ")).strip() if heading else ""
     return Rendered(title, finished(text, notes=not wiki))  # A wiki marks all its notes.
+
+
+def _spaced(text: str) -> str:
+    for space in "\t\r\f":
+        text = text.replace(space, " ")
+    return single_spaced(text.replace(RENAMED, ""))
 
 
 def _trace_of(node: LexborNode) -> str:
@@ -94,7 +107,7 @@ def _parts(root: LexborNode, stand_ins: dict[int, str], keep_lines: bool) -> lis
             _end_link(parts, node)
         elif (tag := node.tag) == "-text":
             text = node.text_content or ""
-            parts.append((_SPACES_IN_LINE if lines_show else SPACES).sub(" ", text))
+            parts.append(text if lines_show else text.replace("\n", " "))
         elif node.mem_id in stand_ins:
             parts.append(stand_ins[node.mem_id])
         elif tag == "br":
@@ -113,7 +126,10 @@ def _parts(root: LexborNode, stand_ins: dict[int, str], keep_lines: bool) -> lis
             ):
                 stack.append((_LinkEnd(len(parts), target), False))
             lines_show = lines_show or tag == "pre"
-            stack += reversed([(child, lines_show) for child in node.iter(include_text=True)])
+            child = node.last_child
+            while child is not None:
+                stack.append((child, lines_show))
+                child = child.prev
     return parts
 
 

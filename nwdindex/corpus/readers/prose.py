@@ -6,9 +6,8 @@ GAP = "\ufffc"
 PARAGRAPH = "\n\n"
 RAISED, LOWERED, LEVEL = "\x02", "\x03", "\0"
 """The start of a superscript, the start of a subscript, and the end of either."""
-SPACES = re.compile(r"[ \t\r\n\f]+")
 
-_BREAKS = re.compile(r"\n(?: *+(\n))?[ \n]*+")
+_BLANK_LINES = re.compile(r"\n\n\n++")
 _RAISED_NUMBERS = re.compile(r"\x02\[?\d{1,3}(?:[\x00\x02]*+[,–-] ?[\x00\x02]*+\d{1,3})*+\]?\x00")
 _WORD_OR_STOP = re.compile(r"(?:[^\W\d_]|[.,;:!?”’\"'»。，、])\Z")
 _TAKES_A_POWER = re.compile(
@@ -26,18 +25,19 @@ def finished(text: str, *, notes: bool = True) -> str:
             text = _RAISED_NUMBERS.sub(_unless_a_note, text)
         text = _BETWEEN_DIGITS.sub(" ", text)
         text = text.replace(RAISED, "").replace(LOWERED, "").replace(LEVEL, "")
-    if " \n" in text:
-        text = "\n".join([line.rstrip(" ") for line in text.split("\n")])
-    return _BREAKS.sub(r"\n\1", text).strip()
+    text = "\n".join([line.strip(" ") for line in text.split("\n")])
+    return _BLANK_LINES.sub(PARAGRAPH, text).strip()
+
+
+def single_spaced(text: str) -> str:
+    """Several times faster than a regular expression, which would stop at every space."""
+    while "  " in text:
+        text = text.replace("  ", " ")
+    return text
 
 
 def _unless_a_note(number: re.Match[str]) -> str:
     before = number.string[max(number.start() - 6, 0) : number.start()]
     if _WORD_OR_STOP.search(before) and not _TAKES_A_POWER.search(before):
-        return space_before(number.string[number.end() : number.end() + 1])
+        return " " if number.string[number.end() : number.end() + 1].isalnum() else ""
     return number[0]
-
-
-def space_before(following: str) -> str:
-    """What a note's mark leaves: it parts two words, and nothing else."""
-    return " " if following.isalnum() else ""

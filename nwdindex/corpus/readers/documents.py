@@ -1,0 +1,107 @@
+"""What the readers of documents share: ids and fields of files, `split`, and lines of text."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from types import MappingProxyType
+from typing import NamedTuple
+
+from nwdindex.corpus.batches import BadRecordError, BatchBuilder
+from nwdindex.corpus.containers.decoding import UndecodableError, utf8_text
+from nwdindex.corpus.inputs import LINE_END, Input
+from nwdindex.corpus.model import CHUNK_BYTES, Chunk, ReadOptions
+from nwdindex.errors import InputError
+
+_TREE_COST = 36  # a parsed page takes up to this many times the size of its markup
+_TAG_COST = 700  # or this many bytes for each tag, where tags are dense
+_LINE = re.compile(r"[^\n]+")
+_PARAGRAPH = re.compile(r"^[^\S\n]*+\S[^\n]*+(?:\n[^\S\n]*+\S[^\n]*+)*+", re.MULTILINE)
+
+
+class Content(NamedTuple):
+    title: str
+    text: str
+    fields: Mapping[str, object] = MappingProxyType({})
+    skipped: Mapping[str, int] = MappingProxyType({})
+    """The parts that gave no text, by reason."""
+
+
+class NoTextError(Exception):
+    """A sound file that holds no text. The message completes "FILE is …"."""
+
+
+class DocumentBuilder(BatchBuilder):
+    """Gives documents their file's fields, and divides them as `split` asks."""
+
+    def __init__(self, name: str, label: str, listed: bool, options: ReadOptions) -> None:
+        super().__init__(name, options)
+        self.label = label
+        self.file_fields = {"file": label, "folder": label.rpartition("/")[0]}
+        self._listed = listed
+
+    @classmethod
+    def of(cls, file: Input) -> "DocumentBuilder":
+        return cls(file.name, file.label, file.listed, file.options)
+
+    def numbered(self, number: int) -> str:
+        """The id of a part that has none of its own."""
+        return f"{self.label}:{number}" if self._listed else str(number)
+
+    def add_content(self, content: Content, id: str | None = None, line: int = 1) -> None:
+        """Add the whole file, or its document `id`. The text starts at `line`."""
+        title, text, fields, skipped = content
+        if skipped:
+            self.batch.skipped.update(skipped)
+        fields = {**self.file_fields, **fields}
+        if not self.options.split:
+            self.add(id or self.label, title, text, fields)
+            return
+        text, done = f"{title}\n\n{text}" if title else text, 0
+        for part in (_LINE if self.options.split == "line" else _PARAGRAPH).finditer(text):
+            line += text.count("\n", done, part.start())
+            done = part.start()
+            if part[0].isspace():
+                continue
+            try:
+                self.add(f"{id}:{line}" if id else self.numbered(line), None, part[0], fields)
+            except BadRecordError as error:
+                self.reject(f"line {line}", error)
+
+
+def one_document(file: Input, extract: Callable[[Input], Content]) -> Iterator[Chunk]:
+    """Read a file that is one document, and so one record, good or bad."""
+    builder = DocumentBuilder.of(file)
+    try:
+        content = extract(file)
+        file.reading.check_size(len(content.text), file.name)
+        builder.add_content(content)
+    except NoTextError as reason:
+        if not file.listed:
+            raise InputError(f"{file.name} is {reason}") from None
+        file.reading.skip(file.name, str(reason))
+        builder.batch.skipped["file without text"] += 1
+    except UndecodableError as error:
+        builder.reject_message(str(error))
+    except BadRecordError as error:
+        builder.reject_message(f"{file.name}: {error}")
+    yield builder.take()
+
+
+def check_tree(file: Input, size: int, tags: int = 0) -> None:
+    """Refuse markup whose tree will not fit in memory."""
+    cost = max(_TREE_COST * size, _TAG_COST * tags)
+    if cost > _TREE_COST * CHUNK_BYTES:
+        file.reading.require(cost, f"{file.name}: parsing this much markup")
+
+
+def with_line_feeds(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def whole_text(file: Input) -> str:
+    return utf8_text(with_line_feeds(file.whole()), file.name)
+
+
+def text_pieces(file: Input, boundary: re.Pattern[bytes] = LINE_END) -> Iterator[tuple[int, str]]:
+    """Each piece with its first line's number. A damaged byte spoils only its own record."""
+    for line, data in file.pieces(boundary):
+        yield line, with_line_feeds(data).decode(errors="surrogateescape")

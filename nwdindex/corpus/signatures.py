@@ -1,0 +1,88 @@
+"""How the formats of documents start, for the table of formats. Most are often named .txt."""
+
+import re
+from collections import Counter
+
+_LINE = rb"[^\r\n]*+(?:\r\n?+|\n)"
+_PREAMBLE = rb"\s*+(?:%b){0,15}?" % _LINE
+"""Databases put a few lines of their own above the first record."""
+
+RIS = _PREAMBLE + rb"TY[ \t]+- ?[\w ]*+\s++[A-Z][A-Z0-9][ \t]+-"
+MEDLINE = rb"\s*+PMID ?- ?\d+\s"
+WOS = rb"\s*+(?:FN %bVR \d|PT [A-Z]\s++[A-Z][A-Z0-9] )" % _LINE
+WOS_TABLE = rb"\s*+PT\t(?:[A-Z][A-Z0-9]\t)*?(?:TI|AB)[\t\r\n]"
+SRT = rb"\s*+(?:\d++\s++)?\d+:\d\d:\d\d[,.]\d+[ \t]*-->"
+VTT = rb"\s*+WEBVTT(?:\s|\Z)"
+ASS = rb"\s*+\[Script Info\]"
+CONLLU = (
+    rb"(?:\s*+#%b)*+\s*+1(?:-\d+)?(?:\t[^\t\r\n]++){9}\t?(?:[\r\n]|\Z)|# global\.columns" % _LINE
+)
+RTF = rb"\s*+\{\\rtf"
+
+_HEADERS = rb"(?:[!-9;-~]{1,60}+:%b(?:[ \t]++\S%b)*+)" % (_LINE, _LINE)
+# A letter or a memo has a From and a Subject too, but no address and no header of a program's.
+_SENT = rb"(?i:(?:Message-ID|MIME-Version|Received|Return-Path|Newsgroups):|From:[^\r\n]*\w@\w)"
+MAIL = (
+    rb"(?:\xef\xbb\xbf)?\s{0,8}+(?:From [^\r\n]*\d\d:\d\d%b%b|(?:\d+ *\n)?(?=%b{2})%b{0,200}?%b)"
+    % (_LINE, _HEADERS, _HEADERS, _HEADERS, _SENT)
+)
+
+XML = (
+    rb"\s*+(?:<\?xml\s|<!DOCTYPE\s|<[\w:.-]++\s[^<>]*xmlns"
+    rb"|(?:<[\w:.-]++(?:\s[^<>]*+)?>\s*+){2}(?s:.*?)</\w)"
+)
+BIBTEX = rb"(?:\s*+%%%b)*+%b@[A-Za-z]+ ?\{[^\s,{}]*+,\s*+[\w-]+\s*=" % (_LINE, _PREAMBLE)
+LATEX = (
+    rb"(?:\s*+%%%b)*+\s*+\\(?:documentclass|documentstyle|begin\{document\}|RequirePackage)" % _LINE
+)
+OTHER_REFERENCES = (
+    rb"\s*+(?:%0 [A-Z][^\r\n]*+\s++%\S |RT [A-Z][^\r\n]*+\s++[A-Z][A-Z0-9] |Scopus\s++EXPORT DATE"
+    rb"|1[.:] (?s:.{20,20000}?)[\r\n ]PMID: \d+(?s:.{0,400}?)[\r\n]2[.:] )"
+)
+"""EndNote's and RefWorks's tags, and the text that Scopus and PubMed lay out for reading."""
+OTHER_SUBTITLES = rb"\s*+(?:\{\d+\}\{\d+\}|\d:\d\d:\d\d\.\d{3},\d:\d\d:\d\d\.\d{3}\s)"
+TRANSCRIPT = rb'\s*+(?:@UTF8\s|@Begin\s|File type = "ooTextFile)'
+PARSE_TREES = rb"\s*+\( ?\(?(?:ROOT|TOP|S|IP-MAT)\s*+\([A-Z]"
+CONTACTS = rb"\s*+BEGIN:V(?:CARD|CALENDAR)\s"
+
+_TAG = re.compile(rb"</?[\w.:-]+(?: .*)?/?>|<[!?].*>|# .*|-DOCSTART-.*")
+_SENTENCE_TAG = re.compile(rb"^<(?:s|g/|sentence)[ >]", re.MULTILINE)
+_CLOSED_ON_ITS_LINE = re.compile(rb"<[\w:]+[ >].*</")
+_STOP = re.compile(rb"(?:\d+\t)?(?:[.!?]|\xe3\x80\x82)[\t ]")
+_CHUNK_LABEL = re.compile(rb".*[\t ](?:O|[BI]-[\w-]+)")
+_LABEL = re.compile(rb"[\t ](?:[A-Z][A-Z$0-9]{1,5}|[BI]-\w+)(?:[\t ]|$)")
+_PROSE = re.compile(rb"\s*+[^\s<#]++(?: \S++){6}")
+_SAMPLE_LINES = 300
+
+
+def is_vertical(head: bytes) -> bool:
+    """Whether each line is a tag or a token, and the tokens make sentences, unlike a word list."""
+    if _PROSE.match(head):
+        return False
+    lines = [line.rstrip() for line in head[: 1 << 13].splitlines()[:_SAMPLE_LINES]]
+    if len(head) > 1 << 13:
+        lines.pop()
+    tokens = [line for line in lines if line and not _TAG.fullmatch(line)]
+    if len(tokens) < 2 or any(map(_CLOSED_ON_ITS_LINE.search, lines)):
+        return False
+    separator = b"\t" if b"\t" in tokens[0] else b" "
+    rows = [line.split(separator) for line in tokens]
+    width, regular = Counter(map(len, rows)).most_common(1)[0]
+    if regular < 0.95 * len(rows) or sum(b" " in row[0] for row in rows) > len(rows) // 20:
+        return False
+    if separator == b" " and width > 1:
+        return all(map(_CHUNK_LABEL.fullmatch, tokens)) and any(b"B-" in line for line in tokens)
+    if _SENTENCE_TAG.search(head):
+        return True
+    if width == 1:
+        return False
+    if lines[0].startswith(b"<") and _TAG.fullmatch(lines[0]):
+        return True
+    # With no tags it could be a table, so it takes labels, no header, and the end of a sentence.
+    is_labelled = _LABEL.search(tokens[0]) and 2 * sum(map(bool, map(_LABEL.search, tokens))) > len(
+        rows
+    )
+    has_no_prose = all(line.count(b" ") < 3 for line in tokens)
+    return bool(is_labelled and has_no_prose and any(map(_STOP.match, tokens))) or (
+        all(map(_CHUNK_LABEL.fullmatch, tokens)) and any(b"\tB-" in line for line in tokens)
+    )
