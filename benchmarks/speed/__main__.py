@@ -9,7 +9,16 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from benchmarks.speed import analyses, builds, dense_kernel, outputs, pubmed, queries, report
+from benchmarks.speed import (
+    analyses,
+    builds,
+    dense_kernel,
+    outputs,
+    pubmed,
+    queries,
+    report,
+    serial,
+)
 from benchmarks.speed.corpora import Corpora
 from benchmarks.speed.timing import SLOW_SECONDS, Row, Timer
 
@@ -18,6 +27,7 @@ GROUPS = {
     "dumps": (BUILDING, builds.dumps),
     "jsonl": (BUILDING, builds.json_lines),
     "pubmed": (BUILDING, pubmed.pubmed),
+    "serial": (BUILDING, serial.serial_share),
     "compile": (BUILDING, builds.first_run),
     "queries": (REAL, partial(queries.counting, large=False)),
     "analyses": (REAL, analyses.analyses),

@@ -28,9 +28,18 @@ with indexed_bzip2.open(sys.argv[1], parallelization=int(sys.argv[2])) as file:
 """
 
 
-def _command(sources: Sequence[Path], output: Path) -> list[object]:
+def _command(sources: Sequence[Path], output: Path, text: bool = False) -> list[object]:
     shutil.rmtree(output, ignore_errors=True)
-    return ["-m", "nwdindex", "build", *sources, "-o", output, "--no-text", "--json"]
+    return [
+        "-m",
+        "nwdindex",
+        "build",
+        *sources,
+        "-o",
+        output,
+        "--json",
+        *([] if text else ["--no-text"]),
+    ]
 
 
 def _build(sources: Sequence[Path], output: Path, pinned: Sequence[int] | None = None) -> dict:
@@ -60,11 +69,24 @@ def json_lines(corpora: Corpora, timer: Timer) -> Iterator[Row]:
     index, peer = nwdindex.open(ours), Counter(theirs).searcher
     same("documents", peer.num_docs == info["documents"])
     same("counts", [index.count(w) for w in PROBES] == [peer.doc_freq("text", w) for w in PROBES])
-    yield Row("JSON Lines to index", "tantivy", times["nwdindex"], times["tantivy"], 2, note=note)
+    yield Row("JSON Lines to index", "tantivy", times["nwdindex"], times["tantivy"], 2.5, note=note)
     yield Row(
         "the same on two cores", "one core", times.get("two", times["nwdindex"]), times["one"], 1.6
     )
     yield Row("index size", "tantivy", _size(ours), _size(theirs), 1 / 1.25, "MB", is_bound=True)
+    times, _, note = timer.interleave(
+        {
+            "nwdindex": lambda: python(*_command(files, ours, text=True)),
+            "tantivy": lambda: python(
+                "-m", "benchmarks.speed.tantivy_peer", "--text", theirs, *files
+            ),
+        }
+    )
+    beside = "tantivy storing the text"
+    yield Row(
+        "JSON Lines to index, with text", beside, times["nwdindex"], times["tantivy"], 2, note=note
+    )
+    yield Row("index size, with text", beside, _size(ours), _size(theirs), None, "MB")
 
 
 def dumps(corpora: Corpora, timer: Timer) -> Iterator[Row]:
@@ -94,8 +116,8 @@ def _dump(kind: str, dump: Path, work: Path, timer: Timer) -> Iterator[Row]:
     same("counts", all(index.count(word) >= peer.doc_freq("text", word) for word in PROBES))
     size = f"{dump.stat().st_size / 1e6:.0f} MB, {answers['indexed_bzip2'] / 1e6:,.0f} MB of XML"
     work_done, mine = f"dump to index, {kind} ({size})", times["nwdindex"]
-    yield Row(work_done, "WikiExtractor, then tantivy", mine, times["WikiExtractor"], 10, note=note)
-    yield Row(work_done, "indexed_bzip2 alone", mine, times["indexed_bzip2"], 1 / 4, is_bound=True)
+    yield Row(work_done, "WikiExtractor, then tantivy", mine, times["WikiExtractor"], 12, note=note)
+    yield Row(work_done, "indexed_bzip2 alone", mine, times["indexed_bzip2"], 1 / 3, is_bound=True)
 
 
 def _peak_memory(command: Sequence[object]) -> int:

@@ -2,6 +2,7 @@
 
 import bz2
 import functools
+import gzip
 import itertools
 import re
 import shutil
@@ -17,6 +18,7 @@ from nwdindex.machine import cores, stream_on_threads
 TEXTS = ("simplewiki", "enwiki-core")
 ENGLISH_DUMPS = ("enwiki-2014", "enwiki-2016", "enwiki-2022-multistream")
 PAGES_A_STREAM = 100
+FILE_BYTES = 16 << 20
 
 
 class Corpora:
@@ -41,6 +43,25 @@ class Corpora:
                 shutil.copyfileobj(packed, out)
 
         return [self._made(f"{name}.jsonl", functools.partial(unpack, name)) for name in TEXTS]
+
+    @property
+    def many_files(self) -> list[Path]:
+        """The JSON Lines again and again under new ids, with as much text as a dump has XML."""
+
+        def pieces() -> Iterator[bytes]:
+            for number, file in enumerate(itertools.cycle(self.json_lines)):
+                with file.open("rb") as lines:
+                    while piece := b"".join(lines.readlines(FILE_BYTES)):
+                        yield re.sub(rb'(?m)^\{"id": ?"?', rb"\g<0>%d" % (number + 1), piece)
+
+        def write(folder: Path) -> None:
+            folder.mkdir(exist_ok=True)
+            chosen = itertools.islice(pieces(), 4 * self._dump_bytes // FILE_BYTES)
+            packed = stream_on_threads(lambda piece: gzip.compress(piece, 1), chosen, cores())
+            for number, content in enumerate(packed):
+                (folder / f"{number:04}.jsonl.gz").write_bytes(content)
+
+        return [self._made(f"many-{self._dump_bytes // 10**6}", write)]
 
     def _streams(self) -> Iterator[bytes]:
         """The real English pages again and again under new ids, between a header and a footer."""

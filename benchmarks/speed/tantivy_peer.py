@@ -1,6 +1,6 @@
-"""tantivy, with positions and without stored text. As a program it builds an index:
+"""tantivy, with positions. As a program it builds an index:
 
-python -m benchmarks.speed.tantivy_peer OUTPUT FILE...
+python -m benchmarks.speed.tantivy_peer [--text] OUTPUT FILE...
 """
 
 import shutil
@@ -32,10 +32,10 @@ def _records(files: Iterable[Path]) -> Iterator[dict[str, str]]:
             yield from map(orjson.loads, lines)
 
 
-def build(path: Path, files: Iterable[Path]) -> None:
-    """What nwdindex keeps with --no-text: the title and text indexed, the id and title stored."""
+def build(path: Path, files: Iterable[Path], text: bool) -> None:
+    """What nwdindex keeps: the title and text indexed, and the id, title and maybe text stored."""
     schema = tantivy.SchemaBuilder()
-    schema.add_text_field("text", index_option="position")
+    schema.add_text_field("text", stored=text, index_option="position")
     schema.add_bytes_field("label", stored=True, indexed=False)
 
     def document(record: dict[str, str]) -> tantivy.Document:
@@ -74,4 +74,5 @@ class Counter:
 
 
 if __name__ == "__main__":
-    build(Path(sys.argv[1]), map(Path, sys.argv[2:]))
+    output, *sources = (Path(argument) for argument in sys.argv[1:] if argument != "--text")
+    build(output, sources, "--text" in sys.argv)
