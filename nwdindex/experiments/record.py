@@ -19,6 +19,7 @@ from nwdindex.version import __version__
 DIGITS = 7
 _LIBRARIES = ("numpy", "numba", "scipy", "scikit-learn", "matplotlib")
 _ABSENT = object()
+_LATER_KEYS = ("selection", "right_selection", "concepts", "notes", "where", "within")
 
 
 def versions() -> dict[str, str]:
@@ -73,8 +74,8 @@ def differences(stored: Any, fresh: Any, place: str = "") -> Iterator[str]:
         return
     if isinstance(stored, dict) and isinstance(fresh, dict):
         for key in stored | fresh:
-            # Neither the version that gave a result is a difference, nor a new, empty key or note.
-            is_new = key not in stored and (key == "notes" or fresh[key] in (None, {}, []))
+            # The version that gave a result is no difference, nor is a key that it did not write.
+            is_new = key not in stored and key in _LATER_KEYS
             if is_new or (key, fresh.get(key)) == ("version", __version__):
                 continue
             inner = f"{place}.{key}" if place else key

@@ -158,3 +158,12 @@ def test_an_experiment_takes_where(tmp_path, where):
     with farm.build(tmp_path / "farm.nwd") as index:
         results = nwdindex.run_experiment(tmp_path / "e.toml", index, tmp_path)
     assert results["steps"][0]["findings"][0]["result"]["n"] == 53
+
+
+def test_results_from_before_there_were_selections_still_check(index, tmp_path):
+    (tmp_path / "e.toml").write_text(SMALL)
+    results = nwdindex.run_experiment(tmp_path / "e.toml", index, tmp_path)
+    result = results["steps"][0]["findings"][0]["result"]
+    del results["settings"]["where"], result["selection"], result["concepts"], result["version"]
+    (tmp_path / "results.json").write_text(json.dumps(results))
+    assert nwdindex.check_experiment(tmp_path / "e.toml", index, tmp_path) == []
