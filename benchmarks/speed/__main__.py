@@ -13,11 +13,13 @@ from benchmarks.speed import (
     analyses,
     builds,
     dense_kernel,
+    expressions,
     outputs,
     pubmed,
     queries,
     report,
     serial,
+    tenfold,
 )
 from benchmarks.speed.corpora import Corpora
 from benchmarks.speed.timing import SLOW_SECONDS, Row, Timer
@@ -29,10 +31,13 @@ GROUPS = {
     "pubmed": (BUILDING, pubmed.pubmed),
     "serial": (BUILDING, serial.serial_share),
     "compile": (BUILDING, builds.first_run),
+    "expressions": (REAL, partial(expressions.expressions, large=False)),
+    "tenfold": (REAL, tenfold.tenfold),
     "queries": (REAL, partial(queries.counting, large=False)),
     "analyses": (REAL, analyses.analyses),
     "outputs": (REAL, outputs.outputs),
     "kernel": (REAL, dense_kernel.dense_kernel),
+    "large-expressions": (LARGE, partial(expressions.expressions, large=True)),
     "large": (LARGE, partial(queries.counting, large=True)),
     "growth": (LARGE, builds.growth),
 }

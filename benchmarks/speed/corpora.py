@@ -24,6 +24,7 @@ FILE_BYTES = 16 << 20
 class Corpora:
     def __init__(self, data: Path, work: Path, dump_bytes: int) -> None:
         self.data, self.work, self._dump_bytes = data, work, dump_bytes
+        self._indexes: dict[str, nwdindex.Index] = {}
 
     def _made(self, name: str, make: Callable[[Path], object]) -> Path:
         path, partial = self.work / name, self.work / f"{name}.partial"
@@ -112,12 +113,25 @@ class Corpora:
             self._made(f"large-{part:02}.jsonl", functools.partial(write, part)) for part in parts
         ]
 
+    def _built(self, name: str, sources: list[Path]) -> nwdindex.Index:
+        """Built once in each run, so that it has today's format."""
+        if name not in self._indexes:
+            self._indexes[name] = nwdindex.build(sources, self.work / name, force=True)
+        return self._indexes[name]
+
     def index(self, large: bool) -> nwdindex.Index:
-        """Built afresh, so that it has today's format."""
-        path = self.work / ("large.nwd" if large else "real.nwd")
-        return nwdindex.build(
-            self.large if large else self.json_lines, path, text=False, force=True
-        )
+        return self._built(*(("large.nwd", self.large) if large else ("real.nwd", self.json_lines)))
+
+    def tenfold(self, *hidden: str) -> nwdindex.Index:
+        """The real text, and nine copies in which some words are misspelt."""
+
+        def write(copy: int, path: Path) -> None:
+            text = b"".join(file.read_bytes() for file in self.json_lines)
+            text = re.sub("|".join(hidden).encode(), rb"\g<0>q", text, flags=re.IGNORECASE)
+            path.write_bytes(text.replace(b'{"id": ', b'{"id": %d00000000' % copy))
+
+        copies = [self._made(f"copy-{i}.jsonl", functools.partial(write, i)) for i in range(1, 10)]
+        return self._built("tenfold.nwd", self.json_lines + copies)
 
     def tantivy(self, large: bool) -> tantivy_peer.Counter:
         def build(path: Path) -> None:

@@ -1,12 +1,9 @@
 """Counting. The peers have their data in memory; nwdindex starts from strings and an open index."""
 
 import array
-import json
-import statistics
 import subprocess
 import sys
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -28,8 +25,7 @@ _BLAS_DOCUMENTS = 250_000
 
 def counting(corpora: Corpora, timer: Timer, large: bool) -> Iterator[Row]:
     index = corpora.index(large)
-    yield from _single_counts(corpora, index, timer, large)
-    words = [str(word.encode().decode()) for word in index.terms(top=MID_FREQUENCY.stop).terms]
+    words = index.terms(top=MID_FREQUENCY.stop).terms
     bitmaps = {word: index.documents(word) for word in words}
     rng = np.random.default_rng(0)
     yield _pairs(
@@ -45,36 +41,6 @@ def counting(corpora: Corpora, timer: Timer, large: bool) -> Iterator[Row]:
     yield from _matrix("1,000 × 1,000, mid-frequency", index, bitmaps, middle[:1000], 4, timer)
     yield from _matrix("10,000 × 10,000, mid-frequency", index, bitmaps, middle[:10_000], 4, timer)
     yield _whole_process(index, timer)
-
-
-def _single_counts(corpora: Corpora, index: Index, timer: Timer, large: bool) -> Iterator[Row]:
-    peer = corpora.tantivy(large)
-    lines = (corpora.data / "eval" / "search-queries.jsonl").read_text().splitlines()
-    queries = [(record["tags"][0], record["query"]) for record in map(json.loads, lines)]
-    ands = [query.replace("+", "").split() for tag, query in queries if tag == "intersection"]
-    phrases = [[query.strip('"')] for tag, query in queries if tag == "phrase"]
-    for work, theirs, asked, target in (
-        ("one AND count", peer.all_of, ands, 2),
-        ("one phrase count", peer.phrase, phrases, 1),
-    ):
-        same(work, [index.count(*query) for query in asked] == [theirs(*query) for query in asked])
-        rounds = [
-            [_each(count, asked) for count in (index.count, theirs)] for _ in range(timer.runs)
-        ]
-        mine, others = np.median(rounds, axis=0)
-        for average in (statistics.median, statistics.mean):
-            yield Row(
-                f"{work}, {average.__name__}", "tantivy", average(mine), average(others), target
-            )
-
-
-def _each(count: Callable[..., int], queries: Sequence[Sequence[str]]) -> list[float]:
-    times = []
-    for query in queries:
-        started = time.perf_counter()
-        count(*query)
-        times.append(time.perf_counter() - started)
-    return times
 
 
 def _pairs(

@@ -14,6 +14,7 @@ import tantivy
 from nwdindex.machine import cores
 
 HEAP_BYTES = 1_500_000_000
+MUST, SHOULD, MUST_NOT = tantivy.Occur.Must, tantivy.Occur.Should, tantivy.Occur.MustNot
 
 
 def _write(path: Path, schema: tantivy.Schema, documents: Iterable[tantivy.Document]) -> None:
@@ -63,14 +64,41 @@ class Counter:
         index = tantivy.Index.open(str(path))
         self.searcher, self._schema = index.searcher(), index.schema
 
+    def _word(self, word: str) -> tantivy.Query:
+        return tantivy.Query.term_query(self._schema, "text", word, "basic")
+
+    def _phrase(self, words: list[str], slop: int = 0) -> tantivy.Query:
+        return tantivy.Query.phrase_query(self._schema, "text", words, slop)
+
+    def _count(self, query: tantivy.Query) -> int:
+        return self.searcher.search(query, 1).count
+
+    def _joined(self, clauses: list[tuple[tantivy.Occur, tantivy.Query]]) -> int:
+        return self._count(tantivy.Query.boolean_query(clauses))
+
     def all_of(self, *words: str) -> int:
-        term, must = tantivy.Query.term_query, tantivy.Occur.Must
-        clauses = [(must, term(self._schema, "text", word, "basic")) for word in words]
-        return self.searcher.search(tantivy.Query.boolean_query(clauses), 1).count
+        return self._joined([(MUST, self._word(word)) for word in words])
+
+    def any_of(self, *words: str) -> int:
+        return self._joined([(SHOULD, self._word(word)) for word in words])
+
+    def first_not_last(self, *words: str) -> int:
+        return self._joined([(MUST, self._word(words[0])), (MUST_NOT, self._word(words[-1]))])
 
     def phrase(self, phrase: str) -> int:
-        query = tantivy.Query.phrase_query(self._schema, "text", phrase.split())
-        return self.searcher.search(query, 1).count
+        return self._count(self._phrase(phrase.split()))
+
+    def phrase_and(self, phrase: str, word: str) -> int:
+        return self._joined([(MUST, self._phrase(phrase.split())), (MUST, self._word(word))])
+
+    def sloppy(self, first: str, second: str, slop: int) -> int:
+        return self._count(self._phrase([first, second], slop))
+
+    def prefix(self, prefix: str) -> int:
+        # An automaton of no edits is built faster than a regular expression's.
+        return self._count(
+            tantivy.Query.fuzzy_term_query(self._schema, "text", prefix, 0, prefix=True)
+        )
 
 
 if __name__ == "__main__":
