@@ -111,22 +111,34 @@ class Breakdown(Result):
         return series(ax, list(self.groups), [g.value for g in groups], bounds, titles, caption)
 
 
-def counts(scope: Scope, operands: Sequence[Operand]) -> Counts:
+def _counted(scope: Scope, operands: Sequence[Operand]) -> tuple[list[int], list[int], int]:
     if not operands:
         raise UsageError("name at least one term")
-    searcher = scope.searcher
-    tokens = [searcher.analyze(operand) for operand in operands]
-    # `count`, unlike `frequencies`, answers for plain words without loading numba.
-    f = [searcher.count(operand, unit=scope.unit) for operand in operands]
+    f, distinct, joint = scope.searcher.counts(operands, scope.unit)
     scope.check(operands[f.index(max(f))], max(f))
-    joint = searcher.count(*operands, unit=scope.unit) if len(f) > 1 else f[0]
+    return f, distinct, joint
+
+
+def _check_several(operands: Sequence[Operand]) -> None:
+    if len(operands) < 2:
+        raise UsageError("a distance needs two or more terms")
+
+
+def bare_nwd(scope: Scope, operands: Sequence[Operand]) -> float:
+    _check_several(operands)
+    f, distinct, joint = _counted(scope, operands)
+    return nwd_of_set([f[place] for place in distinct], joint, scope.n)
+
+
+def counts(scope: Scope, operands: Sequence[Operand]) -> Counts:
+    f, _, joint = _counted(scope, operands)
+    tokens = list(map(scope.searcher.analyze, operands))
     terms = [str(operand) for operand in operands]
     return Counts(terms=terms, tokens=tokens, f=f, joint=joint, **scope.provenance())
 
 
 def distance(scope: Scope, operands: Sequence[Operand], measure: Measure) -> Distance:
-    if len(operands) < 2:
-        raise UsageError("a distance needs two or more terms")
+    _check_several(operands)
     if len(operands) > 2 and measure.name != "nwd":
         raise UsageError(f"{measure.title} is a measure of two terms: only NWD takes a set")
     scope.check_measure(measure)

@@ -35,7 +35,7 @@ class Index(IndexBase):
 
     def nwd(self, *terms: Operand, unit: str | Unit = "document", n: Total = None) -> float:
         """The NWD of a pair or a set: `nan` if a term is unknown, `inf` if they never meet."""
-        return distances.distance(Scope(self, unit, n), terms, MEASURES["nwd"]).nwd
+        return distances.bare_nwd(Scope(self, unit, n), terms)
 
     def nwd_matrix(
         self,

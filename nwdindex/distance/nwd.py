@@ -58,7 +58,12 @@ def nwd(fx: Floats, fy: Floats, fxy: Floats, n: Floats) -> Floats:
 
 def nwd_of_set(f: Sequence[int], joint: int, n: float) -> float:
     """The NWD of distinct terms with counts `f`, which `joint` units all hold."""
-    return nwd_from_counts(min(f), max(f), joint, n) / max(1, len(f) - 1)
+    rarer, commoner = min(f), max(f)
+    if 0 < joint < commoner and rarer < n:  # the usual case, without the cost of arrays
+        distance = float(np.log(commoner / joint) / np.log(n / rarer))
+    else:
+        distance = nwd_from_counts(rarer, commoner, joint, n)
+    return distance / max(1, len(f) - 1)
 
 
 def status(rarest: int, joint: int) -> str:
