@@ -1,35 +1,25 @@
-"""Files of terms, pairs, labels, ratings, topics and distances. `-` is standard input."""
+"""Files of terms, pairs, labels, ratings and questions. `-` is standard input."""
 
 import logging
 import math
-import re
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
-from nwdindex.errors import InputError
 from nwdindex.lists.columns import LABELLED, PAIRS, RATED, folded, read_columns
 from nwdindex.lists.rows import DELIMITERS, ListPath, Row, Sheet, cells_of, is_numbering, number_in
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
 _TERM_NAMES = ("term", "terms", "word", "words", "phrase", "phrases", "keyword", "keywords")
-_TOPIC_NAMES = ("words", "terms", "topwords", "topterms", "keywords", "topic", "topics")
 
 logger = logging.getLogger("nwdindex")
-
-
-def read_rows(path: ListPath, encoding: str | None = None) -> list[tuple[int, list[str]]]:
-    """Each row's line number and cells. No row is taken for a header."""
-    sheet = Sheet(path, encoding)
-    return [(row.line, row.cells) for row in sheet.rows(sheet.delimiter(2) or "\t")]
 
 
 def read_terms(
     path: ListPath, encoding: str | None = None, *, expressions: bool = False
 ) -> list[str]:
     """A term a line, commas and all; or the terms' column of a table."""
-    sheet = Sheet(path, encoding)
+    return _terms(Sheet(path, encoding), expressions)
+
+
+def _terms(sheet: Sheet, expressions: bool) -> list[str]:
     delimiter = sheet.delimiter(2, DELIMITERS if sheet.is_table else "\t")
     if delimiter and (terms := _term_column(sheet, sheet.rows(delimiter, expressions), delimiter)):
         return terms
@@ -81,14 +71,18 @@ def read_pairs(
     return [(x, y) for _, (x, y) in read_columns(Sheet(path, encoding), PAIRS, expressions)]
 
 
-def read_labelled(path: ListPath, encoding: str | None = None) -> list[tuple[str, str]]:
+def read_labelled(
+    path: ListPath, encoding: str | None = None, *, expressions: bool = False, needed: bool = True
+) -> tuple[list[str], list[str] | None]:
+    """Terms and their labels. If these are not `needed`, the file may have terms alone."""
     sheet = Sheet(path, encoding)
-    rows = read_columns(sheet, LABELLED)
-    spellings: dict[str, str] = {}
-    for label in dict.fromkeys(row.cells[1] for row in rows):
-        if (other := spellings.setdefault(label.casefold().rstrip("."), label)) != label:
-            logger.warning("%s: %r and %r are two labels", sheet.name, other, label)
-    return [(term, label) for _, (term, label) in rows]
+    if not needed and (delimiter := sheet.delimiter(2)) != "\t":
+        widths = [len(row.filled) for row in sheet.rows(delimiter or "\t")]
+        # A stray comma, as in `1,000`, does not make a list of terms a table.
+        if 2 * sum(width > 1 for width in widths) <= len(widths):
+            return _terms(sheet, expressions), None
+    rows = [row.cells for row in read_columns(sheet, LABELLED, expressions)]
+    return [term for term, _ in rows], [label for _, label in rows]
 
 
 def read_rated(path: ListPath, encoding: str | None = None) -> list[tuple[str, str, float]]:
@@ -102,121 +96,20 @@ def read_rated(path: ListPath, encoding: str | None = None) -> list[tuple[str, s
     return rated
 
 
-def read_topics(
+def read_questions(
     path: ListPath, encoding: str | None = None, *, expressions: bool = False
-) -> list[list[str]]:
-    """A topic a line: terms between tabs, commas or semicolons, or else words between spaces."""
+) -> Iterator[tuple[str, list[str], int | None]]:
+    """Each question's place, its problem and choices, and which of those is marked with `*`."""
     sheet = Sheet(path, encoding)
-    sheet.lines = [
-        (number, re.sub(r"(?i)^\s*topic[ _#]*\d+\s*:\s*", "", line)) for number, line in sheet.lines
-    ]
-    # The comma of `1,000` says nothing about how terms are separated.
-    separated = [line for _, line in sheet.lines if re.search(r"[\t;]|\D,|,\D", line)]
-    delimiter = sheet.delimiter(2) if 2 * len(separated) >= len(sheet.lines) else None
-    if delimiter is None:
-        if expressions:
-            return [re.findall(r'"[^"]*"|\S+', line) for _, line in sheet.lines if line.strip()]
-        return [_words(line) for _, line in sheet.lines if line.strip()]
-    rows = [row for row in sheet.rows(delimiter, expressions) if row.filled]
-    while len(rows) > 1 and len(rows[0].filled) == 1 and rows[1].line > rows[0].line + 1:
-        logger.warning("%s, line %d is taken for a title", sheet.name, rows.pop(0).line)
-    names = [folded(cell) for cell in rows[0].cells]
-    numbered = sum(bool(re.fullmatch(r"(word|term|w|top)\d+", name)) for name in names) > 1
-    if rows[1:] and (column := _topic_column(names, rows[1:])) is not None:
-        return [_words(row.cells[column]) for row in rows[1:]]
-    if numbered and rows[1:]:
-        rows = rows[1:]
-    topics = [row.filled for row in rows]
-    if is_numbering([re.sub(r"(?i)^topic[ _#]*", "", topic[0]) for topic in topics]):
-        topics = [topic[1:] for topic in topics]
-        # MALLET's keys are a number, a weight and then the words in one cell.
-        if all(topic and all(number_in(c) is not None for c in topic[:-1]) for topic in topics):
-            topics = [_words(topic[-1]) for topic in topics]
-    for row, topic in zip(rows, topics, strict=True):
-        if not topic:
-            raise sheet.error(row.line, "the topic has no terms")
-        if len(row.filled) == 1 and len(row.filled[0].split()) > 1:
-            raise sheet.error(row.line, f"other lines separate their terms with {delimiter!r}")
-    return topics
-
-
-def _topic_column(names: list[str], rows: list[Row]) -> int | None:
-    """The column that a header names, and in which each cell holds a whole topic."""
-    for name in _TOPIC_NAMES:
-        if name in names:
-            n = names.index(name)
-            if all(len(_words("".join(row.cells[n : n + 1]))) > 2 for row in rows):
-                return n
-    return None
-
-
-def _words(text: str) -> list[str]:
-    text = text.strip().strip(DELIMITERS)
-    by_commas = text.count(", ") >= text.count(" ") / 2 > 0
-    return [cell for cell in cells_of(text, "," if by_commas else " ") if cell]
-
-
-def read_matrix(
-    path: ListPath, encoding: str | None = None
-) -> tuple[list[str], "NDArray[np.float64]"]:
-    """A square matrix, with names above it, to its left, both or neither (then 1, 2, 3, …)."""
-    import numpy as np
-
-    sheet = Sheet(path, encoding)
-    delimiter = sheet.delimiter(2) or " "
-    rows = sheet.rows(delimiter)
-    while len(rows) > 1 and _is_matrix_title(rows[0], rows[1], len(rows[-1].cells)):
-        del rows[0]
-    if delimiter == " " and all(number_in(row.cells[-1]) is not None for row in rows):
-        size = len(rows)  # Here a name may have spaces.
-        if any(len(row.cells) > size + 1 for row in rows):
-            rows = [Row(line, [" ".join(cells[:-size]), *cells[-size:]]) for line, cells in rows]
-    width, top = len(rows[-1].cells), rows[0].cells
-    has_header = len(rows) == width + 1 or (
-        len(rows) == width and (len(top) < width or number_in(top[0]) is None)
-    )
-    if has_header and len(rows) == width and top[0] and _is_labelled_row(top, rows[1:]):
-        has_header = False
-    body = rows[has_header:]
-    size = len(body)
-    if width not in (size, size + 1) or (width == size and number_in(body[-1].cells[0]) is None):
-        raise InputError(
-            f"{sheet.name} is not a square matrix: it has {len(rows)} rows, and line "
-            f"{rows[-1].line} has {width} cells"
-        )
-    values = np.empty((size, size))
-    for row, target in zip(body, values, strict=True):
-        if len(row.cells) != width:
-            raise sheet.error(row.line, f"expected {width} cells, found {len(row.cells)}")
-        numbers = [number_in(cell) for cell in row.cells[-size:]]
-        if None in numbers:
-            column = width - size + numbers.index(None)
-            cell = row.cells[column][:40]
-            raise sheet.error(row.line, f"{cell!r} in column {column + 1} is not a number")
-        target[:] = numbers
-    above = top[-size:] if has_header else None
-    if width == size:
-        return above or [str(number + 1) for number in range(size)], values
-    names = [row.cells[0] for row in body]
-    if above is None or [n.casefold() for n in above] == [n.casefold() for n in names]:
-        return names, values
-    if sorted(above) != sorted(set(names)):
-        top_name, row_name = next((a, b) for a, b in zip(above, names, strict=True) if a != b)
-        raise sheet.error(rows[0].line, f"column {top_name!r} does not match row {row_name!r}")
-    return names, values[:, [above.index(name) for name in names]]
-
-
-def _is_matrix_title(row: Row, following: Row, width: int) -> bool:
-    short = len(row.filled) < width - 1
-    worded = len(row.filled) == 1 or any(number_in(cell) is None for cell in row.filled[1:])
-    return short and (worded or following.line > row.line + 1)
-
-
-def _is_labelled_row(top: list[str], below: list[Row]) -> bool:
-    """Whether `top` is a name and its numbers, not a header of terms that are numbers."""
-    names = [row.cells[0] for row in below]
-    return (
-        all(number_in(cell) is not None for cell in top[1:])
-        and top[1 - len(top) :] != names
-        and len(top) > len(below)
-    )
+    rows = sheet.rows(sheet.delimiter(3) or "\t", expressions)
+    # A header starts `problem, choice 1`. Whatever stands above it is a title.
+    starts = [folded("".join(row.filled)).startswith("problemchoice") for row in rows]
+    for row in rows[starts.index(True) + 1 if any(starts) else 0 :]:
+        if len(row.filled) < 3 or not row.cells[0]:
+            cause = "expected a problem and at least two choices, separated by tabs or commas"
+            raise sheet.error(row.line, cause)
+        marked = [at for at, cell in enumerate(row.filled) if at and cell[0] == "*"]
+        if len(marked) > 1:
+            raise sheet.error(row.line, "more than one choice is marked with *")
+        terms = [cell.removeprefix("*").strip() for cell in row.filled]
+        yield f"{sheet.name}, line {row.line}", terms, next(iter(marked), None)

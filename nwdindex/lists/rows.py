@@ -1,17 +1,17 @@
 """Small tables as people type and save them, split into cells."""
 
-import csv
 import re
 import sys
 import unicodedata
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
 
 from nwdindex.corpus.containers.decoding import decode
+from nwdindex.corpus.delimited import Row as Row
+from nwdindex.corpus.delimited import quoted_cells, sniff
 from nwdindex.corpus.model import MAX_DOCUMENT_BYTES
-from nwdindex.errors import InputError, LimitError
+from nwdindex.errors import InputError, LimitError, option
 from nwdindex.machine import format_size
 
 ListPath = str | PathLike[str]
@@ -24,16 +24,6 @@ _FORMULA_GUARD = re.compile(r"^'(?=\s*[-+=@])")
 _OPEN_CELL = re.compile(r'(?:^|[\t;,])"(?:[^"\t]|"")*+$')
 _REST_OF_CELL = re.compile(r'(?:[^"\t]|"")*+"(?=[\t;,\n]|$)')
 _LONGEST_CELL_LINES = 8
-_SAMPLE_LINES = 200
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-    @property
-    def filled(self) -> list[str]:
-        return [cell for cell in self.cells if cell]
 
 
 class Sheet:
@@ -72,8 +62,8 @@ class Sheet:
         text = decode(data, self.name, encoding)
         if "\0" in text:
             raise InputError(
-                f"{self.name} holds zero bytes: it is binary, or UTF-16 without a byte order "
-                "mark (then pass --encoding utf-16-le)"
+                f"{self.name} holds zero bytes: it is binary, or else name its encoding, "
+                f"such as utf-16-le, with {option('encoding')}"
             )
         # Labels that look the same must be the same.
         text = text.replace("\ufeff", "").replace("\u200b", " ").replace("\xa0", " ")
@@ -84,13 +74,7 @@ class Sheet:
 
     def delimiter(self, columns: int, candidates: Sequence[str] = DELIMITERS) -> str | None:
         """The one that gives most lines at least `columns` cells."""
-        sample = [line for _, line in self.lines[:_SAMPLE_LINES]]
-        scores = {
-            delimiter: sum(sum(map(bool, cells_of(line, delimiter))) >= columns for line in sample)
-            for delimiter in candidates
-        }
-        best = max(scores, key=scores.__getitem__)
-        return best if scores[best] else None
+        return sniff([line for _, line in self.lines], candidates, columns)
 
     def rows(self, delimiter: str, expressions: bool = False) -> list[Row]:
         return [Row(number, cells_of(line, delimiter, expressions)) for number, line in self.lines]
@@ -113,12 +97,8 @@ def cells_of(line: str, delimiter: str, expressions: bool = False) -> list[str]:
     cells = line.split(delimiter)
     balanced = all(cell.count('"') % 2 == 0 for cell in cells)
     if '"' in line and not (expressions and balanced and '""' not in line):
-        try:
-            tight = re.sub(f'" +(?={delimiter}|$)', '"', line) if delimiter != " " else line
-            reader = csv.reader([tight], delimiter=delimiter, skipinitialspace=True, strict=True)
-            cells = next(reader)
-        except csv.Error:
-            pass  # The quotes are part of a term.
+        tight = re.sub(f'" +(?={delimiter}|$)', '"', line) if delimiter != " " else line
+        cells = quoted_cells([tight], delimiter) or cells  # or else the quotes are part of a term
     cells = [cell.strip() for cell in cells]
     if "'" in line:
         cells = [_FORMULA_GUARD.sub("", cell) for cell in cells]

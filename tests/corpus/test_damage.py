@@ -8,6 +8,8 @@ import pytest
 
 from nwdindex.errors import NwdIndexError
 from nwdindex.lists import files as lists
+from nwdindex.lists.matrices import read_matrix
+from nwdindex.lists.topics import read_topics
 from tests.support.corpus import dump, page, read, revision, write
 
 ENTERPRISE = {
@@ -93,7 +95,8 @@ def test_wiki_records_with_a_field_missing_or_of_another_type(tmp_path, key, val
 @pytest.mark.parametrize("kind", ["terms", "pairs", "labelled", "rated", "topics", "matrix"])
 def test_lists(tmp_path, kind, rounds=300):
     rng = random.Random(kind)
+    reader = {"topics": read_topics, "matrix": read_matrix}.get(kind)
     for _ in range(rounds):
         path = write(tmp_path / rng.choice(["l.txt", "l.csv"]), damaged(rng.choice(TABLES), rng))
         with suppress(NwdIndexError):
-            assert all(len(entry) for entry in getattr(lists, f"read_{kind}")(path))
+            assert all(len(entry) for entry in (reader or getattr(lists, f"read_{kind}"))(path))

@@ -8,6 +8,8 @@ import pytest
 
 from nwdindex.errors import InputError
 from nwdindex.lists import files as lists
+from nwdindex.lists.matrices import read_matrix
+from nwdindex.lists.topics import read_topics
 from tests.support.corpus import write
 from tests.support.shared import DATA, needs_shared
 
@@ -75,16 +77,20 @@ def test_a_doubtful_header_stays_with_a_warning(saved, caplog):
 def test_expressions_keep_their_quotes(saved):
     path = saved('"a b" OR c\t"d e"\n')
     assert lists.read_pairs(path, expressions=True) == [('"a b" OR c', '"d e"')]
-    assert lists.read_topics(path, expressions=True) == [['"a b" OR c', '"d e"']]
+    assert read_topics(path, expressions=True) == [['"a b" OR c', '"d e"']]
     assert lists.read_terms(saved('"a b"\n'), expressions=True) == ['"a b"']
 
 
 def test_labels(saved):
-    rows = [("red", "1"), ("two", "0")]
+    rows = ["red", "two"], ["1", "0"]
     for head in ("", "Term\tLabel\n", "colour\tis_warm\n"):
         assert lists.read_labelled(saved(head + "red\t1\ntwo\t0")) == rows
     assert lists.read_labelled(saved("class,word\n1,red\n0,two")) == rows
-    assert len(lists.read_labelled(saved("name,type\nstring,type\nif,keyword"))) == 3
+    assert len(lists.read_labelled(saved("name,type\nstring,type\nif,keyword"))[0]) == 3
+    assert lists.read_labelled(saved("red\n1,000\nb"), needed=False) == (
+        ["red", "1,000", "b"],
+        None,
+    )
 
 
 @pytest.mark.parametrize(
@@ -114,12 +120,12 @@ def test_ratings(saved, text):
     ],
 )
 def test_topics(saved, text):
-    assert lists.read_topics(saved(text)) == [["word", "1,000", "C#"], ["#if", "b", "c"]]
+    assert read_topics(saved(text)) == [["word", "1,000", "C#"], ["#if", "b", "c"]]
 
 
 def test_topics_of_phrases(saved):
     topics = [["topic", "new york city"], ["b", "statue of liberty", "d"]]
-    assert lists.read_topics(saved("\n".join(map(",".join, topics)))) == topics
+    assert read_topics(saved("\n".join(map(",".join, topics)))) == topics
 
 
 @pytest.mark.parametrize(
@@ -138,7 +144,7 @@ def test_topics_of_phrases(saved):
     ],
 )
 def test_matrices(saved, text, names):
-    found, values = lists.read_matrix(saved(text))
+    found, values = read_matrix(saved(text))
     assert found == names
     np.testing.assert_array_equal(values, [[0, 0.5], [math.inf, math.nan]])
 
@@ -160,11 +166,11 @@ def test_matrices(saved, text, names):
         (lists.read_rated, "a,b,7.x\nc,d,1", "line 1: the rating '7.x'"),
         (lists.read_rated, "a,b,1\nc,d,high", "line 2: the rating 'high'"),
         (lists.read_rated, "a,b,1\nc,d,nan", "line 2: the rating 'nan'"),
-        (lists.read_topics, "a,b\nc,d\ne f", "line 3: other lines"),
-        (lists.read_matrix, "a,0,1,2\nb,1,0,2", "not a square matrix"),
-        (lists.read_matrix, "a,0,1,2\nb,1,0,2\nc,1,?,0", r"line 3: '\?' in column 3"),
-        (lists.read_matrix, "a,0,1\nb,1,0,2\nc,1,1,0", "line 1: expected 4 cells"),
-        (lists.read_matrix, ",a,c\na,0,1\nb,1,0", "column 'c' does not match row 'b'"),
+        (read_topics, "a,b\nc,d\ne f", "line 3: other lines"),
+        (read_matrix, "a,0,1,2\nb,1,0,2", "not a square matrix"),
+        (read_matrix, "a,0,1,2\nb,1,0,2\nc,1,?,0", r"line 3: '\?' in column 3"),
+        (read_matrix, "a,0,1\nb,1,0,2\nc,1,1,0", "line 1: expected 4 cells"),
+        (read_matrix, ",a,c\na,0,1\nb,1,0", "column 'c' does not match row 'b'"),
     ],
 )
 def test_what_cannot_be_read_is_named(saved, reader, text, message):
@@ -173,8 +179,8 @@ def test_what_cannot_be_read_is_named(saved, reader, text, message):
 
 
 def test_standard_input_and_missing_files(monkeypatch, tmp_path):
-    monkeypatch.setattr(sys, "stdin", types.SimpleNamespace(buffer=io.BytesIO(b"\nx;y\n")))
-    assert lists.read_rows("-") == [(2, ["x", "y"])]
+    monkeypatch.setattr(sys, "stdin", types.SimpleNamespace(buffer=io.BytesIO(b"\nb;c\n")))
+    assert lists.read_pairs("-") == [("b", "c")]
     with pytest.raises(InputError, match="No such file"):
         lists.read_terms(tmp_path / "nowhere")
 
@@ -183,5 +189,5 @@ def test_standard_input_and_missing_files(monkeypatch, tmp_path):
 def test_published_sets():
     for name, size in (("wordsim353", 353), ("simlex999", 999), ("rg65", 65)):
         assert len(lists.read_rated(DATA / "eval" / f"{name}.txt")) == size
-    topics = lists.read_topics(DATA / "eval" / "topics-lau2016.tsv")
+    topics = read_topics(DATA / "eval" / "topics-lau2016.tsv")
     assert [len(topic) for topic in topics] == [20] * 600

@@ -7,8 +7,7 @@ from nwdindex.analysis.index import Index
 from nwdindex.cli import learning, options
 from nwdindex.errors import UsageError
 from nwdindex.learn.pmi_ir import Question, choose
-from nwdindex.lists.columns import folded
-from nwdindex.lists.rows import Sheet
+from nwdindex.lists.files import read_questions
 
 EXAMPLE = """\
 nwdindex choose wiki.nwd physician lawyer doctor farmer sailor
@@ -43,19 +42,8 @@ def run(args: Namespace) -> None:
 
 
 def _questions(args: Namespace, index: Index) -> Iterator[Question]:
-    sheet = Sheet(args.questions, args.encoding)
-    rows = sheet.rows(sheet.delimiter(3) or "\t", args.query)
-    # A header starts `problem, choice 1`. Whatever stands above it is a title.
-    headers = (
-        at for at, row in enumerate(rows) if folded("".join(row.filled)).startswith("problemchoice")
-    )
-    for row in rows[next(headers, -1) + 1 :]:
-        if len(row.filled) < 3 or not row.cells[0]:
-            cause = "expected a problem and at least two choices, separated by tabs or commas"
-            raise sheet.error(row.line, cause)
-        texts = [cell.removeprefix("*").strip() for cell in row.filled]
-        problem, *choices = learning.checked(args, index, f"{sheet.name}, line {row.line}", texts)
-        marked = [c for c, cell in zip(choices, row.filled[1:], strict=True) if cell[0] == "*"]
-        if len(marked) > 1:
-            raise sheet.error(row.line, "more than one choice is marked with *")
-        yield Question(problem, choices, *marked)
+    for place, texts, right in read_questions(
+        args.questions, args.encoding, expressions=args.query
+    ):
+        terms = learning.checked(args, index, place, texts)
+        yield Question(terms[0], terms[1:], None if right is None else terms[right])

@@ -1,15 +1,13 @@
 """Label terms with a support vector machine that learns from labelled terms."""
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from nwdindex.analysis.index import Index
-from nwdindex.analysis.scope import Operand
 from nwdindex.cli import learning, options
 from nwdindex.learn.classification import classify
 from nwdindex.learn.repairs import some_of
-from nwdindex.lists.columns import LABELLED, read_columns
-from nwdindex.lists.files import read_terms
-from nwdindex.lists.rows import Sheet
+from nwdindex.lists.files import read_labelled
 
 EXAMPLE = """\
 nwdindex classify wiki.nwd --train train.tsv --test test.tsv --anchors anchors.txt
@@ -40,8 +38,8 @@ def run(args: Namespace) -> None:
     index = options.open_index(args)
     result = classify(
         index,
-        _labelled(args, index, Sheet(args.train, args.encoding)),
-        _test_terms(args, index),
+        _examples(args, index, args.train, labelled=True),
+        _examples(args, index, args.test, labelled=False),
         anchors=None if args.anchors is None else learning.terms_in(args, index, args.anchors),
         seed=args.seed,
         **learning.method_options(args),
@@ -53,21 +51,8 @@ def run(args: Namespace) -> None:
     learning.show(args, result, *lines)
 
 
-def _labelled(args: Namespace, index: Index, sheet: Sheet) -> list[tuple[Operand, str]]:
-    rows = [row.cells for row in read_columns(sheet, LABELLED, args.query)]
-    terms = learning.checked(args, index, sheet.name, [term for term, _ in rows])
-    return list(zip(terms, (label for _, label in rows), strict=True))
-
-
-def _test_terms(args: Namespace, index: Index) -> list[tuple[Operand, str]] | list[Operand]:
-    sheet = Sheet(args.test, args.encoding)
-    delimiter = sheet.delimiter(2)
-    widths = [len(row.filled) for row in sheet.rows(delimiter)] if delimiter else []
-    # A stray comma, as in `1,000`, does not make a list of terms a table.
-    if delimiter == "\t" or 2 * sum(width > 1 for width in widths) > len(widths):
-        return _labelled(args, index, sheet)
-    if args.test == "-":  # which cannot be read again
-        texts = [line.strip() for _, line in sheet.lines]
-    else:
-        texts = read_terms(args.test, args.encoding, expressions=args.query)
-    return learning.checked(args, index, args.test, texts)
+def _examples(args: Namespace, index: Index, path: str, labelled: bool) -> list[Any]:
+    """Terms with their labels, or without if the file has none and need not be `labelled`."""
+    texts, labels = read_labelled(path, args.encoding, expressions=args.query, needed=labelled)
+    terms = learning.checked(args, index, "standard input" if path == "-" else path, texts)
+    return terms if labels is None else list(zip(terms, labels, strict=True))

@@ -7,7 +7,7 @@ from nwdindex.cli import console, learning, options
 from nwdindex.errors import InputError, UsageError
 from nwdindex.learn.clustering import cluster
 from nwdindex.learn.trees.tree import FORMATS, Tree, quartet_tree
-from nwdindex.lists.files import read_matrix
+from nwdindex.lists.matrices import read_matrix
 from nwdindex.output.files import format_of
 
 EXAMPLE = """\

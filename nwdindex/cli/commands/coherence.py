@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from nwdindex.cli import console, hints, options, views
 from nwdindex.distance.coherence import COHERENCES, coherence_named
-from nwdindex.lists.files import read_topics
+from nwdindex.lists.topics import read_topics
 from nwdindex.output.formats import for_people
 from nwdindex.output.text import shorten
 
