@@ -79,6 +79,16 @@ def add_file(parser: ArgumentParser, holding: str) -> None:
     add_encoding(parser)
 
 
+def add_columns(parser: ArgumentParser, metavar: str) -> None:
+    parser.add_argument(
+        "--columns",
+        metavar=metavar,
+        type=lambda text: [name.strip() for name in text.split(",")],
+        default=(),
+        help="which columns of FILE to read, by name or by number from 1",
+    )
+
+
 def add_output(parser: ArgumentParser) -> None:
     """`--json` and `--tsv`, which `console.report` obeys."""
     group = parser.add_mutually_exclusive_group()

@@ -153,7 +153,7 @@ def _match(step: schema.Match, inputs: Inputs, method: Method, second: Method) -
 
 
 def _evaluate(step: schema.Evaluate, inputs: Inputs, method: Method) -> Finding:
-    rated = read_rated(inputs.data / step.file)
+    rated = read_rated(inputs.data / step.file, columns=list(map(str, step.columns)))
     return finding_of(evaluate(inputs.index, rated, method=method), "Pairs")
 
 

@@ -96,6 +96,7 @@ class Match(MethodStep, tag="match", kw_only=True):
 
 class Evaluate(MethodStep, tag="evaluate", kw_only=True):
     file: str
+    columns: tuple[str | int, ...] = ()
 
 
 class Wordnet(MethodStep, tag="wordnet", kw_only=True):

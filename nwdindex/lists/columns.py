@@ -9,6 +9,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from nwdindex.corpus.fields import shown
+from nwdindex.errors import UsageError, option
 from nwdindex.lists.rows import Row, Sheet, is_numbering, number_in
 
 _NOUN = r"(?:term|word|phrase|item|concept|token|query|name|col|column|text|entity|lemma|[wtv])"
@@ -47,9 +49,13 @@ def folded(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold()
 
 
-def read_columns(sheet: Sheet, shape: Shape, expressions: bool = False) -> list[Row]:
-    """The data rows, each with exactly the wanted cells."""
+def read_columns(
+    sheet: Sheet, shape: Shape, expressions: bool = False, chosen: Sequence[str] = ()
+) -> list[Row]:
+    """The data rows, with only the wanted cells, which may be `chosen` by name or number."""
     count = len(shape.names)
+    if chosen and len(chosen) != count:
+        raise UsageError(f"{option('columns')} takes {count} columns, for {shape.wanted}")
     delimiter = sheet.delimiter(count)
     if delimiter is None and shape.numeric and sheet.delimiter(count, " "):
         delimiter = " "
@@ -59,27 +65,84 @@ def read_columns(sheet: Sheet, shape: Shape, expressions: bool = False) -> list[
     rows = sheet.rows(delimiter, expressions)
     if shape.numeric:
         rows = [row for row in rows if not row.cells[0].startswith("#") or _is_rated(row)]
-    header, rows = _split_header(sheet, [row for row in rows if row.filled], shape)
+    rows = [row for row in rows if row.filled]
+    while _is_only_numbered(rows, count):
+        del rows[-1]
+    columns = None
+    if chosen:
+        header, rows, columns = _split_at_chosen(sheet, rows, shape, chosen)
+    else:
+        header, rows = _split_header(sheet, rows, shape)
     if not rows:
         raise sheet.error(sheet.lines[-1][0], f"expected rows of {shape.wanted}, and found none")
-    if header is None:
+    if header is None and not chosen:
         rows = [Row(row.line, row.filled) for row in rows]
-    columns = _named(header, shape) if header else None
-    columns = columns or _by_position(rows, header, shape)
+    columns = (
+        columns or (header and _named(header, shape)) or _by_position(sheet, rows, header, shape)
+    )
     width = len(header.cells) if header else max(min(len(row.cells) for row in rows), count)
     for row in rows:
         if any(column >= len(row.cells) or not row.cells[column] for column in columns):
             raise sheet.error(row.line, f"expected {shape.wanted}, found {_quoted(row.filled)}")
-        if delimiter != "\t" and (len(row.cells) > width or _splits_a_number(row, header, count)):
+        if delimiter != "\t" and (
+            len(row.cells) > width or (not chosen and _splits_a_number(row, header, count))
+        ):
             raise sheet.error(
                 row.line,
                 f"expected {shape.wanted}, found {_quoted(row.cells)}. Put double quotes around "
                 f"a cell that holds {delimiter!r}, or separate the columns with tabs",
             )
-    if header is None and width > count:
+    if header is None and width > count and not chosen:
         places = ", ".join(str(column + 1) for column in columns)
-        logger.warning("%s has %d columns and no header: using %s", sheet.name, width, places)
+        logger.warning(
+            "%s has %d columns and no header: using %s (see %s)",
+            *(sheet.name, width, places, option("columns")),
+        )
     return [Row(row.line, [row.cells[column] for column in columns]) for row in rows]
+
+
+def _is_only_numbered(rows: list[Row], count: int) -> bool:
+    """Whether the last row is an empty one in a table that numbers its rows."""
+    if len(rows) < 2 or len(rows[-1].cells) > 1 or not rows[-1].cells[0].isdecimal():
+        return False
+    above = next((row for row in reversed(rows) if len(row.cells) > 1), rows[-1])
+    return len(above.cells) > count and above.cells[0].isdecimal()
+
+
+def _split_at_chosen(
+    sheet: Sheet, rows: list[Row], shape: Shape, chosen: Sequence[str]
+) -> tuple[Row | None, list[Row], list[int]]:
+    """The header if any, the rows below it, and the chosen columns. Numbers count from 1."""
+
+    def column_in(row: Row, name: str) -> int | None:
+        if name.isdecimal():
+            return int(name) - 1 if 0 < int(name) <= max(len(r.cells) for r in rows) else None
+        spellings = row.cells if name in row.cells else list(map(folded, row.cells))
+        name = name if name in row.cells else folded(name)
+        return spellings.index(name) if name in spellings else None
+
+    for at, row in enumerate(rows[: _MOST_TITLE_ROWS + 1]):
+        columns = [column for name in chosen if (column := column_in(row, name)) is not None]
+        if len(columns) < len(chosen):
+            continue
+        if not all(name.isdecimal() for name in chosen):
+            return row, rows[at + 1 :], columns
+        header, below = _split_header(sheet, rows, shape)
+        top = (
+            Row(below[0].line, ["".join(below[0].cells[n : n + 1]) for n in columns])
+            if below
+            else row
+        )
+        if (
+            not header
+            and below[1:]
+            and (_named(top, shape) or _tops_numbers(below[0], below[1:], 0))
+        ):
+            header, below = below[0], below[1:]
+        return header, below, columns
+    first = max(rows[: _MOST_TITLE_ROWS + 1], key=lambda row: len(row.filled), default=Row(1, []))
+    missing = [name for name in chosen if column_in(first, name) is None] or chosen
+    raise sheet.error(first.line, f"there is no column {missing[0]!r} among {shown(first.cells)}")
 
 
 def _quoted(cells: Sequence[str]) -> str:
@@ -111,7 +174,7 @@ def _named(row: Row, shape: Shape) -> list[int] | None:
     return columns
 
 
-def _by_position(rows: list[Row], header: Row | None, shape: Shape) -> list[int]:
+def _by_position(sheet: Sheet, rows: list[Row], header: Row | None, shape: Shape) -> list[int]:
     width = max(len(row.cells) for row in rows)
     table = [[row.cells[n] if n < len(row.cells) else "" for row in rows] for n in range(width)]
     columns = [n for n in range(width) if any(table[n])]
@@ -123,6 +186,12 @@ def _by_position(rows: list[Row], header: Row | None, shape: Shape) -> list[int]
     numeric = [n for n in columns[2:] if n < width and number_in(table[n][0]) is not None]
     names = dict(enumerate(header.cells if header else ()))
     named = [n for n in numeric if re.fullmatch(shape.names[2], folded(names.get(n, "")))]
+    if header and len(numeric) > 1 and not named:
+        raise sheet.error(
+            header.line,
+            f"the rating could be any of {shown(names.get(n, '') for n in numeric)}: "
+            f"choose the two terms and the rating with {option('columns')}",
+        )
     return [*columns[:2], (named or numeric or columns[2:])[0]]
 
 
@@ -185,9 +254,13 @@ def _is_header(row: Row, below: list[Row], shape: Shape) -> bool:
         rest = "".join(cell for other in below for cell in other.cells)
         if rest.islower() and all(cell[0].isupper() for cell in row.filled):
             return True
-    # Words above a column of numbers: scores, numbered classes or the rows' own numbers.
-    first = 1 if shape is LABELLED else 2
-    return (not row.cells[0] and is_numbering([other.cells[0] for other in below])) or any(
+    is_labelled = not row.cells[0] and is_numbering([other.cells[0] for other in below])
+    return is_labelled or _tops_numbers(row, below, 1 if shape is LABELLED else 2)
+
+
+def _tops_numbers(row: Row, below: list[Row], first: int) -> bool:
+    """Whether a word stands above scores, numbered classes or the rows' own numbers."""
+    return any(
         cell
         and number_in(cell) is None
         and len(below) > 1

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from nwdindex.lists.columns import LABELLED, PAIRS, RATED, folded, read_columns
 from nwdindex.lists.rows import DELIMITERS, ListPath, Row, Sheet, cells_of, is_numbering, number_in
@@ -66,9 +66,14 @@ def _term_column(sheet: Sheet, rows: list[Row], delimiter: str) -> list[str] | N
 
 
 def read_pairs(
-    path: ListPath, encoding: str | None = None, *, expressions: bool = False
+    path: ListPath,
+    encoding: str | None = None,
+    *,
+    expressions: bool = False,
+    columns: Sequence[str] = (),
 ) -> list[tuple[str, str]]:
-    return [(x, y) for _, (x, y) in read_columns(Sheet(path, encoding), PAIRS, expressions)]
+    rows = read_columns(Sheet(path, encoding), PAIRS, expressions, columns)
+    return [(x, y) for _, (x, y) in rows]
 
 
 def read_labelled(
@@ -85,10 +90,12 @@ def read_labelled(
     return [term for term, _ in rows], [label for _, label in rows]
 
 
-def read_rated(path: ListPath, encoding: str | None = None) -> list[tuple[str, str, float]]:
+def read_rated(
+    path: ListPath, encoding: str | None = None, *, columns: Sequence[str] = ()
+) -> list[tuple[str, str, float]]:
     sheet = Sheet(path, encoding)
     rated = []
-    for line, (x, y, cell) in read_columns(sheet, RATED):
+    for line, (x, y, cell) in read_columns(sheet, RATED, chosen=columns):
         rating = number_in(cell)
         if rating is None or not math.isfinite(rating):
             raise sheet.error(line, f"the rating {cell[:40]!r} is not a number")

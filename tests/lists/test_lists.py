@@ -6,7 +6,7 @@ import types
 import numpy as np
 import pytest
 
-from nwdindex.errors import InputError
+from nwdindex.errors import InputError, UsageError
 from nwdindex.lists import files as lists
 from nwdindex.lists.matrices import read_matrix
 from nwdindex.lists.topics import read_topics
@@ -121,6 +121,42 @@ def test_ratings(saved, text):
 )
 def test_topics(saved, text):
     assert read_topics(saved(text)) == [["word", "1,000", "C#"], ["#if", "b", "c"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        (
+            "Study 2\n\nid,Cue word,sd,target,Mean\n1,#tag,1,b,7.35\n2,c d,2,é,-1",
+            "cue word,target,mean",
+        ),
+        ("id,cue,sd,target,m\n1,#tag,1,b,7.35\n2,c d,2,é,-1", "2,4,5"),
+        ("b\t#tag\t\t3\t7.35\né\tc d\tN\t4\t-1", "2,1,5"),
+    ],
+)
+def test_a_choice_of_columns(saved, text, columns):
+    columns = columns.split(",")
+    assert lists.read_rated(saved(text), columns=columns) == RATED
+    assert lists.read_pairs(saved(text), columns=columns[:2]) == [row[:2] for row in RATED]
+    for wrong in ("gold", "9"):
+        with pytest.raises(InputError, match=f"no column '{wrong}' among"):
+            lists.read_rated(saved(text), columns=[*columns[:2], wrong])
+    with pytest.raises(UsageError, match="takes 2 columns"):
+        lists.read_pairs(saved(text), columns=columns)
+
+
+def test_a_rating_among_several_numbers_must_be_chosen(saved):
+    with pytest.raises(InputError, match=r"any of 'n', 'judged'.*columns"):
+        lists.read_rated(saved("word1,word2,n,judged\na,b,13,1\nc,d,16,2"))
+
+
+@pytest.mark.parametrize("last", ["2", "2,,,", "2,,,\n3,,,"])
+def test_a_last_row_with_only_its_number(saved, last):
+    path = saved(f",word1,word2,similarity\n0,#tag,b,7.35\n1,c d,é,-1\n{last}\n")
+    assert lists.read_rated(path) == RATED
+    assert lists.read_pairs(path) == [row[:2] for row in RATED]
+    with pytest.raises(InputError, match="line 3: expected two terms"):
+        lists.read_pairs(saved("1914,war\n1939,tank\n1945"))
 
 
 def test_topics_of_phrases(saved):

@@ -17,6 +17,7 @@ nwdindex evaluate wiki.nwd simlex999.txt --method profile --tsv > distances.tsv"
 def configure(parser: ArgumentParser) -> None:
     options.add_index(parser)
     options.add_file(parser, "two terms and a rating a line, high for alike")
+    options.add_columns(parser, "X,Y,RATING")
     learning.add_method(parser)
     options.add_output(parser)
 
@@ -24,7 +25,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     index = options.open_index(args)
     with options.terms_from(args.file):
-        rated = read_rated(args.file, args.encoding)
+        rated = read_rated(args.file, args.encoding, columns=args.columns)
         result = evaluate(index, rated, **learning.method_options(args))
     if args.json or args.tsv:
         learning.show(args, result)

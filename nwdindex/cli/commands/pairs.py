@@ -13,6 +13,7 @@ nwdindex pairs wiki.nwd pairs.tsv --unit sentence --measure pmi --tsv > scores.t
 def configure(parser: ArgumentParser) -> None:
     options.add_index(parser)
     options.add_file(parser, "two terms a line, split by a tab or a comma")
+    options.add_columns(parser, "X,Y")
     options.add_counting(parser)
     options.add_n(parser)
     options.add_measure(parser)
@@ -22,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     index = options.open_index(args)
     with options.terms_from(args.file):
-        rows = read_pairs(args.file, args.encoding, expressions=args.query)
+        rows = read_pairs(args.file, args.encoding, expressions=args.query, columns=args.columns)
         pairs = [options.operands(args, row) for row in rows]
         result = index.pairs(pairs, unit=args.unit, n=args.n, measure=args.measure)
     views.show(args, result)
