@@ -243,6 +243,10 @@ def test_records_of_any_xml(tmp_path):
         read(path, record="item", text_field="x")
 
 
+def test_tei_is_still_tei_when_it_is_called_xml(tmp_path):
+    assert contents(read(write(tmp_path / "a.xml", TEI), format="xml")) == [("Weirs", POEM)]
+
+
 def test_xml_with_many_roots_and_with_its_text_in_attributes(tmp_path):
     path = write(
         tmp_path / "a.xml", '<row Id="4" Body="&lt;p>Owls&lt;/p>"/>\n<row Id="5" Body="Bats"/>'

@@ -3,12 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from lxml import etree
-
 from nwdindex.corpus.readers.html import render
 from nwdindex.corpus.readers.prose import GAP, LEVEL, LOWERED, RAISED, finished, single_spaced
-
-Element = etree._Element
+from nwdindex.corpus.readers.xml_parser import Element
 
 # XML cannot hold these characters, so they are free to mark what lies between texts.
 _APART, _JOIN, _LINE, _BLOCK = "\x01", "\x04", "\x05", "\x06"

@@ -12,7 +12,7 @@ from nwdindex.corpus.batches import BadRecordError
 from nwdindex.corpus.containers.archives import FAULTS, zip_blocks, zip_name
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.readers.documents import check_tree
-from nwdindex.corpus.readers.elements import Element
+from nwdindex.corpus.readers.xml_parser import Element
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 

@@ -9,9 +9,10 @@ from nwdindex.corpus.batches import BadRecordError
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import Chunk
 from nwdindex.corpus.readers.documents import Content, NoTextError, one_document
-from nwdindex.corpus.readers.elements import Element, Vocabulary, local_name, text_of
+from nwdindex.corpus.readers.elements import Vocabulary, local_name, text_of
 from nwdindex.corpus.readers.packages import Package, linked, opened
 from nwdindex.corpus.readers.prose import GAP, LEVEL, PARAGRAPH, RAISED, finished
+from nwdindex.corpus.readers.xml_parser import Element
 
 _CHARACTERS = {
     "p": PARAGRAPH,

@@ -16,7 +16,8 @@ from nwdindex.corpus.fields import check_names
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import Chunk
 from nwdindex.corpus.readers.documents import Content, DocumentBuilder, check_tree
-from nwdindex.corpus.readers.elements import Element, Vocabulary, local_name, text_in, text_of
+from nwdindex.corpus.readers.elements import Vocabulary, local_name, text_in, text_of
+from nwdindex.corpus.readers.xml_parser import Element
 from nwdindex.errors import InputError, option
 
 _SHARED = {
@@ -55,6 +56,7 @@ _TAG_END = re.compile(rb">")
 _PROLOG = re.compile(
     rb"(?>\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+", re.DOTALL
 )
+_TEI_START = re.compile(_PROLOG.pattern + rb"<(?:\w+:)?(?:TEI|TEI\.2|teiCorpus)[\s>]", re.DOTALL)
 _DECLARATION = re.compile(rb"<\?xml\s[^<>]*+>")
 _ENTITY = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos);)(\w+;)")
 _OUTSIDE = "nwdindex-file"
@@ -66,13 +68,13 @@ _LONGEST_FIELD = 1000
 class _Nothing(etree.Resolver):
     """Makes every outside file empty. Without `collect_ids`, libxml2 ignores `load_dtd`."""
 
-    def resolve(self, url: object, id: object, context: object) -> Any:
+    def resolve(self, url: object, id: object, context: object) -> Any:  # type: ignore[override]
         return self.resolve_string("", context, base_url=None)
 
 
 def read(file: Input) -> Iterator[Chunk]:
     builder, options = DocumentBuilder.of(file), file.options
-    is_tei = file.format == "tei"
+    is_tei = file.format == "tei" or bool(_TEI_START.match(file.stream.peek(_BLOCK_BYTES)))
     names = [options.record.rpartition(":")[2]] if options.record else _TEI_ROOTS * is_tei
     seen: set[str] = set()
     try:
@@ -100,7 +102,7 @@ def _records(file: Input, names: list[str]) -> Iterator[Element]:
     parser = etree.XMLPullParser(
         tag=[f"{{*}}{name}" for name in names or [_OUTSIDE]],
         encoding="utf-8",
-        resolve_entities="internal",
+        resolve_entities="internal",  # type: ignore[arg-type]
         load_dtd=False,
         no_network=True,
         remove_comments=True,
