@@ -178,6 +178,7 @@ def joined(batches: Iterable[Batch]) -> Batch:
             whole.skipped.update(batch.skipped)
         whole.bad += batch.bad
         whole.offer(batch.offered)
+        whole.page_text |= batch.page_text
     return whole
 
 

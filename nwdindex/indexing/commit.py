@@ -47,6 +47,7 @@ def commit(
         text=recipe.text,
         fields=sorted(recipe.fields),
         wikitext_policy=wikitext_policy,
+        page_text=sorted(corpus.page_text),
         segments=[part.path.name for part in corpus.parts],
         pages=pages[0].name if pages else None,
         sources=corpus.sources,

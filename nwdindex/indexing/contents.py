@@ -55,6 +55,7 @@ class Corpus:
     skipped: Counter[str]
     skipped_files: list[dict[str, str]]
     bad_records: list[str]
+    page_text: frozenset[str]
 
     @classmethod
     def of(cls, index: Path, manifest: Manifest) -> "Corpus":
@@ -65,6 +66,7 @@ class Corpus:
             Counter(manifest["skipped"]),
             manifest["skipped_files"],
             manifest["bad_records"],
+            frozenset(manifest.get("page_text", ())),
         )
 
     def __add__(self, later: "Corpus") -> "Corpus":
@@ -78,6 +80,7 @@ class Corpus:
             self.skipped + later.skipped,
             self.skipped_files + later.skipped_files,
             self.bad_records + later.bad_records,
+            self.page_text | later.page_text,
         )
 
     @cached_property

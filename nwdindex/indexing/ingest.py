@@ -51,6 +51,7 @@ def ingest(
         skipped + Counter({UNLISTED: unlisted}),
         [{"name": name, "reason": reason} for name, reason in plan.skipped_files],
         bad,
+        frozenset(format for receipt in receipts for format in receipt.page_text),
     )
     corpus = corpus.without(stale, pages.OLDER_COPY, recipe, work, budget.jobs, cluster)
     copies = corpus.copies(budget).numbers

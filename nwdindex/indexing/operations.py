@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from nwdindex.corpus.discovery import discover
-from nwdindex.corpus.model import PUBMED, ReadOptions
+from nwdindex.corpus.model import ReadOptions
 from nwdindex.errors import DamagedIndexError, InputError, UsageError
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.commit import commit
@@ -167,7 +167,7 @@ def _refuse_other_settings(
 
 
 def _policy_of(corpus: Corpus, options: ReadOptions) -> int | None:
-    return options.wikitext_policy or POLICY_VERSION if corpus.pages.keys() - {PUBMED} else None
+    return options.wikitext_policy or POLICY_VERSION if corpus.page_text - {"cirrus"} else None
 
 
 def _common_policy(policies: Sequence[int | None]) -> int | None:

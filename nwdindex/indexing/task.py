@@ -58,15 +58,15 @@ class Receipt:
     skipped: dict[str, int]
     bad_count: int
     offered: list[str]
-    """As in a `Batch`."""
+    page_text: list[str]
+    """These two are as in a `Batch`."""
 
     @classmethod
     def read(cls, path: Path) -> "Receipt":
         meta = PagedFile(path).meta
         runs = [Part(path.with_name(name), *sizes) for name, *sizes in meta["runs"]]
-        return cls(
-            path, runs, meta["documents"], meta["skipped"], meta["bad_count"], meta["offered"]
-        )
+        kept = ("documents", "skipped", "bad_count", "offered", "page_text")
+        return cls(path, runs, *(meta[name] for name in kept))
 
     def bad_records(self) -> list[str]:
         """The first `LISTED_BAD_RECORDS` of them."""
@@ -166,6 +166,7 @@ def _slices(batch: Batch, room: int) -> list[Batch]:
         for cut in cuts
     ]
     slices[0].skipped, slices[0].bad, slices[0].offered = batch.skipped, batch.bad, batch.offered
+    slices[0].page_text = batch.page_text
     return slices
 
 
@@ -175,6 +176,7 @@ def _invert(task: list[SourcedChunk], recipe: Recipe, max_distinct: int, folder:
     skipped: Counter[str] = Counter()
     bad: list[str] = []
     offered: dict[str, None] = {}
+    page_text: set[str] = set()
     copies = defaultdict(list)
     run, total, bad_count = Run(recipe, max_distinct), 0, 0
     while task:
@@ -188,6 +190,7 @@ def _invert(task: list[SourcedChunk], recipe: Recipe, max_distinct: int, folder:
             total += len(batch.ids)
             skipped += batch.skipped
             offered |= batch.offered
+            page_text |= batch.page_text
             bad += batch.bad[: LISTED_BAD_RECORDS - len(bad)]
             bad_count += len(batch.bad)
             del batch
@@ -201,4 +204,5 @@ def _invert(task: list[SourcedChunk], recipe: Recipe, max_distinct: int, folder:
         named = [(part.path.name, *part[1:]) for part in runs]
         meta: dict[str, object] = {"runs": named, "documents": documents, "skipped": skipped}
         meta |= {"bad": bad, "bad_count": bad_count, "offered": list(offered)}
+        meta["page_text"] = sorted(page_text)
         return Receipt.read(out.finish(meta, RECEIPT_SUFFIX, durable=False))

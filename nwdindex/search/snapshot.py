@@ -59,6 +59,11 @@ class Snapshot:
     def grids(self, unit: Unit) -> "Grids":
         if self._last_grids and self._last_grids[0] is unit:
             return self._last_grids[1]
+        if unit.kind in ("paragraph", "line") and "cirrus" in self.manifest.get("page_text", ()):
+            raise UsageError(
+                f"this index has pages from a CirrusSearch dump, whose text has no {unit.kind}s: "
+                "count by sentence or passage:K, or build from an XML dump"
+            )
         from nwdindex.search.grid import Grid, Grids
 
         grids = self._grids.get(unit) or Grids(Grid(segment, unit) for segment in self.segments)

@@ -6,7 +6,7 @@ every format version, so "damaged" and "too new" cannot be mistaken for each oth
 
 import json
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import xxhash
 
@@ -51,6 +51,7 @@ class Manifest(TypedDict):
     text: bool
     fields: list[str]
     wikitext_policy: int | None
+    page_text: NotRequired[list[str]]
     segments: list[str]
     pages: str | None
     sources: list[SourceEntry]

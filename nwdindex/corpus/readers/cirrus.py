@@ -26,6 +26,7 @@ def read(file: Input) -> Iterator[Chunk]:
 
 
 class _CirrusBuilder(RecordBuilder, PageBuilder):
+    format = "cirrus"
     _action: dict[str, object] | None = None
 
     def add_record(self, record: object, number: int) -> None:

@@ -25,6 +25,8 @@ def read(file: Input) -> Iterator[Chunk]:
 
 
 class _EnterpriseBuilder(RecordBuilder, PageBuilder):
+    format = "enterprise"
+
     def add_record(self, record: object, number: int) -> None:
         if not isinstance(record, dict) or "name" not in record:
             raise BadRecordError("a record must be a JSON object with a page's name")

@@ -89,11 +89,14 @@ def seconds(timestamp: object) -> int:
 
 
 class PageBuilder(BatchBuilder):
+    format = "mediawiki"
+
     def add_page(
         self, version: PageVersion, title: str, text: str | bytes, fields: Mapping[str, object]
     ) -> None:
         """A page without an id (0) is known by its title, and is no copy of any other."""
         self.add(version.page or title, title, text, fields)
+        self.batch.page_text.add(self.format)
         if version.page > 0:
             self.batch.pages.append(version._replace(document=len(self.batch.ids) - 1))
 
