@@ -62,6 +62,8 @@ def plot(tables: Tables, path: Path) -> None:
         for title, rows in tables.items()
         if (raced := [row for row in rows if row.unit == "s" and row.beside.startswith(rivals)])
     }
+    if not panels:
+        return
     heights = [len(rows) + 1 for rows in panels.values()]
     figure = Figure(figsize=(9, 1 + 0.27 * sum(heights)), layout="constrained")
     grid = figure.subplots(len(panels), sharex=True, squeeze=False, height_ratios=heights)
