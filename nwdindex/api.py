@@ -33,6 +33,7 @@ def build(
     jobs: int | None = None,
     memory: int | str = "2G",
     text: bool = True,
+    title: bool = True,
     force: bool = False,
     keep_case: bool = False,
     fold_accents: bool = False,
@@ -64,6 +65,7 @@ def build(
         jobs: The number of cores to use; all by default.
         memory: The most memory to use, all workers together, in bytes or as "512M".
         text: Whether to store the documents' text, which `show` needs for its snippets.
+        title: Whether a title counts, as the first paragraph. If not, it is only shown.
         force: Replace an index at `path`, once the new one is complete.
         keep_case: Tell Apple from apple.
         fold_accents: Count café as cafe.
@@ -94,6 +96,7 @@ def build(
         _read_options(locals()),
         Normalizer(bool(keep_case), bool(fold_accents), stemming_language(stem) if stem else None),
         text=bool(text),
+        title=bool(title),
         force=force,
         budget=Budget.of(memory, jobs),
         scheduler=scheduler,

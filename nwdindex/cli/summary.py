@@ -54,6 +54,8 @@ def _settings(info: Mapping[str, Any]) -> Iterator[str]:
     if settings["stem"]:
         yield f"{settings['stem']} stems"
     yield "text stored" if info["text"] else "no text"
+    if not info.get("title", True):
+        yield "titles not counted"
     for name in info["fields"]:
         yield f"field {name}"
 

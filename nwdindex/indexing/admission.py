@@ -21,9 +21,11 @@ class Admitted(NamedTuple):
     lengths: I64s
 
 
-def admit(batch: Batch, source: str, scanner: Scanner, skip_bad: bool) -> Admitted:
+def admit(
+    batch: Batch, source: str, scanner: Scanner, skip_bad: bool, title: bool = True
+) -> Admitted:
     """Scan a batch, and remove from it the records that give no document."""
-    stream, lengths = scanner.scan(batch.titles, batch.texts)
+    stream, lengths = scanner.scan(batch.titles if title else [b""] * len(batch.ids), batch.texts)
     kept = lengths > 0
     if kept.all():
         return Admitted(stream, lengths)

@@ -17,8 +17,9 @@ from nwdindex.store.paged import FORMAT_VERSION
 from nwdindex.text.settings import settings_of
 
 
-def fingerprint(settings: Settings, segments: Sequence[Segment]) -> str:
+def fingerprint(settings: Settings, segments: Sequence[Segment], title: bool) -> str:
     digest = xxhash.xxh3_128(json.dumps(settings, sort_keys=True).encode())
+    digest.update(b"" if title else b"no title")
     for segment in segments:
         digest.update(segment.file.section("digests"))
     return digest.hexdigest()
@@ -39,7 +40,7 @@ def commit(
     pages = [write_pages(work.folder, corpus.pages)] if corpus.pages else []
     manifest = Manifest(
         version=FORMAT_VERSION,
-        fingerprint=fingerprint(settings, segments),
+        fingerprint=fingerprint(settings, segments, recipe.title),
         documents=sum(segment.documents for segment in segments),
         tokens=sum(segment.tokens for segment in segments),
         terms=_distinct_terms(segments, jobs),
@@ -55,6 +56,8 @@ def commit(
         skipped_files=corpus.skipped_files,
         bad_records=corpus.bad_records,
     )
+    if not recipe.title:
+        manifest["title"] = False
     del segments  # Windows cannot move a mapped file
     made = [part.path for part in corpus.parts if part.path.parent != work.index]
     work.commit(manifest, made + pages)

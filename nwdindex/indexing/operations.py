@@ -8,7 +8,7 @@ from typing import Any
 
 from nwdindex.corpus.discovery import discover
 from nwdindex.corpus.model import ReadOptions
-from nwdindex.errors import DamagedIndexError, InputError, UsageError
+from nwdindex.errors import DamagedIndexError, InputError, UsageError, option
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.commit import commit
 from nwdindex.indexing.compaction import compact, split_tail
@@ -34,6 +34,7 @@ def build(
     normalizer: Normalizer,
     *,
     text: bool,
+    title: bool,
     force: bool,
     budget: Budget,
     scheduler: Any,
@@ -41,7 +42,8 @@ def build(
 ) -> None:
     with workspace(index, force=force) as work, connected(scheduler, work.folder) as cluster:
         plan = discover(sources, options, exclude=[index])
-        recipe = Recipe(normalizer, text, tuple(sorted(plan.options.keep_fields)), options.skip_bad)
+        fields = tuple(sorted(plan.options.keep_fields))
+        recipe = Recipe(normalizer, text, fields, options.skip_bad, title)
         _prepare_kernels(budget)
         corpus = ingest(plan, recipe, budget, work.folder, cluster, progress)
         _refuse_empty(corpus, work)
@@ -67,7 +69,8 @@ def add(
         options = replace(options, wikitext_policy=policy)
         plan = discover(sources, options, exclude=[index], inherited=manifest["fields"])
         fields = tuple(sorted(plan.options.keep_fields))
-        recipe = Recipe(normalizer, manifest["text"], fields, options.skip_bad)
+        title = manifests.counts_titles(manifest)
+        recipe = Recipe(normalizer, manifest["text"], fields, options.skip_bad, title)
         _prepare_kernels(budget)
         new = ingest(plan, recipe, budget, work.folder, cluster, progress)
         _refuse_empty(new, work)
@@ -127,7 +130,8 @@ def _merge(
             "%s stores no text, so nor will %s", textless[0], work.index
         )
     fields = tuple(sorted({name for manifest in read for name in manifest["fields"]}))
-    recipe = Recipe(normalizer_for(inputs[0], read[0]["settings"]), not textless, fields)
+    normalizer = normalizer_for(inputs[0], read[0]["settings"])
+    recipe = Recipe(normalizer, not textless, fields, title=manifests.counts_titles(read[0]))
     policy = _common_policy([manifest["wikitext_policy"] for manifest in read])
     _prepare_kernels(budget)
     parts = upgraded(corpus.parts, recipe, work.folder, budget.jobs, progress)
@@ -157,6 +161,11 @@ def _refuse_empty(corpus: Corpus, work: Workspace) -> None:
 def _refuse_other_settings(
     first: Path, ours: manifests.Manifest, second: Path, theirs: manifests.Manifest
 ) -> None:
+    if manifests.counts_titles(ours) != manifests.counts_titles(theirs):
+        untitled, titled = (second, first) if manifests.counts_titles(ours) else (first, second)
+        raise InputError(
+            f"{titled} counts titles, and {untitled} was built with {option('title', False)}"
+        )
     other = dict(theirs["settings"])
     for name, value in ours["settings"].items():
         if other[name] != value:

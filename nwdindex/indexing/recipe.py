@@ -12,6 +12,11 @@ class Recipe:
     text: bool
     fields: tuple[str, ...]
     skip_bad: bool = False
+    title: bool = True
+    """Whether a title is counted, as its document's first paragraph. It is stored either way."""
+
+    def counted(self, titles: list[bytes]) -> list[bytes]:
+        return titles if self.title else [b""] * len(titles)
 
     @property
     def columns(self) -> list[str]:

@@ -60,9 +60,8 @@ def _scanned_again(segment: Segment, documents: I64s, recipe: Recipe, work: Path
     for share in _shares(segment, documents, _BATCH_POSITIONS):
         ids, titles = (segment.values(name, share) for name in (columns.ID, columns.TITLE))
         fields = {name: segment.values(columns.field_column(name), share) for name in recipe.fields}
-        run.add(
-            Batch(ids, titles, list(segment.texts(share, titles)), fields), str(segment.file.path)
-        )
+        texts = list(segment.texts(share, recipe.counted(titles)))
+        run.add(Batch(ids, titles, texts, fields), str(segment.file.path))
         if run.room < 0 or share[-1] == documents[-1]:
             runs.append(run.write(work))
             run = Run(recipe, _ANY_NUMBER_OF_TOKENS)

@@ -62,11 +62,13 @@ class Run:
 
     def add(self, batch: Batch, source: str) -> None:
         """Take in a batch's documents. The batch is left holding only those."""
-        stream, lengths = admit(batch, source, self._scanner, self._recipe.skip_bad)
+        recipe = self._recipe
+        stream, lengths = admit(batch, source, self._scanner, recipe.skip_bad, recipe.title)
         if not len(lengths):
             return
         if self._sheet:
-            self._sheet.add(batch.titles, batch.texts, stream, lengths, self._scanner.spellings)
+            titles = recipe.counted(batch.titles)
+            self._sheet.add(titles, batch.texts, stream, lengths, self._scanner.spellings)
         self._streams.append(stream)
         self._lengths.append(lengths)
         self._digests.append(digests_of(batch))

@@ -15,6 +15,7 @@ from nwdindex.search.expression import Operand, Term, as_expression
 from nwdindex.search.program import Query
 from nwdindex.search.snapshot import Snapshot
 from nwdindex.search.unit import Unit
+from nwdindex.store.manifest import counts_titles
 
 if TYPE_CHECKING:
     from nwdindex.corpus.model import Document
@@ -213,7 +214,8 @@ class View:
 
         label, title = (self.stored(name, [number])[0] for name in (columns.ID, columns.TITLE))
         segment, local = self._locate(number)
-        (text,) = self._snapshot.segments[segment].texts(np.array([local]), [title.encode()])
+        counted = title.encode() if counts_titles(self._snapshot.manifest) else b""
+        (text,) = self._snapshot.segments[segment].texts(np.array([local]), [counted])
         names = self._snapshot.manifest["fields"]
         fields = {name: self.stored(columns.field_column(name), [number])[0] for name in names}
         return Document(label, text.decode(), title or None, fields)

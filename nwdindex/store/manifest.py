@@ -49,6 +49,7 @@ class Manifest(TypedDict):
     terms: int
     settings: Settings
     text: bool
+    title: NotRequired[bool]
     fields: list[str]
     wikitext_policy: int | None
     page_text: NotRequired[list[str]]
@@ -58,6 +59,10 @@ class Manifest(TypedDict):
     skipped: dict[str, int]
     skipped_files: list[dict[str, str]]
     bad_records: list[str]
+
+
+def counts_titles(manifest: Manifest) -> bool:
+    return manifest.get("title", True)
 
 
 def files_of(manifest: Manifest) -> list[str]:

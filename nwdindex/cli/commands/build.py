@@ -23,6 +23,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--no-text", action="store_true", help="store no text: smaller, but `show` has no snippets"
     )
+    parser.add_argument(
+        "--no-title", action="store_true", help="show titles, but do not count their words"
+    )
     group = parser.add_argument_group("tokens (stored in the index, and applied to every query)")
     group.add_argument("--keep-case", action="store_true", help="tell Apple from apple")
     group.add_argument("--fold-accents", action="store_true", help="count café as cafe")
@@ -36,6 +39,7 @@ def run(args: Namespace) -> None:
         args.sources,
         args.output,
         text=not args.no_text,
+        title=not args.no_title,
         force=args.force,
         keep_case=args.keep_case,
         fold_accents=args.fold_accents,
