@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from nwdindex.analysis.index import Index
 from nwdindex.errors import UsageError
+from nwdindex.text.rules import RULES_VERSION
 
 if TYPE_CHECKING:
     from nwdindex.corpus.model import Document, ReadOptions
@@ -38,6 +39,7 @@ def build(
     keep_case: bool = False,
     fold_accents: bool = False,
     stem: str | None = None,
+    token_rules: int = RULES_VERSION,
     scheduler: Any = None,
     progress: bool = False,
     format: str | None = None,
@@ -70,6 +72,7 @@ def build(
         keep_case: Tell Apple from apple.
         fold_accents: Count café as cafe.
         stem: A Snowball language such as "english", to count horses as horse.
+        token_rules: 1, to find tokens and sentences as the first release did.
         scheduler: The address of a Dask scheduler, or a `distributed.Client`, to work on.
         progress: Show a progress bar.
         format: The format of every file, such as "csv"; by default each is recognised.
@@ -90,11 +93,12 @@ def build(
     from nwdindex.indexing.budget import Budget
     from nwdindex.text.normalizer import Normalizer, stemming_language
 
+    language = stemming_language(stem) if stem else None
     operations.build(
         sources,
         Path(path),
         _read_options(locals()),
-        Normalizer(bool(keep_case), bool(fold_accents), stemming_language(stem) if stem else None),
+        Normalizer(bool(keep_case), bool(fold_accents), language, token_rules),
         text=bool(text),
         title=bool(title),
         force=force,

@@ -24,7 +24,8 @@ def frozen(request, tmp_path):
 
 def test_its_counts_are_those_of_its_stored_text(frozen):
     documents = [frozen.document(number) for number in range(frozen.total())]
-    model = Model(documents)
+    rules = frozen.info()["settings"]["token_rules"]
+    model = Model(documents, rules)
     assert (
         searcher_of(frozen).vocabulary.take(range(len(searcher_of(frozen).vocabulary)))
         == model.vocabulary()
@@ -33,7 +34,9 @@ def test_its_counts_are_those_of_its_stored_text(frozen):
         expected = [[model.count(x, y, unit=unit) for y in TERMS] for x in TERMS]
         assert frozen.count_matrix(TERMS, unit=unit).tolist() == expected
     assert frozen.select(where={"year": 1}).total() == 1400
-    rebuilt = nwdindex.build(documents, frozen.path.with_name("new.nwd"), keep_fields=["year"])
+    rebuilt = nwdindex.build(
+        documents, frozen.path.with_name("new.nwd"), keep_fields=["year"], token_rules=rules
+    )
     assert rebuilt.fingerprint == frozen.fingerprint
 
 

@@ -50,14 +50,14 @@ def _render(
 
 class TokenCorpus:
     def __init__(self, documents: Iterable[Document]) -> None:
-        scanner, documents = Scanner(), iter(documents)
+        scanner, documents = Scanner(Normalizer()), iter(documents)
         scanned = []
         while batch := list(itertools.islice(documents, 1000)):
             titles = [(document.title or "").encode() for document in batch]
             scanned.append(scanner.scan(titles, [document.text.encode() for document in batch]))
         self._stream, lengths = (np.concatenate(column) for column in zip(*scanned, strict=True))
         self._firsts = np.cumsum(lengths) - lengths
-        terms, term_of = scanner.terms(Normalizer())
+        terms, term_of = scanner.terms()
         self._terms = term_of[self._stream & scan.NUMBER_MASK]
         words = (terms[i].decode() for i in range(len(terms)))
         # A few normalised tokens would split if they were read again.

@@ -10,6 +10,7 @@ from nwdindex.cli import console
 from nwdindex.cli.flags import as_flags
 from nwdindex.machine import format_size
 from nwdindex.output.formats import for_people, table_lines
+from nwdindex.text.rules import RULES_VERSION
 
 _MOST_LISTED = 10
 _TOTALS = ("documents", "tokens", "terms", "segments", "bytes", "fingerprint")
@@ -53,6 +54,8 @@ def _settings(info: Mapping[str, Any]) -> Iterator[str]:
     yield "accents folded" if settings["fold_accents"] else "accents kept"
     if settings["stem"]:
         yield f"{settings['stem']} stems"
+    if settings["token_rules"] < RULES_VERSION:
+        yield f"token rules {settings['token_rules']}"
     yield "text stored" if info["text"] else "no text"
     if not info.get("title", True):
         yield "titles not counted"

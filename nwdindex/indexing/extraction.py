@@ -27,6 +27,7 @@ from nwdindex.indexing.run import digests_of
 from nwdindex.indexing.task import SourcedChunk, is_oversized
 from nwdindex.kernels.arrays import I64s
 from nwdindex.machine import stream_on_threads
+from nwdindex.text.normalizer import Normalizer
 from nwdindex.text.scanner import Scanner
 
 
@@ -35,7 +36,7 @@ def extract(sources: Any, options: ReadOptions, budget: Budget) -> Iterator[Docu
 
     def parse(item: SourcedChunk) -> tuple[int, Batch]:
         batch = item.chunk.parse()
-        admit(batch, item.source_name, Scanner(), options.skip_bad)
+        admit(batch, item.source_name, Scanner(Normalizer()), options.skip_bad)
         return item.source, batch
 
     numbered = ((number, source.name, source) for number, source in enumerate(plan.sources))

@@ -167,6 +167,13 @@ def _refuse_other_settings(
             f"{titled} counts titles, and {untitled} was built with {option('title', False)}"
         )
     other = dict(theirs["settings"])
+    rules = ours["settings"]["token_rules"], theirs["settings"]["token_rules"]
+    if rules[0] != rules[1]:
+        raise InputError(
+            f"{first} has token rules {rules[0]} and {second} has token rules {rules[1]}, so their "
+            "counts do not add up: build the older one again, or the newer one with "
+            + option("token_rules", min(rules))
+        )
     for name, value in ours["settings"].items():
         if other[name] != value:
             raise InputError(

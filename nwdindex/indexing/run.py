@@ -40,7 +40,7 @@ def digests_of(batch: Batch) -> bytes:
 class Run:
     def __init__(self, recipe: Recipe, max_distinct: int) -> None:
         self._recipe = recipe
-        self._scanner = Scanner(max_distinct)
+        self._scanner = Scanner(recipe.normalizer, max_distinct)
         self._streams: list[I32s] = []
         self._lengths: list[I64s] = []
         self._digests: list[bytes] = []
@@ -80,7 +80,7 @@ class Run:
 
     def write(self, folder: Path) -> Part:
         sheet = self._sheet.finish(self._streams, self._scanner.spellings) if self._sheet else None
-        terms, term_of = self._scanner.terms(self._recipe.normalizer)
+        terms, term_of = self._scanner.terms()
         del self._scanner
         lengths = np.concatenate(self._lengths)
         contents = invert(

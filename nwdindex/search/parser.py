@@ -23,7 +23,7 @@ from nwdindex.search.expression import (
     Prefix,
     Term,
 )
-from nwdindex.text.analyzer import find_tokens, prefix_token
+from nwdindex.text.analyzer import check_without_index, find_tokens, prefix_token
 
 _LEXEME = re.compile(
     r"""["“”„](?P<phrase>[^"“”„]*)["“”„] | (?P<quote>["“”„]) | [()] | [^\s"“”„()]+""", re.VERBOSE
@@ -152,7 +152,7 @@ def _leaf(lexeme: _Lexeme) -> Expression:
     if lexeme.kind == "word" and FOREIGN_OPERATOR.search(text):
         raise QueryError('write NOT to leave a word out and OR between choices, or "quote" this')
     if lexeme.kind == "word" and text.endswith("*"):
-        prefix_token(text[:-1] or text)
+        check_without_index(prefix_token, text[:-1] or text)
         return Prefix(text[:-1])
-    find_tokens(text)
+    check_without_index(find_tokens, text)
     return Term(text)

@@ -67,7 +67,7 @@ class Translator:
         return [GAP] if piece == GAP else analyze(piece, self._normalizer)
 
     def prefix(self, text: str) -> str:
-        return self._normalizer.fold(prefix_token(text))
+        return self._normalizer.fold(prefix_token(text, self._normalizer.rules))
 
     def normalized(
         self, expression: Expression, spell: Callable[[list[str]], list[str]]

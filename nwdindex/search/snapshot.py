@@ -82,7 +82,8 @@ class Snapshot:
     def stream(self) -> "Stream":
         from nwdindex.search.stream import Stream
 
-        return Stream(self.segments, self.speller.spell, position_spans)
+        spans = functools.partial(position_spans, rules=self.normalizer.rules)
+        return Stream(self.segments, self.speller.spell, spans)
 
     def field(self, name: str) -> tuple[list[str], I32s]:
         """A kept field's distinct values, and which of them each document has."""

@@ -17,8 +17,9 @@ from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import address_of, copy, leading_zeros, load8, load32, store8, store32
 from nwdindex.kernels.strings import common_prefix
 from nwdindex.text import characters as ch
-from nwdindex.text.scan import END_OF_DOCUMENT, NUMBER_MASK, _character
+from nwdindex.text.scan import END_OF_DOCUMENT, NUMBER_MASK
 from nwdindex.text.scanner import Spellings
+from nwdindex.text.utf8 import character_at
 
 BLOCK_SHIFT = 6
 """Codes and notes can be entered at every 64th position."""
@@ -47,7 +48,7 @@ class Sheet:
 @inline
 def _next_token(classes: int, at: int) -> int:
     while load8(at, 0) != _END:
-        kind, width = _character(classes, at)
+        kind, width = character_at(classes, at)
         if kind <= ch.UNSPACED:
             break
         at += width
@@ -59,7 +60,7 @@ def _word_end(classes: int, at: int, spelling: int, size: int) -> int:
     """The end of a word that has ignored characters among, or after, those of its spelling."""
     end = spelling + size
     while load8(at, 0) != _END:
-        kind, width = _character(classes, at)
+        kind, width = character_at(classes, at)
         if spelling < end and common_prefix(at, spelling, width) == width:
             spelling += width
         elif spelling >= end and kind != ch.IGNORED:
@@ -115,11 +116,11 @@ def _take_notes(
             size = arena + load32(offsets, number + 1) - spelling - 1
             end = at + size
             as_spelt = common_prefix(at, spelling, size) == size
-            if not as_spelt or _character(classes, end)[0] == ch.IGNORED:
+            if not as_spelt or character_at(classes, end)[0] == ch.IGNORED:
                 end, as_spelt = _word_end(classes, at, spelling, size), False
             if not as_spelt or lead != at:
                 out = _put_word(out, slot, lead, at, end)
-            spaced = _character(classes, spelling)[0] != ch.UNSPACED
+            spaced = character_at(classes, spelling)[0] != ch.UNSPACED
             at = _next_token(classes, end)
             while position > last and load8(at, 0) != _END:
                 at += 1
@@ -168,9 +169,9 @@ def _put_symbols(
         end = arena + load32(offsets, numbers[symbol] + 1) - 1
         size += copy(address_of(out) + size, start, end - start)
         store8(address_of(out), size, _SPACE)
-        size += end > start and _character(classes, start)[0] != ch.UNSPACED
-        while at < end and _character(classes, at)[0] != ch.LOWER:
-            at += _character(classes, at)[1]
+        size += end > start and character_at(classes, start)[0] != ch.UNSPACED
+        while at < end and character_at(classes, at)[0] != ch.LOWER:
+            at += character_at(classes, at)[1]
         capitals[symbol] = at >= end
     starts[len(numbers)] = size
     return size

@@ -7,6 +7,7 @@ of tools/make_character_table.py.
 import bisect
 import functools
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,8 @@ UNICODE_VERSION = "14.0.0"
 LOWER, UPPER, LETTER, DIGIT, NUMERAL, UNSPACED, MARK = range(7)
 SPACE, LINE_FEED, CARRIAGE_RETURN, ZERO_WIDTH_SPACE = range(7, 11)
 OBJECT, STOP, HARD_STOP, COMMA, OTHER, IGNORED = range(11, 17)
+# Only a version of the rules gives these.
+APOSTROPHE, SUPERSCRIPT, SUBSCRIPT, MIDDLE_DOT, GERSHAYIM, WIDE_POINT = range(17, 23)
 
 
 @functools.cache
@@ -39,8 +42,10 @@ def ranges_of(wanted: int) -> list[tuple[int, int]]:
     return [(start, end - 1) for start, end, kind in stretches if kind == wanted]
 
 
-@functools.cache
-def class_table() -> Bytes:
+def class_table(exceptions: Mapping[int, str]) -> Bytes:
     """The class of every number that four bytes of UTF-8 can spell."""
     starts, classes = _ranges()
-    return np.repeat(np.array(classes, np.uint8), np.diff(starts, append=1 << 21))
+    table = np.repeat(np.array(classes, np.uint8), np.diff(starts, append=1 << 21))
+    for kind, members in exceptions.items():
+        table[list(map(ord, members))] = kind
+    return table

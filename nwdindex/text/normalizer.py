@@ -10,10 +10,10 @@ from typing import Any
 from nwdindex import extras
 from nwdindex.errors import UsageError
 from nwdindex.text import characters
+from nwdindex.text.rules import RULES, RULES_VERSION
 
 # Only the accents of Latin, Greek and Cyrillic: in other scripts a mark is part of the spelling.
 _ACCENTS = re.compile("[\u0300-\u036f\u1ab0-\u1ace\u1dc0-\u1dff]")
-_STROKED = str.maketrans("øØłŁđĐħĦŧŦı", "oOlLdDhHtTi")
 _stemmers = threading.local()
 
 
@@ -30,6 +30,11 @@ class Normalizer:
     keep_case: bool = False
     fold_accents: bool = False
     stem: str | None = None
+    rules: int = RULES_VERSION
+
+    def __post_init__(self) -> None:
+        if self.rules not in RULES:
+            raise UsageError(f"this release has token rules 1 to {RULES_VERSION}, not {self.rules}")
 
     @property
     def only_folds_case(self) -> bool:
@@ -53,7 +58,9 @@ class Normalizer:
     def _fold_forms(self, text: str) -> str:
         if text.isascii():
             return text if self.keep_case else text.lower()
-        text = unicodedata.normalize("NFKC", text.replace("’", "'"))
+        for typed, meant in RULES[self.rules].respelt.items():
+            text = text.replace(typed, meant)
+        text = unicodedata.normalize("NFKC", text)
         if not self.keep_case:
             text = unicodedata.normalize("NFKC", text.replace("İ", "i").casefold())
         if ignored_characters().search(text):
@@ -66,7 +73,7 @@ class Normalizer:
         if not self.fold_accents or text.isascii():
             return text
         bare = _ACCENTS.sub("", unicodedata.normalize("NFD", text))
-        return unicodedata.normalize("NFC", bare).translate(_STROKED)
+        return unicodedata.normalize("NFC", bare).translate(RULES[self.rules].folded)
 
 
 def stemmer_version() -> str:

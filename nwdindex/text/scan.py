@@ -7,7 +7,7 @@ import string
 
 import numpy as np
 
-from nwdindex.kernels.arrays import Bytes, I32s, I64s
+from nwdindex.kernels.arrays import Bytes, I32s, I64s, U16s
 from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import (
     LANES,
@@ -22,45 +22,28 @@ from nwdindex.kernels.memory import (
 )
 from nwdindex.kernels.utf8 import PAST_ASCII
 from nwdindex.text import characters as ch
-from nwdindex.text import sentences
+from nwdindex.text import rules, sentences
 from nwdindex.text.analyzer import MAX_TOKEN_BYTES
 from nwdindex.text.table import number_of
+from nwdindex.text.utf8 import END, character_at
 
 NEW_SENTENCE, NEW_LINE, NEW_PARAGRAPH = 1 << 28, 1 << 29, 1 << 30
 NUMBER_MASK = NEW_SENTENCE - 1
-END_OF_DOCUMENT = b"\xff"  # never part of UTF-8
+END_OF_DOCUMENT = bytes([END])
 TOKEN_TOO_LONG = -1
 
-_END = 0xFF
 _ALL_NEW = NEW_SENTENCE | NEW_LINE | NEW_PARAGRAPH
 # What the text between two tokens held, besides the breaks above.
 _VISIBLE, _OBJECT, _OPEN_STOP, _SPACED_STOP, _BLANK_SO_FAR = 1, 2, 4, 8, 16
 
 _POINT_SPACE = 0x202E  # and, but for one bit, a comma and a space
 _PLUS_PLUS = 0x2B2B
-_CURLY_APOSTROPHE = 0x9980E2
+_SOFT_HYPHEN = 0xADC2
+_HEBREW_LEAD, _ALEF, _TAV = 0xD7, 0x90, 0xAA
 # The bytes at which a token of ASCII letters may go on.
 _MAY_CONTINUE = np.array([byte >= 0x80 or chr(byte) in "0123456789'+#" for byte in range(256)])
 _letters_among = byte_matcher(string.ascii_letters.encode())
 _foreign_among = byte_matcher(PAST_ASCII)
-
-
-@inline
-def _character(classes: int, at: int) -> tuple[int, int]:
-    """The class and the size of the character at an address."""
-    word = load32(at, 0)
-    lead = word & 0xFF
-    if lead < 0x80:
-        return load8(classes, lead), 1
-    if lead == _END:
-        return ch.OTHER, 1
-    code = (lead & 0x1F) << 6 | word >> 8 & 0x3F
-    if lead < 0xE0:
-        return load8(classes, code), 2
-    code = (code & 0x3FF) << 6 | word >> 16 & 0x3F
-    if lead < 0xF0:
-        return load8(classes, code), 3
-    return load8(classes, (code & 0x7FFF) << 6 | word >> 24 & 0x3F), 4
 
 
 @inline
@@ -69,8 +52,25 @@ def _ascii_letters(at: int) -> int:
     return trailing_zeros(~_letters_among(at))
 
 
+@inline
+def _skip_blanks(at: int) -> int:
+    while load8(at, 0) == 32 or load8(at, 0) == 9:
+        at += 1
+    return at
+
+
+@helper
+def _past_line_break(at: int) -> int:
+    """Where the next line's text starts, if this line has no more and the next is not blank."""
+    end = _skip_blanks(at)
+    after = end + (load8(end, 0) == 13)
+    after += load8(after, 0) == 10
+    start = _skip_blanks(after)
+    return start if after > end and 32 < load8(start, 0) < END else at
+
+
 @kernel
-def drop_ignored(text: Bytes, size: int, class_table: Bytes) -> None:
+def drop_ignored(text: Bytes, size: int, class_table: Bytes, features: int) -> None:
     """Close the text up, in place, over the characters that count as not being there."""
     classes, at = address_of(class_table), address_of(text)
     end = at + size
@@ -81,8 +81,10 @@ def drop_ignored(text: Bytes, size: int, class_table: Bytes) -> None:
             at += LANES
             continue
         at += trailing_zeros(foreign)
-        kind, width = _character(classes, at)
+        kind, width = character_at(classes, at)
         if kind == ch.IGNORED:
+            if features & rules.SOFT_HYPHEN_JOINS_LINES and load16(at, 0) == _SOFT_HYPHEN:
+                width = _past_line_break(at + width) - at
             out += copy(out, kept_from, at - kept_from)
             kept_from = at + width
         at += width
@@ -90,33 +92,56 @@ def drop_ignored(text: Bytes, size: int, class_table: Bytes) -> None:
         copy(out, kept_from, end - kept_from)
 
 
+@inline
+def _is_hebrew(at: int) -> bool:
+    return load8(at, 0) == _HEBREW_LEAD and _ALEF <= load8(at, 1) <= _TAV
+
+
+@inline
+def _ends_word(classes: int, at: int) -> bool:
+    kind = character_at(classes, at)[0]
+    return kind > ch.NUMERAL and kind != ch.MARK
+
+
 @helper
-def _token_end(classes: int, at: int, first: int) -> int:
-    """Where the token ends that starts at `at` with a character of class `first`."""
+def _stays_inside(classes: int, last: int, at: int) -> bool:
+    """Whether a character that is no letter or numeral belongs to the word before it."""
+    kind, width = character_at(classes, at)
+    after = at + width
+    if kind == ch.SUPERSCRIPT or kind == ch.SUBSCRIPT:
+        return last <= ch.LETTER or last == ch.MARK or last == kind
+    if kind == ch.MIDDLE_DOT:
+        return load8(at, -1) | 32 == 108 == load8(after, 0) | 32  # l·l
+    if kind == ch.GERSHAYIM:
+        # A quotation mark is typed for it, but also opens a quotation after a prefix.
+        in_place = width > 1 or _ends_word(classes, after + 2)
+        return _is_hebrew(at - 2) and _is_hebrew(after) and in_place
+    is_point = load8(at, 0) | 2 == 46 or kind == ch.WIDE_POINT  # or a comma
+    return is_point and last == ch.DIGIT == character_at(classes, after)[0]
+
+
+@helper
+def _token_end(classes: int, features: int, start: int, first: int) -> int:
+    """Where the token ends that begins with a character of class `first`."""
     last = first
-    at += _character(classes, at)[1]
+    at = second = start + character_at(classes, start)[1]
     while True:
-        kind, width = _character(classes, at)
-        if kind == ch.MARK or (kind <= ch.NUMERAL and first != ch.UNSPACED):
-            last = kind
-        elif not (
-            last == ch.DIGIT
-            and load8(at, 0) | 2 == 46  # a comma or a point
-            and _character(classes, at + 1)[0] == ch.DIGIT
-        ):
-            break
-        at += width
-    if first == ch.UNSPACED:
-        return at
-    apostrophe = load8(at, 0) == 39 or load32(at, 0) & 0xFFFFFF == _CURLY_APOSTROPHE
-    if apostrophe and load8(at, -1) | 32 == 110 and load8(at, width) | 32 == 116:  # n't
-        after = _character(classes, at + width + 1)[0]
-        if after > ch.NUMERAL and after != ch.MARK:
-            at += width + 1
+        kind, width = character_at(classes, at)
+        if kind != ch.MARK:
+            if first == ch.UNSPACED:
+                return at
+            if kind > ch.NUMERAL and (kind < ch.STOP or not _stays_inside(classes, last, at)):
+                break
+        last, at = kind, at + width
+    is_nt = kind == ch.APOSTROPHE and load8(at, -1) | 32 == 110 and load8(at, width) | 32 == 116
+    if is_nt and _ends_word(classes, at + width + 1):
+        at += width + 1
     suffix = 1 if load8(at, 0) == 35 else 2 if load16(at, 0) == _PLUS_PLUS else 0
-    after_letter = last <= ch.LETTER or last == ch.MARK
-    if suffix and after_letter and _character(classes, at + suffix)[0] > ch.UNSPACED:
-        at += suffix
+    if suffix and (last <= ch.LETTER or last == ch.MARK):
+        # Not after a longer word, which may close a hashtag: #iPhone#发布
+        lenient = features & rules.SUFFIX_BEFORE_UNSPACED and at == second
+        if character_at(classes, at + suffix)[0] > (ch.NUMERAL if lenient else ch.UNSPACED):
+            at += suffix
     return at
 
 
@@ -124,8 +149,8 @@ def _token_end(classes: int, at: int, first: int) -> int:
 def _separator(classes: int, at: int) -> tuple[int, int]:
     """Where the next token or the document's end is, and what lay before it."""
     seen = 0
-    while load8(at, 0) != _END:
-        kind, width = _character(classes, at)
+    while load8(at, 0) != END:
+        kind, width = character_at(classes, at)
         if kind <= ch.UNSPACED:
             break
         if ch.SPACE <= kind <= ch.CARRIAGE_RETURN:
@@ -141,7 +166,7 @@ def _separator(classes: int, at: int) -> tuple[int, int]:
                 seen |= _OBJECT
             elif kind == ch.STOP:
                 seen |= _OPEN_STOP
-            elif kind == ch.HARD_STOP:
+            elif kind == ch.HARD_STOP or kind == ch.WIDE_POINT:
                 seen |= NEW_SENTENCE
             elif kind == ch.COMMA:
                 seen &= ~_OPEN_STOP
@@ -149,33 +174,73 @@ def _separator(classes: int, at: int) -> tuple[int, int]:
     return at, seen
 
 
-@helper
-def _abbreviated(
-    classes: int, start: int, end: int, number: int, kind: int, following: int
-) -> bool:
-    """Whether a token with a stop after it is an abbreviation, given the next class and number."""
-    if load8(end, 0) != 46:
-        return False
-    if number <= sentences.LAST_NEVER_LAST:
+@inline
+def _role(roles: tuple[int, int], entry: int) -> int:
+    """A scanner enters the words that have a role first, so a token's number tells it."""
+    number = entry & NUMBER_MASK
+    return load16(roles[0], number) if number < roles[1] else 0
+
+
+@inline
+def _may_open(classes: int, features: int, start: int, opening: int) -> bool:
+    """A small letter continues a sentence, unless the text does without capitals."""
+    kind, width = character_at(classes, start)
+    if kind != ch.LOWER or opening == ch.LOWER:
         return True
-    first, width = _character(classes, start)
-    if first <= ch.UPPER and start + width == end:
-        return not sentences.LAST_BEFORE_A_NUMBER < following <= sentences.LAST_OPENER
-    return number <= sentences.LAST_BEFORE_A_NUMBER and kind == ch.DIGIT
+    second = character_at(classes, start + width)[0]
+    return features & rules.INNER_CAPITAL_OPENS != 0 and second == ch.UPPER
+
+
+@helper
+def _at_stop(
+    classes: int,
+    roles: tuple[int, int],
+    features: int,
+    tokens: tuple[sentences.Span, sentences.Span],
+    entries: tuple[int, int, int],
+    opening: int,
+    seen: int,
+    note: int,
+) -> tuple[int, int]:
+    """`seen` and `note` between two tokens. `entries` are theirs in the stream, after one more."""
+    last, token = tokens
+    if note:
+        note = sentences.note_after(classes, note, last[1], token[0])
+    if note == sentences.PAST_MARKS:
+        ends, note = _may_open(classes, features, token[0], opening), sentences.NO_NOTE
+    elif seen & _SPACED_STOP:
+        around = _role(roles, entries[0]), _role(roles, entries[1]), _role(roles, entries[2])
+        alone = entries[1] & _ALL_NEW | NEW_PARAGRAPH == _ALL_NEW
+        ends = _may_open(classes, features, token[0], opening) and not sentences.goes_on(
+            classes, features, last, token, around, alone
+        )
+    else:
+        ends = False
+        if seen & _OPEN_STOP and features & rules.NOTE_MARKS and not note:
+            note = sentences.note_after_stop(classes, last, _role(roles, entries[1]), token[0])
+    return seen | NEW_SENTENCE * ends, note
 
 
 @kernel
 def scan(
-    text: Bytes, class_table: Bytes, table: int, out: I32s, lengths: I64s, progress: I64s
+    text: Bytes,
+    class_table: Bytes,
+    role_table: U16s,
+    features: int,
+    table: int,
+    out: I32s,
+    lengths: I64s,
+    progress: I64s,
 ) -> bool:
     """Scan documents, and note the number of positions of each in `lengths`.
 
     Returns False if the table must grow. `progress` holds the scan's state for the next call.
     """
     classes, stream = address_of(class_table), address_of(out)
+    roles = address_of(role_table), len(role_table)
     at = address_of(text) + progress[0]
     document, size, document_start = progress[1], progress[2], progress[3]
-    last_start, last_number, last_kind, opening = progress[4], progress[5], progress[6], progress[7]
+    last_start, note, last_kind, opening = progress[4], progress[5], progress[6], progress[7]
     while document < len(lengths):
         last_end = at
         # Nearly every token is ASCII letters after one space; those skip the general rules.
@@ -188,20 +253,20 @@ def scan(
         else:
             start, seen = _separator(classes, at)
             letters = _ascii_letters(start)
-        if load8(start, 0) == _END:
+        if load8(start, 0) == END:
             if lengths[document] == TOKEN_TOO_LONG:
                 size = document_start
             else:
                 lengths[document] = size - document_start
             at, document, document_start = start + 1, document + 1, size
             continue
-        kind = _character(classes, start)[0]
+        kind = character_at(classes, start)[0]
         at = start + letters
         while letters == LANES:
             letters = _ascii_letters(at)
             at += letters
         if (at == start) | load8(address_of(_MAY_CONTINUE), load8(at, 0)):
-            at = _token_end(classes, start, kind)
+            at = _token_end(classes, features, start, kind)
         if at - start > MAX_TOKEN_BYTES:
             lengths[document] = TOKEN_TOO_LONG
             continue
@@ -209,30 +274,29 @@ def scan(
         if number == 0:
             progress[0] = last_end - address_of(text)
             progress[1], progress[2], progress[3] = document, size, document_start
-            progress[4], progress[5] = last_start, last_number
+            progress[4], progress[5] = last_start, note
             progress[6], progress[7] = last_kind, opening
             return False
 
         if size == document_start:
             seen = _ALL_NEW
-        if seen:
+        if seen | note:
+            if (seen & (_OPEN_STOP | _SPACED_STOP) or note) and not seen & NEW_SENTENCE:
+                earlier = load32(stream, size - 2) if size - 1 > document_start else 0
+                entries = earlier, load32(stream, size - 1), number
+                tokens = (last_start, last_end), (start, at)
+                seen, note = _at_stop(
+                    classes, roles, features, tokens, entries, opening, seen, note
+                )
             unspaced = ch.UNSPACED in (kind, last_kind)
             if not seen & NEW_PARAGRAPH and seen & (_VISIBLE if unspaced else _OBJECT):
                 store32(stream, size, 0)
                 size += 1
             if last_kind == ch.UNSPACED and seen & _OPEN_STOP and load8(last_end, 0) in (33, 63):
                 seen |= NEW_SENTENCE  # ! or ?, where no space would follow
-            # A small letter continues a sentence, unless the text does without capitals.
-            if (
-                seen & _SPACED_STOP
-                and not seen & NEW_SENTENCE
-                and (kind != ch.LOWER or opening == ch.LOWER)
-                and not _abbreviated(classes, last_start, last_end, last_number, kind, number)
-            ):
-                seen |= NEW_SENTENCE
             if seen & NEW_SENTENCE:
-                opening = kind
+                opening, note = kind, sentences.NO_NOTE
         store32(stream, size, number | seen & _ALL_NEW)
         size += 1
-        last_start, last_number, last_kind = start, number, kind
+        last_start, last_kind = start, kind
     return True

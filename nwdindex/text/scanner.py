@@ -1,19 +1,30 @@
 """Documents to a stream of token numbers, and the distinct tokens to sorted terms."""
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from nwdindex.kernels.arrays import I32s, I64s
+from nwdindex.kernels.arrays import Bytes, I32s, I64s, U16s
 from nwdindex.kernels.strings import Strings
-from nwdindex.text import sentences
+from nwdindex.text.analyzer import MAX_TOKEN_BYTES
 from nwdindex.text.characters import class_table
 from nwdindex.text.normalizer import Normalizer
-from nwdindex.text.scan import END_OF_DOCUMENT, drop_ignored, scan
+from nwdindex.text.rules import RULES
+from nwdindex.text.scan import END_OF_DOCUMENT, NUMBER_MASK, TOKEN_TOO_LONG, drop_ignored, scan
 from nwdindex.text.table import TokenTable
 
-_LOOK_AHEAD = bytes(32)
+_LOOK_BEHIND, _LOOK_AHEAD = END_OF_DOCUMENT * 8, bytes(32)
+_MOST_GROWTH = 16
+"""More than the times that normalising can lengthen a token. U+FDFA grows the most, by 11."""
+
+
+@functools.cache
+def _tables(version: int) -> tuple[Bytes, U16s]:
+    """The class of each character, and the role of each token number that has one."""
+    rules = RULES[version]
+    return class_table(rules.classes), np.array([0, *rules.roles.values()], np.uint16)
 
 
 class VocabularyOverflowError(Exception):
@@ -38,10 +49,13 @@ class Spellings(NamedTuple):
 class Scanner:
     """Numbers the tokens of any amount of text as they are spelt, case and all."""
 
-    def __init__(self, max_distinct: int = 1 << 27) -> None:
+    def __init__(self, normalizer: Normalizer, max_distinct: int = 1 << 27) -> None:
+        self._normalizer, self._rules = normalizer, RULES[normalizer.rules]
+        self._classes, self._roles = _tables(normalizer.rules)
+        self._overlong: list[int] = []
         self._table = TokenTable(max_distinct)
         self._max_distinct = max_distinct
-        self.scan([b""], [" ".join(sentences.WORDS).encode()])
+        self.scan([b""], [" ".join(self._rules.roles).encode()])
 
     @property
     def distinct(self) -> int:
@@ -54,32 +68,41 @@ class Scanner:
 
     @property
     def spellings(self) -> Spellings:
-        classes = class_table().ctypes.data
+        classes = self._classes.ctypes.data
         return Spellings(self._table.addresses, self.distinct, self.spelling_bytes, classes)
 
     def scan(self, titles: Sequence[bytes], texts: Sequence[bytes]) -> tuple[I32s, I64s]:
         """The stream of these documents, and the length of each in it or `TOKEN_TOO_LONG`."""
         parts = [b"", b"\n\n", b"", END_OF_DOCUMENT] * len(texts)
         parts[0::4], parts[2::4] = titles, texts
-        text = np.frombuffer(bytearray().join([*parts, _LOOK_AHEAD]), np.uint8)
+        text = np.frombuffer(bytearray().join([_LOOK_BEHIND, *parts, _LOOK_AHEAD]), np.uint8)
         size = len(text) - len(_LOOK_AHEAD)
-        drop_ignored(text, size, class_table())
+        drop_ignored(text, size, self._classes, self._rules.features)
         self._table.reserve(size)
         stream = np.empty(size, np.int32)
         lengths = np.zeros(len(texts), np.int64)
         progress = np.zeros(8, np.int64)
-        while not scan(
-            text, class_table(), self._table.state.ctypes.data, stream, lengths, progress
-        ):
+        progress[0], known = len(_LOOK_BEHIND), self.distinct
+        tables = self._classes, self._roles, self._rules.features, self._table.state.ctypes.data
+        while not scan(text, *tables, stream, lengths, progress):
             if self.distinct >= self._max_distinct:
                 raise VocabularyOverflowError(self.distinct * size // max(int(progress[0]), 1) + 1)
             self._table.grow()
         stream.resize(lengths.sum(where=lengths > 0), refcheck=False)
-        return stream, lengths
+        for number, token in self._table.longer_than(MAX_TOKEN_BYTES // _MOST_GROWTH, known):
+            if len(self._normalizer.normalize(token.decode()).encode()) > MAX_TOKEN_BYTES:
+                self._overlong.append(number)
+        return self._without_overlong(stream, lengths) if self._overlong else (stream, lengths)
 
-    def terms(self, normalizer: Normalizer) -> tuple[Strings, I32s]:
+    def _without_overlong(self, stream: I32s, lengths: I64s) -> tuple[I32s, I64s]:
+        """Leave out the documents with a token that passes the limit once it is normalised."""
+        documents = np.repeat(np.arange(len(lengths)), np.maximum(lengths, 0))
+        lengths[documents[np.isin(stream & NUMBER_MASK, self._overlong)]] = TOKEN_TOO_LONG
+        return stream[lengths[documents] > 0], lengths
+
+    def terms(self) -> tuple[Strings, I32s]:
         """The sorted distinct terms, and the term of each token number. Term 0 is the gap."""
-        tokens = _normalize(self._table.lines(), normalizer)
+        tokens = _normalize(self._table.lines(), self._normalizer)
         order, runs = tokens.sort()
         term_of = np.empty(len(tokens), np.int32)
         term_of[order] = np.repeat(np.arange(len(runs) - 1, dtype=np.int32), np.diff(runs))

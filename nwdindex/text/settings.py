@@ -4,15 +4,15 @@ from pathlib import Path
 
 from nwdindex.errors import IndexTooNewError, StorageError
 from nwdindex.store.manifest import Settings
-from nwdindex.text.analyzer import RULES_VERSION
 from nwdindex.text.characters import UNICODE_VERSION
 from nwdindex.text.normalizer import Normalizer, stemmer_version
+from nwdindex.text.rules import RULES_VERSION
 
 
 def settings_of(normalizer: Normalizer) -> Settings:
     return Settings(
         unicode=UNICODE_VERSION,
-        token_rules=RULES_VERSION,
+        token_rules=normalizer.rules,
         keep_case=normalizer.keep_case,
         fold_accents=normalizer.fold_accents,
         stem=normalizer.stem,
@@ -22,7 +22,10 @@ def settings_of(normalizer: Normalizer) -> Settings:
 
 def normalizer_for(index: Path, settings: Settings) -> Normalizer:
     """What turns a query into the index's terms. Other rules would give wrong counts quietly."""
-    normalizer = Normalizer(settings["keep_case"], settings["fold_accents"], settings["stem"])
+    rules = min(settings["token_rules"], RULES_VERSION)
+    normalizer = Normalizer(
+        settings["keep_case"], settings["fold_accents"], settings["stem"], rules
+    )
     ours = settings_of(normalizer)
     if ours["stemmer"] != settings["stemmer"]:
         theirs = settings["stemmer"]

@@ -5,6 +5,8 @@ every look-up in one cache line; a longer token is compared in full, because a c
 wrong count. The tokens themselves lie in an arena, each followed by a line feed.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from nwdindex.kernels.jit import helper, inline, kernel
@@ -49,6 +51,12 @@ class TokenTable:
 
     def lines(self) -> bytes:
         return self._arena[: self._starts[len(self)]].tobytes()
+
+    def longer_than(self, size: int, first: int) -> Iterator[tuple[int, bytes]]:
+        """The long tokens from number `first` on, each after its number."""
+        starts = self._starts[first : len(self) + 1]
+        for i in np.flatnonzero(np.diff(starts) > size).tolist():
+            yield first + i, self._arena[starts[i] : starts[i + 1] - 1].tobytes()
 
     def reserve(self, text_size: int) -> None:
         """Make room for any tokens of that much text. Untouched room costs no memory."""

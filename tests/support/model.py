@@ -9,7 +9,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from nwdindex.search.expression import And, Near, Not, Or, Prefix, Term
-from nwdindex.text import sentences
+from nwdindex.text import words
 
 GAP = "\ufffc"
 IGNORED = re.compile(
@@ -21,6 +21,7 @@ UNSPACED_NAMES = re.compile(
     r"CJK|HIRAGANA|KATAKANA|HALFWIDTH KATAKANA|HENTAIGANA|THAI|LAO|KHMER|MYANMAR"
     r"|(VERTICAL IDEOGRAPHIC|IDEOGRAPHIC|OLD CHINESE) ITERATION"
 )
+RAISED, LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹", "₀₁₂₃₄₅₆₇₈₉"
 STOPS, HARD_STOPS = ".!?…‼‽⁇⁈⁉", "։؟۔।॥။።፧។。！．？｡"
 
 
@@ -38,9 +39,21 @@ def is_space(char):
     return char.isspace() and char not in "\x1c\x1d\x1e\x1f"
 
 
-def token_end(text, start):
+def token_end(text, start, rules):
     def at(i):
         return kind(text[i : i + 1])
+
+    def stays_in_rules_2(i):
+        before, char, after = text[i - 1], text[i : i + 1], text[i + 1 : i + 2]
+        if re.fullmatch(f"[{RAISED}]{{2}}|[{LOWERED}]{{2}}", before + char):
+            return True
+        if char and char in RAISED + LOWERED:
+            return at(i - 1) in ("letter", "mark")
+        if char == "．":
+            return at(i - 1) == at(i + 1) == "digit"
+        if char == '"' and at(i + 2) in word:
+            return False
+        return re.fullmatch('[lL]·[lL]|[א-ת]["״][א-ת]', before + char + after)
 
     word = ("letter", "digit", "numeral", "mark")
     end = start + 1
@@ -48,60 +61,130 @@ def token_end(text, start):
         while at(end) == "mark":
             end += 1
         return end
-    while at(end) in word or (
-        text[end : end + 1] in (".", ",") and at(end - 1) == at(end + 1) == "digit"
+    while (
+        at(end) in word
+        or (text[end : end + 1] in (".", ",") and at(end - 1) == at(end + 1) == "digit")
+        or (rules > 1 and stays_in_rules_2(end))
     ):
         end += 1
     if re.fullmatch("[nN]['’][tT]", text[end - 1 : end + 2]) and at(end + 2) not in word:
         end += 2
     for suffix in ("++", "#"):
-        alone = at(end + len(suffix)) in ("mark", "other")
+        after = at(end + len(suffix))
+        alone = after in ("mark", "other") or (rules, after, end) == (2, "unspaced", start + 1)
         if text.startswith(suffix, end) and at(end - 1) in ("letter", "mark") and alone:
             return end + len(suffix)
     return end
 
 
-def found_tokens(text):
+def found_tokens(text, rules=2):
     """Each token as spelt, with the text before it."""
+    if rules > 1:
+        text = re.sub("\xad[ \t]*(?:\r\n|\r|\n)[ \t]*(?=[^\0- ])", "", text)
+        text = re.sub("[ʼ´]", "'", text)
     text = IGNORED.sub("", text)
     at = previous = 0
     while at < len(text):
         if kind(text[at]) in ("mark", "other"):
             at += 1
         else:
-            end = token_end(text, at)
+            end = token_end(text, at, rules)
             yield text[previous:at], text[at:end]
             at = previous = end
 
 
 @functools.cache
 def normalize(token):
-    token = unicodedata.normalize("NFKC", token.replace("’", "'")).replace("İ", "i")
+    token = token.replace("’", "'").replace('"', "״")
+    token = unicodedata.normalize("NFKC", token).replace("İ", "i")
     token = unicodedata.normalize("NFKC", token.casefold())
     return IGNORED.sub("", token) or token
 
 
-def ends_sentence(opening, last, between, token):
-    def case(word):
-        return unicodedata.category(word[0])
+def case(word):
+    return unicodedata.category(word[0]) if word else "Cn"
 
-    if any(stop in between for stop in HARD_STOPS):
+
+def is_initial(word):
+    return len(word) == 1 and case(word) in ("Ll", "Lu", "Lt")
+
+
+def spaced(text):
+    return "".join(" " if is_space(char) else char for char in text)
+
+
+def has_role(word, role, rules):
+    return (words.ROLES_2 if rules > 1 else words.ROLES_1).get(word, 0) & role
+
+
+def abbreviates(before, earlier, last, between, token, after, alone, rules):
+    """Whether the dot after `last` is its own. `before` and `after` are the text around the two."""
+    number, opener = kind(token[0]) == "digit", has_role(token, words.OPENER, rules)
+    if rules > 1 and re.fullmatch("[0-9]{1,3}", last):
+        in_date = number and (after[:1] == "." or re.search(r"[0-9]\. \Z", before))
+        determined = has_role(earlier, words.BEFORE_AN_ORDINAL, rules) and not opener
+        return alone or in_date or determined or has_role(token, words.AFTER_AN_ORDINAL, rules)
+    amount = before[-1:] not in "\r\n" and re.search(r"([0-9]+) \Z", spaced(before))
+    if has_role(last, words.UNIT, rules) and amount and (len(amount[1]) != 4 or last.islower()):
+        return number or (is_initial(token) and after[:1] == ".")
+    if has_role(last, words.NEVER_LAST, rules):
         return True
-    pending = between.translate({ord(c): "," for c in ",:;"}).rpartition(",")[2]
-    if kind(last[0]) == "unspaced" and between[:1] in "!?" and set(pending) & set(STOPS):
-        return True
-    spaced = "".join(" " if is_space(char) else char for char in between)
-    if not re.search(f"[{STOPS}][^,:;]* ", spaced):
-        return False
-    if case(token) == "Ll" and case(opening) != "Ll":
-        return False
-    if between[0] != ".":
-        return True
-    if last in sentences.NEVER_LAST:
-        return False
-    if len(last) == 1 and case(last) in ("Ll", "Lu", "Lt"):
-        return token in sentences.OPENERS
-    return not (last in sentences.BEFORE_A_NUMBER and kind(token[0]) == "digit")
+    if is_initial(last):
+        marks = "/&'’" if case(last) == "Ll" or last == "S" else "/&"
+        bound = kind(before[-2:-1]) in ("letter", "digit", "numeral") and before[-1] in marks
+        return not opener and not (rules > 1 and (bound or before[-1] == "°"))
+    if has_role(last, words.SELDOM_LAST, rules) or (rules, earlier, last) == (2, "et", "al"):
+        return not opener
+    if has_role(last, words.BEFORE_A_BRACKET, rules):
+        return number or (between[-1] in "([" and not opener)
+    return has_role(last, words.BEFORE_A_NUMBER, rules) and number
+
+
+def note_end(found, at):
+    """The token that follows the note marks from `at` on, and whether a space alone parts them."""
+    bracketed = found[at][0].endswith("[")
+    for end, (between, token) in enumerate(found[at + 1 :], at + 1):
+        bracketed = between.endswith("[") or (bracketed and "]" not in between)
+        parted = " " in spaced(between) and not set(between) & set(",:;")
+        if not bracketed and (parted or kind(token[0]) != "digit"):
+            return end, parted
+    return len(found), False
+
+
+def sentence_starts(found, rest, paragraphs, gaps, rules):
+    """The numbers of the tokens that start a sentence."""
+    starts, past_note, parted = [], -1, False
+    for i, (between, token) in enumerate(found):
+        if i in paragraphs or any(stop in between for stop in HARD_STOPS):
+            starts.append(i)
+            past_note = -1
+            continue
+        last, opening = found[i - 1][1], found[starts[-1]][1]
+        pending = set(re.split("[,:;]", between)[-1]) & set(STOPS)
+        inner_capital = rules > 1 and case(token[1:]) in ("Lu", "Lt")
+        may_open = case(token) != "Ll" or case(opening) == "Ll" or inner_capital
+        if kind(last[0]) == "unspaced" and between[:1] in "!?" and pending:
+            ends = True
+        elif i == past_note and parted:
+            ends = may_open
+        elif re.search(f"[{STOPS}][^,:;]* ", spaced(between)):
+            earlier = found[i - 2][1] if i > 1 and i - 1 not in gaps else ""
+            before = "".join(found[max(i - 2, 0)][: 2 * (i > 1)]) + found[i - 1][0]
+            after = found[i + 1][0] if i + 1 < len(found) else rest
+            alone = starts[-1] == i - 1 and re.search("[\r\n]", found[i - 1][0])
+            context = before, earlier, last, between, token, after, alone, rules
+            ends = may_open and not (between[0] == "." and abbreviates(*context))
+        else:
+            ends = False
+            is_word = case(last[-1]) == "Ll" and not is_initial(last)
+            is_whole = not has_role(last, words.NEVER_LAST | words.BEFORE_A_NUMBER, rules)
+            is_mark = between[-1:] == "[" or (is_word and is_whole and kind(token[0]) == "digit")
+            if rules > 1 and pending and i >= past_note and is_mark:
+                past_note, parted = note_end(found, i)
+        if ends:
+            starts.append(i)
+            past_note = -1
+    return starts
 
 
 @dataclass
@@ -110,24 +193,23 @@ class Text:
     starts: dict
 
     @classmethod
-    def of(cls, text, title=None):
-        tokens, starts = [], {"paragraph": [], "line": [], "sentence": []}
-        last = opening = None
-        for between, token in found_tokens(f"{title or ''}\n\n{text}"):
+    def of(cls, text, title=None, rules=2):
+        *found, (rest, _) = found_tokens(f"{title or ''}\n\n{text}\0z", rules)
+        tokens, positions, gaps, firsts = [], [], set(), {"paragraph": [], "line": []}
+        for i, (between, token) in enumerate(found):
             lines = re.split("\r\n|\r|\n", between)
-            paragraph = last is None or any(all(map(is_space, line)) for line in lines[1:-1])
-            if not paragraph:
-                unspaced = "unspaced" in (kind(last[0]), kind(token[0]))
-                visible = any(not is_space(char) and char != "\u200b" for char in between)
-                tokens += [GAP] * (GAP in between or (unspaced and visible))
-            sentence = paragraph or (between and ends_sentence(opening, last, between, token))
-            for name, new in zip(
-                starts, (paragraph, paragraph or lines[1:], sentence), strict=True
-            ):
-                starts[name] += [len(tokens)] * bool(new)
+            paragraph = i == 0 or any(all(map(is_space, line)) for line in lines[1:-1])
+            unspaced = "unspaced" in (kind(found[i - 1][1][0]), kind(token[0]))
+            visible = any(not is_space(char) and char != "\u200b" for char in between)
+            if not paragraph and (GAP in between or (unspaced and visible)):
+                gaps.add(i)
+                tokens.append(GAP)
+            firsts["paragraph"] += [i] * paragraph
+            firsts["line"] += [i] * bool(paragraph or lines[1:])
+            positions.append(len(tokens))
             tokens.append(normalize(token))
-            last, opening = token, token if sentence else opening
-        return cls(tokens, starts)
+        firsts["sentence"] = sentence_starts(found, rest, set(firsts["paragraph"]), gaps, rules)
+        return cls(tokens, {name: [positions[i] for i in firsts[name]] for name in firsts})
 
     def units(self, unit):
         name, _, size = unit.partition(":")
@@ -184,8 +266,9 @@ def phrase_of(term):
 class Model:
     """The counts of some `Document`s or strings."""
 
-    def __init__(self, documents):
-        texts = (Text.of(d) if isinstance(d, str) else Text.of(d.text, d.title) for d in documents)
+    def __init__(self, documents, rules=2):
+        parts = ((d, None) if isinstance(d, str) else (d.text, d.title) for d in documents)
+        texts = (Text.of(text, title, rules) for text, title in parts)
         self.texts = [text for text in texts if text.tokens]
         self._units = functools.cache(lambda unit: [text.units(unit) for text in self.texts])
         self._holding = functools.cache(self._find)

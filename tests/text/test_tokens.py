@@ -23,14 +23,50 @@ PIECES = [
     *"éßİıςǅⅨ٣३中々あーｶﾞก้ำ한\u0301\u0307\xad\u200b\u200d\ufeff\ufe0f\u064e\u0640\u05b4\ufb2a",
     *"\ufffc\xa0\u3000\u2028\x1c\x00™ﬁ²。…।😀𠀀𝐀",
     *["n't", "++", "\r\n", "\n\n", ". ", "Dr", "No", "The", "abcdefgh", "ABCDEFGHIJKLMNOP"],
+    *'ʼ´₂³·lאב״"．[]',
+    *["\xad\n", "\xad \r\n ", "l·l"],
+]
+PROSE = [
+    *[
+        "Dr",
+        "No",
+        "The",
+        "owl",
+        "Owl",
+        "mRNA",
+        "ms",
+        "K",
+        "s",
+        "S",
+        "et al",
+        "al",
+        "etc",
+        "am",
+        "Juni",
+        "9",
+        "50",
+        "1990",
+        "é",
+        "中",
+        "°",
+        "/",
+        "&",
+        "'",
+        "[",
+        "]",
+        "(",
+        ",",
+        "!",
+    ],
+    *[".", ".[", "] ", ". ", ". ", ". ", " ", " ", " ", "\n", "\ufffc"],
 ]
 texts = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
 
 
-def scanned(documents):
-    scanner = Scanner()
+def scanned(documents, rules=2):
+    scanner = Scanner(Normalizer(rules=rules))
     stream, lengths = scanner.scan([b""] * len(documents), [text.encode() for text in documents])
-    terms, term_of = scanner.terms(Normalizer())
+    terms, term_of = scanner.terms()
     spelt = [terms[i].decode() or model.GAP for i in range(len(terms))]
     return [
         model.Text(
@@ -41,13 +77,13 @@ def scanned(documents):
     ]
 
 
-def assert_all_agree(documents):
-    for text, found in zip(documents, scanned(documents), strict=True):
-        expected = model.Text.of(text)
+def assert_all_agree(documents, rules=2):
+    for text, found in zip(documents, scanned(documents, rules), strict=True):
+        expected = model.Text.of(text, rules=rules)
         assert found == expected, repr(text)
-        assert len(analyzer.position_spans(text)) == len(expected.tokens)
+        assert len(analyzer.position_spans(text, rules)) == len(expected.tokens)
         if expected.tokens:
-            assert analyzer.analyze(text, Normalizer()) == expected.tokens
+            assert analyzer.analyze(text, Normalizer(rules=rules)) == expected.tokens
 
 
 @given(st.lists(texts, min_size=1, max_size=4))
@@ -56,9 +92,41 @@ def test_documents_and_queries_follow_the_model(documents):
     assert_all_agree(documents)
 
 
-def test_many_random_texts_in_one_scan_while_the_table_grows():
+@pytest.mark.parametrize("rules", [1, 2])
+@pytest.mark.parametrize("pieces", [PIECES, PROSE])
+def test_many_random_texts_in_one_scan_while_the_table_grows(pieces, rules):
     rng = random.Random(1)
-    assert_all_agree(["".join(rng.choices(PIECES, k=rng.randrange(40))) for _ in range(8000)])
+    documents = ["".join(rng.choices(pieces, k=rng.randrange(40))) for _ in range(4000)]
+    assert_all_agree(documents, rules)
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "second"),
+    [
+        ("CO₂ km² C₆H₁₂O₆ 10³ PO₄³⁻", "co km c h o 10 po", "co2 km2 c6h12o6 10 po4"),
+        ("мʼяч wonʼt don´t", "мʼяч wonʼt don t", "м яч won't don't"),
+        ("COL·LEGI a·b", "col legi a b", "col·legi a b"),
+        ('צה״ל צה"ל ב"הארץ"', "צה ל צה ל ב הארץ", "צה״ל צה״ל ב הארץ"),
+        ("３．５ x．1", "3 5 x 1", "3.5 x 1"),
+        ("par\xad\r\n lia\xad\nment\xad\n\nmet", "par lia ment met", "parliament met"),
+        ("C++语 #ab#语", "c ￼ 语 ￼ ab ￼ 语", "c++ 语 ￼ ab ￼ 语"),
+    ],
+)
+def test_tokens_that_differ_between_the_rules(text, first, second):
+    assert [" ".join(scanned([text], n)[0].tokens) for n in (1, 2)] == [first, second]
+
+
+def test_an_index_keeps_its_rules(tmp_path):
+    documents = [nwdindex.Document(1, "CO₂ of мʼяч, par\xad\nt"), nwdindex.Document(2, "co")]
+    old = nwdindex.build(documents[:1], tmp_path / "old", token_rules=1)
+    old = nwdindex.add(old.path, [nwdindex.Document(3, "CO₂")])
+    new = nwdindex.build(documents, tmp_path / "new")
+    terms = ["CO₂", "co2", "part", nwdindex.parse_query("мʼ*")]
+    assert [old.count(term) for term in terms] == [2, 0, 0, 1]
+    assert [new.count(term) for term in terms[:3]] == [1, 1, 1]
+    assert new.document(0).text == old.document(0).text == documents[0].text
+    with pytest.raises(nwdindex.InputError, match=r"token rules 1.*token rules 2.*token_rules=1"):
+        nwdindex.merge([old.path, new.path], tmp_path / "both")
 
 
 def test_every_kind_of_character_follows_the_model():
@@ -105,6 +173,14 @@ def test_long_tokens_that_differ_only_at_their_end_stay_apart():
         ("Visit example.com or pay 3.50 to Acme Inc., Boston", 1),
         ("all in small letters. yet two sentences", 2),
         ("今天很热。水在桌上!好", 3),
+        ("We ate at Marla's. Prices rose at 5 km/h. Shares of AT&T. Fell, said d'A. Dumas", 4),
+        ("It took 50 ms. Cells sat at 37 °C. Mice ran 6 ft. 2 in. In 1990 K. Lee met Ms. Wu", 4),
+        ("Owls hunt.[4][5] Bats fly.[citation needed] Rats dig.4,5 Cats nap.[6] and purr", 4),
+        ("Lind et al. (2004) and Acme Inc. CEO Wu left Acme Inc. The end, etc. (see No.5 Road)", 2),
+        ("Am 9. Juni und am 9. 6. 1990 war der 2. Kongress. Er wurde 9. Danach nichts", 3),
+        ("I am 25. He is 9. Prices rose. mRNA fell in GII.4 Sydney", 4),
+        ("Dat weet ik al. Hij niet. Hän teki sen. Sitten", 4),
+        ("1. Boil water.\n2. Add tea.", 2),
         ("A wrapped\nline goes on\n\nA paragraph does not", 2),
     ],
 )
@@ -118,11 +194,16 @@ def test_sentences(text, sentences):
         ({}, {"APPLE": 2, "cafe": 1, "café": 1, "horse": 1, "lodz": 0}),
         ({"keep_case": True}, {"APPLE": 0, "Apple": 1, "apple": 1, "Apple Café": 1}),
         ({"fold_accents": True}, {"cafe": 2, "CAFÉ": 2, "lodz": 1, "ข้าว": 1, "ขาว": 0}),
+        ({"fold_accents": True}, {"\u06a9\u06cc": 2, "\u0643\u064a": 2}),
+        ({"fold_accents": True, "token_rules": 1}, {"\u06a9\u06cc": 1}),
         ({"stem": "english"}, {"horse": 2, "Horses run": 2, "horn": 0}),
     ],
 )
 def test_token_options_are_stored_and_applied_to_queries(tmp_path, options, counts):
-    documents = ["Apple Café horses running Łódź ข้าว", "apple cafe horse runs"]
+    documents = [
+        "Apple Café horses running Łódź ข้าว \u06a9\u06cc",
+        "apple cafe horse runs \u0643\u064a",
+    ]
     index = nwdindex.open(index_of(tmp_path, documents, **options).path)
     assert {term: index.count(term) for term in counts} == counts
 
@@ -141,6 +222,16 @@ def test_a_token_past_the_limit_is_refused_or_skipped(tmp_path):
     index = index_of(tmp_path, documents, skip_bad=True)
     assert [index.count(term) for term in (longest, "before", "after", "fine")] == [1, 0, 0, 1]
     assert len(index.info()["bad_records"]) == 1
+
+
+def test_the_limit_holds_for_a_token_that_normalising_lengthens(tmp_path):
+    grows = "\ufdfa" * (analyzer.MAX_TOKEN_BYTES // 33 + 1)
+    documents = ["fine", f"before {grows} after", grows[1:], grows]
+    with pytest.raises(nwdindex.InputError, match=r"document 0\.1: a token is longer"):
+        index_of(tmp_path, documents)
+    index = index_of(tmp_path, documents, skip_bad=True)
+    assert [index.count(term) for term in ("fine", "after", grows[1:])] == [1, 0, 1]
+    assert len(index.info()["bad_records"]) == 2
 
 
 def test_skipped_documents_may_fill_a_run_with_their_words(tmp_path, monkeypatch):

@@ -8,6 +8,7 @@ from argparse import ArgumentParser, Namespace
 
 from nwdindex import api
 from nwdindex.cli import building, options, summary
+from nwdindex.text.rules import RULES_VERSION
 
 EXAMPLE = """\
 nwdindex build simplewiki.xml.bz2 -o wiki.nwd
@@ -30,6 +31,7 @@ def configure(parser: ArgumentParser) -> None:
     group.add_argument("--keep-case", action="store_true", help="tell Apple from apple")
     group.add_argument("--fold-accents", action="store_true", help="count café as cafe")
     group.add_argument("--stem", metavar="LANGUAGE", help="count horses as horse, with Snowball")
+    options.add_number(group, "--token-rules N", "the version of the rules", RULES_VERSION)
     options.add_output(parser)
 
 
@@ -43,6 +45,7 @@ def run(args: Namespace) -> None:
         force=args.force,
         keep_case=args.keep_case,
         fold_accents=args.fold_accents,
+        token_rules=args.token_rules,
         stem=args.stem,
         scheduler=args.scheduler,
         **building.resources(args),
