@@ -414,6 +414,7 @@ def test_dehyphenating(tmp_path):
         ("savedrecs.txt", WOS_TABLE[:-8], "line 3: the row has 4 cells"),
         ("a.srt", SRT.replace("00:00:05,000 X1:1 X2:2", "00:0"), "cue 2"),
         ("a.srt", SRT[: SRT.index("03,600")], "cue 2"),
+        ("a.srt", SRT + "<a" * 20_000, "a cue has more than 20,000 characters"),
         ("a.srt", "Only prose.", "no cue"),
         ("a.conllu", CONLLU[:-12], "line 14: a word has fewer than 10 columns"),
         ("a.vrt", VERTICAL[:-20], "line 17: the file is truncated"),

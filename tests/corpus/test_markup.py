@@ -172,3 +172,10 @@ def test_kiwix_placeholders_are_no_articles(tmp_path):
     result = read(tmp_path / "a.zim")
     assert result.ids == ["Owl"]
     assert result.batch.skipped["placeholder for a missing page"] == 1
+
+
+@pytest.mark.parametrize(
+    "box", ['class="infobox_v4"', 'id="Vorlage_Infobox_Fluss"', 'class="sinottico"', 'role="note"']
+)
+def test_the_boxes_of_other_wikipedias(box):
+    assert render(f"<table {box}><tr><td>facts</table><p>text", wiki=True).text == "text"

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from nwdindex.corpus.batches import BadRecordError, as_text
 from nwdindex.corpus.fields import RecordBuilder, value_at
 from nwdindex.corpus.inputs import Input
-from nwdindex.corpus.model import Chunk
+from nwdindex.corpus.model import CHUNK_BYTES, Chunk
 from nwdindex.corpus.readers import jsonl
+from nwdindex.corpus.readers.documents import check_tree
 from nwdindex.corpus.readers.html import render
 from nwdindex.corpus.readers.wikis import (
     OTHER_NAMESPACE,
@@ -21,7 +22,9 @@ from nwdindex.corpus.readers.wikis import (
 
 
 def read(file: Input) -> Iterator[Chunk]:
-    return jsonl.read(file, _EnterpriseBuilder)
+    for chunk in jsonl.read(file, _EnterpriseBuilder):
+        check_tree(file, chunk.size - CHUNK_BYTES)  # Its last page is at least this large.
+        yield chunk
 
 
 class _EnterpriseBuilder(RecordBuilder, PageBuilder):

@@ -39,7 +39,9 @@ _WIKI_UNSEEN = (
     ".metadata, .ambox, .hatnote, .dablink, .rellink, .noprint, .shortdescription, .toc, #toc, "
     ".catlinks, .printfooter, .mw-editsection, .mw-empty-elt, .mw-broken-media, #coordinates, "
     "#firstHeading, .zim-footer, nav, [role=navigation], .reference, .mw-ref, "
-    "[id^=cite_ref], [id^=cite_note]"
+    "[id^=cite_ref], [id^=cite_note], [class^=infobox i], [class^=navbox i], [role=note], "
+    "[id^=Vorlage_Infobox], [class^=taxobox], .sinottico, "
+    ".bandeau-container, .homonymie, .avviso, .nota-disambigua"
 )
 _WIKI_NOT_TEXT = ".mwe-math-element, .mwe-math-fallback-image-inline, img.tex, .citation"
 

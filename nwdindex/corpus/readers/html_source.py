@@ -65,7 +65,7 @@ def prepared(html: str) -> str:
     if _CROWDED.search(html):
         raise BadRecordError(f"a tag has more than {MOST_ATTRIBUTES:,} attributes")
     if (tags := html.count("<")) > MOST_NESTED:
-        _check_depth(html, MOST_NESTED**2 // 2 + _USUAL_DEPTH * tags)
+        _check_depth(html, MOST_NESTED**2 + _USUAL_DEPTH * tags)
     return html
 
 

@@ -18,6 +18,7 @@ _VTT_BLOCK_OR_NAME = re.compile(
 )
 _VTT_TIME_OR_RUBY = re.compile(r"<(?:\d[\d:.]*+>|rt>[^<]*+)")
 _VTT_CUE = re.compile(r"\n(?=[\d:.]++[ \t]++-->)")
+_LONGEST_CUE = 20_000
 _UNREAD_TIMES = re.compile(r"\\N(?:\s*\d[\d:.,]*+\s*-->|\\N\d+\s*\\N\d\d?:\d)")
 
 
@@ -45,13 +46,22 @@ def _events(source: str) -> list[pysubs2.SSAEvent]:
     if is_vtt := start.startswith("WEBVTT"):
         source = _VTT_TIME_OR_RUBY.sub("", _VTT_BLOCK_OR_NAME.sub("\n", source))
         source = _VTT_CUE.sub("\n\n0\n", source)
-    events = pysubs2.SSAFile.from_string(source + "\n\n0", "vtt" if is_vtt else "srt").events
+    _check_length(source.rstrip().partition("-->")[2])
+    events = pysubs2.SSAFile.from_string(
+        source.rstrip() + "\n\n0", "vtt" if is_vtt else "srt"
+    ).events
     if start and not events and not is_vtt:
         raise BadRecordError("it has no cue, which starts with a line of two times")
     for number, event in enumerate(events, 1):
         if _UNREAD_TIMES.search(event.text):
             raise BadRecordError(f"the times of cue {number + 1} are damaged or truncated")
     return events
+
+
+def _check_length(cues: str) -> None:
+    """pysubs2 can take the square of a cue's length."""
+    if max(map(len, cues.split("-->"))) > _LONGEST_CUE:
+        raise BadRecordError(f"a cue has more than {_LONGEST_CUE:,} characters")
 
 
 def _said_once(cues: list[list[str]]) -> list[list[str]]:

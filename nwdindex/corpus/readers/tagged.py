@@ -79,6 +79,7 @@ def read_wos(file: Input) -> Iterator[Chunk]:
 
 def read_medline(file: Input) -> Iterator[Chunk]:
     def lines(record: str) -> list[str]:
+        record = record.replace("\n      ", " ")  # The usual fold, at a fraction of the cost.
         return [*_FOLD.sub(" ", record).split("\n"), "ER-"]
 
     return _read(file, _MEDLINE, _MedlineParser, "PMID ?-", lines)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from nwdindex.corpus.batches import BadRecordError, BatchBuilder
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import CHUNK_BYTES, Batch, Chunk, ReadOptions
+from nwdindex.corpus.readers.documents import check_tree
 from nwdindex.corpus.readers.html import render
 from nwdindex.corpus.readers.wikis import REDIRECT
 from nwdindex.errors import InputError
@@ -41,6 +42,7 @@ def read(file: Input) -> Iterator[Chunk]:
                 else:
                     file.reading.check_size(item.size, f"{file.name}, entry {entry.path}")
                     pages.append((entry.path, entry.title, bytes(item.content)))
+                    check_tree(file, item.size, pages[-1][2].count(b"<"))
                     size += item.size
                 if size >= CHUNK_BYTES or number == archive.entry_count - 1:
                     file.advance(number / archive.entry_count)
