@@ -13,6 +13,7 @@ from benchmarks.speed import (
     analyses,
     builds,
     dense_kernel,
+    documents,
     expressions,
     outputs,
     pubmed,
@@ -30,6 +31,7 @@ GROUPS = {
     "jsonl": (BUILDING, builds.json_lines),
     "pubmed": (BUILDING, pubmed.pubmed),
     "serial": (BUILDING, serial.serial_share),
+    "documents": (BUILDING, documents.readers),
     "compile": (BUILDING, builds.first_run),
     "expressions": (REAL, partial(expressions.expressions, large=False)),
     "tenfold": (REAL, tenfold.tenfold),
@@ -50,14 +52,18 @@ def main() -> None:
     parser.add_argument("--only", nargs="*", choices=GROUPS, default=list(GROUPS))
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--dump-mb", type=int, default=300, help="compressed size of the dumps")
+    parser.add_argument("--document-mb", type=int, default=3, help="size of each format's files")
     parser.add_argument(
         "--hurry", action="store_true", help=f"time only once what takes over {SLOW_SECONDS} s"
     )
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
     corpora = Corpora(args.data, args.work.resolve(), args.dump_mb * 10**6)
+    groups = GROUPS | {
+        "documents": (BUILDING, partial(documents.readers, megabytes=args.document_mb))
+    }
     tables: dict[str, list[Row]] = {}
-    for name, (title, measure) in GROUPS.items():
+    for name, (title, measure) in groups.items():
         saved = args.work / f"{name}.json"
         if name in args.only:
             print(f"== {name}", flush=True)
