@@ -48,6 +48,8 @@ def build(
     title_field: str | None = None,
     id_field: str | None = None,
     keep_fields: str | Iterable[str] = (),
+    tag_fields: str | Iterable[str] = (),
+    tags: str | Iterable[str] = (),
     record: str | None = None,
     split: str | None = None,
     dehyphenate: bool | None = None,
@@ -82,6 +84,9 @@ def build(
         id_field: The key or column that holds the id; by default "id" or a like name.
         keep_fields: Other keys or columns to store, for `select(where=...)` and `distance_by`.
             By default none, but all the fields of `Document`s.
+        tag_fields: Keys or columns whose values, or lists of values, are tags: `Tag(field, value)`.
+        tags: Sets of tags that the format has: "link" and "category" in a wiki, and "mesh",
+            "chemical" and "keyword" in PubMed. For a file of postings, the name to give its set.
         record: The XML element that is a document, such as "item"; by default a file is one.
         split: "line" or "paragraph", to make each of those in a text file a document.
         dehyphenate: Join the words that a hyphen divides at a line's end; by default only in PDF.
@@ -133,6 +138,8 @@ def add(
     title_field: str | None = None,
     id_field: str | None = None,
     keep_fields: str | Iterable[str] = (),
+    tag_fields: str | Iterable[str] = (),
+    tags: str | Iterable[str] = (),
     record: str | None = None,
     split: str | None = None,
     dehyphenate: bool | None = None,
@@ -203,6 +210,8 @@ def extract(
     title_field: str | None = None,
     id_field: str | None = None,
     keep_fields: str | Iterable[str] = (),
+    tag_fields: str | Iterable[str] = (),
+    tags: str | Iterable[str] = (),
     record: str | None = None,
     split: str | None = None,
     dehyphenate: bool | None = None,
@@ -228,7 +237,12 @@ def _read_options(arguments: dict[str, Any]) -> "ReadOptions":
 
     names = (field.name for field in dataclasses.fields(ReadOptions))
     given = {name: arguments[name] for name in names if arguments[name] is not None}
-    for name, kind in {"keep_fields": str, "namespaces": int}.items():
+    for name, kind in {
+        "keep_fields": str,
+        "tag_fields": str,
+        "tags": str,
+        "namespaces": int,
+    }.items():
         if name in given:
             value = given[name]
             is_single = isinstance(value, str) or not isinstance(value, Iterable)

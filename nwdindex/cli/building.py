@@ -52,15 +52,24 @@ def add_sources(parser: ArgumentParser) -> None:
         group.add_argument(
             f"--{part}-field", metavar="NAME", help=f"the key or column that holds the {part}"
         )
-    group.add_argument(
-        "--keep-field",
-        dest="keep_fields",
-        metavar="NAME",
-        type=_names,
-        action="extend",
-        default=[],
-        help="store these keys or columns, for --where and --by (as year,party, or repeated)",
-    )
+    for flag, keyword, purpose in (
+        (
+            "--keep-field",
+            "keep_fields",
+            "store these keys or columns, for --where and --by (as year,party, or repeated)",
+        ),
+        ("--tag-field", "tag_fields", "count the values of these keys or columns, as NAME:VALUE"),
+        ("--tags", "tags", "a format's own tags: link,category or mesh,chemical,keyword"),
+    ):
+        group.add_argument(
+            flag,
+            dest=keyword,
+            metavar="NAME",
+            type=_names,
+            action="extend",
+            default=[],
+            help=purpose,
+        )
     group.add_argument(
         "--record", metavar="ELEMENT", help="the XML element that is a document (default: a file)"
     )
@@ -92,8 +101,7 @@ def add_sources(parser: ArgumentParser) -> None:
 
 
 def reading(args: Namespace) -> dict[str, Any]:
-    given = {option.name: getattr(args, option.name) for option in fields(ReadOptions)}
-    return {**given, "keep_fields": tuple(args.keep_fields)}
+    return {option.name: getattr(args, option.name) for option in fields(ReadOptions)}
 
 
 def add_resources(parser: ArgumentParser) -> None:

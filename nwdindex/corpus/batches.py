@@ -1,5 +1,7 @@
 """Filling batches, and chunks made of batches or of other chunks."""
 
+import ast
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +18,9 @@ from nwdindex.errors import InputError, option
 _DOCUMENT_OVERHEAD = 130
 _VALUE_OVERHEAD = 40
 _CHUNK_OVERHEAD = 400
+# pandas saves a list in a table as Python prints it, and an array without the commas.
+_PYTHON_STRING = "|".join(rf"{quote}(?:[^{quote}\\]|\\.)*+{quote}" for quote in "'\"")
+_PYTHON_LIST = re.compile(rf"\[(?:(?:{_PYTHON_STRING}),?\s*)+\]")
 
 
 class BadRecordError(Exception):
@@ -26,11 +31,22 @@ class BatchBuilder:
     def __init__(self, name: str, options: ReadOptions) -> None:
         self.name = name
         self.options = options
-        self.batch = Batch(fields={field: [] for field in options.keep_fields})
+        self.batch = self._empty()
         self.size = 0
 
+    def _empty(self) -> Batch:
+        return Batch(
+            fields={name: [] for name in self.options.keep_fields},
+            tags={name: [] for name in self.options.tags},
+        )
+
     def add(
-        self, id: object, title: object, text: str | bytes, fields: Mapping[str, object]
+        self,
+        id: object,
+        title: object,
+        text: str | bytes,
+        fields: Mapping[str, object],
+        tags: Mapping[str, bytes] | None = None,
     ) -> None:
         """Append a document, or raise `BadRecordError` and append nothing."""
         batch = self.batch
@@ -54,6 +70,9 @@ class BatchBuilder:
             for column, value in zip(batch.fields.values(), values, strict=True):
                 column.append(value)
                 self.size += len(value) + _VALUE_OVERHEAD
+        for name, column in batch.tags.items():
+            column.append(tags.get(name, b"") if tags else b"")
+            self.size += len(column[-1]) + _VALUE_OVERHEAD
 
     def reject(self, place: str, cause: object) -> None:
         """Stop at a bad record, or note it."""
@@ -73,14 +92,14 @@ class BatchBuilder:
     def take(self) -> "Parsed":
         """What was added so far, for formats that have to be parsed to be cut."""
         chunk = Parsed(self.batch, self.size)
-        self.batch, self.size = Batch(fields={field: [] for field in self.batch.fields}), 0
+        self.batch, self.size = self._empty(), 0
         return chunk
 
 
 def memory_of(batch: Batch) -> int:
     """What a `BatchBuilder` would count for it."""
-    columns = (batch.ids, batch.titles, batch.texts, *batch.fields.values())
-    overhead = _DOCUMENT_OVERHEAD + _VALUE_OVERHEAD * len(batch.fields)
+    columns = (batch.ids, batch.titles, batch.texts, *batch.fields.values(), *batch.tags.values())
+    overhead = _DOCUMENT_OVERHEAD + _VALUE_OVERHEAD * (len(batch.fields) + len(batch.tags))
     return sum(sum(map(len, column)) for column in columns) + overhead * len(batch.ids)
 
 
@@ -138,6 +157,9 @@ def as_list(text: str) -> list[str]:
     if text.startswith("["):
         with suppress(ValueError, RecursionError):
             return list(filter(None, map(as_text, msgspec.json.decode(text))))
+    if _PYTHON_LIST.fullmatch(text):
+        with suppress(ValueError, SyntaxError):
+            return list(filter(None, map(ast.literal_eval, re.findall(_PYTHON_STRING, text))))
     return [text] if text else []
 
 
@@ -174,6 +196,11 @@ def joined(batches: Iterable[Batch]) -> Batch:
         whole.texts += batch.texts
         for name, column in batch.fields.items():
             whole.fields.setdefault(name, []).extend(column)
+        for name in dict.fromkeys([*whole.tags, *batch.tags]):
+            lines = batch.tags.get(name) or [b""] * len(batch.ids)
+            if name not in whole.tags:
+                whole.tags[name] = [b""] * before
+            whole.tags[name] += lines
         if batch.skipped:
             whole.skipped.update(batch.skipped)
         whole.bad += batch.bad

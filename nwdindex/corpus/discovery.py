@@ -4,7 +4,7 @@ import glob
 import os
 import re
 import stat
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import groupby, takewhile
 from pathlib import Path
@@ -36,22 +36,23 @@ def discover(
     *,
     exclude: Sequence[Path] = (),
     inherited: Collection[str] = (),
+    sets: Mapping[str, str] | None = None,
 ) -> Plan:
     """Find what to read. Folders are searched but for `exclude`.
 
-    The `inherited` fields are kept too, and need not be in any record.
+    The `inherited` fields are kept too, and need not be in any record. Nor need the `sets`.
     """
     _check(options)
     given = objects_or_paths(sources, options)
     if isinstance(given, Objects):
         own = None if options.keep_fields else given.fields
-        plan = Plan(options, [*inherited, *(own or ())])
+        plan = Plan(options, [*inherited, *(own or ())], sets)
         plan.keeps_all, plan.total_bytes = own is not None, None
         plan.sources.append(ObjectSource(given.read, plan.options))
         plan.meet(given.format)
         plan.check_options()
         return plan
-    plan = Plan(options, inherited)
+    plan = Plan(options, inherited, sets)
     finder = _Finder(plan, exclude)
     for item in given:
         if not isinstance(item, str | os.PathLike):

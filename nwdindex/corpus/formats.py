@@ -41,6 +41,8 @@ class Format:
     """Which of `PARTICULAR_OPTIONS` the reader uses."""
     fields: str = ""
     """The fields to keep, if they are always the same: a wrong name is then refused at once."""
+    tags: str = ""
+    """The sets of tags that the reader can give."""
     extra: str = ""
     """The extra that installs what the reader imports."""
     refusal: str = ""

@@ -48,6 +48,8 @@ class ReadOptions:
     title_field: str | None = None
     id_field: str | None = None
     keep_fields: tuple[str, ...] = ()
+    tag_fields: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
     record: str | None = None
     split: str | None = None
     dehyphenate: bool | None = None
@@ -93,6 +95,8 @@ class Batch:
     texts: list[bytes] = field(default_factory=list)
     fields: dict[str, list[bytes]] = field(default_factory=dict)
     """A column for each of `ReadOptions.keep_fields`; empty bytes where a record has no value."""
+    tags: dict[str, list[bytes]] = field(default_factory=dict)
+    """A column for each set of tags that the reader gives, in the form that `tags` describes."""
     pages: list[PageVersion] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     """Records left out, by reason."""

@@ -1,7 +1,7 @@
 """What a build is going to read, and whether the options that it was given were of use."""
 
 import logging
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from itertools import chain
 
@@ -12,15 +12,39 @@ from nwdindex.errors import InputError, NwdIndexWarning, option, warn
 
 logger = logging.getLogger("nwdindex")
 
+FROM_FIELD, FROM_FORMAT = "field", "format"
+ANY_SET = "*"
+"""Among a format's tags, it says that the user names the set."""
+
 
 class Plan:
-    def __init__(self, options: ReadOptions, inherited: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        options: ReadOptions,
+        inherited: Collection[str] = (),
+        sets: Mapping[str, str] | None = None,
+    ) -> None:
+        """`inherited` and `sets` are the fields and the tags that an index already has."""
         self.sources: list[Source] = []
         self.total_bytes: int | None = 0
         """Stored bytes, unless a source's size is unknown."""
-        fields = tuple(dict.fromkeys([*options.keep_fields, *inherited]))
-        self.options = replace(options, keep_fields=fields)
-        """With the fields that are kept unasked: an index's own, and those of `Document`s."""
+        self.fields = tuple(sorted({*options.keep_fields, *inherited}))
+        """Those to keep, with an index's own and those of `Document`s."""
+        self.sets = dict(sets or {})
+        """Where the tags of each set come from."""
+        self._untagged = [name for name in options.tags if name not in self.sets]
+        self._tags_listed: dict[str, None] = {}
+        asked = [*options.keep_fields, *(n for n in options.tag_fields if n not in self.sets)]
+        self.sets |= dict.fromkeys(options.tags, FROM_FORMAT)
+        self.sets |= dict.fromkeys(options.tag_fields, FROM_FIELD)
+        tag_fields = tuple(sorted(n for n, origin in self.sets.items() if origin == FROM_FIELD))
+        self.options = replace(
+            options,
+            keep_fields=tuple(dict.fromkeys([*options.keep_fields, *inherited, *tag_fields])),
+            tag_fields=tag_fields,
+            tags=tuple(sorted(self.sets.keys() - set(tag_fields))),
+        )
+        """For the readers, which keep the fields that give tags too."""
         self.keeps_all = False
         """Whether every field was meant to be kept, as those of a `Document` are."""
         self._skipped: list[tuple[str, str]] = []
@@ -31,7 +55,7 @@ class Plan:
             for name in (*PARTICULAR_OPTIONS, "encoding", "format")
             if getattr(options, name) != getattr(plain, name)
         ]
-        self._wanted = [name for name in options.keep_fields if name not in inherited]
+        self._wanted = [name for name in asked if name not in inherited]
         self._unlisted = set(self._wanted)
         """Fields to keep that none of the formats met so far can have."""
         self._listed: dict[str, None] = {}
@@ -53,13 +77,15 @@ class Plan:
         used += ["encoding"] * (not format.is_binary and bool(format.reader))
         used += ["format"] * (format.name == self.options.format)
         self._unused = [name for name in self._unused if name not in used]
+        self._tags_listed |= dict.fromkeys(format.tags.split())
+        self._untagged = [n for n in self._untagged if not {n, ANY_SET} & self._tags_listed.keys()]
         self._listed |= dict.fromkeys(format.fields.split())
         self._unlisted -= set(format.fields.split() or self._wanted)
 
     @property
     def is_in_doubt(self) -> bool:
         """Whether the formats met so far leave an option without a use."""
-        return bool(self._unused or self._unlisted)
+        return bool(self._unused or self._unlisted or self._untagged)
 
     def check_options(self) -> None:
         """Once the formats of all sources have been met."""
@@ -67,6 +93,12 @@ class Plan:
             raise InputError(
                 f"no source uses {' or '.join(map(option, self._unused))}: {self._input} is read "
                 f"as {', '.join(self._formats)}. Leave it out, or see {option('format')}"
+            )
+        if self._formats and self._untagged:
+            raise InputError(
+                f"{self._input} is read as {', '.join(self._formats)}, which has no tags called "
+                f"{self._untagged[0]!r} (it has: {shown(self._tags_listed)}). "
+                f"For those in a field of its records, use {option('tag_fields')}"
             )
         if self._formats and self._unlisted:
             raise self._no_such_field(sorted(self._unlisted), self._listed)
@@ -94,7 +126,8 @@ class Plan:
 
     def _no_such_field(self, missing: list[str], offered: Iterable[str]) -> InputError:
         advice = ". Give each name by itself" if "," in missing[0] else ""
+        keyword = "keep_fields" if missing[0] in self.fields else "tag_fields"
         return InputError(
             f"no record of {self._input} has the field {missing[0]!r} that "
-            f"{option('keep_fields')} names{advice}. Other fields: {shown(offered)}"
+            f"{option(keyword)} names{advice}. Other fields: {shown(offered)}"
         )

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from nwdindex.corpus.model import Batch
+from nwdindex.corpus.tags import ids_in
 from nwdindex.errors import InputError, option
 from nwdindex.kernels.arrays import I32s, I64s
 from nwdindex.text.analyzer import MAX_TOKEN_BYTES
-from nwdindex.text.scan import TOKEN_TOO_LONG
+from nwdindex.text.scan import NEW_LINE, NEW_PARAGRAPH, NEW_SENTENCE, TOKEN_TOO_LONG
 from nwdindex.text.scanner import Scanner
 
 NO_TOKENS = "no tokens"
@@ -26,6 +27,8 @@ def admit(
 ) -> Admitted:
     """Scan a batch, and remove from it the records that give no document."""
     stream, lengths = scanner.scan(batch.titles if title else [b""] * len(batch.ids), batch.texts)
+    if batch.tags and not lengths.all():
+        stream = _keep_tagged(batch, stream, lengths)
     kept = lengths > 0
     if kept.all():
         return Admitted(stream, lengths)
@@ -38,8 +41,23 @@ def admit(
             raise InputError(f"{problem} ({option('skip_bad', True)} leaves such documents out)")
         batch.bad.append(problem)
     batch.skipped += Counter({NO_TOKENS: int((lengths == 0).sum())})
-    for column in (batch.ids, batch.titles, batch.texts, *batch.fields.values()):
+    for column in (
+        batch.ids,
+        batch.titles,
+        batch.texts,
+        *batch.fields.values(),
+        *batch.tags.values(),
+    ):
         column[:] = itertools.compress(column, kept)
     place = [*np.where(kept, np.cumsum(kept) - 1, -1).tolist(), -1]
     batch.pages = [page._replace(document=place[page.document]) for page in batch.pages]
     return Admitted(stream, lengths[kept])
+
+
+def _keep_tagged(batch: Batch, stream: I32s, lengths: I64s) -> I32s:
+    """A record with tags and no tokens is a document of one gap, which is one unit of any kind."""
+    wordless = np.flatnonzero(lengths == 0).tolist()
+    tagged = [i for i in wordless if any(ids_in(lines[i]) for lines in batch.tags.values())]
+    places = np.cumsum(np.maximum(lengths, 0))[tagged]
+    lengths[tagged] = 1
+    return np.insert(stream, places, NEW_PARAGRAPH | NEW_LINE | NEW_SENTENCE)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 
+import numpy as np
 import xxhash
 
 from nwdindex.indexing.contents import Corpus
@@ -17,11 +18,18 @@ from nwdindex.store.paged import FORMAT_VERSION
 from nwdindex.text.settings import settings_of
 
 
-def fingerprint(settings: Settings, segments: Sequence[Segment], title: bool) -> str:
+def fingerprint(settings: Settings, segments: Sequence[Segment], recipe: Recipe) -> str:
     digest = xxhash.xxh3_128(json.dumps(settings, sort_keys=True).encode())
-    digest.update(b"" if title else b"no title")
+    digest.update(b"" if recipe.title else b"no title")
     for segment in segments:
         digest.update(segment.file.section("digests"))
+    for name in sorted(recipe.sets):
+        digest.update(b"\xff%b\xff" % name.encode())
+        for segment in segments:
+            tags = segment.tags.get(name)
+            digest.update(
+                tags.array("digests", np.uint64).data if tags else bytes(8 * segment.documents)
+            )
     return digest.hexdigest()
 
 
@@ -40,7 +48,7 @@ def commit(
     pages = [write_pages(work.folder, corpus.pages)] if corpus.pages else []
     manifest = Manifest(
         version=FORMAT_VERSION,
-        fingerprint=fingerprint(settings, segments, recipe.title),
+        fingerprint=fingerprint(settings, segments, recipe),
         documents=sum(segment.documents for segment in segments),
         tokens=sum(segment.tokens for segment in segments),
         terms=_distinct_terms(segments, jobs),
@@ -56,6 +64,8 @@ def commit(
         skipped_files=corpus.skipped_files,
         bad_records=corpus.bad_records,
     )
+    if recipe.sets:
+        manifest["tags"] = dict(sorted(recipe.sets.items()))
     if not recipe.title:
         manifest["title"] = False
     del segments  # Windows cannot move a mapped file

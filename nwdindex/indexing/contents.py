@@ -15,13 +15,11 @@ from nwdindex.corpus.model import SourceRecord
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.copies import Copies, find_copies, id_keys
 from nwdindex.indexing.pages import PageSets, read_pages
-from nwdindex.indexing.recipe import Recipe
-from nwdindex.indexing.rewrite import less
 from nwdindex.kernels.arrays import I64s
 from nwdindex.machine import on_threads
-from nwdindex.segment import columns
+from nwdindex.segment import columns, thin
 from nwdindex.segment.reader import Segment
-from nwdindex.segment.writer import Part
+from nwdindex.segment.writer import Part, write_segment
 from nwdindex.store.manifest import Manifest, SourceEntry
 from nwdindex.store.paged import PagedFile
 from nwdindex.workers import Cluster
@@ -39,10 +37,12 @@ def resolved(part: Part) -> Part:
     return part._replace(path=part.path.resolve())
 
 
-def _less(part: Part, documents: I64s, recipe: Recipe, work: Path) -> list[Part]:
+def _less(part: Part, documents: I64s, work: Path) -> list[Part]:
     dropped = np.zeros(part.documents, np.bool_)
     dropped[documents] = True
-    return [] if dropped.all() else less(part, dropped, recipe, work)
+    if dropped.all():
+        return []
+    return [write_segment(work, thin.without(Segment(part.path), dropped, 1), durable=False)]
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,6 @@ class Corpus:
         self,
         gone: BitMap64,
         reason: str,
-        recipe: Recipe,
         work: Path,
         jobs: int,
         cluster: Cluster | None = None,
@@ -113,7 +112,7 @@ class Corpus:
         for number, (first, end) in enumerate(itertools.pairwise(self._firsts)):
             if gone.range_cardinality(first, end):
                 hit[number] = np.fromiter(gone & BitMap64(range(first, end)), np.int64) - first
-        calls = [(resolved(self.parts[n]), own, recipe, work.resolve()) for n, own in hit.items()]
+        calls = [(resolved(self.parts[n]), own, work.resolve()) for n, own in hit.items()]
         done = (
             cluster.map(_less, calls) if cluster else on_threads(lambda c: _less(*c), calls, jobs)
         )

@@ -11,11 +11,13 @@ from typing import IO, Any
 import numpy as np
 import zstandard
 
+from nwdindex.corpus.batches import as_text
 from nwdindex.corpus.discovery import discover
 from nwdindex.corpus.model import Batch, Document, ReadOptions
 from nwdindex.corpus.plan import Plan
 from nwdindex.corpus.recognition import format_by_name
 from nwdindex.corpus.sources import FileSource
+from nwdindex.corpus.tags import ids_in, take_tags
 from nwdindex.errors import InputError, StorageError
 from nwdindex.indexing import pages
 from nwdindex.indexing.admission import admit
@@ -36,6 +38,7 @@ def extract(sources: Any, options: ReadOptions, budget: Budget) -> Iterator[Docu
 
     def parse(item: SourcedChunk) -> tuple[int, Batch]:
         batch = item.chunk.parse()
+        take_tags(batch, plan.options.tag_fields, plan.options.keep_fields)
         admit(batch, item.source_name, Scanner(Normalizer()), options.skip_bad)
         return item.source, batch
 
@@ -91,6 +94,8 @@ def _documents(batch: Batch) -> Iterator[Document]:
         zip(batch.ids, batch.titles, batch.texts, strict=True)
     ):
         fields = {name: values[i].decode() for name, values in batch.fields.items()}
+        for name, lines in batch.tags.items():
+            fields.setdefault(name, as_text([id.decode() for id in ids_in(lines[i])]))
         yield Document(label.decode(), text.decode(), title.decode() or None, fields)
 
 

@@ -53,9 +53,9 @@ def ingest(
         bad,
         frozenset(format for receipt in receipts for format in receipt.page_text),
     )
-    corpus = corpus.without(stale, pages.OLDER_COPY, recipe, work, budget.jobs, cluster)
+    corpus = corpus.without(stale, pages.OLDER_COPY, work, budget.jobs, cluster)
     copies = corpus.copies(budget).numbers
-    return corpus.without(copies, COPY, recipe, work, budget.jobs, cluster)
+    return corpus.without(copies, COPY, work, budget.jobs, cluster)
 
 
 def _beside(plan: Plan, budget: Budget) -> Budget:

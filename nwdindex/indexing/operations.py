@@ -42,8 +42,7 @@ def build(
 ) -> None:
     with workspace(index, force=force) as work, connected(scheduler, work.folder) as cluster:
         plan = discover(sources, options, exclude=[index])
-        fields = tuple(sorted(plan.options.keep_fields))
-        recipe = Recipe(normalizer, text, fields, options.skip_bad, title)
+        recipe = Recipe(normalizer, text, plan.fields, options.skip_bad, title, plan.sets)
         _prepare_kernels(budget)
         corpus = ingest(plan, recipe, budget, work.folder, cluster, progress)
         _refuse_empty(corpus, work)
@@ -67,17 +66,24 @@ def add(
         old = Corpus.of(index, manifest)
         policy = options.wikitext_policy or manifest["wikitext_policy"]
         options = replace(options, wikitext_policy=policy)
-        plan = discover(sources, options, exclude=[index], inherited=manifest["fields"])
-        fields = tuple(sorted(plan.options.keep_fields))
+        plan = discover(
+            sources,
+            options,
+            exclude=[index],
+            inherited=manifest["fields"],
+            sets=manifest.get("tags"),
+        )
         title = manifests.counts_titles(manifest)
-        recipe = Recipe(normalizer, manifest["text"], fields, options.skip_bad, title)
+        recipe = Recipe(
+            normalizer, manifest["text"], plan.fields, options.skip_bad, title, plan.sets
+        )
         _prepare_kernels(budget)
         new = ingest(plan, recipe, budget, work.folder, cluster, progress)
         _refuse_empty(new, work)
         with work.final_refusals():
             copies = refuse_overlap(old, str(index), new, "the input", budget)
             policy = _common_policy([manifest["wikitext_policy"], _policy_of(new, options)])
-        new = new.without(copies, COPY, recipe, work.folder, budget.jobs)
+        new = new.without(copies, COPY, work.folder, budget.jobs)
         kept, tail = split_tail(old.parts, new.parts)
         tail = upgraded(tail, recipe, work.folder, budget.jobs, progress)
         parts = kept + compact(tail, recipe.columns, work.folder, budget, progress, cluster)
@@ -131,7 +137,10 @@ def _merge(
         )
     fields = tuple(sorted({name for manifest in read for name in manifest["fields"]}))
     normalizer = normalizer_for(inputs[0], read[0]["settings"])
-    recipe = Recipe(normalizer, not textless, fields, title=manifests.counts_titles(read[0]))
+    sets = {name: origin for manifest in read for name, origin in manifest.get("tags", {}).items()}
+    recipe = Recipe(
+        normalizer, not textless, fields, title=manifests.counts_titles(read[0]), sets=sets
+    )
     policy = _common_policy([manifest["wikitext_policy"] for manifest in read])
     _prepare_kernels(budget)
     parts = upgraded(corpus.parts, recipe, work.folder, budget.jobs, progress)

@@ -1,7 +1,8 @@
-"""A segment's documents as new runs, without their sources: to leave some out, or to upgrade it."""
+"""A segment's documents as new runs, without their sources, to upgrade it."""
 
 import functools
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,25 +11,16 @@ from nwdindex.corpus.model import Batch
 from nwdindex.indexing.progress import progress_bar
 from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.run import Run
-from nwdindex.kernels.arrays import Flags, I64s, even_cuts
+from nwdindex.kernels.arrays import I64s, even_cuts
 from nwdindex.machine import stream_on_threads
 from nwdindex.segment import columns
-from nwdindex.segment.invert import without
 from nwdindex.segment.reader import Segment
-from nwdindex.segment.writer import Part, write_segment
+from nwdindex.segment.writer import Part
 
 _TASK_POSITIONS = 1 << 22
 _BATCH_POSITIONS = 1 << 16
 _DOCUMENT_WEIGHT = 4
 _ANY_NUMBER_OF_TOKENS = 1 << 27  # these documents have been indexed once, so they fit
-
-
-def less(run: Part, dropped: Flags, recipe: Recipe, work: Path) -> list[Part]:
-    """A run less some, but not all, of its documents."""
-    segment = Segment(run.path)
-    if not recipe.text:
-        return [write_segment(work, without(segment, dropped), durable=False)]
-    return _scanned_again(segment, np.flatnonzero(~dropped), recipe, work)
 
 
 def upgraded(
@@ -56,6 +48,7 @@ def _shares(segment: Segment, documents: I64s, positions: int) -> Iterator[I64s]
 
 
 def _scanned_again(segment: Segment, documents: I64s, recipe: Recipe, work: Path) -> list[Part]:
+    recipe = replace(recipe, sets={})  # format version 1 has none
     runs, run = [], Run(recipe, _ANY_NUMBER_OF_TOKENS)
     for share in _shares(segment, documents, _BATCH_POSITIONS):
         ids, titles = (segment.values(name, share) for name in (columns.ID, columns.TITLE))

@@ -1,17 +1,20 @@
 """A run: the documents that one worker inverts in memory, as a small segment."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import xxhash
 
 from nwdindex.corpus.model import Batch
+from nwdindex.corpus.tags import ids_in, take_tags
 from nwdindex.indexing.admission import admit
 from nwdindex.indexing.recipe import Recipe
 from nwdindex.kernels.arrays import I32s, I64s
 from nwdindex.segment import columns
 from nwdindex.segment.invert import invert
 from nwdindex.segment.sheet import SheetWriter
+from nwdindex.segment.tags import TagCollector
 from nwdindex.segment.writer import Part, write_segment
 from nwdindex.text.scanner import Scanner
 
@@ -21,6 +24,7 @@ _MAX_SPELLING_BYTES = 5 << 20
 _MAX_POSITIONS = 1 << 23
 _MAX_DOCUMENTS = 1 << 19
 _NEW_WORD_BYTES = 5
+_TAG_WEIGHT = 3
 DOCUMENT_BYTES = 16
 """What a document weighs beside its text."""
 
@@ -31,6 +35,16 @@ def digests_of(batch: Batch) -> bytes:
         [value and b"%b\xff%b" % (name.encode(), value) for value in batch.fields[name]]
         for name in sorted(batch.fields)
     ]
+    if not all(batch.texts):
+        # The fingerprint has the tags apart. But without a text, only they tell copies apart.
+        bare = [not (title or text) for title, text in zip(batch.titles, batch.texts, strict=True)]
+        fields += [
+            [
+                b"\n".join(ids_in(own)) if is_bare else b""
+                for own, is_bare in zip(lines, bare, strict=True)
+            ]
+            for _, lines in sorted(batch.tags.items())
+        ]
     rows = zip(batch.ids, batch.titles, batch.texts, *fields, strict=True)
     if fields:
         rows = ((*row[:3], *filter(None, row[3:])) for row in rows)  # type: ignore[assignment]
@@ -48,21 +62,27 @@ class Run:
             name: [] for name in recipe.columns if name != columns.TEXT
         }
         self._sheet = SheetWriter() if recipe.text else None
+        self._tags = {name: TagCollector() for name in recipe.sets}
         self.documents = 0
 
     @property
     def room(self) -> int:
         """The bytes of the most demanding text that would fill the run. Negative once it is."""
+        tags = self._tags.values()
         return min(
-            (_MAX_DISTINCT - self._scanner.distinct) * _NEW_WORD_BYTES,
+            (_MAX_DISTINCT - self._scanner.distinct - sum(len(one.table) for one in tags))
+            * _NEW_WORD_BYTES,
             _MAX_SPELLING_BYTES - self._scanner.spelling_bytes,
-            _MAX_POSITIONS - sum(map(len, self._streams)),
+            _MAX_POSITIONS
+            - sum(map(len, self._streams))
+            - _TAG_WEIGHT * sum(one.postings for one in tags),
             (_MAX_DOCUMENTS - self.documents) * DOCUMENT_BYTES,
         )
 
     def add(self, batch: Batch, source: str) -> None:
         """Take in a batch's documents. The batch is left holding only those."""
         recipe = self._recipe
+        take_tags(batch, recipe.tag_fields, recipe.fields)
         stream, lengths = admit(batch, source, self._scanner, recipe.skip_bad, recipe.title)
         if not len(lengths):
             return
@@ -73,6 +93,8 @@ class Run:
         self._lengths.append(lengths)
         self._digests.append(digests_of(batch))
         self.documents += len(lengths)
+        for name, collector in self._tags.items():
+            collector.add(batch.tags.get(name) or [b""] * len(lengths), source)
         values = {columns.ID: batch.ids, columns.TITLE: batch.titles}
         values.update({columns.field_column(name): batch.fields[name] for name in batch.fields})
         for name, blocks in self._columns.items():
@@ -86,5 +108,7 @@ class Run:
         contents = invert(
             self._streams, terms, term_of, lengths, self._digests, self._columns, sheet
         )
+        tags = {name: one.finish() for name, one in self._tags.items() if one.postings}
+        contents = replace(contents, tags=tags)
         # Not synced: a resumed build checks every page of a run before it relies on it.
         return write_segment(folder, contents, durable=False)

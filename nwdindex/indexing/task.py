@@ -162,6 +162,7 @@ def _slices(batch: Batch, room: int) -> list[Batch]:
             batch.titles[cut],
             batch.texts[cut],
             {name: values[cut] for name, values in batch.fields.items()},
+            {name: lines[cut] for name, lines in batch.tags.items()},
         )
         for cut in cuts
     ]

@@ -55,13 +55,21 @@ class Strings:
     def __getitem__(self, i: int) -> bytes:
         return self.data[self.starts[i] : self.starts[i] + self.sizes[i]].tobytes()
 
-    def decode(self) -> list[str]:
-        """Each string as text. None may hold a line feed."""
+    def lines(self) -> bytes:
+        """The strings, each with a line feed after it."""
         ends = np.cumsum(self.sizes + 1)
         skipped = np.repeat(self.starts + self.sizes + 1 - ends, self.sizes + 1)
         lines = self.data[np.arange(len(skipped)) + skipped]
         lines[ends - 1] = ord("\n")
-        return lines.tobytes().decode().split("\n")[:-1]
+        return lines.tobytes()
+
+    def tolist(self) -> list[bytes]:
+        """None may hold a line feed."""
+        return self.lines().split(b"\n")[:-1]
+
+    def decode(self) -> list[str]:
+        """Each string as text. None may hold a line feed."""
+        return self.lines().decode().split("\n")[:-1]
 
     def bisect(self, string: bytes) -> int:
         """How many of these strings, which are sorted, are less than the one given."""

@@ -51,7 +51,7 @@ def write_column(out: PagedWriter, name: str, blocks: Iterable[Block]) -> None:
     out.add("blocks:" + name, np.array(table, np.int64))
 
 
-def _values(block: Block, places: slice | I64s) -> list[bytes]:
+def values_of(block: Block, places: slice | I64s) -> list[bytes]:
     data = zstandard.decompress(block.frame)
     bounds = offsets_of(np.frombuffer(data, np.uint32, block.documents)) + 4 * block.documents
     return list(
@@ -69,11 +69,16 @@ class Column:
         (first, start), (end, stop) = self._table[number : number + 2].tolist()
         return Block(end - first, self._file.read(self._start + start, stop - start))
 
+    def __len__(self) -> int:
+        return int(self._table[-1, 0])
+
     def blocks(self) -> Iterator[Block]:
         return map(self._block, range(len(self._table) - 1))
 
     def __iter__(self) -> Iterator[bytes]:
-        return itertools.chain.from_iterable(_values(block, slice(None)) for block in self.blocks())
+        return itertools.chain.from_iterable(
+            values_of(block, slice(None)) for block in self.blocks()
+        )
 
     def take(self, documents: I64s) -> Iterator[bytes]:
         """The values of some documents. In ascending order, each block is unpacked once."""
@@ -81,4 +86,4 @@ class Column:
         within = documents - self._table[numbers, 0]
         changes = np.flatnonzero(np.diff(numbers, prepend=-1, append=-1)).tolist()
         for first, end in itertools.pairwise(changes):
-            yield from _values(self._block(numbers[first]), within[first:end])
+            yield from values_of(self._block(numbers[first]), within[first:end])

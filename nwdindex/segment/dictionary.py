@@ -17,7 +17,7 @@ from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import address_of, clear, copy, load8, load32, load64, store64
 from nwdindex.kernels.strings import PADDING, Strings, common_prefix, compare, sort_key
 from nwdindex.segment import layout
-from nwdindex.segment.reader import Segment
+from nwdindex.segment.reader import Dictionary
 from nwdindex.store.paged import BASE
 from nwdindex.store.trust import trust
 
@@ -133,26 +133,26 @@ def _find_all(
         slots[i] = find(segment, address_of(data) + starts[i], sizes[i], entry)
 
 
-def look_up(segment: Segment, terms: Strings) -> I64s:
+def look_up(segment: Dictionary, terms: Strings) -> I64s:
     """The entry of each term."""
     return _look_up(segment, terms)[0]
 
 
-def _look_up(segment: Segment, terms: Strings) -> tuple[I64s, I64s]:
+def _look_up(segment: Dictionary, terms: Strings) -> tuple[I64s, I64s]:
     entries = np.empty((len(terms), layout.ENTRY_FIELDS), np.int64)
     slots = np.empty(len(terms), np.int64)
     _find_all(segment.handle, terms.data, terms.starts, terms.sizes, entries, slots)
     return entries, slots
 
 
-def locate(segment: Segment, terms: Strings) -> tuple[I64s, I64s]:
+def locate(segment: Dictionary, terms: Strings) -> tuple[I64s, I64s]:
     """The entry of each term, and its place in the dictionary or -1."""
     entries, slots = _look_up(segment, terms)
     blocks, places = np.divmod(slots, layout.BLOCK_TERMS)
     return entries, np.where(slots < 0, -1, _first_ordinals(segment)[blocks] + places)
 
 
-def _first_ordinals(segment: Segment) -> I32s:
+def _first_ordinals(segment: Dictionary) -> I32s:
     """How many terms lie before each block, and then how many there are."""
     if segment.has_stream:
         return segment.file.array("ordinals", np.int32)
@@ -190,7 +190,7 @@ def _read_blocks(
     return count, used
 
 
-def _read(segment: Segment, blocks: I64s) -> tuple[Strings, I64s]:
+def _read(segment: Dictionary, blocks: I64s) -> tuple[Strings, I64s]:
     most = layout.BLOCK_TERMS * len(blocks)
     offsets = np.empty(most + 1, np.int64)
     entries = np.empty((most, layout.ENTRY_FIELDS), np.int64)
@@ -203,12 +203,12 @@ def _read(segment: Segment, blocks: I64s) -> tuple[Strings, I64s]:
     return terms, entries[:count]
 
 
-def read_blocks(segment: Segment, first: int, end: int) -> tuple[Strings, I64s]:
+def read_blocks(segment: Dictionary, first: int, end: int) -> tuple[Strings, I64s]:
     """The terms of some blocks, and their entries."""
     return _read(segment, np.arange(first, end))
 
 
-def read_terms(segment: Segment, ordinals: I64s) -> tuple[Strings, I64s]:
+def read_terms(segment: Dictionary, ordinals: I64s) -> tuple[Strings, I64s]:
     """The terms at some places of the dictionary, and their entries."""
     firsts = _first_ordinals(segment)
     homes = np.searchsorted(firsts, ordinals.astype(np.int32), "right") - 1
@@ -223,7 +223,7 @@ def _block_of(segment: int, term: bytes, size: int) -> int:
     return find_block(segment, address_of(term), size)
 
 
-def read_range(segment: Segment, low: bytes, high: bytes | None) -> tuple[Strings, I64s]:
+def read_range(segment: Dictionary, low: bytes, high: bytes | None) -> tuple[Strings, I64s]:
     """The terms from `low` up to but without `high`, and their entries."""
     first, last = (
         segment.block_count - 1

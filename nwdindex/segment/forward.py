@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nwdindex.kernels import varint
 from nwdindex.kernels.arrays import Bytes, Flags, I32s, I64s, offsets_of
 from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import address_of, copy, load8, load32, load64, store32, trailing_zeros
@@ -83,10 +82,8 @@ def _read_symbols(segment: int, row: int, start: int, end: int, out: int) -> Non
     for _ in range(start & BLOCK_MASK):
         at += trailing_zeros(load8(at, 0)) + 1
     for i in range(end - start):
-        code = load32(at, 0)
-        width = trailing_zeros(code) + 1
-        store32(out, i, (code & (1 << 8 * width) - 1) >> width)
-        at += width
+        symbol, at = sheet.read_code(at)
+        store32(out, i, symbol)
 
 
 @kernel
@@ -102,18 +99,6 @@ def _read_terms(segment: int, table: I64s, ranges: I32s, stored: I32s) -> None:
             for j in range(end - start):
                 store32(out, j, load32(trust(segment, terms + 4 * load32(out, j), 4), 0))
             out, start = out + 4 * (end - start), end
-
-
-@inline
-def _read_note(at: int) -> tuple[int, int, int]:
-    """Where a note's bytes start, where its word or separator starts among them, and their end."""
-    kind, lead = load8(at, 0) >> BLOCK_SHIFT, 0
-    size, at = kind, at + 1
-    if kind == sheet.WORD:
-        lead, at = varint.get(at)
-    if kind == sheet.WORD or kind == sheet.LONG_SEPARATOR:
-        size, at = varint.get(at)
-    return at, at + lead, at + lead + size
 
 
 @helper
@@ -149,7 +134,7 @@ def _read_text(
                         load8(note, 0) & BLOCK_MASK == slot,
                         load8(note, 0) >> BLOCK_SHIFT == sheet.WORD,
                     )
-                    noted, middle, note = _read_note(note)
+                    noted, middle, note = sheet.read_note(note)
                     if own and is_word:
                         lead, begin, end = noted, middle, note
                     elif own:

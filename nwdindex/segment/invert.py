@@ -1,23 +1,21 @@
-"""A stream of tokens to the contents of a segment, and back."""
+"""A stream of tokens to the contents of a segment."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from nwdindex.kernels.arrays import Flags, I32s, I64s, even_cuts, offsets_of
+from nwdindex.kernels.arrays import I32s, I64s, even_cuts, offsets_of
 from nwdindex.kernels.jit import kernel
 from nwdindex.kernels.memory import address_of, load32, load64, store32, store64
 from nwdindex.kernels.pieces import Pieces, distinct_pieces
 from nwdindex.kernels.strings import Strings
-from nwdindex.segment import columns, dictionary, layout, lists, slab
-from nwdindex.segment.reader import Segment
+from nwdindex.segment import columns, layout, slab
 from nwdindex.segment.sheet import Sheet
 from nwdindex.segment.writer import Contents
 from nwdindex.text.scan import NEW_LINE, NEW_PARAGRAPH, NEW_SENTENCE, NUMBER_MASK
 
 _FLAGS = {"paragraph": NEW_PARAGRAPH, "line": NEW_LINE, "sentence": NEW_SENTENCE}
-_SLAB_POSITIONS = 1 << 20
 
 
 @kernel
@@ -72,6 +70,15 @@ def _list_documents(
     return size
 
 
+def postings_of(
+    terms: Strings, occurrences: I64s, places: I32s, documents: Pieces
+) -> slab.Postings:
+    """From the positions of each term, end to end."""
+    held, docs = np.empty_like(occurrences), np.empty_like(places)
+    size = _list_documents(documents.addresses, places, occurrences, held, docs)
+    return slab.Postings(terms, occurrences, places, held, docs[:size])
+
+
 def invert(
     streams: list[I32s],
     terms: Strings,
@@ -108,16 +115,12 @@ def invert(
 
     def slabs() -> Iterator[slab.Slab]:
         used = np.flatnonzero(counts[1:]) + 1
-        for cut in even_cuts(counts[used], _SLAB_POSITIONS):
+        for cut in even_cuts(counts[used], layout.SLAB_POSITIONS):
             chosen = used[cut]
             occurrences = counts[chosen].astype(np.int64)
             places = positions[bounds[chosen[0]] : bounds[chosen[-1] + 1]]
-            held, docs = np.empty_like(occurrences), np.empty_like(places)
-            size = _list_documents(documents.addresses, places, occurrences, held, docs)
-            in_units = occurrences[:, None] - repeats[chosen]
-            postings = slab.Postings(
-                terms.take(chosen), occurrences, places, held, docs[:size], in_units
-            )
+            postings = postings_of(terms.take(chosen), occurrences, places, documents)
+            postings = replace(postings, unit_counts=occurrences[:, None] - repeats[chosen])
             yield slab.encode(postings, len(documents), len(positions))
 
     return Contents(
@@ -127,27 +130,4 @@ def invert(
         digests,
         stored,
         sheet and [sheet],
-    )
-
-
-def without(segment: Segment, dropped: Flags) -> Contents:
-    """A run without text, less some of its documents. Its own lists give the tokens back."""
-    terms, entries = dictionary.read_blocks(segment, 0, segment.block_count)
-    numbers = np.arange(len(terms) + 1, dtype=np.int32)
-    stream = np.zeros(segment.positions, np.int32)
-    stream[lists.positions_of(segment, entries)] = numbers[1:].repeat(
-        entries[:, layout.OCCURRENCES]
-    )
-    for name, flag in _FLAGS.items():
-        stream[lists.marked_positions(segment, name)] |= flag
-    lengths = np.diff(segment.document_starts()).astype(np.int64)
-    kept = np.flatnonzero(~dropped)
-    digests = segment.file.array("digests", np.uint8).reshape(-1, layout.DIGEST_SIZE)
-    return invert(
-        [stream[np.repeat(~dropped, lengths)]],
-        Strings.concatenate([Strings.from_lines(b"\n"), terms]),
-        numbers,
-        lengths[kept],
-        [digests[kept].tobytes()],
-        {name: columns.compress(list(segment.column(name).take(kept))) for name in segment.columns},
     )

@@ -12,6 +12,7 @@ Positions are numbered through the whole segment. docs/format.md has every byte.
     digests         16 bytes for each document
     column:NAME     zstandard blocks of values, with blocks:NAME to find them
     stream          the text, as a sheet for each run, with the table `sheets` to find them
+    tags:SET:...    for each set of tags: terms, keys, blocks, digests, and a column of labels
 """
 
 from nwdindex.store.paged import HANDLE_FIELDS
@@ -23,6 +24,7 @@ MAX_OCCURRENCES = 1 << 25
 MAX_DOCUMENTS = 1 << 23
 
 BLOCK_TERMS = 16
+SLAB_POSITIONS = 1 << 20
 DIGEST_SIZE = 16
 BOUNDARIES = ("paragraph", "line", "sentence")
 GAPS = "gap"
@@ -48,7 +50,12 @@ ENTRY_FIELDS = 5
     GAP_LIST,
     GAP_COUNT,
     UNIT_COLUMNS,
-) = range(HANDLE_FIELDS, HANDLE_FIELDS + 11)
+    SEGMENT_FIELDS,
+) = range(HANDLE_FIELDS, HANDLE_FIELDS + 12)
+
+
+def tag_prefix(name: str) -> str:
+    return f"tags:{name}:"
 
 
 def short_limit(documents: int) -> int:

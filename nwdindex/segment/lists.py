@@ -7,7 +7,7 @@ from nwdindex.kernels.arrays import I32s, I64s
 from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import address_of, load32, load64, store32
 from nwdindex.segment import layout
-from nwdindex.segment.reader import Segment
+from nwdindex.segment.reader import Dictionary, Segment
 from nwdindex.store.paged import PAGE_SIZE
 from nwdindex.store.trust import trust
 
@@ -76,16 +76,27 @@ def decode_documents(segment: int, entry: int, shift: int, out: int) -> int:
 
 
 @kernel
-def _decode_all(segment: int, entries: I64s, out: I32s) -> None:
+def _decode_all(segment: int, entries: I64s, as_documents: bool, out: I32s) -> None:
     at = address_of(out)
     for i in range(len(entries)):
-        at += 4 * decode_positions(segment, address_of(entries) + ENTRY_SIZE * i, 0, at)
+        entry = address_of(entries) + ENTRY_SIZE * i
+        if as_documents:
+            at += 4 * decode_documents(segment, entry, 0, at)
+        else:
+            at += 4 * decode_positions(segment, entry, 0, at)
 
 
-def positions_of(segment: Segment, entries: I64s) -> I32s:
+def positions_of(segment: Dictionary, entries: I64s) -> I32s:
     """The positions of each entry, end to end."""
     out = np.empty(entries[:, layout.OCCURRENCES].sum(), np.int32)
-    _decode_all(segment.handle, entries, out)
+    _decode_all(segment.handle, entries, False, out)
+    return out
+
+
+def documents_of(segment: Dictionary, entries: I64s) -> I32s:
+    """The documents of each entry, end to end."""
+    out = np.empty(entries[:, layout.DOCUMENT_COUNT].sum(), np.int32)
+    _decode_all(segment.handle, entries, True, out)
     return out
 
 

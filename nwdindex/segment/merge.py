@@ -13,12 +13,10 @@ from nwdindex.kernels.memory import address_of
 from nwdindex.machine import stream_on_threads
 from nwdindex.segment import columns, dictionary, layout, lists, slab
 from nwdindex.segment.forward import Forward
-from nwdindex.segment.reader import Segment
+from nwdindex.segment.reader import Dictionary, Segment
 from nwdindex.segment.sheet import Sheet
 from nwdindex.segment.union import TermRange, Union, read_union, term_ranges
-from nwdindex.segment.writer import Contents
-
-_SLAB_POSITIONS = 1 << 20
+from nwdindex.segment.writer import Contents, TagSet
 
 
 @kernel
@@ -65,22 +63,23 @@ class _Renumbering:
         return np.concatenate([*parts, [-1]], dtype=np.int32)
 
 
-def merged(
-    segments: Sequence[Segment], stored: Sequence[str], jobs: int, advance: Callable[[int], object]
-) -> Contents:
-    """The segments' documents in turn, and what is `stored` of them. `advance` gets positions."""
-    text = columns.TEXT in stored
-    first_position = offsets_of(np.array([segment.positions for segment in segments]))
-    first_document = offsets_of(np.array([segment.documents for segment in segments]))
-    handles = [segment.handle for segment in segments]
-    inputs = np.column_stack([handles, first_position[:-1], first_document[:-1]])
-    shifted = list(zip(segments, first_position.tolist(), strict=False))
+def merged_slabs(
+    sources: Sequence[Dictionary],
+    firsts: I64s,
+    size: tuple[int, int],
+    jobs: int,
+    renumbering: _Renumbering | None = None,
+    advance: Callable[[int], object] = int,
+) -> Iterator[slab.Slab]:
+    """One dictionary of that many documents and positions, from those of its parts in turn.
 
-    counted = all(segment.counted_units for segment in segments)
-    renumbering = _Renumbering()
+    `firsts` has a row for each source: what to add to its positions, and to its documents.
+    """
+    inputs = np.column_stack([[source.handle for source in sources], firsts])
+    counted = all(source.counted_units for source in sources)
 
     def encode_range(terms_in: TermRange) -> tuple[list[slab.Slab], int, list[_Steps]]:
-        union = read_union(segments, terms_in)
+        union = read_union(sources, terms_in)
         in_units = (
             np.add.reduceat(dictionary.unit_counts(union.entries), union.runs[:-1])
             if counted
@@ -88,7 +87,7 @@ def merged(
         )
         occurrences, held = union.totals(layout.OCCURRENCES), union.totals(layout.DOCUMENT_COUNT)
         slabs = []
-        for cut in even_cuts(occurrences, _SLAB_POSITIONS):
+        for cut in even_cuts(occurrences, layout.SLAB_POSITIONS):
             rows = slice(union.runs[cut.start], union.runs[cut.stop])
             places = np.empty(occurrences[cut].sum(), np.int32)
             docs = np.empty(held[cut].sum(), np.int32)
@@ -101,14 +100,46 @@ def merged(
                 docs,
                 None if in_units is None else in_units[cut],
             )
-            slabs.append(slab.encode(postings, int(first_document[-1]), int(first_position[-1])))
-        return slabs, int(occurrences.sum()), _steps(union, len(segments)) if text else []
+            slabs.append(slab.encode(postings, *size))
+        return slabs, int(occurrences.sum()), _steps(union, len(sources)) if renumbering else []
+
+    for slabs, done, steps in stream_on_threads(encode_range, term_ranges(sources), jobs):
+        yield from slabs
+        if renumbering:
+            renumbering.add(steps, sum(one.terms for one in slabs))
+        advance(done)
+
+
+def merged_tags(sets: Sequence[Dictionary | None], firsts: I64s, jobs: int) -> TagSet:
+    """`firsts` has the first document of each, and then their number. A later label wins."""
+    places = [place for place, held in enumerate(sets) if held]
+    sources, total = list(filter(None, sets)), int(firsts[-1])
+    return TagSet(
+        merged_slabs(sources, firsts[places, None].repeat(2, axis=1), (total, total), jobs),
+        (
+            held.array("digests", np.uint64) if held else np.zeros(documents, np.uint64)
+            for held, documents in zip(sets, np.diff(firsts), strict=True)
+        ),
+        {id: label for held in sources for id, label in held.labels.read().items()},
+    )
+
+
+def merged(
+    segments: Sequence[Segment], stored: Sequence[str], jobs: int, advance: Callable[[int], object]
+) -> Contents:
+    """The segments' documents in turn, and what is `stored` of them. `advance` gets positions."""
+    text = columns.TEXT in stored
+    first_position = offsets_of(np.array([segment.positions for segment in segments]))
+    first_document = offsets_of(np.array([segment.documents for segment in segments]))
+    shifted = list(zip(segments, first_position.tolist(), strict=False))
+    renumbering = _Renumbering()
 
     def all_slabs() -> Iterator[slab.Slab]:
-        for slabs, done, steps in stream_on_threads(encode_range, term_ranges(segments), jobs):
-            yield from slabs
-            renumbering.add(steps, sum(one.terms for one in slabs))
-            advance(done)
+        firsts = np.column_stack([first_position[:-1], first_document[:-1]])
+        size = int(first_document[-1]), int(first_position[-1])
+        yield from merged_slabs(
+            segments, firsts, size, jobs, renumbering if text else None, advance
+        )
         advance(sum(segment.marks[layout.GAPS] for segment in segments))
 
     def marks(name: str) -> I32s:
@@ -139,4 +170,10 @@ def merged(
         (segment.file.section("digests") for segment in segments),
         {name: blocks(name) for name in stored if name != columns.TEXT},
         sheets() if text else None,
+        {
+            name: merged_tags(
+                [segment.tags.get(name) for segment in segments], first_document, jobs
+            )
+            for name in {name for segment in segments for name in segment.tags}
+        },
     )

@@ -2,19 +2,21 @@
 
 import bisect
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from pyroaring import BitMap
 
 from nwdindex.kernels.arrays import I32s, I64s
 from nwdindex.segment import layout
-from nwdindex.store.paged import PagedFile
+from nwdindex.store.paged import PagedFile, T
 
 if TYPE_CHECKING:
     from nwdindex.segment.columns import Column
+    from nwdindex.segment.labels import Labels
 
 
 class Entry(NamedTuple):
@@ -34,42 +36,127 @@ def _varint(data: memoryview, at: int) -> tuple[int, int]:
     return value | data[at] << shift, at + 1
 
 
-class Segment:
-    def __init__(self, path: Path) -> None:
-        self.file = PagedFile(path)
-        meta = self.file.meta
+class Dictionary:
+    """Terms with their lists: a segment's words, or the members of one of its sets."""
+
+    def __init__(self, file: PagedFile, meta: Mapping[str, Any], prefix: str = "") -> None:
+        """`prefix` starts the names of its sections."""
+        self.file, self.prefix = file, prefix
         self.documents: int = meta["documents"]
         self.positions: int = meta["positions"]
         self.terms: int = meta["terms"]
-        self.marks: dict[str, int] = meta["marks"]
-        self.columns: list[str] = meta["columns"]
         self.counted_units: list[str] = meta.get("units", [])
-        """All the `COUNTED_UNITS`, or none if its terms go back to format version 1."""
-        self.has_stream = "stream" in self.file.sections
-        self.block_count = self.file.sections["keys"][1] // 8
-        fields = {
-            layout.POSITIONS: self.positions,
-            layout.DOCUMENTS: self.documents,
-            layout.SHORT_LIMIT: layout.short_limit(self.documents),
-            layout.BLOCK_COUNT: self.block_count,
-            layout.KEYS: self.address("keys"),
-            layout.BLOCKS: self.address("blocks"),
-            layout.PARAGRAPH_LIST: self.address("paragraph"),
-            layout.PARAGRAPH_COUNT: self.marks["paragraph"],
-            layout.GAP_LIST: self.address(layout.GAPS),
-            layout.GAP_COUNT: self.marks[layout.GAPS],
-            layout.UNIT_COLUMNS: len(self.counted_units),
-        }
-        self._fields = np.array(self.file.handle + [fields[i] for i in sorted(fields)], np.int64)
+        """All the `COUNTED_UNITS`; none for a set, or if its terms go back to format version 1."""
+        self.has_stream = prefix + "stream" in file.sections
+        self.block_count = self.section("keys")[1] // 8
+        self._fields = np.zeros(layout.SEGMENT_FIELDS, np.int64)
+        self._fields[: len(file.handle)] = file.handle
+        self._set_fields(
+            {
+                layout.POSITIONS: self.positions,
+                layout.DOCUMENTS: self.documents,
+                layout.SHORT_LIMIT: layout.short_limit(self.documents),
+                layout.BLOCK_COUNT: self.block_count,
+                layout.KEYS: self.address("keys"),
+                layout.BLOCKS: self.address("blocks"),
+                layout.UNIT_COLUMNS: len(self.counted_units),
+            }
+        )
         self.handle: int = self._fields.ctypes.data
-        """What kernels know this segment by. It is valid only while this object lives."""
+        """What kernels know this by. It is valid only while this object lives."""
+
+    def _set_fields(self, fields: Mapping[int, int]) -> None:
+        self._fields[list(fields)] = list(fields.values())
+
+    def section(self, name: str) -> list[int]:
+        """Its offset and its size."""
+        return self.file.sections[self.prefix + name]
+
+    def address(self, section: str) -> int:
+        return self.file.base + self.section(section)[0]
+
+    def array(self, section: str, dtype: type[T]) -> NDArray[T]:
+        return self.file.array(self.prefix + section, dtype)
+
+    @property
+    def labels(self) -> "Labels":
+        """Of a set of tags."""
+        from nwdindex.segment.labels import Labels
+
+        return Labels(self.file, self.prefix)
+
+    def entries(self, block: int) -> Iterator[Entry]:
+        """The entries of a block of the dictionary; `dictionary` gives their layout."""
+        row = self.file.read(self.section("blocks")[0] + 24 * block, 16).cast("q")
+        start, offset = row[0], row[1]
+        data = self.file.read(start, int.from_bytes(self.file.read(start, 3), "little"))
+        term, at = b"", 4
+        for _ in range(data[3]):
+            shared, at = _varint(data, at)
+            rest, at = _varint(data, at)
+            term = term[:shared] + data[at : at + rest]
+            documents, at = _varint(data, at + rest)
+            repeats, at = _varint(data, at)
+            short = documents <= layout.short_limit(self.documents)
+            size, at = (4 * documents, at) if short else _varint(data, at)
+            for _ in self.counted_units if repeats else ():
+                _, at = _varint(data, at)
+            yield Entry(term, documents, offset, size, documents + repeats)
+            offset += size
+
+    def first_term(self, block: int) -> bytes:
+        return next((entry.term for entry in self.entries(block)), b"")
+
+    def find_block(self, term: bytes) -> int:
+        """The last block that does not start after the term, or else the first."""
+        offset = self.section("keys")[0]
+
+        def key_of(block: int) -> int:
+            return self.file.read(offset + 8 * block, 8).cast("q")[0]
+
+        blocks, key = range(self.block_count), int.from_bytes(term[:8].ljust(8, b"\0")) >> 1
+        end = bisect.bisect_right(blocks, key, key=key_of)
+        if end and key_of(end - 1) == key:
+            first = bisect.bisect_left(blocks, key, 0, end, key=key_of)
+            end = bisect.bisect_right(blocks, term, first, end, key=self.first_term)
+        return max(end - 1, 0)
+
+    def find(self, term: bytes) -> Entry | None:
+        return next((e for e in self.entries(self.find_block(term)) if e.term == term), None)
+
+    def bitmap(self, term: bytes) -> BitMap:
+        """The documents that hold a token."""
+        entry = self.find(term)
+        if entry is None:
+            return BitMap()
+        data = self.file.read(entry.offset, entry.size)
+        if entry.documents <= layout.short_limit(self.documents):
+            return BitMap(data.cast("I"))
+        return BitMap.deserialize(bytes(data))
+
+
+class Segment(Dictionary):
+    def __init__(self, path: Path) -> None:
+        file = PagedFile(path)
+        super().__init__(file, file.meta)
+        self.marks: dict[str, int] = file.meta["marks"]
+        self.columns: list[str] = file.meta["columns"]
+        self.tags = {
+            name: Dictionary(file, meta, layout.tag_prefix(name))
+            for name, meta in file.meta.get("tags", {}).items()
+        }
+        self._set_fields(
+            {
+                layout.PARAGRAPH_LIST: self.address("paragraph"),
+                layout.PARAGRAPH_COUNT: self.marks["paragraph"],
+                layout.GAP_LIST: self.address(layout.GAPS),
+                layout.GAP_COUNT: self.marks[layout.GAPS],
+            }
+        )
 
     @property
     def tokens(self) -> int:
         return self.positions - self.marks[layout.GAPS]
-
-    def address(self, section: str) -> int:
-        return self.file.base + self.file.sections[section][0]
 
     def document_starts(self) -> I32s:
         return self.file.array("documents", np.int32)
@@ -96,52 +183,3 @@ class Segment:
         whole, bounds, _ = Forward(self).utf8(ranges)
         for (start, end), title in zip(itertools.pairwise(bounds.tolist()), titles, strict=True):
             yield whole[start + len(title and title + b"\n\n") : end]
-
-    def entries(self, block: int) -> Iterator[Entry]:
-        """The entries of a block of the dictionary; `dictionary` gives their layout."""
-        row = self.file.read(self.file.sections["blocks"][0] + 24 * block, 16).cast("q")
-        start, offset = row[0], row[1]
-        data = self.file.read(start, int.from_bytes(self.file.read(start, 3), "little"))
-        term, at = b"", 4
-        for _ in range(data[3]):
-            shared, at = _varint(data, at)
-            rest, at = _varint(data, at)
-            term = term[:shared] + data[at : at + rest]
-            documents, at = _varint(data, at + rest)
-            repeats, at = _varint(data, at)
-            short = documents <= layout.short_limit(self.documents)
-            size, at = (4 * documents, at) if short else _varint(data, at)
-            for _ in self.counted_units if repeats else ():
-                _, at = _varint(data, at)
-            yield Entry(term, documents, offset, size, documents + repeats)
-            offset += size
-
-    def first_term(self, block: int) -> bytes:
-        return next(self.entries(block)).term
-
-    def find_block(self, term: bytes) -> int:
-        """The last block that does not start after the term, or else the first."""
-        offset = self.file.sections["keys"][0]
-
-        def key_of(block: int) -> int:
-            return self.file.read(offset + 8 * block, 8).cast("q")[0]
-
-        blocks, key = range(self.block_count), int.from_bytes(term[:8].ljust(8, b"\0")) >> 1
-        end = bisect.bisect_right(blocks, key, key=key_of)
-        if end and key_of(end - 1) == key:
-            first = bisect.bisect_left(blocks, key, 0, end, key=key_of)
-            end = bisect.bisect_right(blocks, term, first, end, key=self.first_term)
-        return max(end - 1, 0)
-
-    def find(self, term: bytes) -> Entry | None:
-        return next((e for e in self.entries(self.find_block(term)) if e.term == term), None)
-
-    def bitmap(self, term: bytes) -> BitMap:
-        """The documents that hold a token."""
-        entry = self.find(term)
-        if entry is None:
-            return BitMap()
-        data = self.file.read(entry.offset, entry.size)
-        if entry.documents <= layout.short_limit(self.documents):
-            return BitMap(data.cast("I"))
-        return BitMap.deserialize(bytes(data))

@@ -8,13 +8,24 @@ merge copies the rest. docs/format.md has the bytes.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from nwdindex.kernels import varint
-from nwdindex.kernels.arrays import Bytes, Flags, I32s, I64s, U32s
+from nwdindex.kernels import edges, varint
+from nwdindex.kernels.arrays import Bytes, Flags, I32s, I64s, U32s, offsets_of
 from nwdindex.kernels.jit import helper, inline, kernel
-from nwdindex.kernels.memory import address_of, copy, leading_zeros, load8, load32, store8, store32
+from nwdindex.kernels.memory import (
+    address_of,
+    copy,
+    leading_zeros,
+    load8,
+    load32,
+    store8,
+    store32,
+    trailing_zeros,
+)
 from nwdindex.kernels.strings import common_prefix
 from nwdindex.text import characters as ch
 from nwdindex.text.scan import END_OF_DOCUMENT, NUMBER_MASK
@@ -32,6 +43,7 @@ _END = END_OF_DOCUMENT[0]
 _SPACE = 32
 _LOOK_AHEAD = bytes(16)
 _NOTE_BOUND = 17  # two notes, with three varints
+_Parts = dict[int, list[NDArray[Any]]]
 
 
 @dataclass(frozen=True)
@@ -211,40 +223,114 @@ class SheetWriter:
 
     def finish(self, streams: Sequence[I32s], spellings: Spellings) -> Sheet:
         """The sheet, with the scanner's numbers where the terms will be."""
-        counts = np.zeros(spellings.distinct, np.int32)
-        for stream in streams:
-            _count_tokens(stream, counts)
-        used = np.flatnonzero(counts)
-        numbers = np.sort(used - (counts[used].astype(np.int64) << 32)).astype(np.int32)
-        symbol_of = np.empty_like(counts)
-        symbol_of[numbers] = np.arange(len(numbers))
-
-        codes = np.empty(4 * self._positions, np.uint8)
-        code_starts = np.empty(_blocks(self._positions) + 1, np.uint32)
-        first = size = 0
-        for stream in streams:
-            size = _put_codes(stream, symbol_of, first, size, codes, code_starts)
-            first += len(stream)
-        code_starts[-1] = size
-
+        numbers, parts = _coded(streams, spellings.distinct)
         symbols = np.empty(spellings.size + 1, np.uint8)
         symbol_starts = np.empty(len(numbers) + 1, np.uint32)
         capitals = np.empty(len(numbers), np.bool_)
         _put_symbols(
             numbers, spellings.addresses, spellings.classes, symbols, symbol_starts, capitals
         )
-        frequencies = np.column_stack(np.unique(counts[used], return_counts=True))[::-1]
-        parts = {
-            CODES: [codes[:size]],
-            CODE_STARTS: [code_starts],
+        parts |= {
             NOTES: self._notes,
             NOTE_STARTS: [*self._note_starts, np.array([self._size], np.uint32)],
             SYMBOLS: [symbols[: symbol_starts[-1]]],
             SYMBOL_STARTS: [symbol_starts],
-            COUNTS: [frequencies.astype(np.uint32).ravel()],
         }
-        pieces = [[piece.data for piece in parts[part]] for part in PARTS]
-        return Sheet(self._positions, pieces, numbers, capitals)
+        return Sheet(self._positions, _in_order(parts), numbers, capitals)
+
+
+def _coded(streams: Sequence[I32s], distinct: int) -> tuple[I32s, _Parts]:
+    """The numbers that occur, by falling frequency, and the parts that follow from that order."""
+    counts = np.zeros(distinct, np.int32)
+    for stream in streams:
+        _count_tokens(stream, counts)
+    used = np.flatnonzero(counts)
+    numbers = np.sort(used - (counts[used].astype(np.int64) << 32)).astype(np.int32)
+    symbol_of = np.empty_like(counts)
+    symbol_of[numbers] = np.arange(len(numbers))
+
+    positions = sum(map(len, streams))
+    codes = np.empty(4 * positions, np.uint8)
+    code_starts = np.empty(_blocks(positions) + 1, np.uint32)
+    first = size = 0
+    for stream in streams:
+        size = _put_codes(stream, symbol_of, first, size, codes, code_starts)
+        first += len(stream)
+    code_starts[-1] = size
+    frequencies = np.column_stack(np.unique(counts[used], return_counts=True))[::-1]
+    return numbers, {
+        CODES: [codes[:size]],
+        CODE_STARTS: [code_starts],
+        COUNTS: [frequencies.astype(np.uint32).ravel()],
+    }
+
+
+def _in_order(parts: _Parts) -> list[list[memoryview]]:
+    return [[piece.data for piece in parts[part]] for part in PARTS]
+
+
+@inline
+def read_code(at: int) -> tuple[int, int]:
+    """A symbol, and the address after its code."""
+    code = load32(at, 0)
+    width = trailing_zeros(code) + 1
+    return (code & (1 << 8 * width) - 1) >> width, at + width
+
+
+@inline
+def read_note(at: int) -> tuple[int, int, int]:
+    """Where a note's bytes start, where its word or separator starts among them, and their end."""
+    kind, lead = load8(at, 0) >> BLOCK_SHIFT, 0
+    size, at = kind, at + 1
+    if kind == WORD:
+        lead, at = varint.get(at)
+    if kind in (WORD, LONG_SEPARATOR):
+        size, at = varint.get(at)
+    return at, at + lead, at + lead + size
+
+
+@kernel
+def _copy_kept(
+    codes: int, notes: int, note_starts: int, cuts: I32s, stream: I32s, out: Bytes, starts: U32s
+) -> None:
+    """Fill `stream` with the symbols outside the `cuts`, and `out` with their notes."""
+    position = kept = cut = size = note = 0
+    while kept < len(stream):
+        symbol, codes = read_code(codes)
+        cut += cuts[cut] == position
+        if not cut & 1:
+            if not kept & BLOCK_MASK:
+                starts[kept >> BLOCK_SHIFT] = size
+            stream[kept] = symbol
+        block_end = load32(note_starts, (position >> BLOCK_SHIFT) + 1)
+        while note < block_end and load8(notes, note) & BLOCK_MASK == position & BLOCK_MASK:
+            length = read_note(notes + note)[2] - notes - note
+            if not cut & 1:
+                copy(address_of(out) + size, notes + note, length)
+                out[size] = load8(notes, note) & ~BLOCK_MASK | kept & BLOCK_MASK
+                size += length
+            note += length
+        position, kept = position + 1, kept + 1 - (cut & 1)
+    starts[-1] = size
+
+
+def sheet_without(sheet: Sheet, cuts: I32s) -> Sheet:
+    """A stored sheet, less the whole documents at some edges and the symbols only they use."""
+    old = [np.frombuffer(piece, np.uint8) for (piece,) in sheet.parts]
+    stream = np.empty(sheet.positions - edges.size(cuts), np.int32)
+    notes = np.empty_like(old[NOTES])
+    note_starts = np.empty(_blocks(len(stream)) + 1, np.uint32)
+    addresses = (old[part].ctypes.data for part in (CODES, NOTES, NOTE_STARTS))
+    _copy_kept(*addresses, np.append(cuts, np.int32(-1)), stream, notes, note_starts)
+    numbers, parts = _coded([stream], len(sheet.terms))
+    spelt = old[SYMBOL_STARTS].view(np.int32)[np.add.outer(numbers, [0, 1])]
+    parts |= {
+        NOTES: [notes[: note_starts[-1]]],
+        NOTE_STARTS: [note_starts],
+        SYMBOLS: [old[SYMBOLS][edges.members(spelt.ravel())]],
+        SYMBOL_STARTS: [offsets_of(spelt[:, 1] - spelt[:, 0]).astype(np.uint32)],
+    }
+    return Sheet(len(stream), _in_order(parts), sheet.terms[numbers], sheet.capitals[numbers])
 
 
 def _blocks(positions: int) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 from nwdindex.kernels.arrays import I64s, even_cuts
 from nwdindex.kernels.strings import Strings
 from nwdindex.segment import dictionary
-from nwdindex.segment.reader import Segment
+from nwdindex.segment.reader import Dictionary
 
 TermRange = tuple[bytes, bytes | None]
 
@@ -30,12 +30,12 @@ class Union:
         return np.add.reduceat(self.entries[:, field], self.runs[:-1])
 
 
-def term_ranges(segments: Sequence[Segment]) -> list[TermRange]:
+def term_ranges(segments: Sequence[Dictionary]) -> list[TermRange]:
     """Ranges of about equal work that cover every term. They depend on the segments alone."""
     samples: list[tuple[bytes, int]] = []
     for segment in segments:
-        lists_start = segment.file.array("blocks", np.int64)[2::3]
-        weights = np.diff(lists_start, append=sum(segment.file.sections["terms"])) + _BLOCK_COST
+        lists_start = segment.array("blocks", np.int64)[2::3]
+        weights = np.diff(lists_start, append=sum(segment.section("terms"))) + _BLOCK_COST
         for cut in even_cuts(weights, _RANGE_BYTES // (2 * len(segments))):
             samples.append((segment.first_term(cut.start), int(weights[cut].sum())))
     samples.sort()
@@ -44,7 +44,7 @@ def term_ranges(segments: Sequence[Segment]) -> list[TermRange]:
     return list(itertools.zip_longest(lows, lows[1:]))
 
 
-def read_union(segments: Sequence[Segment], terms_in: TermRange) -> Union:
+def read_union(segments: Sequence[Dictionary], terms_in: TermRange) -> Union:
     parts = [dictionary.read_range(segment, *terms_in) for segment in segments]
     terms = Strings.concatenate([terms for terms, _ in parts])
     order, runs = terms.sort()

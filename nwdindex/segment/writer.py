@@ -1,22 +1,36 @@
 """Puts the sections of a segment into a file."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nwdindex.kernels import elias_fano
 from nwdindex.kernels.arrays import I32s
 from nwdindex.segment import layout
 from nwdindex.segment.columns import Block, write_column
 from nwdindex.segment.forward import write_sheets
+from nwdindex.segment.labels import write_labels
 from nwdindex.segment.reader import Segment
 from nwdindex.segment.sheet import Sheet
 from nwdindex.segment.slab import Slab
 from nwdindex.store.manifest import SEGMENT_SUFFIX
-from nwdindex.store.paged import paged_writer
+from nwdindex.store.paged import PagedWriter, paged_writer
+
+_EMPTY_BLOCK = bytes([4, 0, 0, 0])
+
+
+@dataclass(frozen=True)
+class TagSet:
+    """The tags of one set in a segment to be. The slabs are consumed first."""
+
+    slabs: Iterable[Slab]
+    digests: Iterable[NDArray[np.uint64]]
+    """For each document, the sum of the hashes of its tags' ids."""
+    labels: Mapping[bytes, bytes]
 
 
 @dataclass(frozen=True)
@@ -31,6 +45,7 @@ class Contents:
     columns: Mapping[str, Iterable[Block]]
     sheets: Iterable[Sheet] | None = None
     """The forward stream, unless no text is stored."""
+    tags: Mapping[str, TagSet] = field(default_factory=dict)
 
 
 class Part(NamedTuple):
@@ -47,22 +62,54 @@ class Part(NamedTuple):
         return cls(segment.file.path, segment.documents, segment.positions, longest)
 
 
-def write_segment(folder: Path, contents: Contents, durable: bool) -> Part:
-    positions = int(contents.document_starts[-1])
+def write_dictionary(
+    out: PagedWriter, prefix: str, slabs: Iterable[Slab], documents: int, positions: int
+) -> tuple[dict[str, Any], list[range]]:
+    """Returns what a `Dictionary` is opened with, and how many terms precede each block."""
     terms = max_occurrences = 0
-    keys, blocks, ordinals, marks, counted = [], [], [], {}, False
+    keys, blocks, ordinals, counted = [], [], [], False
+    with out.section(prefix + "terms"):
+        for slab in slabs:
+            blocks.append(slab.blocks + [out.append(part) for part in slab.parts])
+            keys.append(slab.keys)
+            ordinals.append(range(terms, terms + slab.terms, layout.BLOCK_TERMS))
+            terms, counted = terms + slab.terms, slab.has_unit_counts
+            max_occurrences = max(max_occurrences, slab.max_occurrences)
+        if not terms:  # a search always ends in some block
+            blocks.append(np.array([[out.append(_EMPTY_BLOCK), out.size, out.size]]))
+            keys, ordinals, counted = [np.zeros(1, np.int64)], [range(1)], True
+    for name, tables in (("keys", keys), ("blocks", blocks)):
+        with out.section(prefix + name):
+            for table in tables:
+                out.append(table)
+    meta = {
+        "documents": documents,
+        "positions": positions,
+        "terms": terms,
+        "max_occurrences": max_occurrences,
+        "units": layout.COUNTED_UNITS if counted else (),
+    }
+    return meta, [*ordinals, range(terms, terms + 1)]
+
+
+def write_tags(out: PagedWriter, sets: Mapping[str, TagSet], documents: int) -> dict[str, Any]:
+    """They end a segment, so that they can be replaced in a copy of all that precedes them."""
+    metas = {}
+    for name, tags in sorted(sets.items()):
+        prefix = layout.tag_prefix(name)
+        metas[name] = write_dictionary(out, prefix, tags.slabs, documents, documents)[0]
+        with out.section(prefix + "digests"):
+            for digests in tags.digests:
+                out.append(digests)
+        write_labels(out, prefix, tags.labels)
+    return {"tags": metas} if metas else {}
+
+
+def write_segment(folder: Path, contents: Contents, durable: bool) -> Part:
+    documents, positions = len(contents.document_starts) - 1, int(contents.document_starts[-1])
+    marks = {}
     with paged_writer(folder) as out:
-        with out.section("terms"):
-            for slab in contents.slabs:
-                blocks.append(slab.blocks + [out.append(part) for part in slab.parts])
-                keys.append(slab.keys)
-                ordinals.append(range(terms, terms + slab.terms, layout.BLOCK_TERMS))
-                terms, counted = terms + slab.terms, slab.has_unit_counts
-                max_occurrences = max(max_occurrences, slab.max_occurrences)
-        for name, tables in (("keys", keys), ("blocks", blocks)):
-            with out.section(name):
-                for table in tables:
-                    out.append(table)
+        meta, ordinals = write_dictionary(out, "", contents.slabs, documents, positions)
         out.add("documents", np.asarray(contents.document_starts, np.int32))
         for name in (*layout.BOUNDARIES, layout.GAPS):
             marked = contents.marks(name)
@@ -77,15 +124,16 @@ def write_segment(folder: Path, contents: Contents, durable: bool) -> Part:
         if contents.sheets is not None:
             write_sheets(out, contents.sheets)
             with out.section("ordinals"):
-                for firsts in (*ordinals, range(terms, terms + 1)):
+                for firsts in ordinals:
                     out.append(np.arange(firsts.start, firsts.stop, firsts.step, np.int32))
-        meta = {
-            "documents": len(contents.document_starts) - 1,
-            "positions": positions,
-            "terms": terms,
-            "max_occurrences": max_occurrences,
-            "marks": marks,
-            "columns": list(contents.columns),
-            "units": layout.COUNTED_UNITS if counted else (),
-        }
+        meta |= {"marks": marks, "columns": list(contents.columns)}
+        meta |= write_tags(out, contents.tags, documents)
         return Part.of(Segment(out.finish(meta, SEGMENT_SUFFIX, durable)))
+
+
+def with_tags(folder: Path, segment: Segment, sets: Mapping[str, TagSet]) -> Part:
+    """A copy of a segment that has tags, with these in their place."""
+    with paged_writer(folder) as out:
+        out.copy(segment.file, min(held.section("terms")[0] for held in segment.tags.values()))
+        meta = segment.file.meta | write_tags(out, sets, segment.documents)
+        return Part.of(Segment(out.finish(meta, SEGMENT_SUFFIX, durable=True)))

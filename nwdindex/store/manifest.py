@@ -51,6 +51,8 @@ class Manifest(TypedDict):
     text: bool
     title: NotRequired[bool]
     fields: list[str]
+    tags: NotRequired[dict[str, str]]
+    """For each set, whether its tags come from a "field" or from the "format"."""
     wikitext_policy: int | None
     page_text: NotRequired[list[str]]
     segments: list[str]

@@ -93,6 +93,14 @@ class PagedWriter:
         with self.section(name):
             self.append(data)
 
+    def copy(self, file: "PagedFile", end: int) -> None:
+        """Begin with what another file holds before an offset, sections and all."""
+        while self.size < end:
+            self.append(file.read(self.size, min(end - self.size, 1024 * PAGE_SIZE)))
+        self._sections = {
+            n: (at, size) for n, (at, size) in file.sections.items() if at + size <= end
+        }
+
     def finish(self, meta: dict[str, Any], suffix: str, durable: bool = True) -> Path:
         """Complete the file, and give it its name in the folder where it was written."""
         contents = {"data_size": self.size, "digest": self._digest.hexdigest()}

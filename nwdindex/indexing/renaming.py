@@ -1,0 +1,100 @@
+"""Other ids for the tags of a set, once all is read: a link to a redirect is one to its target."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from nwdindex.indexing.contents import Corpus, resolved
+from nwdindex.kernels.arrays import I64s, even_cuts
+from nwdindex.kernels.strings import Strings
+from nwdindex.machine import on_threads
+from nwdindex.segment import dictionary, layout, lists
+from nwdindex.segment.merge import merged_tags
+from nwdindex.segment.reader import Dictionary, Segment
+from nwdindex.segment.tags import tag_set
+from nwdindex.segment.writer import Part, TagSet, with_tags, write_tags
+from nwdindex.store.paged import PagedFile, paged_writer
+from nwdindex.workers import Cluster
+
+Resolve = Callable[[list[bytes]], list[bytes]]
+"""From ids in order to what each is to be called. An empty one drops the tag."""
+
+_BLOCKS_AT_ONCE = 1 << 13
+_POSTINGS_AT_ONCE = 1 << 22
+
+
+def renamed(
+    corpus: Corpus,
+    name: str,
+    resolve: Resolve,
+    work: Path,
+    jobs: int,
+    cluster: Cluster | None = None,
+) -> Corpus:
+    """Parts in which an id changes are written anew in `work`, and their set loses its labels."""
+    calls = [(resolved(part), name, resolve, work.resolve()) for part in corpus.parts]
+    done = (
+        cluster.map(_renamed, calls) if cluster else on_threads(lambda c: _renamed(*c), calls, jobs)
+    )
+    return replace(corpus, parts=[new or old for new, old in zip(done, corpus.parts, strict=True)])
+
+
+def _renamed(part: Part, name: str, resolve: Resolve, work: Path) -> Part | None:
+    segment = Segment(part.path)
+    if (held := segment.tags.get(name)) is None:
+        return None
+    ids, postings, changes = [], 0, False
+    for old, entries in _shares(held):
+        given = old.tolist()
+        new = resolve(given)
+        ids.append(Strings.from_lines(b"\n".join([*new, b""])))
+        postings, changes = postings + entries[:, layout.OCCURRENCES].sum(), changes or new != given
+    if not changes:
+        return None
+    sets = {
+        other: merged_tags([own], np.array([0, part.documents]), 1)
+        for other, own in segment.tags.items()
+        if other != name
+    }
+    pieces = min(-(-postings // _POSTINGS_AT_ONCE), part.documents)
+    firsts = np.linspace(0, part.documents, pieces + 1).astype(np.int64)
+    if pieces == 1:
+        sets[name] = _piece(held, ids, 0, part.documents)
+    else:
+        with paged_writer(work) as out:
+            metas = [
+                write_tags(out, {str(first): _piece(held, ids, first, end)}, end - first)["tags"]
+                for first, end in zip(firsts.tolist(), firsts[1:].tolist(), strict=False)
+            ]
+            file = PagedFile(out.finish({}, ".pieces", durable=False))
+        written = [
+            Dictionary(file, m, layout.tag_prefix(n)) for one in metas for n, m in one.items()
+        ]
+        sets[name] = merged_tags(written, firsts, 1)
+    return with_tags(work, segment, sets)
+
+
+def _shares(held: Dictionary) -> Iterator[tuple[Strings, I64s]]:
+    for first in range(0, held.block_count, _BLOCKS_AT_ONCE):
+        yield dictionary.read_blocks(held, first, min(first + _BLOCKS_AT_ONCE, held.block_count))
+
+
+def _piece(held: Dictionary, ids: list[Strings], first: int, end: int) -> TagSet:
+    """The tags of some of the documents, under the `ids` of each of the `_shares`."""
+    names, pairs, known = [], [], 0
+    for new, (_, entries) in zip(ids, _shares(held), strict=True):
+        counts = entries[:, layout.DOCUMENT_COUNT]
+        for cut in even_cuts(counts, _POSTINGS_AT_ONCE):
+            holders = lists.documents_of(held, entries[cut])
+            inside = (first <= holders) & (holders < end)
+            places = np.arange(cut.start, cut.stop).repeat(counts[cut])[inside]
+            is_next = np.diff(places, prepend=-1) != 0
+            numbers = np.cumsum(is_next) + (known - 1)
+            pairs.append((holders[inside] - first).astype(np.int64) << 32 | numbers)
+            names.append(new.take(places[is_next]))
+            known += len(names[-1])
+    ordered = np.sort(np.concatenate(pairs))
+    holders, numbers = (ordered >> 32).astype(np.int32), ordered.astype(np.int32)
+    return tag_set(Strings.concatenate(names), numbers, holders, end - first)
