@@ -259,6 +259,8 @@ def _ours(path: Path) -> list[bytes]:
 def readers(corpora: Corpora, timer: Timer, megabytes: int) -> list[Row]:
     rows = []
     for suffix, (*_, peer, bare) in (_STREAMED | _SINGLE).items():
+        for warm_up in (_ours, bare):  # Neither side is timed on its imports.
+            warm_up(_written(corpora, suffix, 50_000)[0])
         paths = _written(corpora, suffix, megabytes * 10**6)
         times, answers, note = timer.interleave(
             {

@@ -207,6 +207,10 @@ def test_each_message_has_its_own_encoding(tmp_path):
     assert read(write(tmp_path / "Inbox", mbox)).texts == ["Москва", "café", "it’s", "naïve"]
 
 
+def test_a_soft_break_survives_spaces_after_it(tmp_path):
+    assert contents(read(write(tmp_path / "a.eml", MAIL.replace("=\n", "= \n")))) == [LETTER]
+
+
 def test_mail_has_fields_and_can_be_read_as_text(tmp_path):
     path = write(tmp_path / "a.txt", MAIL)
     fields = read(path, keep_fields=("from", "date")).batch.fields

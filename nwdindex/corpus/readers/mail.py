@@ -1,6 +1,7 @@
 """E-mail, alone or in an mbox: the subject is the title, and the decoded body the text."""
 
 import codecs
+import quopri
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,6 +11,7 @@ from email.header import decode_header
 from email.message import Message
 from email.policy import Compat32
 from email.utils import parsedate_to_datetime
+from typing import cast
 
 from nwdindex.corpus.batches import BadRecordError
 from nwdindex.corpus.containers.decoding import UndecodableError, as_utf8, decode
@@ -24,6 +26,7 @@ _ENVELOPE = rb"From [^\r\n]{0,160}\d\d:\d\d[^\r\n]{0,40}(?:\r\n?|\n)[!-9;-~]{1,4
 _BETWEEN_MESSAGES = re.compile(rb"[\r\n](?=%b)" % _ENVELOPE)
 _NEXT_MESSAGE = re.compile(rb"\n(?=%b)" % _ENVELOPE)
 _ESCAPED_FROM = re.compile(rb"\n>(?=>*From )")
+_PADDED_BREAK = re.compile(rb"=[ \t]++\n")
 _APPLE_LENGTH = re.compile(rb"(\d+) *\n")
 _FIELDS = ("from", "to", "cc", "newsgroups")
 _DEFECTS = {
@@ -135,9 +138,8 @@ class _Reader:
                 return [text for child in children for text in self._texts(child)]
             children.sort(key=lambda child: child.get_content_type() != "text/plain")
             return next(filter(None, map(self._texts, children)), [])
-        data = part.get_payload(decode=True)
+        data = _body(part)
         _check(part)
-        assert isinstance(data, bytes)
         text = self._decoded(data, part.get_content_charset()).replace("\r\n", "\n")
         if kind == "text/html":
             check_tree(self._file, len(data), data.count(b"<"))
@@ -155,6 +157,14 @@ class _Reader:
                     return data.decode()
             return data.decode(_SUPERSETS.get(name, name))
         return decode(data, "its text", self._file.options.encoding)
+
+
+def _body(part: Message) -> bytes:
+    if part.get("content-transfer-encoding", "").strip().lower() == "quoted-printable":
+        # Spaces may be added to a line in transit, and `email` then misses its soft break.
+        del part["content-transfer-encoding"]
+        return quopri.decodestring(_PADDED_BREAK.sub(b"=\n", _body(part)))
+    return cast(bytes, part.get_payload(decode=True))
 
 
 def _check(part: Message) -> None:
