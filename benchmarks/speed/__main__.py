@@ -15,6 +15,7 @@ from benchmarks.speed import (
     dense_kernel,
     documents,
     expressions,
+    links,
     outputs,
     pubmed,
     queries,
@@ -29,6 +30,7 @@ BUILDING, REAL, LARGE = "Building", "Counting on the real corpus", "On the gener
 GROUPS = {
     "dumps": (BUILDING, builds.dumps),
     "jsonl": (BUILDING, builds.json_lines),
+    "links": (BUILDING, links.links),
     "pubmed": (BUILDING, pubmed.pubmed),
     "serial": (BUILDING, serial.serial_share),
     "documents": (BUILDING, documents.readers),

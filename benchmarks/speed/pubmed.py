@@ -32,13 +32,14 @@ with gzip.open(sys.argv[1]) as file:
             [text(keyword) for keyword in citation.iterfind("KeywordList/Keyword")],
         ))
         article.clear()
-print(json.dumps(years))
+headings = collections.Counter(ui for record in records for ui in dict(record[4]))
+print(json.dumps([years, dict(headings.most_common(100))]))
 """
 
 
 def pubmed(corpora: Corpora, timer: Timer) -> Iterator[Row]:
     source, output = corpora.data / "pubmed" / "pubmed20n0014.xml.gz", corpora.work / "pubmed.nwd"
-    options = ["--keep-field", "year", "--keep-field", "journal"]
+    options = ["--keep-field", "year", "--keep-field", "journal", "--tags", "mesh,chemical,keyword"]
 
     def build() -> None:
         shutil.rmtree(output, ignore_errors=True)
@@ -48,8 +49,14 @@ def pubmed(corpora: Corpora, timer: Timer) -> Iterator[Row]:
     times, answers, note = timer.interleave(
         {"nwdindex": build, "lxml": lambda: json.loads(python("-c", ITERPARSE, source))}
     )
-    index, years = nwdindex.open(output), answers["lxml"]
+    index, (years, headings) = nwdindex.open(output), answers["lxml"]
+    same("headings", headings == {ui: index.count(nwdindex.Tag("mesh", ui)) for ui in headings})
     same("years", years == {year: index.select(where={"year": year}).total() for year in years})
     yield Row(
-        "PubMed XML to an index", "lxml.iterparse", times["nwdindex"], times["lxml"], 2, note=note
+        "PubMed XML to an index with tags",
+        "lxml.iterparse",
+        times["nwdindex"],
+        times["lxml"],
+        2,
+        note=note,
     )

@@ -205,6 +205,7 @@ def joined(batches: Iterable[Batch]) -> Batch:
             whole.skipped.update(batch.skipped)
         whole.bad += batch.bad
         whole.offer(batch.offered)
+        whole.namings += batch.namings
         whole.page_text |= batch.page_text
     return whole
 

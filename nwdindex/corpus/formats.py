@@ -80,14 +80,15 @@ TABLE = (
 
     # Wikis
     Format("mediawiki", "mediawiki", roots="mediawiki", options="namespaces",
-           fields="wiki namespace timestamp"),
+           fields="wiki namespace timestamp", tags="link category"),
     Format("cirrus", "cirrus", options="namespaces"),
     Format("enterprise", "enterprise", options="namespaces"),
     Format("wikiextractor", "wikiextractor", looks=rb'\s*<doc id="', options=_FIELDS),
     Format("zim", "zim", ".zim", magic=rb"ZIM\x04", seeks=True, extra="zim"),
 
     # Records
-    Format("pubmed", "pubmed", roots="pubmedarticleset pubmedbookarticleset"),
+    Format("pubmed", "pubmed", roots="pubmedarticleset pubmedbookarticleset",
+           fields="year journal", tags="mesh chemical keyword"),
     Format("jsonl", "jsonl", ".jsonl .ndjson .jsonlines .ldjson", options=_FIELDS),
     Format("json", "json_values", ".json", options=_FIELDS),
     Format("csv", "tables", ".csv", options=_FIELDS),

@@ -86,6 +86,21 @@ class PageVersion(NamedTuple):
     """Its place in the batch, or -1 for a copy that is no document but outdates older ones."""
 
 
+LINK, CATEGORY = "link", "category"
+"""The sets of tags of a wiki."""
+
+
+class Naming(NamedTuple):
+    """One copy of a wiki page, as far as it tells where a title leads."""
+
+    title: str
+    target: str
+    """Empty unless it is a redirect."""
+    timestamp: int
+    is_read: bool
+    """Whether it is in one of the namespaces that were asked for."""
+
+
 @dataclass
 class Batch:
     """The documents of one chunk, column by column, in UTF-8."""
@@ -98,6 +113,8 @@ class Batch:
     tags: dict[str, list[bytes]] = field(default_factory=dict)
     """A column for each set of tags that the reader gives, in the form that `tags` describes."""
     pages: list[PageVersion] = field(default_factory=list)
+    namings: list[Naming] = field(default_factory=list)
+    """Only where links are read."""
     skipped: Counter[str] = field(default_factory=Counter)
     """Records left out, by reason."""
     bad: list[str] = field(default_factory=list)

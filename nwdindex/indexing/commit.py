@@ -45,7 +45,8 @@ def commit(
 ) -> None:
     segments = [Segment(part.path) for part in corpus.parts]
     settings = settings_of(recipe.normalizer)
-    pages = [write_pages(work.folder, corpus.pages)] if corpus.pages else []
+    has_pages = corpus.pages or corpus.namings
+    pages = [write_pages(work.folder, corpus.pages, corpus.namings)] if has_pages else []
     manifest = Manifest(
         version=FORMAT_VERSION,
         fingerprint=fingerprint(settings, segments, recipe),

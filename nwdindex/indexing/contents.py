@@ -14,7 +14,7 @@ from pyroaring import BitMap64
 from nwdindex.corpus.model import SourceRecord
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.copies import Copies, find_copies, id_keys
-from nwdindex.indexing.pages import PageSets, read_pages
+from nwdindex.indexing.pages import PageSets, having_namings, read_pages
 from nwdindex.kernels.arrays import I64s
 from nwdindex.machine import on_threads
 from nwdindex.segment import columns, thin
@@ -56,6 +56,8 @@ class Corpus:
     skipped_files: list[dict[str, str]]
     bad_records: list[str]
     page_text: frozenset[str]
+    namings: tuple[Path, ...]
+    """The files that have the titles and redirects of its wiki pages."""
 
     @classmethod
     def of(cls, index: Path, manifest: Manifest) -> "Corpus":
@@ -67,6 +69,7 @@ class Corpus:
             manifest["skipped_files"],
             manifest["bad_records"],
             frozenset(manifest.get("page_text", ())),
+            having_namings([index / manifest["pages"]] if manifest["pages"] else []),
         )
 
     def __add__(self, later: "Corpus") -> "Corpus":
@@ -81,6 +84,7 @@ class Corpus:
             self.skipped_files + later.skipped_files,
             self.bad_records + later.bad_records,
             self.page_text | later.page_text,
+            self.namings + later.namings,
         )
 
     @cached_property

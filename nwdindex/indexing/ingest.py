@@ -52,6 +52,7 @@ def ingest(
         [{"name": name, "reason": reason} for name, reason in plan.skipped_files],
         bad,
         frozenset(format for receipt in receipts for format in receipt.page_text),
+        pages.having_namings(receipt.path for receipt in receipts),
     )
     corpus = corpus.without(stale, pages.OLDER_COPY, work, budget.jobs, cluster)
     copies = corpus.copies(budget).numbers

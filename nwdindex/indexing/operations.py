@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from nwdindex.corpus.discovery import discover
-from nwdindex.corpus.model import ReadOptions
+from nwdindex.corpus.model import LINK, ReadOptions
+from nwdindex.corpus.redirects import Redirects
 from nwdindex.errors import DamagedIndexError, InputError, UsageError, option
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.commit import commit
@@ -16,7 +17,9 @@ from nwdindex.indexing.contents import Corpus
 from nwdindex.indexing.copies import COPY
 from nwdindex.indexing.ingest import ingest
 from nwdindex.indexing.overlap import refuse_overlap
+from nwdindex.indexing.pages import namings_in
 from nwdindex.indexing.recipe import Recipe
+from nwdindex.indexing.renaming import renamed
 from nwdindex.indexing.rewrite import upgraded
 from nwdindex.indexing.warm_up import warm_up_apart
 from nwdindex.indexing.workspace import Workspace, workspace
@@ -24,7 +27,7 @@ from nwdindex.store import manifest as manifests
 from nwdindex.text.normalizer import Normalizer
 from nwdindex.text.settings import normalizer_for
 from nwdindex.wikitext.policy import POLICY_VERSION
-from nwdindex.workers import connected
+from nwdindex.workers import Cluster, connected
 
 
 def build(
@@ -46,6 +49,7 @@ def build(
         _prepare_kernels(budget)
         corpus = ingest(plan, recipe, budget, work.folder, cluster, progress)
         _refuse_empty(corpus, work)
+        corpus = _redirected(corpus, work, budget, cluster)
         parts = compact(corpus.parts, recipe.columns, work.folder, budget, progress, cluster)
         commit(work, replace(corpus, parts=parts), recipe, _policy_of(corpus, options), budget.jobs)
 
@@ -84,10 +88,11 @@ def add(
             copies = refuse_overlap(old, str(index), new, "the input", budget)
             policy = _common_policy([manifest["wikitext_policy"], _policy_of(new, options)])
         new = new.without(copies, COPY, work.folder, budget.jobs)
-        kept, tail = split_tail(old.parts, new.parts)
+        both = _redirected(old + new, work, budget, cluster) if new.namings else old + new
+        kept, tail = split_tail(both.parts[: len(old.parts)], both.parts[len(old.parts) :])
         tail = upgraded(tail, recipe, work.folder, budget.jobs, progress)
         parts = kept + compact(tail, recipe.columns, work.folder, budget, progress, cluster)
-        commit(work, replace(old + new, parts=parts), recipe, policy, budget.jobs)
+        commit(work, replace(both, parts=parts), recipe, policy, budget.jobs)
 
 
 def merge(
@@ -143,9 +148,18 @@ def _merge(
     )
     policy = _common_policy([manifest["wikitext_policy"] for manifest in read])
     _prepare_kernels(budget)
+    corpus = _redirected(corpus, work, budget, None)
     parts = upgraded(corpus.parts, recipe, work.folder, budget.jobs, progress)
     parts = compact(parts, recipe.columns, work.folder, budget, progress)
     commit(work, replace(corpus, parts=parts), recipe, policy, budget.jobs)
+
+
+def _redirected(corpus: Corpus, work: Workspace, budget: Budget, cluster: Cluster | None) -> Corpus:
+    """The corpus with each link led to the end of its redirects."""
+    if not corpus.namings:
+        return corpus
+    redirects = Redirects.written(work.folder / "redirects", namings_in(corpus.namings))
+    return renamed(corpus, LINK, redirects, work.folder, budget.jobs, cluster)
 
 
 def _prepare_kernels(budget: Budget) -> None:

@@ -1,19 +1,24 @@
-"""Wiki pages: which copy of each counts, and which pages an index has seen."""
+"""Wiki pages: which copy of each counts, and which pages and titles an index has seen."""
 
+import io
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+import msgspec
 import numpy as np
+import zstandard
 from pyroaring import BitMap64
 
-from nwdindex.corpus.model import DELETION, PUBMED, PageVersion
+from nwdindex.corpus.model import DELETION, PUBMED, Naming, PageVersion
 from nwdindex.corpus.readers.wikis import fullest_names
 from nwdindex.kernels.arrays import I64s
 from nwdindex.store.manifest import PAGES_SUFFIX, Manifest
 from nwdindex.store.paged import PagedFile, paged_writer
 
 OLDER_COPY = "older copy of a page"
+NAMINGS = "<titles>"
+"""Beside a section for each wiki, a file may have this one: zstd frames of JSON Lines."""
 
 PageTables = Mapping[str, I64s]
 """For each wiki, a row for each copy: page, timestamp, revision, and document number or -1."""
@@ -83,10 +88,34 @@ def _losers(copies: I64s) -> I64s:
     return documents[documents >= 0]
 
 
-def write_pages(folder: Path, pages: PageSets) -> Path:
+def packed(namings: list[Naming]) -> bytes:
+    return zstandard.compress(msgspec.json.Encoder().encode_lines(namings), 1) if namings else b""
+
+
+def namings_in(files: Iterable[Path]) -> Iterator[Naming]:
+    decode = msgspec.json.Decoder(Naming).decode
+    for path in files:
+        frames = PagedFile(path).section(NAMINGS)
+        reader = zstandard.ZstdDecompressor().stream_reader(frames, read_across_frames=True)
+        yield from map(decode, io.BufferedReader(reader))
+
+
+def having_namings(files: Iterable[Path]) -> tuple[Path, ...]:
+    return tuple(path for path in files if NAMINGS in PagedFile(path).sections)
+
+
+def wikis_in(file: PagedFile) -> list[str]:
+    return [name for name in file.sections if name != NAMINGS]
+
+
+def write_pages(folder: Path, pages: PageSets, namings: Sequence[Path]) -> Path:
     with paged_writer(folder) as out:
         for wiki in sorted(pages):
             out.add(wiki, BitMap64(iter(pages[wiki])).serialize())
+        if namings:
+            with out.section(NAMINGS):
+                for path in namings:
+                    out.append(PagedFile(path).section(NAMINGS))
         return out.finish({}, PAGES_SUFFIX)
 
 
@@ -94,4 +123,4 @@ def read_pages(index: Path, manifest: Manifest) -> PageSets:
     if manifest["pages"] is None:
         return {}
     file = PagedFile(index / manifest["pages"])
-    return {wiki: BitMap64.deserialize(bytes(file.section(wiki))) for wiki in file.sections}
+    return {wiki: BitMap64.deserialize(bytes(file.section(wiki))) for wiki in wikis_in(file)}

@@ -75,7 +75,7 @@ class Receipt:
 
     def pages(self, first_document: int) -> pages.PageTables:
         file = PagedFile(self.path)
-        tables = {wiki: file.array(wiki, np.int64).reshape(-1, 4) for wiki in file.sections}
+        tables = {wiki: file.array(wiki, np.int64).reshape(-1, 4) for wiki in pages.wikis_in(file)}
         return pages.renumbered(tables, first_document)
 
 
@@ -149,7 +149,7 @@ def _name_of(task: list[SourcedChunk], recipe: Recipe) -> str:
 
 def _slices(batch: Batch, room: int) -> list[Batch]:
     """A run costs memory by the document and the new word, so it is never overfilled by much."""
-    if batch.pages or len(batch.ids) < 2:
+    if batch.pages or batch.namings or len(batch.ids) < 2:
         return [batch]
     sizes = np.fromiter(map(len, batch.texts), np.int64, len(batch.texts))
     cuts = even_cuts(sizes + DOCUMENT_BYTES, _OVERFILL_BYTES)
@@ -178,7 +178,7 @@ def _invert(task: list[SourcedChunk], recipe: Recipe, max_distinct: int, folder:
     bad: list[str] = []
     offered: dict[str, None] = {}
     page_text: set[str] = set()
-    copies = defaultdict(list)
+    copies, namings = defaultdict(list), b""
     run, total, bad_count = Run(recipe, max_distinct), 0, 0
     while task:
         source, source_name = task[0][:2]
@@ -188,6 +188,7 @@ def _invert(task: list[SourcedChunk], recipe: Recipe, max_distinct: int, folder:
             run.add(batch, source_name)
             for wiki, table in pages.tabulate(batch.pages, total).items():
                 copies[wiki].append(table)
+            namings += pages.packed(batch.namings)
             total += len(batch.ids)
             skipped += batch.skipped
             offered |= batch.offered
@@ -202,6 +203,8 @@ def _invert(task: list[SourcedChunk], recipe: Recipe, max_distinct: int, folder:
     with paged_writer(folder) as out:
         for wiki, tables in copies.items():
             out.add(wiki, np.concatenate(tables))
+        if namings:
+            out.add(pages.NAMINGS, namings)
         named = [(part.path.name, *part[1:]) for part in runs]
         meta: dict[str, object] = {"runs": named, "documents": documents, "skipped": skipped}
         meta |= {"bad": bad, "bad_count": bad_count, "offered": list(offered)}

@@ -41,7 +41,7 @@ def utf8_size(word: int) -> int:
 @inline
 def put_utf8(out: int, code: int) -> int:
     """Write a character, and return its size."""
-    rest = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)
+    rest = 0 if code < 0x80 else 1 + (code >= 0x800) + (code >= 0x10000)
     store8(out, 0, code >> 6 * rest | (0xFF80 >> rest if rest else 0))
     for place in range(1, rest + 1):
         store8(out, place, 0x80 | code >> 6 * (rest - place) & 0x3F)

@@ -84,14 +84,19 @@ def _rewrite_parameter(text: Bytes, start: int, arguments: I64s, first: int, las
 
 
 @helper
-def _skip_comment(page: Bytes, start: int, end: int, text: Bytes, size: int) -> tuple[int, int]:
-    """The place in `page` and the size of `text` after the comment at `start`."""
+def comment_end(page: Bytes, start: int, end: int) -> int:
     place = start + 6
     while place < end:
         place = find(page, place, end, a.GREATER) + 1
         if at(page, place - 2) == a.DASH == at(page, place - 3):
             break
-    place = min(place, end)
+    return min(place, end)
+
+
+@helper
+def _skip_comment(page: Bytes, start: int, end: int, text: Bytes, size: int) -> tuple[int, int]:
+    """The place in `page` and the size of `text` after the comment at `start`."""
+    place = comment_end(page, start, end)
     line_end = skip(page, place, end, a.INDENT)
     line_end += at(page, line_end) == a.RETURN
     if at(page, line_end) == a.NEWLINE:
@@ -103,7 +108,7 @@ def _skip_comment(page: Bytes, start: int, end: int, text: Bytes, size: int) -> 
 
 
 @helper
-def _find_closing(names: I64s, tag: int, page: Bytes, start: int, end: int) -> tuple[int, int]:
+def find_closing(names: I64s, tag: int, page: Bytes, start: int, end: int) -> tuple[int, int]:
     """The span of the next closing tag of this number, or an empty one at `end`."""
     while True:
         start = find(page, start, end, a.LESS)
@@ -276,7 +281,7 @@ def resolve_nesting(
                 size = rewrite_gallery(names, text, lines, size - 1, content == tags.GALLERY)
                 gallery = 0
             elif not (alone or nested):
-                closing, after = _find_closing(names, tag, page, stop, limit)
+                closing, after = find_closing(names, tag, page, stop, limit)
                 if closing == limit:
                     closings[tag] = limit
                 elif content == tags.DROPPED:

@@ -59,6 +59,12 @@ def _strip_pages(
 cast(Any, _strip_pages).targetoptions["_nrt"] = False
 
 
+def laid_out(pages: list[bytes]) -> tuple[Bytes, I64s]:
+    """The pages between END marks, and where each starts."""
+    source = np.frombuffer(bytearray([a.END]).join([b"", *pages, bytes(LANES)]), np.uint8)
+    return source, np.cumsum([1, *(len(page) + 1 for page in pages)], dtype=np.int64)
+
+
 class Stripper:
     """Removes markup by the rules in docs/wikitext.md. One serves any number of threads."""
 
@@ -76,15 +82,14 @@ class Stripper:
 
     def strip(self, pages: list[bytes]) -> list[bytes]:
         """The text of each page. Both are UTF-8."""
-        starts = np.cumsum([1, *(len(page) + 1 for page in pages)], dtype=np.int64)
         longest = max(map(len, pages), default=0) + _HEADROOM
         frames = np.empty((min(longest, MAX_OPEN), FRAME_COLUMNS), np.int64)
         arguments = np.empty((min(longest, MAX_OPEN), 2), np.int64)
-        ends = np.zeros(len(starts), np.int64)
+        ends = np.zeros(len(pages) + 1, np.int64)
         # Text is nearly always shorter than its markup, but a few templates and a gap are not.
         room = 1.25
         while True:
-            source = np.frombuffer(bytearray([a.END]).join([b"", *pages, bytes(LANES)]), np.uint8)
+            source, starts = laid_out(pages)
             text = np.empty(int(longest * room), np.uint8)
             out = np.empty(int((len(source) + _HEADROOM) * room), np.uint8)
             closings = np.zeros(TAG_COUNT, np.int64)

@@ -10,13 +10,14 @@ from nwdindex.wikitext.spans import at, is_a, skip
 DROPPED, VERBATIM, CODE, POEM, GALLERY, IMAGE_MAP, WRAPPER, MARKUP, SCRIPT, RUBY = range(1, 11)
 
 _TAGS = (
+    (DROPPED, a.PARAGRAPH, "references"),
     (DROPPED, a.WORD_END, "ref indicator"),
     (DROPPED, a.GAP, "math chem ce hiero score maplink charinsert"),
     (DROPPED, a.JOIN, "includeonly style script"),
     (
         DROPPED,
         a.PARAGRAPH,
-        "references timeline graph mapframe templatedata inputbox categorytree dynamicpagelist"
+        "timeline graph mapframe templatedata inputbox categorytree dynamicpagelist"
         " pages pagelist quiz",
     ),
     (VERBATIM, a.JOIN, "nowiki"),
@@ -47,6 +48,8 @@ _TAGS = (
 _ROWS = [(name, content, mark) for content, mark, names in _TAGS for name in names.split()]
 TAG_COUNT = len(_ROWS)
 NOWIKI = _ROWS.index(("nowiki", VERBATIM, a.JOIN))
+LAST_WITH_LINKS = _ROWS.index(("indicator", DROPPED, a.WORD_END))
+"""The tags up to this one are dropped from the text, but hold wikitext."""
 TAG_VALUES = {
     name: number << 8 | content << 4 | mark for number, (name, content, mark) in enumerate(_ROWS)
 }

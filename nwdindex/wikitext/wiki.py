@@ -1,5 +1,6 @@
 """Gathers the names that are markup on one wiki."""
 
+import functools
 import html.entities
 import tomllib
 from importlib import resources
@@ -15,6 +16,13 @@ from nwdindex.wikitext.variants import VARIANT_VALUES
 
 _NAMESPACE_KINDS = {-2: links.MEDIA, 6: links.FILE, 14: links.CATEGORY}
 _TEMPLATE_NAMESPACE = 10
+_PAGE_KINDS = ("", "User", "Project", "File", "MediaWiki", "Template", "Help", "Category")
+CANONICAL_NAMESPACES = {
+    -2: "Media",
+    -1: "Special",
+    **{2 * n: kind for n, kind in enumerate(_PAGE_KINDS) if kind},
+    **{2 * n + 1: f"{kind} talk" if kind else "Talk" for n, kind in enumerate(_PAGE_KINDS)},
+}
 _SISTERS = "b c commons d m meta mw n q s species v voy w wikisource wikt wiktionary"
 _EXTENSIONS = (
     "bmp djvu flac gif jpeg jpg mid midi mp3 mp4 mpeg mpg oga ogg ogv opus pdf png stl svg tif tiff"
@@ -24,12 +32,15 @@ _SCHEMES = (
     "// ftp:// ftps:// git:// gopher:// http:// https:// irc:// ircs:// mms:// nntp:// sftp://"
     " ssh:// svn:// telnet:// geo: magnet: mailto: news: sip: tel: urn: xmpp:"
 )
+SISTERS, EXTENSIONS, SCHEMES = (tuple(words.split()) for words in (_SISTERS, _EXTENSIONS, _SCHEMES))
 
 
+@functools.cache
 def read_table(name: str) -> dict[str, Any]:
     return tomllib.loads(resources.files("nwdindex.wikitext").joinpath(name).read_text("utf-8"))
 
 
+@functools.lru_cache(maxsize=16)
 def build_tables(
     namespaces: tuple[tuple[int, str], ...], language: str, policy: int
 ) -> tuple[I64s, Bytes]:
@@ -52,7 +63,7 @@ def build_tables(
 
     # Later entries win: what the dump says of itself outranks the pooled words.
     meanings = [
-        (_SISTERS.split(), links.ORDINARY),
+        (SISTERS, links.ORDINARY),
         (words["media"], links.MEDIA),
         (words["file"], links.POOLED + links.FILE),
         (words["category"], links.POOLED + links.CATEGORY),
@@ -83,8 +94,8 @@ def build_tables(
         names.TAG: tags.TAG_VALUES,
         names.ATTRIBUTE: tags.ATTRIBUTE_VALUES,
         names.PREFIX: prefixes,
-        names.EXTENSION: dict.fromkeys(_EXTENSIONS.split(), 1),
-        names.SCHEME: {f"{scheme}*": 1 for scheme in _SCHEMES.split()},
+        names.EXTENSION: dict.fromkeys(EXTENSIONS, 1),
+        names.SCHEME: {f"{scheme}*": 1 for scheme in SCHEMES},
         names.SWITCH: {f"__{word}__*": 1 for word in words["switches"]},
         names.VARIANT: VARIANT_VALUES,
         names.ENTITY: entities,

@@ -63,6 +63,22 @@ def test_articles_and_books(tmp_path, small_chunks, aside):
     }
 
 
+def test_tags_with_their_labels(tmp_path):
+    lists = (
+        '<ChemicalList><Chemical><NameOfSubstance UI="C1">Salt</NameOfSubstance></Chemical>'
+        '</ChemicalList><MeshHeadingList><MeshHeading><DescriptorName UI="D1">Owls, Barn'
+        '</DescriptorName><QualifierName UI="Q1">diet</QualifierName></MeshHeading>'
+        '<MeshHeading><DescriptorName UI="D2">Mice</DescriptorName></MeshHeading></MeshHeadingList>'
+        "<KeywordList><Keyword>\n CO<sub>2</sub>  sink</Keyword></KeywordList>"
+    )
+    path = write(tmp_path / "p.xml", citations(article(1), article(2, more=lists)))
+    assert read(path, tags=("mesh", "chemical", "keyword")).batch.tags == {
+        "mesh": [b"", b"D1\tOwls, Barn\nD2\tMice\n"],
+        "chemical": [b"", b"C1\tSalt\n"],
+        "keyword": [b"", b"CO2 sink\n"],
+    }
+
+
 def test_answers_appended_to_one_file(tmp_path):
     xml = citations(article(1)) + citations() + citations(article(2))
     assert read(write(tmp_path / "p.txt", xml)).ids == ["1", "2"]

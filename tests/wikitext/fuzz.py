@@ -13,6 +13,8 @@ import sys
 
 import atheris
 
+_INTERPRETED = ("nwdindex.wikitext", "nwdindex.kernels.utf8")
+
 
 def interpret_instructions():
     memory = importlib.import_module("nwdindex.kernels.memory")
@@ -25,6 +27,7 @@ def interpret_instructions():
     memory.byte_matcher = lambda members: lambda address: among(members, address)
     memory.equal8 = lambda address, byte: among([byte], address)
     memory.copy = lambda *operands: ctypes.memmove(*map(int, operands))
+    memory.store8 = lambda base, i, byte: ctypes.memset(int(base + i), int(byte) & 0xFF, 1)
     memory.trailing_zeros = lambda bits: int(bits & -bits).bit_length() - 1
 
 
@@ -36,17 +39,19 @@ def interpreted_stripper():
     jit = importlib.import_module("nwdindex.kernels.jit")
     jit.kernel = jit.helper = jit.inline = leave_uncompiled
     interpret_instructions()
-    for name in [name for name in sys.modules if name.startswith("nwdindex.wikitext")]:
+    for name in [name for name in sys.modules if name.startswith(_INTERPRETED)]:
         del sys.modules[name]
     with atheris.instrument_imports():
-        return importlib.import_module("nwdindex.wikitext.stripper").Stripper((), "en")
+        return importlib.import_module("nwdindex.wikitext.stripper").Stripper.for_wiki((), "en")
 
 
 def main():
     os.environ["NUMBA_BOUNDSCHECK"] = "1"
     support = importlib.import_module("tests.support.wikitext")
-    compiled = support.Stripper((), "en")
+    compiled = support.Stripper.for_wiki((), "en")
+    titles = importlib.import_module("nwdindex.wikitext.titles").Titles.for_wiki((), "en")
     compiled.strip([b""])
+    titles.linked_from([b""], [b""])
     interpreted = interpreted_stripper()
     fragments = [fragment.encode() for fragment in support.FRAGMENTS]
 
@@ -58,6 +63,7 @@ def main():
         pages = [b"".join(pieces[:count]) for count in range(len(pieces))] + [page * 64]
         for page, text in zip(pages, compiled.strip(pages), strict=True):
             support.check_well_formed(page, text)
+        titles.linked_from(pages, pages)
         # Invalid UTF-8 has no right result, but must stay in bounds.
         compiled.strip([data])
 

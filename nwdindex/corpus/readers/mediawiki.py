@@ -57,17 +57,20 @@ def read_header(file: Input, line: int = 1) -> tuple[Site, int]:
         line += count_lines(head[: root.end()]) + error.line - 1
         raise InputError(f"{file.name}, line {line}: {error}") from None
     language = element.get("{http://www.w3.org/XML/1998/namespace}lang", "en")
-    namespaces = tuple(
-        (int(key), entry.text or "")
+    entries = {
+        int(key): entry
         for entry in element.iterfind("{*}siteinfo/{*}namespaces/{*}namespace")
         if re.fullmatch(r"-?\d{1,9}", key := entry.get("key", ""))
-    )
-    database, base, name = (
+    }
+    database, base, name, case = (
         (element.findtext(f"{{*}}siteinfo/{{*}}{field}") or "").strip()
-        for field in ("dbname", "base", "sitename")
+        for field in ("dbname", "base", "sitename", "case")
     )
     wiki = wiki_name(database, base, file.label) or f"{name or 'unnamed wiki'} ({language})"
-    return Site(wiki, language, namespaces, tag), line + count_lines(file.stream.read(end))
+    namespaces = tuple((key, entry.text or "") for key, entry in entries.items())
+    cases = {0: case, 14: case} | {key: entry.get("case", case) for key, entry in entries.items()}
+    cased = tuple(key for key in cases if cases[key] == "case-sensitive")
+    return Site(wiki, language, namespaces, tag, cased), line + count_lines(file.stream.read(end))
 
 
 def read_pages(

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from lxml import etree
 
 from nwdindex.corpus.batches import BadRecordError
 from nwdindex.corpus.containers.stream import count_lines
-from nwdindex.corpus.model import CHUNK_BYTES, Batch, ReadOptions
+from nwdindex.corpus.model import CATEGORY, CHUNK_BYTES, LINK, Batch, Naming, ReadOptions
 from nwdindex.corpus.readers.wikis import (
     OTHER_MODEL,
     OTHER_NAMESPACE,
@@ -22,12 +23,12 @@ from nwdindex.corpus.readers.xml_parser import Element, XmlError, parse_xml
 from nwdindex.errors import InputError
 from nwdindex.wikitext.policy import POLICY_VERSION
 
+if TYPE_CHECKING:
+    from nwdindex.wikitext.titles import Titles
+
 _REDIRECT = re.compile(r"\s*#\s?(\w+)\s*:?\s*\[\[")
 _PAGE_START = re.compile(rb"(?=<page[\s>])")
-_CANONICAL_NAMESPACES = (
-    "Talk,User,User talk,Project,Project talk,File,File talk,MediaWiki,MediaWiki talk,Template,"
-    "Template talk,Help,Help talk,Category,Category talk"
-)
+_FIRST_TARGET = re.compile(rb"\[\[([^\]|]*)")
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,14 @@ class Site:
     namespaces: tuple[tuple[int, str], ...]
     root_tag: bytes
     """It declares the XML namespaces, so each chunk is parsed inside it."""
+    cased: tuple[int, ...] = ()
+    """The namespaces in which a title may start with a small letter."""
+
+    @property
+    def titles(self) -> "Titles":
+        from nwdindex.wikitext.titles import Titles
+
+        return Titles.for_wiki(self.namespaces, self.language, self.cased)
 
     def parse(self, *parts: bytes) -> Element:
         return parse_xml(self.root_tag, *parts, b"</mediawiki>")
@@ -63,6 +72,11 @@ class Pages:
         from nwdindex.wikitext.stripper import Stripper
 
         batch = self._parse_plain() or self._parse_any()
+        if batch.texts and batch.tags.keys() & {LINK, CATEGORY}:
+            found = self.site.titles.linked_from(batch.texts, batch.titles)
+            batch.tags |= {
+                k: v for k, v in zip((LINK, CATEGORY), found, strict=True) if k in batch.tags
+            }
         if batch.texts:
             policy = self.options.wikitext_policy or POLICY_VERSION
             stripper = Stripper.for_wiki(self.site.namespaces, self.site.language, policy)
@@ -110,10 +124,13 @@ class _DumpBuilder(PageBuilder):
         self, name: str, options: ReadOptions, site: Site, lifted: list[bytes] | None = None
     ) -> None:
         """With `lifted` texts, a `<text>` element holds the number of its own."""
+        from nwdindex.wikitext.wiki import CANONICAL_NAMESPACES
+
         super().__init__(name, options)
+        self._has_links = LINK in options.tags
         self._lifted = lifted
         self._site = site
-        names = site.namespaces or enumerate(_CANONICAL_NAMESPACES.split(","), 1)
+        names = site.namespaces or CANONICAL_NAMESPACES.items()
         self._prefixes = {"Image": 6} | {name: key for key, name in names if name}
 
     def add_pages(self, root: Element, first_line: int) -> None:
@@ -131,7 +148,9 @@ class _DumpBuilder(PageBuilder):
         if namespace is None:
             prefix, colon, _ = title.partition(":")
             namespace = self._prefixes.get(prefix, 0) if colon else 0
-        if namespace not in self.options.namespaces:
+        redirect, is_read = page.get("redirect"), namespace in self.options.namespaces
+        # A link can lead through a redirect of any namespace.
+        if not is_read and (redirect is None or not self._has_links):
             self.batch.skipped[OTHER_NAMESPACE] += 1
             return
         copies = [
@@ -139,35 +158,48 @@ class _DumpBuilder(PageBuilder):
             for r in map(_Children, element.iterchildren("{*}revision"))
         ]
         if not copies:
-            self.batch.skipped["no revision"] += 1
+            self.batch.skipped["no revision" if is_read else OTHER_NAMESPACE] += 1
             return
         version, revision = max(reversed(copies), key=lambda copy: copy[0])
-        if page.get("redirect") is not None:
-            self.skip_page(version, REDIRECT)
-            return
-        if revision.text("model").strip() not in ("", "wikitext"):
-            self.skip_page(version, OTHER_MODEL)
-            return
         # The main slot's text is the revision's own child; other slots are under <content>.
-        content = revision.get("text")
-        text = b""
-        if content is not None:
-            if self._lifted is None:
-                text = etree.tostring(content, method="text", encoding="utf-8", with_tail=False)
-            elif content.text:
-                text = self._lifted[int(content.text)]
-            if not text and content.get("bytes", "0") != "0" and not content.get("deleted"):
-                self.batch.skipped[STUB] += 1
-                return
-        if _is_redirect(text, is_old_schema):
-            self.skip_page(version, REDIRECT)
-            return
-        fields = self.options.keep_fields and {
-            "wiki": short_name(version.wiki),
-            "namespace": namespace,
-            "timestamp": revision.text("timestamp"),
-        }
-        self.add_page(version, title, text, fields or {})
+        text = self._text_of(revision.get("text"))
+        is_wikitext = revision.text("model").strip() in ("", "wikitext")
+        redirects = redirect is not None or (is_wikitext and _is_redirect(text, is_old_schema))
+        if self._has_links:
+            target = self._target_of(redirect, text) if redirects else ""
+            is_entry = is_read and bool(target or not redirects)
+            self.batch.namings.append(Naming(title, target, version.timestamp, is_entry))
+        if not is_read:
+            self.batch.skipped[OTHER_NAMESPACE] += 1
+        elif redirects or not is_wikitext:
+            self.skip_page(version, REDIRECT if redirects else OTHER_MODEL)
+        elif not text and _is_stub(revision.get("text")):
+            self.batch.skipped[STUB] += 1
+        else:
+            fields = self.options.keep_fields and {
+                "wiki": short_name(version.wiki),
+                "namespace": namespace,
+                "timestamp": revision.text("timestamp"),
+            }
+            self.add_page(version, title, text, fields or {})
+
+    def _text_of(self, content: Element | None) -> bytes:
+        if content is None:
+            return b""
+        if self._lifted is None:
+            return bytes(etree.tostring(content, method="text", encoding="utf-8", with_tail=False))
+        return self._lifted[int(content.text)] if content.text else b""
+
+    def _target_of(self, redirect: Element | None, text: bytes) -> str:
+        """Schemas before 0.6 name it only in the text."""
+        target = "" if redirect is None else redirect.get("title", "")
+        if not target and (link := _FIRST_TARGET.search(text)):
+            target = link[1].decode()
+        return self._site.titles.of_target(target)
+
+
+def _is_stub(content: Element | None) -> bool:
+    return content is not None and content.get("bytes", "0") != "0" and not content.get("deleted")
 
 
 def _is_redirect(text: bytes, is_old_schema: bool) -> bool:

@@ -1,9 +1,12 @@
 """PubMed's XML: the baseline and update files, and what E-utilities returns."""
 
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+
+import numpy as np
 
 from nwdindex.corpus.batches import BadRecordError, BatchBuilder, joined
 from nwdindex.corpus.containers.stream import count_lines
@@ -45,6 +48,11 @@ _PATHS = {
         f"{_BOOK}/Book/PubDate/Year",
         f"{_BOOK}/Book/PubDate/MedlineDate",
     ),
+}
+_TAG_PATHS = {
+    "mesh": (f"{_CITATION}/MeshHeadingList/MeshHeading/DescriptorName@UI",),
+    "chemical": (f"{_CITATION}/ChemicalList/Chemical/NameOfSubstance@UI",),
+    "keyword": (f"{_CITATION}/KeywordList/Keyword", f"{_BOOK}/KeywordList/Keyword"),
 }
 
 _Found = dict[str, list[Values]]
@@ -106,7 +114,9 @@ class Citations:
         yield rejections.batch
 
     def _batch_of(self, xml: bytes) -> Batch:
-        found = _find(xml, _PATHS)
+        sets = [name for name in _TAG_PATHS if name in self.options.tags]
+        found = _find(xml, _PATHS | {name: _TAG_PATHS[name] for name in sets})
+        tags = {name: _tags_by_record(found[name]) for name in sets}
         titles, journals, dates = (_by_record(found[name]) for name in ("title", "journal", "date"))
         abstracts = defaultdict(list)
         for values in found["abstract"]:
@@ -131,7 +141,8 @@ class Citations:
             batch.pages.append(PageVersion(PUBMED, *copy))
             year = _YEAR.search(dates.get(record, b""))
             fields = {"year": year and year[0], "journal": journals.get(record)}
-            builder.add(copy[0], titles.get(record), b"\n\n".join(abstracts[record]), fields)
+            own = {name: tags[name].get(record, b"") for name in sets}
+            builder.add(copy[0], titles.get(record), b"\n\n".join(abstracts[record]), fields, own)
         return batch
 
 
@@ -146,6 +157,20 @@ def _find(xml: bytes, wanted: dict[str, tuple[str, ...]]) -> _Found:
 def _by_record(found: list[Values]) -> dict[int, bytes]:
     pairs = (pair for values in found for pair in zip(values.records, values.texts, strict=True))
     return {record: stripped for record, text in pairs if (stripped := text.strip())}
+
+
+def _tags_by_record(found: list[Values]) -> dict[int, bytes]:
+    """An element with a UI is labelled by its text. Any other is known by its text."""
+    tags = {}
+    for records, uis, texts in found:
+        lines = [
+            b"%b\t%b\n" % (ui, text) if ui else b" ".join(text.split()) + b"\n"
+            for ui, text in zip(uis, texts, strict=True)
+        ]
+        firsts = np.flatnonzero(np.diff(records, prepend=-1)).tolist()
+        for first, end in itertools.pairwise([*firsts, len(lines)]):
+            tags[records[first]] = b"".join(lines[first:end])
+    return tags
 
 
 def _number(digits: bytes, what: str) -> int:
