@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from contextvars import ContextVar
 
 
 def option(keyword: str, value: object = ...) -> str:
@@ -72,8 +73,15 @@ class LiteralTermWarning(NwdIndexWarning):
         )
 
 
+collected_warnings: ContextVar[list[NwdIndexWarning] | None] = ContextVar("warnings", default=None)
+"""Where this thread's warnings go instead. Python's own filters are shared by all threads."""
+
+
 def warn(warning: NwdIndexWarning) -> None:
     """Blame the caller's own line: Python shows a warning only once for each line."""
+    if (collected := collected_warnings.get()) is not None:
+        collected.append(warning)
+        return
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("nwdindex."):
         frame, level = frame.f_back, level + 1

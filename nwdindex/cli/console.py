@@ -56,7 +56,7 @@ def write(pieces: Iterable[str]) -> None:
             raise _lost_output(error) from error
 
 
-def _flush() -> None:
+def flush() -> None:
     try:
         if sys.stdout is not None:
             sys.stdout.flush()
@@ -132,4 +132,4 @@ def attached() -> Iterator[None]:
     finally:
         logger.removeHandler(handler)
         logger.setLevel(level)
-        _flush()
+        flush()
