@@ -58,11 +58,13 @@ from nwdindex.learn.trial import WordnetTrial as WordnetTrial
 from nwdindex.learn.trial import wordnet_trial as wordnet_trial
 from nwdindex.machine import limit_jobs as limit_jobs
 from nwdindex.search.expression import And as And
+from nwdindex.search.expression import Concept as Concept
 from nwdindex.search.expression import Expression as Expression
 from nwdindex.search.expression import Near as Near
 from nwdindex.search.expression import Not as Not
 from nwdindex.search.expression import Or as Or
 from nwdindex.search.expression import Prefix as Prefix
+from nwdindex.search.expression import Tag as Tag
 from nwdindex.search.expression import Term as Term
 from nwdindex.search.fields import Between as Between
 from nwdindex.search.parser import parse_query as parse_query

@@ -134,7 +134,7 @@ def counts(scope: Scope, operands: Sequence[Operand]) -> Counts:
     f, _, joint = _counted(scope, operands)
     tokens = list(map(scope.searcher.analyze, operands))
     terms = [str(operand) for operand in operands]
-    return Counts(terms=terms, tokens=tokens, f=f, joint=joint, **scope.provenance())
+    return Counts(terms=terms, tokens=tokens, f=f, joint=joint, **scope.provenance(operands))
 
 
 def distance(scope: Scope, operands: Sequence[Operand], measure: Measure) -> Distance:

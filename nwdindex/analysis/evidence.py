@@ -83,7 +83,7 @@ def evidence(scope: Scope, operands: Sequence[Operand], limit: int, context: int
         joint=searcher.count(*operands, unit=scope.unit),
         documents=len(documents),
         hits=hits,
-        **scope.provenance(),
+        **scope.provenance(operands),
     )
 
 

@@ -104,7 +104,7 @@ class MatrixPlan:
             counts=counts,
             measure=self.measure.name,
             values=_scores(self.measure, self.f, self.column_f, counts, self.scope.n),
-            **self.scope.provenance(),
+            **self.scope.provenance([*self._rows, *([] if self.square else self._columns)]),
         )
 
     def blocks(self, counts: bool = False) -> Iterator[Ints | Floats]:

@@ -84,7 +84,7 @@ def score_pairs(scope: Scope, pairs: Iterable[Sequence[Operand]], measure: Measu
         measure=measure.name,
         values=measure(fx, fy, fxy, scope.n),
         notes=notes_on(scope, operands, f),
-        **scope.provenance(),
+        **scope.provenance(operands),
     )
 
 

@@ -10,6 +10,9 @@ from nwdindex.extras import require
 from nwdindex.output.formats import Columns, Row, json_line, json_records, rows_of, table_lines
 from nwdindex.output.text import printable, shorten
 
+_REMARKS = {"member_labels": "labels", "notes": "notes"}
+"""The fields that `--json` has only if they hold something, and their keys there."""
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Result(ABC):
@@ -26,6 +29,8 @@ class Result(ABC):
     """The version of nwdindex."""
     notes: list[str] = field(default_factory=list)
     """What a reader should know before trusting the numbers."""
+    member_labels: dict[str, str] = field(default_factory=dict)
+    """The label of each term that is a tag or a concept, and has one."""
 
     def __init_subclass__(cls) -> None:
         # `dataclass` would give each subclass a repr that lists every cell.
@@ -44,7 +49,7 @@ class Result(ABC):
 
     def provenance(self) -> dict[str, Any]:
         """What was counted, where, and by which version."""
-        return {f.name: getattr(self, f.name) for f in fields(Result) if f.name != "notes"}
+        return {f.name: getattr(self, f.name) for f in fields(Result) if f.name not in _REMARKS}
 
     def to_dict(self) -> dict[str, Any]:
         """Plain Python values, under the keys of `--json`."""
@@ -55,7 +60,8 @@ class Result(ABC):
         return json_line(self.to_dict())
 
     def _with_record(self, content: dict[str, Any]) -> dict[str, Any]:
-        return {**content, **self._provenance(), **({"notes": self.notes} if self.notes else {})}
+        remarks = {key: value for name, key in _REMARKS.items() if (value := getattr(self, name))}
+        return {**content, **self._provenance(), **remarks}
 
     def to_frame(self) -> Any:
         """A pandas frame of the rows, with the provenance in its `attrs`."""
@@ -79,12 +85,18 @@ class Result(ABC):
         preview = self._preview(rows=20, columns=21, size=300)
         return for_notebook(type(self).__name__, *preview, [*self.notes, self.caption])
 
+    def labelled(self, cell: Any) -> Any:
+        """A cell for people, in which a member of a set has its label beside its id."""
+        label = self.member_labels.get(cell) if isinstance(cell, str) else None
+        return f"{cell} ({label})" if label else cell
+
     def _preview(self, rows: int, columns: int, size: int) -> tuple[Row, list[Row]]:
         """The header and the first rows, with an ellipsis wherever something is left out."""
 
         def brief(row: Row) -> Row:
             cells = [
-                shorten(printable(c), size) if isinstance(c, str) else c for c in row[:columns]
+                shorten(printable(c), size) if isinstance(c, str) else c
+                for c in map(self.labelled, row[:columns])
             ]
             return cells + [...] * (len(row) > columns)
 

@@ -25,9 +25,10 @@ class Scope:
     """What an analysis works with: `searcher` counts, and `provenance` goes into its result."""
 
     def __init__(self, index: IndexBase, unit: str | Unit, n: Total = None) -> None:
-        self.index, self.searcher = index, searcher_of(index)
-        self.concepts: dict[str, str] = {}
-        """The digest of each concept set that the question has used, by the set's name."""
+        self.searcher = searcher_of(index).noting()
+        self.index = (
+            index if self.searcher is searcher_of(index) else index._over(self.searcher, [])
+        )
         self.unit = Unit.parse(unit)
         self.n = self._total(n)
 
@@ -67,14 +68,16 @@ class Scope:
     def caption(self) -> str:
         return caption(self.provenance())
 
-    def provenance(self) -> dict[str, Any]:
-        """The fields that every `Result` has."""
+    def provenance(self, terms: Iterable[Operand] = ()) -> dict[str, Any]:
+        """The fields that every `Result` has, with the labels of any members among `terms`."""
+        labels = self.searcher.labels(terms)
         return {
+            **({"member_labels": labels} if labels else {}),
             "n": self.n,
             "unit": str(self.unit),
             "fingerprint": self.index.fingerprint,
             "selection": self.index.selection,
-            "concepts": dict(self.concepts),
+            "concepts": dict(self.searcher.concepts or {}),
             "version": __version__,
         }
 

@@ -14,7 +14,7 @@ from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import Floats
 from nwdindex.output.formats import Columns
-from nwdindex.search.expression import Term, operands_of
+from nwdindex.search.expression import Concept, Term, operands_of
 
 if TYPE_CHECKING:
     from nwdindex.search.meetings import Meetings
@@ -138,7 +138,7 @@ def nearest(
         q=best.q,
         candidates=len(f) if ranker.tests else None,
         notes=notes_on(scope, [operand], [fx]),
-        **scope.provenance(),
+        **scope.provenance([operand]),
     )
 
 
@@ -180,7 +180,7 @@ def ranked_elsewhere(
         joint=scope.searcher.pair_counts([(operand, word) for word in words], unit=scope.unit),
         measure=method,
         values=np.array([score for _, score in ranked]),
-        **scope.provenance(),
+        **scope.provenance([operand]),
     )
 
 
@@ -196,6 +196,8 @@ def _enough_evidence(scope: Scope, operand: Operand, fx: int) -> int:
 
 def _own_words(scope: Scope, operand: Operand) -> set[str]:
     """The words that the operand spells out, which would be its trivial neighbours."""
-    if isinstance(operand, str | Term):
+    if isinstance(operand, Concept):
+        return {word for name in operand.names for word in scope.searcher.tokens(name)}
+    if isinstance(operand, str | Term) and scope.searcher.member(operand) is None:
         return set(scope.searcher.tokens(operand))
     return {word for inner in operands_of(operand) for word in _own_words(scope, inner)}

@@ -29,7 +29,12 @@ def show(args: Namespace, result: "Result", *footer: str) -> None:
     elif args.tsv:
         console.write(delimited_lines(chain([result.header()], result.rows())))
     else:
-        if isinstance(result, Table):
+        if result.member_labels:
+            header, *rows = (
+                [*map(result.labelled, row)] for row in chain([result.header()], result.rows())
+            )
+            console.write(table_lines(header, rows))
+        elif isinstance(result, Table):
             console.write(aligned_lines(result.header(), result.named_columns().values()))
         else:
             console.write(table_lines(result.header(), result.rows()))
@@ -50,7 +55,7 @@ def show_counts(args: Namespace, result: "Counts", *footer: str) -> None:
         show(args, result)
         return
     rows = [
-        [term, f, _counted_as(term, tokens)]
+        [result.labelled(term), f, _counted_as(term, tokens)]
         for term, f, tokens in zip(result.terms, result.f, result.tokens, strict=True)
     ]
     if len(rows) > 1:

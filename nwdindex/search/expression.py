@@ -1,7 +1,9 @@
 """Expressions, which can stand wherever a term can. Combine them with `&`, `|` and `~`."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from numbers import Integral
 
 from nwdindex.errors import LiteralTermWarning, QueryError, warn
 
@@ -97,6 +99,41 @@ class Prefix(Expression):
         return self.text + "*"
 
 
+@dataclass(frozen=True)
+class Tag(Expression):
+    """A member of one of an index's sets: a tag, or a stored concept. Its id matches exactly."""
+
+    set: str
+    id: str
+
+    def __post_init__(self) -> None:
+        if isinstance(self.id, Integral):
+            self.__dict__["id"] = str(self.id)
+        if not (isinstance(self.set, str) and isinstance(self.id, str) and self.id):
+            raise QueryError(f"a tag is the name of a set and an id, and {self!r:.80} is not")
+
+    def __str__(self) -> str:
+        return f"{self.set}:{self.id}"
+
+
+@dataclass(frozen=True, init=False)
+class Concept(Expression):
+    """Any of some names, under one label. A name in capitals alone matches only capitals."""
+
+    label: str
+    names: tuple[str, ...]
+    ignore_case: bool
+
+    def __init__(self, label: str, names: Iterable[str], *, ignore_case: bool = False) -> None:
+        listed = (names,) if isinstance(names, str) else tuple(names)
+        if not listed or not all(isinstance(text, str) for text in (label, *listed)):
+            raise QueryError(f"a concept is a label and a list of names: see {label!r:.60}")
+        self.__dict__.update(label=label, names=listed, ignore_case=ignore_case)
+
+    def __str__(self) -> str:
+        return self.label
+
+
 @dataclass(frozen=True, init=False)
 class _Chain(Expression):
     operands: tuple[Expression, ...]
@@ -147,9 +184,11 @@ class Near(Expression):
             raise QueryError("NEAR takes a distance of 1 or more, as in NEAR/5")
         self._nest(left=as_expression(left), right=as_expression(right), distance=int(distance))
         for side in operands_of(self):
-            if not all(isinstance(choice, Term | Prefix) for choice in alternatives(side)):
+            if not all(
+                isinstance(one, Term | Prefix | Tag | Concept) for one in alternatives(side)
+            ):
                 raise QueryError(
-                    "each side of NEAR is a word, a phrase, a prefix or an OR of those"
+                    "each side of NEAR is a word, a phrase, a prefix, a concept or an OR of those"
                 )
 
     def __str__(self) -> str:
@@ -169,4 +208,6 @@ def alternatives(expression: Expression) -> tuple[Expression, ...]:
 
 
 def _nested(expression: Expression) -> str:
+    if isinstance(expression, Tag) and re.search(r'[\s"“”„()*|]', expression.id):
+        return expression.set + ':"' + expression.id.replace('"', '""') + '"'
     return f"({expression})" if isinstance(expression, _Chain | Near) else str(expression)

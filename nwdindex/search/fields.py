@@ -10,7 +10,7 @@ from decimal import Decimal, InvalidOperation
 import numpy as np
 
 from nwdindex.errors import NwdIndexWarning, UsageError, warn
-from nwdindex.kernels.arrays import Flags
+from nwdindex.kernels.arrays import Flags, I32s
 
 _WHOLE_WITH_POINT = re.compile(r"-?[0-9]+\.0")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -126,6 +126,26 @@ def chosen(name: str, condition: object, values: Sequence[str]) -> Flags:
             if not found and not is_span:
                 _report_absent(name, text, given, values)
     return flags
+
+
+def items_of(values: list[str], whole: bool = False) -> tuple[list[str], I32s, I32s]:
+    """The distinct items of values that may be lists; then each item's value, and its place.
+
+    With `whole`, the text of a list is one of its items.
+    """
+    if not any(value.startswith("[") for value in values):
+        places = np.arange(len(values), dtype=np.int32)
+        return values, places, places
+    from nwdindex.corpus.batches import as_list
+
+    items: dict[str, int] = {}
+    pairs = [
+        (owner, items.setdefault(item, len(items)))
+        for owner, value in enumerate(values)
+        for item in dict.fromkeys([*map(canonical, as_list(value) or [""]), *[value] * whole])
+    ]
+    owners, places = np.array(pairs, np.int32).T
+    return list(items), owners, places
 
 
 def _test(choice: object) -> Test | None:

@@ -20,7 +20,7 @@ from nwdindex.store.trust import trust
 # The fields of a grid's handle. A piece is a unit or, for windows, a document.
 (
     SEGMENT,
-    SETS,  # the address of the handles of the dictionaries of tags and concepts, or 0 for none
+    SETS,  # the address of the handles of the dictionaries of sets, each 0 if it is absent
     UNITS,
     BY_DOCUMENT,
     UNIT_COLUMN,  # the unit's place in the segment's `counted_units`, or -1
@@ -35,7 +35,7 @@ from nwdindex.store.trust import trust
 
 
 class Grid:
-    def __init__(self, segment: Segment, unit: Unit) -> None:
+    def __init__(self, segment: Segment, unit: Unit, sets: I64s) -> None:
         self.segment = segment
         self.by_document = unit.kind == "document"
         size = min(unit.size or 0, segment.positions)
@@ -46,6 +46,7 @@ class Grid:
         """The documents that count, unless all do."""
         self._edges: I32s | None = None
         self._fields = np.zeros(_FIELDS, np.int64)
+        self._sets, self._fields[SETS] = sets, sets.ctypes.data
         if self.by_document:
             self._fields[STARTS] = segment.address("documents")
         else:

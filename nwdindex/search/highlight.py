@@ -49,7 +49,7 @@ def counted_spans(grid: Grid, translator: Translator, operands: Sequence[Operand
             starts, ends = held(expression).T
             for side in map(held, (expression.left, expression.right)):
                 yield side[np.isin(side[:, 0], starts) | np.isin(side[:, 1], ends)]
-        elif not isinstance(expression, Not):
+        elif not isinstance(expression, Not) and not translator.is_placeless(expression):
             yield held(expression)
 
     return [part for operand in operands for part in parts(as_expression(operand))]

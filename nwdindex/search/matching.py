@@ -5,7 +5,7 @@ from nwdindex.kernels.jit import helper, inline
 from nwdindex.kernels.memory import free, load64
 from nwdindex.search import plan
 from nwdindex.search.plan import COST, DESCENDANTS, KIND, LENGTH, NODE_SIZE, NUMBER, SOURCE
-from nwdindex.segment import layout, lists
+from nwdindex.segment import forward, layout, lists
 
 
 @helper
@@ -87,6 +87,18 @@ def _followed(earlier: int, later: int, distance: int) -> int:
     return out
 
 
+@helper
+def _in_capitals(segment: int, found: int, longest: int) -> int:
+    room, kept = spans.reserved(0, longest), 0
+    for i in range(spans.size(found)):
+        start, end = spans.start(found, i), spans.end(found, i)
+        spans.put(found, kept, start, end)
+        kept += forward.in_capitals(segment, start, end, spans.items(room))
+    spans.resize(found, kept)
+    free(room)
+    return found
+
+
 @inline
 def _child(node: int, children: int, rank: int) -> int:
     return node + spans.end(children, rank)
@@ -105,6 +117,10 @@ def matches(segment: int, node: int, ranges: int) -> int:
         while child < plan.after(node):
             found, child = spans.joined(found, matches(segment, child, ranges)), plan.after(child)
         return spans.ordered(found) if load64(node, DESCENDANTS) > 1 else found
+    if kind == plan.CAPITALS:
+        return _in_capitals(
+            segment, matches(segment, node + NODE_SIZE, ranges), load64(node, LENGTH)
+        )
 
     children = plan.by_cost(node)
     lead = _child(node, children, 0)

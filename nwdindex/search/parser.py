@@ -4,7 +4,7 @@ or    = and {OR and}
 and   = not {AND not | NOT not}
 not   = NOT not | near
 near  = atom [NEAR/K atom]
-atom  = word | prefix* | "phrase" | ( or )
+atom  = word | prefix* | "phrase" | set:"id" | ( or )
 """
 
 import re
@@ -21,12 +21,15 @@ from nwdindex.search.expression import (
     Not,
     Or,
     Prefix,
+    Tag,
     Term,
 )
 from nwdindex.text.analyzer import check_without_index, find_tokens, prefix_token
 
 _LEXEME = re.compile(
-    r"""["“”„](?P<phrase>[^"“”„]*)["“”„] | (?P<quote>["“”„]) | [()] | [^\s"“”„()]+""", re.VERBOSE
+    r"""["“”„](?P<phrase>[^"“”„]*)["“”„] | (?P<quote>["“”„]) | [()]
+    | (?P<member> [^\s"“”„()]+ : (?: "(?:[^"]|"")+" | [“„][^“”„]+[“”] ) ) | [^\s"“”„()]+""",
+    re.VERBOSE,
 )
 _CONTEXT = 40
 
@@ -139,7 +142,7 @@ class _Parser:
             return inner
         if lexeme.kind == "quote":
             self.expect("phrase")
-        if not (self._accept("word") or self._accept("phrase")):
+        if not (self._accept("word") or self._accept("phrase") or self._accept("member")):
             found = lexeme.text or "the end"
             raise self._error(lexeme, f"expected a word, a phrase or (, and found {found}")
         return self._checked(lexeme, lambda: _leaf(lexeme))
@@ -147,6 +150,9 @@ class _Parser:
 
 def _leaf(lexeme: _Lexeme) -> Expression:
     text = lexeme.text
+    if lexeme.kind == "member":
+        name, id = re.split(':["“„]', text[:-1], maxsplit=1)
+        return Tag(name, id.replace('""', '"'))
     if lexeme.kind == "word" and "*" in text[:-1]:
         raise QueryError("* can only end a word")
     if lexeme.kind == "word" and FOREIGN_OPERATOR.search(text):

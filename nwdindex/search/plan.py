@@ -9,10 +9,10 @@ from nwdindex.kernels.jit import helper, inline
 from nwdindex.kernels.memory import clear, copy, free, load8, load64, store8, store64
 from nwdindex.kernels.strings import common_prefix
 from nwdindex.search import grid as grids
-from nwdindex.search.program import LENGTH_MARK
 from nwdindex.segment import dictionary, layout
 
 CONJUNCTION, ANY, NONE, PHRASE, NEAR, CHOICE, WORD, PREFIX, TAG, CONCEPT, _CLOSE = b'&+-"~|wptc)'
+CAPITALS = ord("^")
 
 # The fields of a node, after those of an entry.
 KIND, SOURCE, DESCENDANTS, COST, LENGTH, NUMBER, _PARENT, _FIELDS = range(
@@ -122,7 +122,7 @@ def _add_leaves(
     if kind == PREFIX or (kind == CONCEPT and not as_documents):
         prefix = spans.reserved(0, (size >> 3) + 2)
         copy(spans.items(prefix), key, size)
-        store8(spans.items(prefix), size, LENGTH_MARK)
+        store8(spans.items(prefix), size, layout.LENGTH_MARK)
         named = kind == CONCEPT
         nodes = _add_prefixed(nodes, parent, source, spans.items(prefix), size + named, named)
         free(prefix)

@@ -3,10 +3,11 @@
     conjunction   & clause... )       the units that every clause admits
     clause        + atom... )         admits the units that hold any of the atoms
                   - atom... )         admits all the others
-    atom          leaf, phrase, near or conjunction
+    atom          leaf, phrase, near, capitals or conjunction
     phrase        " choice... )       a choice of leaves for each position
     near          ~ distance : choice choice )
-    choice        | atom... )         of leaves and phrases
+    capitals      ^ choice )          where it is written without a small letter
+    choice        | atom... )         of leaves, phrases and capitals
     leaf          w token LF          the empty token is the gap
                   p prefix LF
                   t set : id LF       a tag, in the dictionary of a grid's set of that number
@@ -15,17 +16,24 @@
 There is no white space. Tokens are as counted, so operands that mean the same have one program.
 """
 
-from collections.abc import Callable, Iterable
+import copy
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Protocol, Self
 
+from nwdindex.errors import QueryError, option
 from nwdindex.search.expression import (
     And,
+    Concept,
     Expression,
     Near,
     Not,
     Operand,
     Or,
     Prefix,
+    Tag,
     Term,
+    alternatives,
     as_expression,
     literal,
     operands_of,
@@ -39,14 +47,75 @@ Query = str
 
 EXACT = "_"
 """After a token of the index, it stands for that very token, which is not normalised again."""
-LENGTH_MARK = 1
+_NOT_IN_IDS = re.compile("[\0-\x1f\ud800-\udfff]")
 _PADDING = "\0" * 8
 
 
+class KnownSet(Protocol):
+    @property
+    def number(self) -> int: ...
+
+    @property
+    def digest(self) -> str | None:
+        """Of concepts. Tags have none."""
+
+    def __contains__(self, id: str) -> bool: ...
+
+
 class Translator:
-    def __init__(self, normalizer: Normalizer, is_token: Callable[[str], bool]) -> None:
+    def __init__(
+        self,
+        normalizer: Normalizer,
+        is_token: Callable[[str], bool],
+        sets: Mapping[str, KnownSet],
+        has_capitals: bool,
+    ) -> None:
         self._normalizer = normalizer
         self._is_token = is_token
+        self._sets = {name: (known, known.number, known.digest) for name, known in sets.items()}
+        self._has_capitals = has_capitals
+        self._used: dict[str, str] | None = None
+
+    def noting(self, used: dict[str, str]) -> Self:
+        """A translator that enters in `used` the digest of each set of concepts that it meets."""
+        twin = copy.copy(self)
+        twin._used = used
+        return twin
+
+    def member(self, operand: Operand) -> Tag | None:
+        """The member of a set that an operand stands for, whether or not the set has that id."""
+        if isinstance(operand, Tag):
+            if operand.set not in self._sets:
+                raise unknown_set(operand.set, self._sets)
+            return operand
+        text = operand.text if isinstance(operand, Term) else operand
+        found = self._split(text) if isinstance(text, str) else None
+        return Tag(*found) if found else None
+
+    def _split(self, text: str) -> tuple[str, str] | None:
+        """A set's name may have a colon too, as in dc:subject."""
+        colon = text.find(":") if self._sets else -1
+        while colon >= 0 and text[:colon] not in self._sets:
+            colon = text.find(":", colon + 1)
+        if not 0 <= colon < len(text) - 1:
+            return None
+        name, id = text[:colon], text[colon + 1 :]
+        if id[0] == '"' == id[-1] and len(id) > 2 and id not in self._sets[name][0]:
+            id = id[1:-1].replace('""', '"')
+        return name, id
+
+    def _member(self, name: str, id: str) -> str:
+        _, number, digest = self._sets[name]
+        if digest and self._used is not None:
+            self._used[name] = digest
+        return member_atom(
+            number, bool(digest), id if id.isprintable() else _NOT_IN_IDS.sub(" ", id)
+        )
+
+    def is_placeless(self, operand: Operand) -> bool:
+        """Whether it is a tag, which a document has as a whole."""
+        member = self.member(operand)
+        return member is not None and not self._sets[member.set][2]
 
     def tokens(self, term: str) -> list[str]:
         """The tokens and gaps of a word or a phrase, as counted."""
@@ -73,7 +142,17 @@ class Translator:
         self, expression: Expression, spell: Callable[[list[str]], list[str]]
     ) -> Expression:
         """An expression with its tokens as counted."""
+        if (member := self.member(expression)) is not None:
+            return member
         match expression:
+            case Concept(_, names, ignore_case):
+                forms = {
+                    " ".join(spell(self.tokens(name))).upper()
+                    if name.isupper() and not ignore_case
+                    else " ".join(spell(self.tokens(name)))
+                    for name in names
+                }
+                return Or(*map(Term, sorted(forms)))
             case Term(text):
                 return Term(" ".join(spell(self.tokens(text))))
             case Prefix(text):
@@ -88,6 +167,8 @@ class Translator:
 
     def query(self, operand: Operand) -> Query:
         if isinstance(operand, str):
+            if ":" in operand and (found := self._split(operand)):
+                return f"+{self._member(*found)})"
             return f"+{self._term(literal(operand))})"
         if isinstance(operand, And):
             return "".join(map(self.query, operand.operands))
@@ -96,7 +177,11 @@ class Translator:
         return f"+{self.atoms(operand)})"
 
     def atoms(self, operand: Operand) -> str:
+        if (member := self.member(operand)) is not None:
+            return self._member(member.set, member.id)
         match as_expression(operand):
+            case Concept(_, names, ignore_case):
+                return "".join(sorted({self._name(name, ignore_case) for name in names}))
             case Term(text):
                 return self._term(text)
             case Or(operands):
@@ -104,16 +189,63 @@ class Translator:
             case Prefix(text):
                 return f"p{self.prefix(text)}\n"
             case Near(left, right, distance):
-                return f"~{min(distance, MAX_POSITIONS)}:|{self.atoms(left)})|{self.atoms(right)}))"
+                return (
+                    f"~{min(distance, MAX_POSITIONS)}:|{self.places(left)})|{self.places(right)}))"
+                )
             case And() | Not():
                 return f"&{self.query(operand)})"
         raise TypeError(f"{type(operand).__name__} is not a kind of expression")
+
+    def places(self, operand: Operand) -> str:
+        """The atoms of an operand that is to be found in the text."""
+        for one in (operand,) if isinstance(operand, str) else alternatives(operand):
+            if self.is_placeless(one):
+                raise QueryError(
+                    f"{one} is a tag of whole documents, and has no place in their text: "
+                    f"join it with AND, or select by it with {option('within')}"
+                )
+        return self.atoms(operand)
+
+    def _name(self, name: str, ignore_case: bool) -> str:
+        if ignore_case or not name.isupper() or self._normalizer.keep_case:
+            return self._term(name)
+        if not self._has_capitals:
+            raise QueryError(
+                f"{name!r} would match only capitals, which this index does not know: write it in "
+                "small letters, or else the index must store text, in format version 2 "
+                "(`merge` upgrades version 1)"
+            )
+        return f"^|{self._term(name)}))"
 
     def _term(self, text: str) -> str:
         tokens = self.tokens(text)
         if len(tokens) == 1:
             return f"w{tokens[0]}\n"
         return '"|w' + "\n)|w".join(tokens).replace(GAP, "") + "\n))"
+
+
+def similar_set(name: str, known: Iterable[str]) -> str | None:
+    from rapidfuzz import fuzz, process
+
+    close = process.extractOne(
+        name, list(known), scorer=fuzz.ratio, processor=str.casefold, score_cutoff=60
+    )
+    return close[0] if close else None
+
+
+def unknown_set(name: str, names: Collection[str]) -> QueryError:
+    meant = similar_set(name, names)
+    advice = f"did you mean {meant!r}? It has" if meant else "it has"
+    return QueryError(
+        f"the index has no set {name!r:.60}: {advice} {', '.join(names)}"
+        if names
+        else f"the index has no set {name!r:.60}, nor any other: they come from `concepts`, or "
+        f"from a build with {option('tag_fields')} or {option('tags')}"
+    )
+
+
+def member_atom(number: int, is_concept: bool, id: str) -> str:
+    return f"{'tc'[is_concept]}{number}:{id}\n"
 
 
 def word_query(token: str) -> Query:
@@ -123,6 +255,14 @@ def word_query(token: str) -> Query:
 def word_of(query: Query) -> str | None:
     """The token of a query that is just one word."""
     return query[2:-2] if query.startswith("+w") and query.count("\n") == 1 else None
+
+
+def member_of(query: Query) -> tuple[int, str] | None:
+    """The set's number and the id, of a query that is just one tag or stored concept."""
+    if not query.startswith(("+t", "+c")) or query.count("\n") > 1:
+        return None
+    number, _, id = query[2:-2].partition(":")
+    return int(number), id
 
 
 def for_units(queries: Iterable[Query]) -> bytes:

@@ -14,10 +14,11 @@ from pyroaring import BitMap
 from nwdindex import machine
 from nwdindex.errors import UsageError
 from nwdindex.kernels.arrays import I32s, I64s
-from nwdindex.search.expression import And, Near, Not, Operand, alternatives, as_expression
-from nwdindex.search.program import Query, word_of
+from nwdindex.search.expression import And, Near, Not, Operand, alternatives
+from nwdindex.search.program import Query, member_of, word_of
 from nwdindex.search.unit import Unit
 from nwdindex.search.view import View
+from nwdindex.segment.reader import Dictionary
 
 if TYPE_CHECKING:
     from nwdindex.search.grid import Grids
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 # that many before it pays.
 _LIGHT_WORDS = 64
 _light_calls = itertools.count(-32)
+_Lookup = tuple[Sequence[Dictionary | None], bytes]
 
 
 class Hits(NamedTuple):
@@ -61,12 +63,15 @@ class Searcher(View):
         documents: Iterable[int] | None = None,
     ) -> Self:
         """The sub-corpus of the documents that match `within`, fit `where` and are listed."""
-        view = self._where(where or {})
+        view = self.noting()._where(where or {})
         if documents is not None:
             listed = np.zeros(self._snapshot.first_documents[-1], np.bool_)
             listed[self._numbers(documents)] = True
             view = view._narrowed(listed)
-        return view if within is None else view._narrowed(view.counts_by_document(within) > 0)
+        if within is not None:
+            view = view._narrowed(view.counts_by_document(within) > 0)
+        view._selected_by, view.concepts = dict(view.concepts or {}), self.concepts
+        return view
 
     @property
     def selected(self) -> I64s | None:
@@ -86,25 +91,36 @@ class Searcher(View):
         unit = Unit.parse(unit)
         return int(self._remembered("postings", unit, lambda: self.meetings(unit=unit).joint.sum()))
 
-    def _light_words(self, queries: Sequence[Query], unit: str | Unit) -> list[bytes] | None:
-        """The tokens of queries that plain Python had better answer."""
-        if "numba" in sys.modules or not 0 < len(queries) <= _LIGHT_WORDS:
+    def _is_light(self, queries: Sized) -> bool:
+        few = "numba" not in sys.modules and 0 < len(queries) <= _LIGHT_WORDS
+        return few and next(_light_calls) < 0
+
+    def _light_terms(self, queries: Sequence[Query], unit: str | Unit) -> list[_Lookup] | None:
+        """Where to look queries up, if plain Python had better answer them."""
+        if (
+            not self._is_light(queries)
+            or self._selected is not None
+            or Unit.parse(unit).kind != "document"
+        ):
             return None
-        if self._selected is not None or Unit.parse(unit).kind != "document":
-            return None
-        words = [word.encode() for word in map(word_of, queries) if word]
-        return words if len(words) == len(queries) and next(_light_calls) < 0 else None
+        sets, found = list(self._snapshot.sets.values()), list[_Lookup]()
+        for query in queries:
+            if word := word_of(query):
+                found.append((self._snapshot.segments, word.encode()))
+            elif member := member_of(query):
+                found.append((sets[member[0]].dictionaries, member[1].encode()))
+        return found if len(found) == len(queries) else None
 
     def count(self, *operands: Operand, unit: str | Unit = "document") -> int:
         """The number of units that hold all the operands."""
         if not operands:
             raise UsageError("there is no term to count")
-        return self._count(list(map(self._snapshot.translator.query, operands)), unit)
+        return self._count(list(map(self._translator.query, operands)), unit)
 
     def _count(self, queries: Sequence[Query], unit: str | Unit) -> int:
-        if words := self._light_words(queries, unit):
-            segments = self._snapshot.segments
-            return sum(len(BitMap.intersection(*map(s.bitmap, words))) for s in segments)
+        if terms := self._light_terms(queries, unit):
+            bitmaps = ([d.bitmap(key) if d else BitMap() for d in held] for held, key in terms)
+            return sum(len(BitMap.intersection(*own)) for own in zip(*bitmaps, strict=True))
         return _counter()(self._grids(unit), "".join(queries))
 
     def counts(self, operands: Sequence[Operand], unit: Unit) -> tuple[list[int], list[int], int]:
@@ -123,9 +139,9 @@ class Searcher(View):
 
     def frequencies(self, operands: Iterable[Operand], *, unit: str | Unit = "document") -> I64s:
         """f of each operand."""
-        queries, segments = self._queries(operands), self._snapshot.segments
-        if words := self._light_words(queries, unit):
-            entries = ([segment.find(word) for segment in segments] for word in words)
+        queries = self._queries(operands)
+        if terms := self._light_terms(queries, unit):
+            entries = ([d.find(key) for d in held if d] for held, key in terms)
             return np.array([sum(e.documents for e in found if e) for found in entries], np.int64)
         from nwdindex.search import batches, unit_lists
 
@@ -203,17 +219,19 @@ class Searcher(View):
         return found
 
     def hits(self, operands: Iterable[Operand]) -> Hits:
-        """Of words, phrases, prefixes and ORs of those, in the selected documents."""
+        """Of words, phrases, prefixes, concepts and ORs of those, in the selected documents."""
         from nwdindex.search.evaluate import spans_of
 
-        expressions = list(map(as_expression, operands))
+        expressions = list(operands)
         for expression in expressions:
-            if any(isinstance(one, And | Near | Not) for one in alternatives(expression)):
+            if not isinstance(expression, str) and any(
+                isinstance(one, And | Near | Not) for one in alternatives(expression)
+            ):
                 raise UsageError(
                     f"{expression} has no places of its own in the text, as a word, a phrase, "
                     "a prefix or an OR of those has"
                 )
-        atoms = list(map(self._snapshot.translator.atoms, expressions))
+        atoms = list(map(self._translator.places, expressions))
         parts = [np.empty((3, 0), np.int64)]
         for grid, first in zip(
             self._grids("document") if atoms else (), self.stream.first_positions, strict=False
@@ -257,7 +275,7 @@ class Searcher(View):
                 ).ravel()
                 ranges = own.astype(np.int32) if grid.by_document else grid.first_units[own]
                 grid = grid.within(edges.intersection(ranges, grid.everything()))
-            parts = counted_spans(grid, snapshot.translator, operands)
+            parts = counted_spans(grid, self._translator, operands)
             found.append([part + self.stream.first_positions[i] for part in parts])
         return list(map(np.concatenate, zip(*found, strict=True)))
 
@@ -267,5 +285,5 @@ class Searcher(View):
         """The tokens that share `min_count` units with an operand, or else are in that many."""
         from nwdindex.search.meetings import meetings
 
-        query = "" if operand is None else self._snapshot.translator.query(operand)
+        query = "" if operand is None else self._translator.query(operand)
         return meetings(self._snapshot, self._grids(unit), query, min_count)

@@ -10,6 +10,7 @@ import numpy as np
 from nwdindex.errors import DamagedIndexError, UsageError, option
 from nwdindex.kernels.arrays import I32s
 from nwdindex.search.program import Translator
+from nwdindex.search.sets import handles_of, open_sets
 from nwdindex.search.spelling import Speller
 from nwdindex.search.unit import Unit
 from nwdindex.segment.reader import Segment
@@ -37,7 +38,13 @@ class Snapshot:
         self.manifest = manifest
         self.normalizer = normalizer_for(path, manifest["settings"])
         self.segments = [Segment(path / name) for name in manifest["segments"]]
-        self.translator = Translator(self.normalizer, functools.partial(_has_token, self.segments))
+        self.sets = open_sets(path, manifest, self.segments)
+        self.translator = Translator(
+            self.normalizer,
+            functools.partial(_has_token, self.segments),
+            self.sets,
+            all(s.has_stream for s in self.segments),
+        )
         self.speller = Speller(self.segments, self.normalizer, self.translator)
         self.first_documents = [0, *itertools.accumulate(s.documents for s in self.segments)]
         self._grids: dict[Unit, Grids] = {}
@@ -66,7 +73,10 @@ class Snapshot:
             )
         from nwdindex.search.grid import Grid, Grids
 
-        grids = self._grids.get(unit) or Grids(Grid(segment, unit) for segment in self.segments)
+        grids = self._grids.get(unit) or Grids(
+            Grid(segment, unit, handles_of(self.sets.values(), number))
+            for number, segment in enumerate(self.segments)
+        )
         recent = [item for item in self._grids.items() if item[0] != unit][1 - _CACHED_UNITS :]
         self._grids = dict([*recent, (unit, grids)])  # replaced whole: other threads read it
         self._last_grids = unit, grids
@@ -91,7 +101,7 @@ class Snapshot:
         from nwdindex.segment.columns import field_column
 
         if name not in self.manifest["fields"]:
-            kept = ", ".join(self.manifest["fields"]) or "none"
+            kept = ", ".join(dict.fromkeys([*self.manifest["fields"], *self.sets])) or "none"
             raise UsageError(
                 f"the index has no field {name!r} (it has: {kept}): "
                 f"build with {option('keep_fields', [name])}"

@@ -10,18 +10,24 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from nwdindex.errors import StorageError, UsageError
-from nwdindex.kernels.arrays import Flags, I64s
-from nwdindex.search.expression import Operand, Term, as_expression
-from nwdindex.search.program import Query
+from nwdindex.kernels.arrays import Flags, I32s, I64s, offsets_of
+from nwdindex.search.expression import Operand, Tag, Term, as_expression
+from nwdindex.search.program import Query, Translator, similar_set, unknown_set
+from nwdindex.search.sets import Members
 from nwdindex.search.snapshot import Snapshot
 from nwdindex.search.unit import Unit
-from nwdindex.store.manifest import counts_titles
+from nwdindex.store.manifest import Manifest, counts_titles, files_of
 
 if TYPE_CHECKING:
     from nwdindex.corpus.model import Document
     from nwdindex.search.grid import Grids
     from nwdindex.search.stream import Block, Stream
     from nwdindex.search.vocabulary import Vocabulary
+
+
+def _identity(manifest: Manifest) -> object:
+    concepts = manifest.get("concepts", {})
+    return manifest["fingerprint"], {name: entry["digest"] for name, entry in concepts.items()}
 
 
 class View:
@@ -32,12 +38,29 @@ class View:
         self.has_text = self._open.manifest["text"]
         self._selected: Flags | None = None
         self._memo: dict[str, tuple[object, Any]] = {}
+        self.concepts: dict[str, str] | None = None
+        """The digest of each set of concepts that has been used since `noting`, by its name."""
+        self._selected_by: dict[str, str] = {}
+        """The same for those that chose the documents."""
 
     @property
     def _snapshot(self) -> Snapshot:
         if self._open is None:
             raise UsageError(f"{self.path} has been closed")
         return self._open
+
+    @property
+    def _translator(self) -> Translator:
+        translator = self._snapshot.translator
+        return translator if self.concepts is None else translator.noting(self.concepts)
+
+    def noting(self) -> Self:
+        """The same documents, for one question whose `concepts` are to be known afterwards."""
+        if self.concepts is not None or not self._snapshot.manifest.get("concepts"):
+            return self
+        twin = copy.copy(self)
+        twin._memo, twin.concepts = self._memo, dict(self._selected_by)
+        return twin
 
     def close(self) -> None:
         """Let go of the files. Running queries and sub-corpora keep them until they are done."""
@@ -60,11 +83,11 @@ class View:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
-        if all((self.path / name).exists() for name in state["_open"]["segments"]):
+        if all((self.path / name).exists() for name in files_of(state["_open"])):
             self._open = Snapshot(self.path, state["_open"])
             return
         self._open = Snapshot.open(self.path)
-        if self._open.manifest["fingerprint"] != self.fingerprint:
+        if _identity(self._open.manifest) != _identity(state["_open"]):
             raise StorageError(
                 f"{self.path} has been replaced by another index since it was opened"
             )
@@ -74,6 +97,13 @@ class View:
         manifest = copy.deepcopy(dict(self._snapshot.manifest))
         del manifest["pages"]
         files = {segment.file.path: segment.file.size for segment in self._snapshot.segments}
+        concepts = {}
+        for name, entry in self._snapshot.manifest.get("concepts", {}).items():
+            members = self._snapshot.sets[name]
+            own = (members.lexicon, *(held.file for held in members.dictionaries if held))
+            files |= {file.path: file.size for file in own if file}
+            concepts[name] = {k: v for k, v in entry.items() if k not in ("lexicon", "hits")}
+        manifest |= {"tags": manifest.get("tags", {}), "concepts": concepts}
         return {**manifest, "segments": len(self._snapshot.segments), "bytes": sum(files.values())}
 
     def token_share(self, token: str) -> float:
@@ -88,23 +118,91 @@ class View:
         return view
 
     def _where(self, where: Mapping[str, object]) -> Self:
-        from nwdindex.search import fields
 
         if not isinstance(where, Mapping):
             raise UsageError(f"where is a mapping such as {{'year': 2020}}, not {where!r:.60}")
         view = copy.copy(self)
         for name, condition in where.items():
-            values, codes = self._snapshot.field(name)
-            view = view._narrowed(fields.chosen(name, condition, values)[codes])
+            view = view._narrowed(self._fitting(name, condition))
         return view
+
+    def _fitting(self, name: str, condition: object) -> Flags:
+        from nwdindex.search import fields
+
+        if self._is_set_only(name):
+            members, flags = self.members(name), np.zeros(self._snapshot.first_documents[-1], bool)
+            chosen = np.flatnonzero(fields.chosen(name, condition, members.ids)).tolist()
+            ids = [members.ids[place] for place in chosen]
+            flags[members.memberships(ids, self._snapshot.first_documents)[0]] = True
+            return flags
+        values, codes = self._snapshot.field(name)
+        items, owners, places = fields.items_of(values, whole=True)
+        fits = np.zeros(len(values), np.bool_)
+        fits[owners[fields.chosen(name, condition, items)[places]]] = True
+        return fits[codes]
+
+    def _is_set_only(self, name: str) -> bool:
+        return name in self._snapshot.sets and name not in self._snapshot.manifest["fields"]
+
+    def memberships(self, name: str) -> tuple[list[str], I64s, I32s]:
+        """The values of a kept field or the ids of a set, and which selected documents have them.
+
+        That is a document, and a place among the values, for each value of each document.
+        """
+        from nwdindex.search import fields
+
+        if self._is_set_only(name):
+            members = self.members(name)
+            values = members.ids
+            documents, places = members.memberships(values, self._snapshot.first_documents)
+        else:
+            stored, codes = self._snapshot.field(name)
+            values, owners, items = fields.items_of(stored)
+            sizes = np.bincount(owners, minlength=len(stored))
+            documents = np.arange(len(codes)).repeat(sizes[codes])
+            skipped = offsets_of(sizes)[codes] - offsets_of(sizes[codes])[:-1]
+            places = items[np.arange(len(documents)) + skipped[documents]]
+        kept = slice(None) if self._selected is None else self._selected[documents]
+        return values, documents[kept], places[kept]
 
     def field_values(self, name: str) -> list[str]:
         """The distinct values that a kept field has here. Numbers come first, in their order."""
         from nwdindex.search import fields
 
-        values, codes = self._snapshot.field(name)
-        present = np.unique(codes if self._selected is None else codes[self._selected])
-        return sorted((values[code] for code in present), key=fields.sort_key)
+        values, _, places = self.memberships(name)
+        return sorted((values[place] for place in np.unique(places)), key=fields.sort_key)
+
+    @property
+    def sets(self) -> dict[str, str]:
+        """Whether each set holds "tags" or "concepts"."""
+        return {n: "concepts" if s.digest else "tags" for n, s in self._snapshot.sets.items()}
+
+    def members(self, name: str) -> Members:
+        if name not in self._snapshot.sets:
+            raise unknown_set(name, self._snapshot.sets)
+        members = self._snapshot.sets[name]
+        if members.digest and self.concepts is not None:
+            self.concepts[name] = members.digest
+        return members
+
+    def member(self, operand: Operand) -> Tag | None:
+        """The member of a set that an operand stands for, whether or not the set has that id."""
+        return self._translator.member(operand)
+
+    def labels(self, operands: Iterable[Operand]) -> dict[str, str]:
+        """The label of each operand that is a member and has one, by the operand's text."""
+        asked: dict[str, dict[str, str]] = {name: {} for name in self._snapshot.sets}
+        translator = self._translator
+        for operand in operands if asked else ():
+            if (member := translator.member(operand)) is not None:
+                asked[member.set][str(operand)] = member.id
+        return {
+            text: label
+            for name, ids in asked.items()
+            if ids
+            for text, label in zip(ids, self.members(name).labels_of([*ids.values()]), strict=True)
+            if label and label != ids[text]
+        }
 
     def _remembered(self, purpose: str, key: object, make: Any) -> Any:
         """The last thing made for a purpose, if it was made for the same key."""
@@ -130,25 +228,32 @@ class View:
     def _queries(self, operands: Iterable[Operand]) -> list[Query]:
         if isinstance(operands, str):
             raise UsageError(f"expected a list of terms, and got the one string {operands!r:.60}")
-        return list(map(self._snapshot.translator.query, operands))
+        return list(map(self._translator.query, operands))
 
     def tokens(self, term: str | Term) -> list[str]:
         """A word's or a phrase's tokens as the dictionary has them, as do `Words.tokens`."""
-        return self._snapshot.translator.tokens(term if isinstance(term, str) else term.text)
+        return self._translator.tokens(term if isinstance(term, str) else term.text)
 
     def analyze(self, operand: Operand) -> list[str]:
         """A term's tokens as they are counted, or an expression's text in that form."""
         spell = self._snapshot.speller.as_counted
+        if (member := self.member(operand)) is not None:
+            return [str(member)]
         if isinstance(operand, str | Term):
             return spell(self.tokens(operand))
-        return [str(self._snapshot.translator.normalized(as_expression(operand), spell))]
+        return [str(self._translator.normalized(as_expression(operand), spell))]
 
     def suggest(self, term: Operand) -> list[str]:
         """Known terms that look like one with an unknown token."""
         from nwdindex.search.suggest import suggest
 
+        if (member := self.member(term)) is not None:
+            return [f"{member.set}:{id}" for id in self.members(member.set).suggest(member.id)]
         if not isinstance(term, str | Term):
             return []
+        name, colon, id = (term if isinstance(term, str) else term.text).partition(":")
+        if colon and id and (meant := similar_set(name, self.sets)):
+            return [f"{meant}:{id}"]
         found = suggest(self._snapshot.segments, self.tokens(term))
         return [" ".join(self._snapshot.speller.spell(tokens)) for tokens in found]
 

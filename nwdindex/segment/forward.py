@@ -11,7 +11,7 @@ import numpy as np
 from nwdindex.kernels.arrays import Bytes, Flags, I32s, I64s, offsets_of
 from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import address_of, copy, load8, load32, load64, store32, trailing_zeros
-from nwdindex.segment import sheet
+from nwdindex.segment import layout, sheet
 from nwdindex.segment.reader import Segment
 from nwdindex.segment.sheet import BLOCK_MASK, BLOCK_SHIFT, Sheet
 from nwdindex.store.paged import BASE, PagedWriter
@@ -20,6 +20,7 @@ from nwdindex.store.trust import trust
 # A row of the table of sheets has the offset of each part, and then these.
 _TERMS, _END, _FIRST_POSITION = range(len(sheet.PARTS), len(sheet.PARTS) + 3)
 _ROW_FIELDS = _FIRST_POSITION + 1
+_ROW_SIZE = 8 * _ROW_FIELDS
 _SPACE = 32
 
 
@@ -64,15 +65,19 @@ def _item(segment: int, row: int, part: int, first: int, end: int) -> tuple[int,
 
 
 @helper
-def _sheet_at(table: I64s, position: int) -> tuple[int, int, int]:
+def _sheet_at(segment: int, position: int) -> tuple[int, int, int]:
     """The row of a position's sheet, its first position, and a limit for the others."""
-    first, size = 0, len(table)
-    while size > 1:
-        half = size >> 1
-        first += half if table[first + half, _FIRST_POSITION] <= position else 0
-        size -= half
-    end = table[first + 1, _FIRST_POSITION] if first + 1 < len(table) else 1 << 31
-    return address_of(table) + 8 * _ROW_FIELDS * first, table[first, _FIRST_POSITION], end
+    size = load64(segment, layout.SHEET_BYTES)
+    row = trust(segment, load64(segment, layout.SHEETS), size)
+    last, rows = row + size - _ROW_SIZE, size // _ROW_SIZE
+    while rows > 1:
+        half = rows >> 1
+        row += (
+            half * _ROW_SIZE if load64(row + half * _ROW_SIZE, _FIRST_POSITION) <= position else 0
+        )
+        rows -= half
+    end = load64(row + _ROW_SIZE, _FIRST_POSITION) if row < last else 1 << 31
+    return row, load64(row, _FIRST_POSITION), end
 
 
 @helper
@@ -86,13 +91,24 @@ def _read_symbols(segment: int, row: int, start: int, end: int, out: int) -> Non
         store32(out, i, symbol)
 
 
+@helper
+def in_capitals(segment: int, start: int, end: int, room: int) -> bool:
+    """Whether a range of one document is free of small letters. `room` takes its symbols."""
+    row, first, _ = _sheet_at(segment, start)
+    _read_symbols(segment, row, start - first, end - first, room)
+    terms, found = _part(segment, row, _TERMS), 1
+    for i in range(end - start):
+        found &= load32(trust(segment, terms + 4 * load32(room, i), 4), 0)
+    return found != 0
+
+
 @kernel
-def _read_terms(segment: int, table: I64s, ranges: I32s, stored: I32s) -> None:
+def _read_terms(segment: int, ranges: I32s, stored: I32s) -> None:
     out = address_of(stored)
     for i in range(0, len(ranges), 2):
         start = np.int64(ranges[i])
         while start < ranges[i + 1]:
-            row, first, limit = _sheet_at(table, start)
+            row, first, limit = _sheet_at(segment, start)
             end = min(ranges[i + 1], limit)
             _read_symbols(segment, row, start - first, end - first, out)
             terms = _part(segment, row, _TERMS)
@@ -109,16 +125,14 @@ def _append(text: Bytes, size: int, start: int, end: int) -> int:
 
 
 @kernel
-def _read_text(
-    segment: int, table: I64s, ranges: I32s, text: Bytes, bounds: I64s, words: I64s
-) -> int:
+def _read_text(segment: int, ranges: I32s, text: Bytes, bounds: I64s, words: I64s) -> int:
     """Returns the size of the text, which is whole only if it fits."""
     symbols = np.empty(BLOCK_MASK + 1, np.int32)
     size = word = 0
     for i in range(len(bounds) - 1):
         bounds[i], position = size, np.int64(ranges[2 * i])
         while position < ranges[2 * i + 1]:
-            row, first, limit = _sheet_at(table, position)
+            row, first, limit = _sheet_at(segment, position)
             start = position - first
             count = min(min(ranges[2 * i + 1], limit) - first, (start | BLOCK_MASK) + 1) - start
             _read_symbols(segment, row, start, start + count, address_of(symbols))
@@ -155,7 +169,7 @@ class Forward:
 
     def _stored(self, ranges: I32s) -> I32s:
         stored = np.empty((ranges[1::2] - ranges[::2]).sum(), np.int32)
-        _read_terms(self._segment.handle, self._table, ranges, stored)
+        _read_terms(self._segment.handle, ranges, stored)
         return stored
 
     def terms(self, ranges: I32s) -> I32s:
@@ -176,7 +190,7 @@ class Forward:
         text, size = np.empty(0, np.uint8), 16 * len(words)
         while size > len(text):
             text = np.empty(size, np.uint8)
-            size = _read_text(self._segment.handle, self._table, ranges, text, bounds, words)
+            size = _read_text(self._segment.handle, ranges, text, bounds, words)
         return text[:size].tobytes(), bounds if len(words) else np.zeros_like(bounds), words
 
     def text(self, ranges: I32s) -> Text:

@@ -24,6 +24,8 @@ MAX_OCCURRENCES = 1 << 25
 MAX_DOCUMENTS = 1 << 23
 
 BLOCK_TERMS = 16
+LENGTH_MARK = 1
+"""In a set of concepts, the key `id LENGTH_MARK n` has the hits of the names of n positions."""
 SLAB_POSITIONS = 1 << 20
 DIGEST_SIZE = 16
 BOUNDARIES = ("paragraph", "line", "sentence")
@@ -50,8 +52,10 @@ ENTRY_FIELDS = 5
     GAP_LIST,
     GAP_COUNT,
     UNIT_COLUMNS,
+    SHEETS,
+    SHEET_BYTES,
     SEGMENT_FIELDS,
-) = range(HANDLE_FIELDS, HANDLE_FIELDS + 12)
+) = range(HANDLE_FIELDS, HANDLE_FIELDS + 14)
 
 
 def tag_prefix(name: str) -> str:

@@ -153,6 +153,9 @@ class Segment(Dictionary):
                 layout.GAP_COUNT: self.marks[layout.GAPS],
             }
         )
+        if self.has_stream:
+            table = self.address("sheets"), self.section("sheets")[1]
+            self._fields[[layout.SHEETS, layout.SHEET_BYTES]] = table
 
     @property
     def tokens(self) -> int:

@@ -18,6 +18,8 @@ WORK_FOLDER = "unfinished"
 LOCK = "nwdindex.lock"
 SEGMENT_SUFFIX = ".segment"
 PAGES_SUFFIX = ".pages"
+LEXICON_SUFFIX = ".lexicon"
+HITS_SUFFIX = ".hits"
 
 _FIRST_LINE = b'{"nwdindex_checksum": "%s",'
 
@@ -41,6 +43,16 @@ class SourceEntry(TypedDict):
     documents: int
 
 
+class ConceptsEntry(TypedDict):
+    digest: str
+    members: int
+    names: int
+    ignore_case: bool
+    lexicon: str
+    hits: list[str]
+    """A file for each segment."""
+
+
 class Manifest(TypedDict):
     version: int
     fingerprint: str
@@ -53,6 +65,7 @@ class Manifest(TypedDict):
     fields: list[str]
     tags: NotRequired[dict[str, str]]
     """For each set, whether its tags come from a "field" or from the "format"."""
+    concepts: NotRequired[dict[str, ConceptsEntry]]
     wikitext_policy: int | None
     page_text: NotRequired[list[str]]
     segments: list[str]
@@ -69,7 +82,9 @@ def counts_titles(manifest: Manifest) -> bool:
 
 def files_of(manifest: Manifest) -> list[str]:
     pages = manifest["pages"]
-    return list(dict.fromkeys(manifest["segments"] + ([pages] if pages else [])))
+    entries = manifest.get("concepts", {}).values()
+    concepts = [name for entry in entries for name in (entry["lexicon"], *entry["hits"])]
+    return list(dict.fromkeys(manifest["segments"] + concepts + ([pages] if pages else [])))
 
 
 def _first_line(rest: bytes) -> bytes:
@@ -84,7 +99,11 @@ def encode(manifest: Manifest) -> bytes:
 def index_files(folder: Path) -> list[Path]:
     """The files in a folder that are named as a manifest's files are."""
     pattern = "[0-9a-f]" * 16
-    return [p for suffix in (SEGMENT_SUFFIX, PAGES_SUFFIX) for p in folder.glob(pattern + suffix)]
+    return [
+        p
+        for suffix in (SEGMENT_SUFFIX, PAGES_SUFFIX, LEXICON_SUFFIX, HITS_SUFFIX)
+        for p in folder.glob(pattern + suffix)
+    ]
 
 
 def is_index(folder: Path) -> bool:

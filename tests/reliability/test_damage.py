@@ -75,7 +75,7 @@ def answers(folder, whole_index):
         return {"open": error}
     found = {}
     for plain, queries in [(True, WITHOUT_KERNELS), (False, WITH_KERNELS), (False, whole_index)]:
-        index._light_words = functools.partial(light(plain), index)
+        index._is_light = functools.partial(light(plain), index)
         for name, query in queries.items():
             try:
                 found[name, plain] = query(index)

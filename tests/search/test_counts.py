@@ -165,7 +165,7 @@ def test_documents_on_both_sides_of_a_container_and_a_segment(tmp_path, monkeypa
         assert joint.tolist() == [expected[-1, words.index(word)] for word in sorted(words)]
     assert index.count("most some") == expected[1, 2]
     for without_numba in (False, True):
-        monkeypatch.setattr(Searcher, "_light_words", light(without_numba))
+        monkeypatch.setattr(Searcher, "_is_light", light(without_numba))
         assert [index.count(*pair) for pair in pairs] == expected.ravel().tolist()
         assert index.count(*words[:4]) == held[:, :4].all(axis=1).sum()
         assert index.frequencies([*words, "none"]).tolist() == [*expected.diagonal(), 0]
@@ -181,7 +181,7 @@ def test_every_term_of_a_dictionary_with_long_shared_prefixes_is_found(tmp_path,
     expected = [1 - i % 2 for i in range(len(words))]
     assert index.frequencies(words).tolist() == expected
     assert index.count(Prefix("internatb"), Prefix("яя")) == 1
-    monkeypatch.setattr(Searcher, "_light_words", light(True))
+    monkeypatch.setattr(Searcher, "_is_light", light(True))
     assert index.frequencies(words).tolist() == expected
 
 

@@ -4,7 +4,6 @@ import tempfile
 from pathlib import Path
 
 import nwdindex
-from nwdindex.search.program import word_of
 
 
 def index_of(folder, *segments, **options):
@@ -21,5 +20,5 @@ def index_of(folder, *segments, **options):
 
 
 def light(wanted):
-    """In place of `Searcher._light_words`, to choose between plain Python and the kernels."""
-    return lambda self, queries, unit: wanted and [word_of(query).encode() for query in queries]
+    """In place of `Searcher._is_light`, to choose between plain Python and the kernels."""
+    return lambda self, queries: wanted

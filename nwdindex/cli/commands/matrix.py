@@ -69,9 +69,12 @@ def run(args: Namespace) -> None:
         size = BYTES_PER_LISTED_CELL * height * width
         require_memory(size, f"Printing a {height:,} × {width:,} matrix", "use -o or --tsv")
         matrix = replace(plan.whole(), notes=notes)
-        rows = labelled_rows(matrix.terms, [matrix.counts if args.counts else matrix.values])
+        named = matrix.labelled
+        rows = labelled_rows(
+            list(map(named, matrix.terms)), [matrix.counts if args.counts else matrix.values]
+        )
         data = matrix.to_dict() if args.json else {}
-        console.report(args, data, matrix.header(), rows, *views.closing(matrix))
+        console.report(args, data, list(map(named, matrix.header())), rows, *views.closing(matrix))
         notes = []
     for note in notes:
         console.note(note)

@@ -1,0 +1,155 @@
+"""The sets of an index: its tags, which lie in the segments, and its concepts, which lie beside."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from nwdindex.kernels.arrays import I32s, I64s
+from nwdindex.search.expression import Tag
+from nwdindex.search.program import Query, member_atom
+from nwdindex.segment import layout
+from nwdindex.segment.reader import Dictionary, Segment
+from nwdindex.store.manifest import Manifest
+from nwdindex.store.paged import PagedFile
+
+if TYPE_CHECKING:
+    from nwdindex.segment.labels import Labels
+
+_FEW_LABELS = 16
+_NEARBY_BLOCKS = 64
+_MOST_SUGGESTED = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Members:
+    """A set of the whole index. Its lists are in the order of the ids' UTF-8 bytes."""
+
+    name: str
+    number: int
+    """What a program calls it."""
+    dictionaries: Sequence[Dictionary | None]
+    """One for each segment that has any of it."""
+    lexicon: PagedFile | None = None
+    """Of concepts. It lists them whether they occur or not."""
+
+    @property
+    def digest(self) -> str | None:
+        return self.lexicon.meta["digest"] if self.lexicon else None
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def ids(self) -> list[str]:
+        if self.lexicon:
+            return [id.decode() for id in self._labels]
+        from nwdindex.segment.union import read_union, term_ranges
+
+        held = list(filter(None, self.dictionaries))
+        spans = term_ranges(held) if held else []
+        return [id for span in spans for id in read_union(held, span).terms.decode()]
+
+    @cached_property
+    def terms(self) -> list[Tag]:
+        return [Tag(self.name, id) for id in self.ids]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Each as `SET:ID`."""
+        return [f"{self.name}:{id}" for id in self.ids]
+
+    @cached_property
+    def labels(self) -> list[str | None]:
+        return self.labels_of(self.ids)
+
+    @cached_property
+    def queries(self) -> list[Query]:
+        is_concept = self.lexicon is not None
+        return [f"+{member_atom(self.number, is_concept, id)})" for id in self.ids]
+
+    @cached_property
+    def _labels(self) -> dict[bytes, bytes]:
+        return {id: label for table in self._label_tables for id, label in table.read().items()}
+
+    @cached_property
+    def _label_tables(self) -> "list[Labels]":
+        from nwdindex.segment.labels import Labels
+
+        if self.lexicon:
+            return [Labels(self.lexicon, "")]
+        return [held.labels for held in self.dictionaries if held]
+
+    def labels_of(self, ids: Sequence[str]) -> list[str | None]:
+        keys = [id.encode(errors="replace") for id in ids]
+        if len(keys) > _FEW_LABELS or "_labels" in self.__dict__:
+            found: Iterable[bytes | None] = map(self._labels.get, keys)
+        else:
+            tables = self._label_tables[::-1]
+            found = (next(filter(None, (t.get(key) for t in tables)), None) for key in keys)
+        return [label.decode() if label else None for label in found]
+
+    def __contains__(self, id: str) -> bool:
+        key = id.encode(errors="replace")
+        if self.lexicon:
+            return self._label_tables[0].get(key) is not None
+        return any(held.find(key) for held in self.dictionaries if held)
+
+    def suggest(self, id: str) -> list[str]:
+        """The ids that an unknown one resembles, or whose labels it does."""
+        from rapidfuzz import fuzz, process
+
+        if id in self:
+            return []
+        spellings = {own.decode(): own.decode() for own in self._labels}
+        variants = {id, id.lower(), id.upper(), id.title(), id[:1].upper() + id[1:]}
+        for held in () if self.lexicon else filter(None, self.dictionaries):
+            for variant in variants:
+                home = held.find_block(variant.encode(errors="replace"))
+                for block in range(held.block_count)[max(home - _NEARBY_BLOCKS, 0) :][
+                    : 2 * _NEARBY_BLOCKS
+                ]:
+                    spellings |= {e.term.decode(): e.term.decode() for e in held.entries(block)}
+        spellings = {
+            label.decode(): own.decode() for own, label in self._labels.items()
+        } | spellings
+        close = process.extract(
+            id, sorted(spellings), scorer=fuzz.ratio, processor=str.casefold, score_cutoff=75
+        )
+        close = [match for match in close if match[1] == 100] or close
+        return list(dict.fromkeys(spellings[match[0]] for match in close))[:_MOST_SUGGESTED]
+
+    def memberships(self, ids: Sequence[str], first_documents: Sequence[int]) -> tuple[I64s, I32s]:
+        """For each of some ids in each document that holds it: the document, and the id's place."""
+        from nwdindex.kernels.strings import Strings
+        from nwdindex.segment import dictionary, lists
+
+        keys = Strings.from_lines("\n".join([*ids, ""]).encode())
+        documents, places = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
+        for held, first in zip(self.dictionaries, first_documents, strict=False):
+            if held:
+                entries = dictionary.look_up(held, keys)
+                documents.append(lists.documents_of(held, entries) + np.int64(first))
+                counts = entries[:, layout.DOCUMENT_COUNT]
+                places.append(np.arange(len(keys), dtype=np.int32).repeat(counts))
+        return np.concatenate(documents), np.concatenate(places)
+
+
+def open_sets(path: Path, manifest: Manifest, segments: Sequence[Segment]) -> dict[str, Members]:
+    sets: dict[str, Members] = {}
+    for name in manifest.get("tags", ()):
+        sets[name] = Members(name, len(sets), [segment.tags.get(name) for segment in segments])
+    for name, entry in manifest.get("concepts", {}).items():
+        files = (PagedFile(path / hits) for hits in entry["hits"])
+        found = [Dictionary(file, file.meta) for file in files]
+        sets[name] = Members(name, len(sets), found, PagedFile(path / entry["lexicon"]))
+    return sets
+
+
+def handles_of(sets: Iterable[Members], segment: int) -> I64s:
+    """What a segment's grid looks members up in."""
+    found = (members.dictionaries[segment] for members in sets)
+    return np.array([held.handle if held else 0 for held in found], np.int64)
