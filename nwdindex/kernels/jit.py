@@ -21,7 +21,8 @@ import numpy as np
 import platformdirs
 import xxhash
 from numba.core import serialize
-from numba.core.compiler import CompileResult
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler, CompileResult
 from numba.core.runtime import rtsys
 
 from nwdindex.kernels.identity import identity
@@ -30,6 +31,35 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _CHECKSUM_BYTES = 16
+
+
+class _HelperLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """A helper's code, left as it is until a kernel links it in.
+
+    numba would optimise and assemble every helper with all that it calls, and so do the innermost
+    ones many times over. That doubled the time to compile.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        whole: Any = self._final_module  # type: ignore[has-type]
+        self._final_module = whole.clone()
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+        super()._finalize_final_module()  # which now sets up its variables alone
+        self._final_module = whole
+
+
+class _HelperCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _HelperLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+_HELPER = {"no_cpython_wrapper": True, "pipeline_class": _HelperCompiler}
 
 
 def kernel(function: F) -> F:
@@ -41,15 +71,15 @@ def kernel(function: F) -> F:
 
 def helper(function: F) -> F:
     """Compile a function that only kernels call. Calling it from Python crashes."""
-    return cast(F, _dispatcher(function, no_cpython_wrapper=True))
+    return cast(F, _dispatcher(function, **_HELPER))
 
 
 def inline(function: F) -> F:
     """A `helper` that LLVM must inline, for the body of a hot loop."""
-    return cast(F, _dispatcher(function, no_cpython_wrapper=True, forceinline=True))
+    return cast(F, _dispatcher(function, **_HELPER, forceinline=True))
 
 
-def _dispatcher(function: Callable[..., Any], **options: bool) -> Any:
+def _dispatcher(function: Callable[..., Any], **options: object) -> Any:
     if function.__closure__:
         # The linker would take two functions from one factory for the same.
         function.__qualname__ += identity([cell.cell_contents for cell in function.__closure__])
