@@ -16,6 +16,7 @@ demo: .venv/core.installed $(DEMO)/enwiki-excerpt.xml.bz2
 	$(BIN)/nwdindex neighbors $(DEMO)/wiki.nwd moon --unit passage:200 --top 5
 
 test: .venv/dev.installed
+	$(BIN)/python -m nwdindex.warm_up
 	$(BIN)/pytest -q -n auto --dist loadfile
 
 lint: .venv/dev.installed

@@ -1,4 +1,4 @@
-"""The cores and memory that work may use."""
+"""The cores, the memory and the cache folder that work may use."""
 
 import contextlib
 import functools
@@ -143,6 +143,12 @@ def stream_on_threads(
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def cache_folder() -> Path:
+    import platformdirs
+
+    return Path(os.environ.get("NWDINDEX_CACHE") or platformdirs.user_cache_dir("nwdindex"))
 
 
 def parse_size(size: int | str) -> int:

@@ -87,6 +87,11 @@ class Budget:
         return self.memory >= _WITH_COMPILER
 
     @property
+    def for_children(self) -> int:
+        """What other processes may take while this one waits for them."""
+        return self.memory - _PROCESS
+
+    @property
     def _spare(self) -> int:
         """What the workers and the reader have between them."""
         # The compiler's share is set aside only from `_WITH_COMPILER` on. Just below that, the

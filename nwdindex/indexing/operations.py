@@ -21,8 +21,8 @@ from nwdindex.indexing.pages import namings_in
 from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.renaming import renamed
 from nwdindex.indexing.rewrite import upgraded
-from nwdindex.indexing.warm_up import warm_up_apart
 from nwdindex.indexing.workspace import Workspace, workspace
+from nwdindex.kernels import cache, first_run
 from nwdindex.store import manifest as manifests
 from nwdindex.text.normalizer import Normalizer
 from nwdindex.text.settings import normalizer_for
@@ -163,8 +163,8 @@ def _redirected(corpus: Corpus, work: Workspace, budget: Budget, cluster: Cluste
 
 
 def _prepare_kernels(budget: Budget) -> None:
-    if not budget.can_compile:
-        warm_up_apart()
+    # With no room for the compiler in this process, nothing may be left for it to compile.
+    cache.fill(budget.for_children, budget.cores, again=() if budget.can_compile else first_run.WRITING)
 
 
 def _refuse_empty(corpus: Corpus, work: Workspace) -> None:

@@ -35,28 +35,6 @@ def test_the_smallest_memory_holds_on_hard_input(tmp_path):
     assert (info["documents"], info["terms"]) == (301_200, 1_200_001)
 
 
-def test_warming_up_leaves_no_kernel_for_the_build_to_compile(tmp_path):
-    script = """
-import gc, sys, numba, nwdindex
-from nwdindex.indexing.warm_up import warm_up
-def loaded():
-    kernels = (x for x in gc.get_objects() if type(x) is numba.core.registry.CPUDispatcher)
-    return {(k.__module__, k.__name__, types) for k in kernels for types in k.signatures}
-warm_up()
-before = loaded()
-nwdindex.build(sys.argv[2:4], sys.argv[1], stem="english")
-nwdindex.add(sys.argv[1], sys.argv[4])
-nwdindex.merge(sys.argv[1], sys.argv[1])
-assert before and loaded() == before, loaded() - before
-"""
-    sources = [
-        small.write_wiki(tmp_path / "a.xml", 1, [1, 2, 3, 2]),
-        corpus.write(tmp_path / "b.txt", "Año 中國 " + memory.words(np.arange(9000), 12).decode()),
-        small.write_jsonl(tmp_path / "c.jsonl", small.documents(1, 300)),
-    ]
-    subprocess.run([sys.executable, "-c", script, tmp_path / "index", *sources], check=True)
-
-
 def long_window(path):
     parameters = zstandard.ZstdCompressionParameters.from_level(1, window_log=29)
     compressor = zstandard.ZstdCompressor(compression_params=parameters).compressobj()

@@ -1,0 +1,122 @@
+"""Compiled kernels on disk, and the first run that puts them there.
+
+numba's own cache misses a change in a callee from another file, trusts damaged files, and can mix
+up the entries of two processes that compile at once. Ours has a file for each kernel and signature,
+named for all that the machine code depends on, and led by a checksum.
+"""
+
+import contextlib
+import functools
+import logging
+import os
+import pickle
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+import xxhash
+from numba.core import serialize
+from numba.core.compiler import CompileResult
+from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
+
+from nwdindex import machine
+from nwdindex.kernels import first_run
+from nwdindex.kernels.identity import identity
+from nwdindex.version import __version__
+
+_CHECKSUM_BYTES = 16
+
+
+def _folder() -> Path:
+    return machine.cache_folder() / "kernels"
+
+
+def _platform() -> object:
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    versions = (sys.version_info[:2], numba.__version__, np.__version__)
+    return versions, processor, numba.config.BOUNDSCHECK
+
+
+@functools.cache
+def _announce() -> None:
+    logging.getLogger("nwdindex").warning(
+        "Compiling kernels for this machine. Later runs reuse them."
+    )
+
+
+def fill(memory: int | None = None, jobs: int | None = None, again: Sequence[str] = ()) -> None:
+    """Compile the usual kernels on all cores, unless this release has done so here before.
+
+    Even then, the exercises named in `again` compile whatever has gone missing.
+    """
+    done = _folder() / f"filled-{identity(__version__, _platform())}"
+    if first_run.is_child or (done.exists() and not again):
+        return
+    import filelock
+
+    # Whatever goes wrong, each kernel is still compiled when it is first called.
+    with contextlib.suppress(OSError, NotImplementedError):
+        done.parent.mkdir(parents=True, exist_ok=True)
+        is_first = not done.exists()
+        if is_first:
+            _announce()
+        with filelock.FileLock(done.with_suffix(".lock"), timeout=600):
+            # Another process may have done the work while this one waited.
+            first_run.run(again if done.exists() else first_run.EXERCISES, memory, jobs, is_first)
+            done.touch()
+
+
+class KernelCache:
+    """What a numba dispatcher asks before it compiles, and tells afterwards."""
+
+    def __init__(self, dispatcher: Any) -> None:
+        self._dispatcher = dispatcher
+
+    @property
+    def cache_path(self) -> Path:
+        return _folder()
+
+    def _path(self, signature: Any) -> Path:
+        name = self._dispatcher.__name__.strip("<>")
+        return _folder() / f"{name}-{identity(self._dispatcher, signature, _platform())}"
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        path = self._path(signature)
+        code = _read(path)
+        if code is None and self._dispatcher.__module__.startswith("nwdindex."):
+            fill()
+            code = _read(path)
+        if code is None:
+            _announce()
+            return None
+        # All that loading needs. `context.refresh` would import the compiler, and scipy with it.
+        rtsys.initialize(context)
+        return CompileResult._rebuild(context, *pickle.loads(code))
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        first_run.report(self._dispatcher.__name__)
+        if compiled.library.has_dynamic_globals:  # addresses that hold only in this process
+            return
+        code = serialize.dumps(compiled._reduce())
+        path = self._path(signature)
+        partial = path.with_suffix(f".{os.urandom(8).hex()}")
+        with contextlib.suppress(OSError):  # without a cache, the next process compiles again
+            path.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                partial.write_bytes(xxhash.xxh3_128_digest(code) + code)
+                partial.replace(path)
+            finally:
+                partial.unlink(missing_ok=True)
+
+
+def _read(path: Path) -> bytes | None:
+    with contextlib.suppress(OSError):
+        content = path.read_bytes()
+        checksum, code = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+        if checksum == xxhash.xxh3_128_digest(code):
+            return code
+    return None

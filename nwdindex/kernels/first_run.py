@@ -1,0 +1,72 @@
+"""Runs the exercises of `nwdindex.warm_up` side by side.
+
+numba compiles one function at a time, so using several cores takes several processes. The
+compiler's memory then also goes when they do.
+"""
+
+import logging
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Sequence
+
+from nwdindex import machine
+
+WRITING = ("building", "wikitext")
+EXERCISES = (*WRITING, "counts", "tables")
+"""The last two ask the index that the first builds."""
+
+_CHILD_BYTES = 280 << 20
+_CHILD = """
+import gc, pathlib, sys
+gc.set_threshold(200_000)
+exercise, folder, *sys.path = sys.argv[1:]
+from nwdindex import warm_up
+from nwdindex.kernels import first_run
+first_run.is_child = True
+getattr(warm_up, exercise)(pathlib.Path(folder))
+"""
+
+is_child = False
+
+
+def report(kernel: str) -> None:
+    """Tell the parent, if there is one, that a kernel has been compiled."""
+    if is_child:
+        print(kernel, flush=True)
+
+
+def run(exercises: Sequence[str], memory: int | None, jobs: int | None, progress: bool) -> None:
+    """`memory` is for all the processes together."""
+    from tqdm import tqdm
+
+    if getattr(sys, "frozen", False) or not sys.executable:  # there is no Python to start
+        return
+    fitting = min(memory or sys.maxsize, machine.free_memory()) // _CHILD_BYTES
+    built = threading.Event()
+    hidden = not (progress and sys.stderr and sys.stderr.isatty())
+    with (
+        tempfile.TemporaryDirectory(prefix="nwdindex-", ignore_cleanup_errors=True) as folder,
+        tqdm(total=len(exercises), unit=" part", disable=hidden, leave=False) as bar,
+    ):
+
+        def start(exercise: str) -> None:
+            if exercise not in WRITING:
+                built.wait()
+            command = [sys.executable, "-c", _CHILD, exercise, folder, *map(str, sys.path)]
+            quiet = subprocess.DEVNULL
+            try:
+                with subprocess.Popen(
+                    command, stdin=quiet, stdout=subprocess.PIPE, stderr=quiet
+                ) as child:
+                    for line in child.stdout or ():
+                        bar.set_postfix_str(line.decode(errors="replace").strip())
+            finally:
+                if exercise == EXERCISES[0]:
+                    built.set()
+            if child.returncode:
+                logging.getLogger("nwdindex").debug("The warm-up of %s failed.", exercise)
+            bar.update()
+
+        machine.on_threads(start, exercises, max(min(jobs or machine.cores(), fitting), 1))

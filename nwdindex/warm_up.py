@@ -1,0 +1,51 @@
+"""Tiny jobs that between them use the kernels of building and of the everyday questions.
+
+`kernels.cache` runs each in a process of its own on a machine's first run. To compile ahead, as
+for a container's image: python -m nwdindex.warm_up
+"""
+
+from pathlib import Path
+
+import nwdindex
+from nwdindex.corpus.discovery import discover
+from nwdindex.corpus.model import ReadOptions
+from nwdindex.kernels import cache, first_run
+
+_INDEX = "index"
+_WORDS = ["a", "b", "c", "1"]
+
+
+def building(folder: Path) -> None:
+    many = " ".join(map(str, range(1 << 13)))  # enough to make the table of tokens grow
+    texts = ["a b c", "a b", f"c {many}", *["a"] * 200]
+    lines = (f'{{"id": {number}, "text": "{text}"}}\n' for number, text in enumerate(texts))
+    (folder / "lines.jsonl").write_text("".join(lines))
+    nwdindex.build(folder / "lines.jsonl", folder / _INDEX, jobs=1).close()
+
+
+def wikitext(folder: Path) -> None:
+    page = "<title>A</title><ns>0</ns><id>1</id><revision><text>a</text></revision>"
+    (folder / "wiki.xml").write_text(f"<mediawiki><page>{page}</page></mediawiki>")
+    (source,) = discover(folder / "wiki.xml", ReadOptions()).sources
+    for chunk in source.chunks(1, lambda amount: None, 1 << 30):
+        chunk.parse()
+
+
+def counts(folder: Path) -> None:
+    with nwdindex.open(folder / _INDEX) as index:
+        index.count("a b", "c")
+        index.count_matrix(["a b", "c"], unit="passage:200")
+        for unit in ("document", "passage:200"):
+            index.neighbors("b", unit=unit, min_count=1)
+        index.show("b")
+
+
+def tables(folder: Path) -> None:
+    with nwdindex.open(folder / _INDEX) as index:
+        for unit in ("document", "passage:200", "window:5"):
+            index.count_matrix(_WORDS, unit=unit)
+            index.pairs([("a", "b"), ("a", "c")], unit=unit)
+
+
+if __name__ == "__main__":
+    cache.fill(again=first_run.EXERCISES)
