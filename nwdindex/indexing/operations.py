@@ -164,7 +164,9 @@ def _redirected(corpus: Corpus, work: Workspace, budget: Budget, cluster: Cluste
 
 def _prepare_kernels(budget: Budget) -> None:
     # With no room for the compiler in this process, nothing may be left for it to compile.
-    cache.fill(budget.for_children, budget.cores, again=() if budget.can_compile else first_run.WRITING)
+    cache.fill(
+        budget.for_children, budget.cores, again=() if budget.can_compile else first_run.WRITING
+    )
 
 
 def _refuse_empty(corpus: Corpus, work: Workspace) -> None:
