@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
+
 from nwdindex.corpus.batches import BadRecordError, BatchBuilder, as_text, is_missing
 from nwdindex.corpus.model import Batch, ReadOptions
 from nwdindex.corpus.texts import completed, joined_text, unescape_all, unescaped
@@ -162,8 +164,11 @@ def value_at(record: Any, route: Route) -> Any:
 
 def encoded(values: list[Any]) -> list[bytes]:
     """A column of ids, titles or kept values."""
-    is_plain = set(map(type, values)) <= {str, int}
-    return list(map(str.encode, map(str if is_plain else as_text, values)))
+    kinds = set(map(type, values))
+    if kinds == {int} or (kinds == {float} and all(map(float.is_integer, values))):
+        spelt = msgspec.json.encode(values if kinds == {int} else list(map(int, values)))
+        return spelt[1:-1].split(b",")  # several times faster than one by one
+    return list(map(str.encode, values if kinds == {str} else map(as_text, values)))
 
 
 class RecordBuilder(BatchBuilder):
@@ -245,6 +250,6 @@ def _unusual_text(value: Any, route: Route) -> str:
         return as_text(value)
     if isinstance(value, list | tuple) and (text := joined_text(value)) is not None:
         return text
-    kinds = {dict: "an object", list: "a list of other things than strings"}
+    kinds: dict[type, str] = {dict: "an object", list: "a list of other things than strings"}
     held = kinds.get(type(value)) or str(value)[:40]
     raise BadRecordError(f"the field {'.'.join(route)!r} holds {held}, which is no text")

@@ -164,7 +164,7 @@ def _format_of_long_line(start: bytes, named: str | None) -> str:
 def _json_format(file: Input, named: str | None) -> str:
     # The first line tells, and whether there is a second.
     size = HEAD_BYTES
-    while len(lines := file.stream.peek(size).lstrip().splitlines()) < 2:
+    while len(lines := file.stream.peek(size).strip().splitlines()) < 2:
         if len(file.stream.buffer) < size or b"".join(lines).startswith(b"["):
             break
         if size >= min(_LONGEST_FIRST_LINE, file.reading.largest_record // 4):

@@ -7,11 +7,15 @@ from html.entities import html5
 
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][\da-fA-F]{1,6};|[A-Za-z]\w{1,30};)")
 _BREAK = re.compile(r"<(?:/?br ?/?>\r?\n?|(?P<paragraph>/?p>))", re.IGNORECASE)
-_HTML_START = re.compile(r"\s*<(?:p|div|html|!doctype|h[1-6]|article|blockquote)[\s>]", re.I)
+_BLOCKS = "p|div|html|!doctype|h[1-6]|article|blockquote"
+_HTML_START = re.compile(rf"\s*<(?:{_BLOCKS})[\s>]", re.IGNORECASE)
+_INLINE_END = re.compile(r"</(a|b|i|u|em|strong|span|code|sub|sup)>")
 _RETWEET = re.compile(r"RT @\w+: ")
 _CUT = re.compile(r"(?:…|\.\.\.)(?: https?://\S+)?\s*$")
 _CJK_CLAUSE = re.compile(r".[。！？，、]")
 _AMPERSAND, _LESS_THAN = b"&<"
+_LIKE_ENTITY = re.compile(rb"&#?\w{1,31};")
+_LIKE_TAG = re.compile(rf"</?(?:br|{_BLOCKS})\b|{_INLINE_END.pattern}".encode(), re.IGNORECASE)
 
 
 def unescaped(text: str) -> str:
@@ -22,6 +26,8 @@ def unescaped(text: str) -> str:
 
             return render(text).text
         text = _BREAK.sub(lambda tag: "\n\n" if tag["paragraph"] else "\n", text)
+        if closed := set(_INLINE_END.findall(text)):  # `List<b>` has no end tag, and stays
+            text = re.sub(rf"</?(?:{'|'.join(sorted(closed))})(?:\s[^<>]*)?>", "", text)
     return _ENTITY.sub(_character, text) if "&" in text else text
 
 
@@ -33,11 +39,23 @@ def _character(entity: re.Match[str]) -> str:
 
 
 def unescape_all(texts: list[bytes]) -> list[bytes]:
-    """The same for a column. Looking for one byte is far faster than any pattern."""
+    """The same for a column, of which usually little or nothing has to be decoded."""
     return [
-        unescaped(text.decode()).encode() if _AMPERSAND in text or _LESS_THAN in text else text
+        unescaped(text.decode()).encode()
+        if (_AMPERSAND in text and _has(text, _AMPERSAND, _LIKE_ENTITY))
+        or (_LESS_THAN in text and _has(text, _LESS_THAN, _LIKE_TAG))
+        else text
         for text in texts
     ]
+
+
+def _has(text: bytes, first: int, pattern: re.Pattern[bytes]) -> bool:
+    """Finding a byte is many times faster than a pattern's own search."""
+    at = -1
+    while (at := text.find(first, at + 1)) >= 0:
+        if pattern.match(text, at):
+            return True
+    return False
 
 
 def joined_text(parts: Sequence[object]) -> str | None:

@@ -117,9 +117,9 @@ def _from_table(sheet: Sheet) -> Topics:
         rows = sheet.rows(delimiter)
     for at, header in enumerate(rows[:-1][:5]):
         names, below = [folded(cell) for cell in header.cells], rows[at + 1 :]
-        for layout in (_by_column, _word_a_row, _topic_a_cell):
-            if topics := layout(names, below):
-                return topics
+        topics = _by_column(names, below) or _word_a_row(sheet, names, below)
+        if topics := topics or _topic_a_cell(names, below):
+            return topics
         is_header = not at and delimiter != " " and _has_numbered_columns(names)
         if is_header and not _LABEL.match(below[0].cells[0]):
             raise sheet.error(
@@ -143,6 +143,7 @@ def _by_column(names: list[str], rows: list[Row]) -> Topics:
     columns = [n for n, name in enumerate(names) if _TOPIC_HEADING.fullmatch(name)]
     # R leaves out the header's cell above the names of the rows.
     shift = max(len(row.cells) for row in rows) - len(names)
+    shift -= shift > 0 and is_numbering([row.cells[-1] for row in rows])
     if not columns or shift not in (0, 1) or (len(columns) == 1 and names[columns[0] + 1 :]):
         return []
     if len(columns) == 1 and not all(row.cells[0].strip("[,]").isdigit() for row in rows):
@@ -150,7 +151,7 @@ def _by_column(names: list[str], rows: list[Row]) -> Topics:
     return [[word for row in rows if (word := _cell(row, n + shift))] for n in columns]
 
 
-def _word_a_row(names: list[str], rows: list[Row]) -> Topics:
+def _word_a_row(sheet: Sheet, names: list[str], rows: list[Row]) -> Topics:
     """As tidytext has them. Where there are weights, the heaviest word comes first."""
     names = [""] * (len(rows[0].cells) == len(names) + 1) + names
     topic, term, weight = (
@@ -161,19 +162,21 @@ def _word_a_row(names: list[str], rows: list[Row]) -> Topics:
         return []
     groups: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
+        if not _cell(row, term) or (weight is not None and number_in(_cell(row, weight)) is None):
+            raise sheet.error(row.line, "a word, or the number that is its weight, is missing")
         groups[_cell(row, topic)].append(row)
     if weight is not None:
         for group in groups.values():
             group.sort(key=lambda row: -(number_in(_cell(row, weight)) or 0))
     order = sorted(groups, key=lambda name: number_in(name) or 0)
-    return [[word for row in groups[name] if (word := _cell(row, term))] for name in order]
+    return [[row.cells[term] for row in groups[name]] for name in order]
 
 
 def _topic_a_cell(names: list[str], rows: list[Row]) -> Topics:
     for name in (*_WHOLE_TOPIC_NAMES, "topic", "topics"):
         if name in names:
             cells = [_cell(row, names.index(name)) for row in rows]
-            topics = [next(iter(_literal(cell)), None) or _words(cell) for cell in cells]
+            topics = [(_literal(cell) or [_words(cell)])[0] for cell in cells]
             # Without a number to each, two words in a cell may be a phrase in a topic.
             is_numbered = all(number_in(row.cells[0]) is not None for row in rows)
             if all(len(topic) > (1 if is_numbered else 2) for topic in topics):

@@ -42,7 +42,7 @@ def arrow(table, writer=pa.ipc.new_stream):
 def test_a_sheet_is_a_table(tmp_path, name):
     day = datetime.datetime(2020, 1, 2)
     frame = pd.DataFrame({"ID": [7, 8], "Text": ["Owls\nhunt", 1984], "day": [day, None]})
-    frame.to_excel(tmp_path / name, index=False, startrow=2, startcol=1)
+    frame.to_excel(str(tmp_path / name), index=False, startrow=2, startcol=1)
     nameless = write(tmp_path / "nameless", (tmp_path / name).read_bytes())
     for path in (tmp_path / name, nameless):
         result = read(path, keep_fields=("day",))

@@ -30,7 +30,10 @@ R_TABLE = (
 SAVED = {
     **{f"{way}.json": FRAME.to_json(orient=way) for way in ("columns", "index", "split", "table")},
     "indented.json": FRAME.to_json(indent=2),
-    "lists.json": json.dumps(FRAME.to_dict("list")),
+    "lists.json": json.dumps(FRAME.to_dict("list")) + "\n\n\n",
+    "blocks.jsonl": lines(
+        *(FRAME.assign(id=[1, 2, 3])[a:b].to_dict("list") for a, b in ((0, 2), (2, 3)))
+    ),
     "pages.jsonl": lines(
         {"data": page(*TEXTS[:2]), "includes": {"tweets": [{"text": "quoted"}]}, "meta": {}},
         {"meta": {"result_count": 0}},
@@ -112,6 +115,7 @@ def test_two_spare_texts_are_unclear(tmp_path):
     [
         ("1\tOwls hunt\tx\n2\tBats, they sleep\ty\n", "2"),
         ('2,Owls hunt\n1,"Bats, they sleep"\n', "2"),
+        ("# Exported today\nOwls hunt\t1\nBats, they sleep\t0\n", "1"),
         ("Owls hunt;1\nBats, they sleep;0\n", "1"),
         ("Owls hunt\nBats, they sleep\n", "1"),
         ('id,text\n1,Owls hunt\n2,"Bats, they sleep"\n', "2"),
@@ -124,6 +128,11 @@ def test_two_spare_texts_are_unclear(tmp_path):
 def test_a_column_by_its_number(tmp_path, saved, place):
     path = write(tmp_path / ("c.json" if saved[0] == "[" else "c.txt"), saved)
     assert read(path, text_field=place).texts == ["Owls hunt", "Bats, they sleep"]
+
+
+def test_a_lone_cell_is_no_row_of_a_table_without_a_header(tmp_path):
+    with pytest.raises(InputError, match="line 3: the row has 1 cells"):
+        read(write(tmp_path / "c.tsv", "Owls hunt\t1\nBats sleep\t0\nTotal\n"), text_field="1")
 
 
 def test_other_columns_by_number(tmp_path):
@@ -204,6 +213,7 @@ def test_the_csv_limit_of_the_program_is_left_alone(tmp_path):
         ("Salt &amp; pepper &#39;n&#x27; caf&eacute;", "Salt & pepper 'n' café"),
         ("a&amp;#x200B;b &amp;amp; c", "a\u200bb & c"),
         ("AT&T; ?a=1&copy=2 &c; x < y > z List<B>", "AT&T; ?a=1&copy=2 &c; x < y > z List<B>"),
+        ('A <i>fi</i>ne <a href="https://x.example">one</a> <b> c', "A fine one <b> c"),
         ("Good.<br /><br />Bad<BR>end", "Good.\n\nBad\nend"),
         ('<p>Hi <a href="https://x.example">you</a></p><p>Bye</p>', "Hi you\n\nBye"),
         ("cut \ud83d and \udcc0, but 😊 and \\ud83d", "cut \ufffd and \ufffd, but 😊 and \\ud83d"),
@@ -212,7 +222,7 @@ def test_the_csv_limit_of_the_program_is_left_alone(tmp_path):
         (["Heading", "Owls hunt voles at dusk."], "Heading\n\nOwls hunt voles at dusk."),
         (["猫头鹰捕食。", "蝙蝠睡觉。"], "猫头鹰捕食。\n\n蝙蝠睡觉。"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 @pytest.mark.parametrize("layout", ["alike", "mixed", "array"])
 def test_what_a_text_field_holds(tmp_path, held, text, layout):

@@ -82,6 +82,11 @@ def test_numbers_that_are_words_stay(tmp_path, text):
     assert read_topics(write(tmp_path / "topics.txt", text)) == topics
 
 
+def test_a_weight_must_be_a_number(tmp_path):
+    with pytest.raises(InputError, match=r"line 2: .* its weight"):
+        read_topics(write(tmp_path / "t.csv", "topic,term,beta\n1,a,n/a\n1,b,0.1\n"))
+
+
 def test_columns_may_differ_in_length(tmp_path):
     path = write(tmp_path / "t.csv", "Topic 1,Topic 2\nhong kong,a\nb,c\n,d\n")
     assert read_topics(path) == [["hong kong", "b"], ["a", "c", "d"]]

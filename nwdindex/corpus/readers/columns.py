@@ -13,7 +13,7 @@ from nwdindex.corpus.fields import (
     check_records,
     encoded,
 )
-from nwdindex.corpus.model import MAX_DOCUMENT_BYTES, Chunk, ReadOptions
+from nwdindex.corpus.model import MAX_DOCUMENT_BYTES, ReadOptions
 
 
 class Utf8(list[bytes]):
@@ -48,7 +48,7 @@ class Table:
         columns: Mapping[str, list[Any]],
         sample: Callable[[], Iterable[dict[str, Any]]],
         places: Sequence[int] | None = None,
-    ) -> Chunk:
+    ) -> Parsed:
         """The next rows. `sample` gives them with all their columns, should they have no text."""
         count = max(map(len, columns.values()), default=0)
         columns = {**{name: [value] * count for name, value in self._constants.items()}, **columns}

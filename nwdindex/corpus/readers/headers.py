@@ -3,7 +3,7 @@
 import re
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -48,10 +48,8 @@ def likeliest_names(rows: Sequence[Row]) -> list[str]:
 
 def find_header(rows: Sequence[Row], options: ReadOptions) -> Header | None:
     """Among `first_rows`."""
-    if rows and _is_place(options.text_field, rows):
-        header = _header_by_place(rows, options)
-    else:
-        header = _header_by_name(rows, options)
+    is_place = rows and _is_place(options.text_field, rows)
+    header = (_header_by_place if is_place else _header_by_name)(rows, options)
     if header is None:
         return None
     names = list(header.names)
@@ -103,7 +101,10 @@ def _header_by_place(rows: Sequence[Row], options: ReadOptions) -> Header:
     if is_header:
         return Header(row.cells, row.cells, row.line, at)
     widths = [len(row.cells) for row in rows if len(row.cells) > place]
-    return Header([str(n + 1) for n in range(max(widths, key=widths.count))], [], 0)
+    widths.sort(reverse=True)
+    names = [str(n + 1) for n in range(max(widths, key=widths.count))]
+    notes = list(takewhile(lambda row: row.cells[0][:2] == "# " and len(row.filled) == 1, rows))
+    return Header(names, [], notes[-1].line if notes else 0, len(notes))
 
 
 def _tops_numbers(row: Row, below: Sequence[Row]) -> bool:
@@ -146,6 +147,7 @@ def read_rows(
         *(c.upper() for c in written),
         *map(str.title, written),
     }
+    longest, overhead = max(map(len, suspects)) + _LONGEST_NAME, _CELL_BYTES * width
     order: list[int] | None = None
     block: list[list[Any]] = []
     places: list[int] = []
@@ -161,7 +163,9 @@ def read_rows(
         return chunk
 
     for place, cells in rows:
-        if not (cells and len(cells) == width and str(cells[text]).strip() not in suspects):
+        held = cells[text] if cells and len(cells) == width else ""
+        length = len(held) if type(held) is str else 0
+        if not cells or (length <= longest and str(held).strip() in suspects):
             if cells is not None:
                 words = [folded(str(cell)) for cell in cells]
                 if not any(words):
@@ -171,7 +175,8 @@ def read_rows(
                     order = None if again == sorted(again) else again
                     continue
             try:
-                cells = _fitted(cells, width, text)
+                # With no header, a lone cell is likelier to be a title or a total than a row.
+                cells = _fitted(cells, width, text if written else max(text, min(width - 1, 1)))
             except BadRecordError as error:
                 if block:
                     yield take()
@@ -180,7 +185,7 @@ def read_rows(
                 continue
         block.append(cells := [cells[at] for at in order] if order else cells)
         places.append(place)
-        size += len(str(cells[text])) + _CELL_BYTES * width
+        size += (length or len(str(cells[text]))) + overhead
         if size >= CHUNK_BYTES:
             size = 0
             yield take()
@@ -199,11 +204,11 @@ def _as_header(words: list[str], written: list[str]) -> list[int] | None:
     return None
 
 
-def _fitted(cells: list[Any] | None, width: int, text: int) -> list[Any]:
+def _fitted(cells: list[Any] | None, width: int, last_needed: int) -> list[Any]:
     if cells is None:
         raise BadRecordError("a quoted cell is not closed, or text follows its last quote")
-    if len(cells) <= text or any(str(cell).strip() for cell in cells[width:]):
-        raise BadRecordError(f"the row has {len(cells)} cells, the header {width}")
+    if len(cells) <= last_needed or any(str(cell).strip() for cell in cells[width:]):
+        raise BadRecordError(f"the row has {len(cells)} cells, and the table {width} columns")
     return (cells + [""] * width)[:width]
 
 
@@ -211,5 +216,5 @@ def _tidied(block: list[list[Any]], at: int, is_text: bool) -> list[Any]:
     cells = list(map(itemgetter(at), block))
     if not is_text:
         return [cell.strip() if type(cell) is str else cell for cell in cells]
-    texts = cells if set(map(type, cells)) <= {str} else map(as_text, cells)
+    texts = cells if set(map(type, cells)) <= {str} else list(map(as_text, cells))
     return [text.replace("\r\n", "\n") if "\r" in text else text for text in texts]

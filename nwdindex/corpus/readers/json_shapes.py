@@ -6,7 +6,14 @@ from typing import Any
 
 from nwdindex.corpus.batches import BadRecordError
 from nwdindex.corpus.containers.stream import BLOCK_BYTES
-from nwdindex.corpus.fields import SAMPLE_RECORDS, Layout, RecordBuilder, check_records, text_route
+from nwdindex.corpus.fields import (
+    SAMPLE_RECORDS,
+    Layout,
+    RecordBuilder,
+    check_records,
+    text_route,
+    value_at,
+)
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import CHUNK_BYTES, Chunk, ReadOptions
 from nwdindex.corpus.texts import are_tokens
@@ -26,6 +33,8 @@ def records_in(value: Any, options: ReadOptions, depth: int = 0) -> list[Any]:
     """The records that a value wraps, as in `{"data": [...]}`; or else the value."""
     if not isinstance(value, dict) or depth > _DEEPEST_WRAPPING or _is_record(value, options):
         return [value]
+    if text_route(list(value), options) and (rows := rows_in(value, options)):
+        return rows
     members = {key: member for key, member in value.items() if isinstance(member, list | dict)}
     if value and value.keys() <= _PAGE_NOTES and "meta" in value:
         return []
@@ -54,7 +63,16 @@ def _is_record(value: object, options: ReadOptions) -> bool:
     if not isinstance(value, dict) or not (route := text_route(list(value), options)):
         return False
     held = value[route[0]]
-    return not (isinstance(held, list) and _is_dicts(held[:1]) and route[1:])
+    if not isinstance(held, list):
+        return True
+    # A record has one id, where a block of columns has one for each text.
+    ids = value_at(value, Layout.of(list(value), options).id)
+    is_block = isinstance(ids, list) and len(ids) == len(held) and not _has_tokens(held)
+    return not is_block and not (_is_dicts(held[:1]) and route[1:])
+
+
+def _has_tokens(held: object) -> bool:
+    return isinstance(held, list) and all(isinstance(t, str) for t in held) and are_tokens(held)
 
 
 def are_pages(sample: Sequence[Any], options: ReadOptions) -> bool:
@@ -76,11 +94,9 @@ def rows_in(table: Any, options: ReadOptions) -> list[Any]:
     values, layout = list(table.values()), Layout.of(list(table), options)
     texts = table[layout.text[0]] if len(layout.text) == 1 else None
     if all(isinstance(column, list) and len(column) == len(values[0]) for column in values):
-        # One document's tokens may come with as many tags.
-        is_strings = isinstance(texts, list) and all(isinstance(text, str) for text in texts)
         if _is_dicts(values[0][:1]) and not layout.text:
             return []
-        if is_strings and not layout.id and are_tokens(texts or []):
+        if not layout.id and _has_tokens(texts):  # one document's, perhaps with their tags
             return []
         return [dict(zip(table, row, strict=True)) for row in zip(*values, strict=True)]
     if _is_dicts(values):

@@ -3,6 +3,7 @@
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,7 @@ def _read_sheets(file: Input, workbook: Any) -> Iterator[Chunk]:
         sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
         first = first_rows(Row(n, [as_text(c).strip() for c in row]) for n, row in _rows(sheet))
         if header := find_header(first, file.options):
-            below = (row for row in _rows(sheet) if row[0] > header.line)
+            below = islice(_rows(sheet), header.line, None)
             fields, has_table = {"sheet": about.name}, True
             rows = yield from read_rows(name, header, below, file.options, fields, "row", rows)
         elif first:
