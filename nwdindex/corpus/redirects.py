@@ -14,7 +14,7 @@ from nwdindex.corpus.model import Naming
 from nwdindex.errors import StorageError
 
 MOST_HOPS = 8
-"""A title that still redirects after so many is taken for part of a loop, and stays as it is."""
+"""A title that still redirects after so many is taken to have run into a loop."""
 
 _AT_ONCE = 1 << 14
 _NEWEST = """
@@ -82,15 +82,17 @@ class Redirects:
 
 
 def _followed(database: sqlite3.Connection, titles: list[str]) -> dict[int, str]:
-    """For the places of the titles that redirect, where they end. One query takes each a step."""
+    """For the places of the titles that redirect, where they end. One query takes each a step.
+
+    A loop ends at its least title, wherever it was entered, so that `add` agrees with `build`.
+    """
     ends: dict[int, str] = {}
     places = list(range(len(titles)))
-    for _ in range(MOST_HOPS + 1):
+    for hop in range(2 * MOST_HOPS):
         steps = database.execute(_TARGETS, [msgspec.json.encode(titles).decode()]).fetchall()
-        places, titles = [places[key] for key, _ in steps], [target for _, target in steps]
-        ends.update(zip(places, titles, strict=True))
         if not steps:
             break
-    for place in places:
-        del ends[place]
+        places, titles = [places[key] for key, _ in steps], [target for _, target in steps]
+        for place, title in zip(places, titles, strict=True):
+            ends[place] = title if hop < MOST_HOPS else min(title, ends[place])
     return ends

@@ -22,10 +22,11 @@ def _skip_unseen(names: I64s, page: Bytes, start: int, end: int, closings: I64s)
     """Where the comment or the element without wikitext ends that starts here, or `start + 1`."""
     if at(page, start + 1) == a.BANG and at(page, start + 2) == a.DASH == at(page, start + 3):
         return comment_end(page, start, end)
+    if at(page, start + 1) == a.SLASH:
+        return start + 1
     tag, content, _, stop = tags.read_tag(names, page, start, end)
     opaque = 0 < content <= tags.CODE and tag > tags.LAST_WITH_LINKS
-    alone = at(page, start + 1) == a.SLASH or at(page, stop - 2) == a.SLASH
-    if not opaque or alone or closings[tag] >= end:
+    if not opaque or at(page, stop - 2) == a.SLASH or closings[tag] >= end:
         return start + 1
     closing, after = find_closing(names, tag, page, stop, end)
     if closing == end:
@@ -58,8 +59,17 @@ def _copy_target(page: Bytes, place: int, end: int, out: Bytes, size: int) -> tu
             size += 1
         # The first bytes of the other spaces, the direction marks and U+FFFD.
         pair = byte << 8 | following
+        is_dash_or_quote = pair == 0xE280 and 0x90 <= at(page, place + 1) <= 0xA7
         plain &= byte not in (a.COLON, a.AMPERSAND, _PERCENT, _DELETE)
-        plain &= pair not in (0xC2A0, 0xE19A, 0xE1A0, 0xE280, 0xE281, 0xE380, 0xEFBF)
+        plain &= is_dash_or_quote or pair not in (
+            0xC2A0,
+            0xE19A,
+            0xE1A0,
+            0xE280,
+            0xE281,
+            0xE380,
+            0xEFBF,
+        )
 
 
 @helper

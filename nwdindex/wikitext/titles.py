@@ -97,15 +97,19 @@ class Titles:
         if "%" in target or "&" in target:
             target = _ENTITY.sub(lambda entity: html.unescape(entity[0]), unquote(target))
             target = unicodedata.normalize("NFC", target)
-        title = _SPACES.sub(" ", _DIRECTION_MARKS.sub("", target.partition("#")[0])).strip(" ")
+        title = target.partition("#")[0]
+        if not title.isascii() or "_" in title or "  " in title:
+            title = _SPACES.sub(" ", _DIRECTION_MARKS.sub("", title))
+        title = title.strip(" ")
         if title.lower().startswith(SCHEMES):
             return 0, b""
         forced, title = title.startswith(":"), title.removeprefix(":").lstrip(" ")
         if title.lower().startswith(f"{self._language}:"):
             forced, title = True, title.partition(":")[2].lstrip(" ")
         key, title = self._split(title)
-        is_legal = title and len(title.encode()) <= MAX_TITLE_BYTES and not _ILLEGAL.search(title)
-        if key is None or key < 0 or (key == _FILE and not forced) or not is_legal:
+        if key is None or key < 0 or (key == _FILE and not forced):
+            return 0, b""
+        if not title or len(title.encode()) > MAX_TITLE_BYTES or _ILLEGAL.search(title):
             return 0, b""
         title = self._capitalised(title, key)
         if key == _CATEGORY and not forced:

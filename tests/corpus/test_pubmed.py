@@ -69,7 +69,7 @@ def test_tags_with_their_labels(tmp_path):
         '</ChemicalList><MeshHeadingList><MeshHeading><DescriptorName UI="D1">Owls, Barn'
         '</DescriptorName><QualifierName UI="Q1">diet</QualifierName></MeshHeading>'
         '<MeshHeading><DescriptorName UI="D2">Mice</DescriptorName></MeshHeading></MeshHeadingList>'
-        "<KeywordList><Keyword>\n CO<sub>2</sub>  sink</Keyword></KeywordList>"
+        "<KeywordList><Keyword>\n CO<sub>2</sub> \xa0sink</Keyword></KeywordList>"
     )
     path = write(tmp_path / "p.xml", citations(article(1), article(2, more=lists)))
     assert read(path, tags=("mesh", "chemical", "keyword")).batch.tags == {

@@ -25,7 +25,7 @@ _END = re.compile(_CLOSING + _MISC + rb"\Z", re.DOTALL)
 _SEAM = re.compile(_CLOSING + _OPENING, re.DOTALL)
 _RECORD_END = re.compile(rb"</Pubmed(?:Book)?Article\s{0,64}>")
 _RECORD_START = re.compile(rb"(?=<(?:Pubmed(?:Book)?Article|DeleteCitation)[\s>])")
-_YEAR = re.compile(rb"\d{4}")
+_YEAR = re.compile(r"[0-9]{4}")
 _EDGE_BYTES = 1 << 16
 
 _CITATION, _BOOK = "PubmedArticle/MedlineCitation", "PubmedBookArticle/BookDocument"
@@ -139,10 +139,11 @@ class Citations:
             version, pmid = pmids[record]
             copy = _number(pmid, "PMID"), 0, _number(version or b"1", "version"), len(batch.ids)
             batch.pages.append(PageVersion(PUBMED, *copy))
-            year = _YEAR.search(dates.get(record, b""))
+            year = _YEAR.search(dates.get(record, ""))
             fields = {"year": year and year[0], "journal": journals.get(record)}
             own = {name: tags[name].get(record, b"") for name in sets}
-            builder.add(copy[0], titles.get(record), b"\n\n".join(abstracts[record]), fields, own)
+            abstract = b"\n\n".join(abstracts[record])
+            builder.add(str(copy[0]), titles.get(record, ""), abstract, fields, own)
         return batch
 
 
@@ -154,9 +155,9 @@ def _find(xml: bytes, wanted: dict[str, tuple[str, ...]]) -> _Found:
     return {name: [values[paths.index(path)] for path in wanted[name]] for name in wanted}
 
 
-def _by_record(found: list[Values]) -> dict[int, bytes]:
+def _by_record(found: list[Values]) -> dict[int, str]:
     pairs = (pair for values in found for pair in zip(values.records, values.texts, strict=True))
-    return {record: stripped for record, text in pairs if (stripped := text.strip())}
+    return {record: stripped.decode() for record, text in pairs if (stripped := text.strip())}
 
 
 def _tags_by_record(found: list[Values]) -> dict[int, bytes]:
@@ -164,7 +165,7 @@ def _tags_by_record(found: list[Values]) -> dict[int, bytes]:
     tags = {}
     for records, uis, texts in found:
         lines = [
-            b"%b\t%b\n" % (ui, text) if ui else b" ".join(text.split()) + b"\n"
+            b"%b\t%b\n" % (ui, text) if ui else (" ".join(text.decode().split()) + "\n").encode()
             for ui, text in zip(uis, texts, strict=True)
         ]
         firsts = np.flatnonzero(np.diff(records, prepend=-1)).tolist()
