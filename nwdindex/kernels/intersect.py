@@ -78,8 +78,11 @@ def _bitmap_and_bitmap_count(a: int, b: int) -> int:
 
 
 @helper
-def and_count(bitmaps: int, count: int, scratch: int) -> int:
-    """The values common to two or more bitmaps, whose addresses are listed from the smallest."""
+def and_count(bitmaps: int, count: int, scratch: int, listed: int) -> int:
+    """The values common to two or more bitmaps, whose addresses are listed from the smallest.
+
+    They are also written to `listed` as u32, unless that is 0.
+    """
     first = load64(bitmaps, 0)
     total = 0
     for container in range(roaring.containers(first)):
@@ -101,12 +104,13 @@ def and_count(bitmaps: int, count: int, scratch: int) -> int:
                 size = _array_and_array(values, size, other, other_size, out)
             elif other_size <= ARRAY_LIMIT:
                 size, is_bitmap = _array_and_bitmap(other, other_size, values, out), False
-            elif i == count - 1:
-                size = _bitmap_and_bitmap_count(values, other)
             else:
-                for word in range(BITMAP_WORDS):
+                size = _bitmap_and_bitmap_count(values, other)
+                for word in range(BITMAP_WORDS if listed or i < count - 1 else 0):
                     store64(out, word, load64(values, word) & load64(other, word))
             values = out
+        if listed:
+            roaring.decode_values(values, size, is_bitmap, key << 16, listed + 4 * total)
         total += size
     return total
 
@@ -157,7 +161,7 @@ def count_pairs(
         if 2 * probes < sizes[shared] + 32 * roaring.containers(bitmap):
             for i in range(first, end):
                 table[0], table[1] = bitmaps[smaller[i]], bitmap
-                out[i] = and_count(address_of(table), 2, address_of(room))
+                out[i] = and_count(address_of(table), 2, address_of(room), 0)
         else:
             spread(bitmap, address_of(table), len(table), address_of(room))
             for i in range(first, end):

@@ -80,10 +80,15 @@ def expand(values: int, count: int, out: int, size: int) -> None:
         set_bit(out, load16(values, i))
 
 
-@helper
+@inline
 def decode_container(values: int, count: int, shift: int, out: int) -> None:
     """Write each value of a container, plus `shift`, to `out` as 32 bits."""
-    if count <= ARRAY_LIMIT:
+    decode_values(values, count, count > ARRAY_LIMIT, shift, out)
+
+
+@helper
+def decode_values(values: int, count: int, is_bitmap: bool, shift: int, out: int) -> None:
+    if not is_bitmap:
         for i in range(count):
             store32(out, i, load16(values, i) + shift)
         return

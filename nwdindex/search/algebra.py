@@ -4,13 +4,13 @@ One evaluation holds all its sets in one form: as edges, which cost what they ho
 which take stored bitmaps and unions at the speed of memory. 0 stands for every unit.
 """
 
-from nwdindex.kernels import bitset, intersect, roaring, spans
-from nwdindex.kernels.jit import helper, inline
-from nwdindex.kernels.memory import free, load32, load64, store64
+from nwdindex.kernels import bitset, roaring, spans
+from nwdindex.kernels.jit import helper
+from nwdindex.kernels.memory import free, load32, load64
 from nwdindex.search import grid as grids
 from nwdindex.search import plan
 from nwdindex.search.matching import matches
-from nwdindex.search.plan import COST, DESCENDANTS, KIND, NODE_SIZE, SOURCE
+from nwdindex.search.plan import COST, KIND, NODE_SIZE, SOURCE
 from nwdindex.segment import layout, lists
 
 _UNITS_A_MATCH = 128  # a pass over this many bits costs about as much as one match
@@ -23,11 +23,8 @@ def suits_bits(grid: int, root: int) -> bool:
     clause, atoms, work = root + NODE_SIZE, 0, 0
     while clause < plan.after(root):
         atom = clause + NODE_SIZE
-        while atom < plan.after(clause):
-            if load64(grid, grids.BY_DOCUMENT) and load64(atom, KIND) not in (
-                plan.PHRASE,
-                plan.NEAR,
-            ):
+        while atom < plan.after(clause) and load64(clause, KIND) != plan.MET:
+            if load64(grid, grids.BY_DOCUMENT) and not plan.is_placed(atom):
                 return True
             atom, atoms, work = plan.after(atom), atoms + 1, work + load64(atom, COST)
         clause = plan.after(clause)
@@ -91,6 +88,8 @@ def conjunction(grid: int, node: int, within: int, as_bits: bool) -> int:
     clauses, left = plan.by_cost(node), within
     for rank in range(spans.size(clauses)):
         clause = node + spans.end(clauses, rank)
+        if load64(clause, KIND) == plan.MET:
+            continue
         found = bitset.empty(units) if as_bits else 0
         atom, ranges, parts = clause + NODE_SIZE, 0, 0
         while atom < plan.after(clause):
@@ -120,7 +119,7 @@ def conjunction(grid: int, node: int, within: int, as_bits: bool) -> int:
             bitset.combine(found, left, negated, units)
         else:
             found = _combine_edges(found or spans.reserved(0, 0), parts > 1, left, negated, units)
-        if rank:
+        if left != within:
             free(left)
         left = found
         if not spans.size(left):
@@ -141,39 +140,3 @@ def _combine_edges(found: int, unordered: bool, within: int, negated: bool, unit
         held, found = found, spans.intersection(found, within)
         free(held)
     return found
-
-
-@inline
-def only_leaves(root: int) -> bool:
-    """Whether each clause of a conjunction asks for one stored list."""
-    clause = root + NODE_SIZE
-    while clause < plan.after(root):
-        single = load64(clause, KIND) == plan.ANY and load64(clause, DESCENDANTS) == 1
-        if not single or not plan.is_leaf(clause + NODE_SIZE):
-            return False
-        clause = plan.after(clause)
-    return True
-
-
-@helper
-def count_documents(root: int) -> int:
-    """The documents in all of two or more `only_leaves`. Their bitmaps are read where they lie."""
-    clauses = plan.by_cost(root)
-    count, limit = (
-        spans.size(clauses),
-        load64(load64(root + 2 * NODE_SIZE, SOURCE), layout.SHORT_LIMIT),
-    )
-    memory = spans.reserved(0, count * (3 + 2 * limit) + (intersect.SCRATCH_BYTES >> 2) + 1)
-    bitmaps = spans.items(memory)
-    room = bitmaps + 8 * count
-    for rank in range(count):
-        leaf = root + spans.end(clauses, rank) + NODE_SIZE
-        bitmap = lists.document_list(load64(leaf, SOURCE), leaf)
-        if lists.is_short(load64(leaf, SOURCE), leaf):
-            size = roaring.encode(bitmap, load64(leaf, layout.DOCUMENT_COUNT), room)
-            bitmap, room = room, room + size
-        store64(bitmaps, rank, bitmap)
-    total = intersect.and_count(bitmaps, count, room)
-    free(memory)
-    free(clauses)
-    return total

@@ -8,50 +8,18 @@ from nwdindex.kernels import bitset, roaring, spans
 from nwdindex.kernels.arrays import I32s, I64s
 from nwdindex.kernels.jit import helper, kernel
 from nwdindex.kernels.memory import address_of, free, load8, load64, store32, store64
-from nwdindex.search import algebra, plan, program
+from nwdindex.search import algebra, plan, program, stored
 from nwdindex.search import grid as grids
 from nwdindex.search.grid import Grid, Grids
 from nwdindex.search.matching import matches
-from nwdindex.search.plan import COST, DESCENDANTS, KIND, NODE_SIZE, SOURCE
+from nwdindex.search.plan import COST, KIND, NODE_SIZE
 from nwdindex.search.program import Query
-from nwdindex.segment import dictionary, layout, lists
+from nwdindex.segment import layout
 
 COUNTS, EDGES, BITMAPS = range(3)
 """The forms of an answer. A question for spans gets them as it would get edges."""
 ADDRESS, SIZE, COUNT = range(3)
 """The columns of a table of answers. SIZE counts spans, or a bitmap's values."""
-
-_NOT_STORED = -1
-
-
-@helper
-def _stored_count(grid: int, root: int) -> int:
-    """A conjunction's count, if the dictionary or the stored bitmaps give it without a new set."""
-    if not load64(root, COST):
-        return 0
-    if load64(grid, grids.SELECTED_EDGES) or not algebra.only_leaves(root):
-        return _NOT_STORED
-    leaf, alone = root + 2 * NODE_SIZE, load64(root, DESCENDANTS) == 2
-    if load64(grid, grids.BY_DOCUMENT):
-        return load64(leaf, layout.DOCUMENT_COUNT) if alone else algebra.count_documents(root)
-    column = load64(grid, grids.UNIT_COLUMN)
-    if alone and column >= 0 and load64(leaf, SOURCE) == load64(grid, grids.SEGMENT):
-        return dictionary.unit_count(leaf, column)
-    return _NOT_STORED
-
-
-@helper
-def _stored_bitmap(grid: int, root: int) -> int:
-    leaf = root + 2 * NODE_SIZE
-    plain = load64(grid, grids.BY_DOCUMENT) and not load64(grid, grids.SELECTED_EDGES)
-    if (
-        plain
-        and load64(root, DESCENDANTS) == 2
-        and algebra.only_leaves(root)
-        and not lists.is_short(load64(leaf, SOURCE), leaf)
-    ):
-        return lists.document_list(load64(leaf, SOURCE), leaf)
-    return 0
 
 
 @helper
@@ -71,6 +39,25 @@ def _encoded(found: int, count: int) -> int:
 
 
 @helper
+def _evaluated(grid: int, root: int, within: int, listed: bool) -> tuple[int, int]:
+    """The edges that a conjunction admits `within` some, at least if `listed`; and the count."""
+    units, as_bits = load64(grid, grids.UNITS), algebra.suits_bits(grid, root)
+    if not as_bits:
+        found = algebra.conjunction(grid, root, within, as_bits)
+        return found, spans.length(found)
+    bounds = 0
+    if within:
+        bounds = bitset.empty(units)
+        bitset.add_edges(bounds, within)
+        spans.resize(bounds, spans.length(within))
+    bits = algebra.conjunction(grid, root, bounds, as_bits)
+    found, count = bitset.to_edges(bits, units) if listed else 0, spans.size(bits)
+    free(bits)
+    free(bounds)
+    return found, count
+
+
+@helper
 def _answer(grid: int, root: int, form: int) -> tuple[int, int]:
     """A list of edges or spans, or 0 if only counts are wanted; and the count."""
     selected = load64(grid, grids.SELECTED_EDGES)
@@ -79,21 +66,24 @@ def _answer(grid: int, root: int, form: int) -> tuple[int, int]:
         found = matches(load64(grid, grids.SEGMENT), root, ranges)
         free(ranges)
         return found, spans.size(found)
-    count = _stored_count(grid, root) if form == COUNTS else _NOT_STORED
-    if count != _NOT_STORED:
+    count = stored.count(grid, root) if form == COUNTS else stored.UNKNOWN
+    if count != stored.UNKNOWN:
         return 0, count
-    as_bits, units = algebra.suits_bits(grid, root), load64(grid, grids.UNITS)
-    within = selected
-    if as_bits and selected:
-        within = bitset.empty(units)
-        bitset.add_edges(within, selected)
-        spans.resize(within, spans.length(selected))
-    found = algebra.conjunction(grid, root, within, as_bits)
-    count = spans.size(found) if as_bits else spans.length(found)
-    if as_bits:
-        bits, found = found, 0 if form == COUNTS else bitset.to_edges(found, units)
-        free(bits)
-        free(within)
+    candidates, complete = 0, False
+    if load64(grid, grids.BY_DOCUMENT) and load64(root, COST):
+        leaves, complete = stored.required_leaves(root)
+        if spans.size(leaves):
+            listed = form != COUNTS or selected != 0 or not complete
+            candidates, count = stored.common_documents(root, leaves, listed)
+        free(leaves)
+    if candidates and selected:
+        unselected, candidates = candidates, spans.intersection(candidates, selected)
+        count = spans.length(candidates)
+        free(unselected)
+    found = candidates
+    if count and not complete:
+        found, count = _evaluated(grid, root, candidates or selected, form != COUNTS)
+        free(candidates)
     return (free(found) if form == COUNTS else found), count
 
 
@@ -109,7 +99,7 @@ def _run(handles: int, segments: int, text: bytes, form: int, table: int) -> int
         while load8(at, 0):
             nodes, at = plan.parse(grid, at)
             root = spans.items(nodes)
-            place = -_stored_bitmap(grid, root) if form == BITMAPS else 0
+            place = -stored.bitmap(grid, root) if form == BITMAPS else 0
             if place:
                 size = count = load64(root + 2 * NODE_SIZE, layout.DOCUMENT_COUNT)
             else:

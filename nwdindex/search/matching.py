@@ -7,28 +7,29 @@ from nwdindex.search import plan
 from nwdindex.search.plan import COST, DESCENDANTS, KIND, LENGTH, NODE_SIZE, NUMBER, SOURCE
 from nwdindex.segment import forward, layout, lists
 
+_SIEVE_RATIO = 8
+"""Skipping to a place in a list costs about as much as decoding and sieving this many values."""
+
 
 @helper
 def _leaf_spans(leaf: int, ranges: int) -> int:
     source, count = load64(leaf, SOURCE), load64(leaf, layout.OCCURRENCES)
-    universe, whole = load64(source, layout.POSITIONS), 0
-    if not ranges or spans.size(ranges) > count:
-        ranges = whole = spans.reserved(0, 1)
-        spans.put(whole, 0, 0, universe)
-        spans.resize(whole, 1)
-    encoded = lists.checked_around(source, load64(leaf, layout.POSITION_LIST), count, ranges, 0)
-    out = spans.reserved(0, min(count, spans.length(ranges)))
-    found = elias_fano.decode_within(
-        encoded,
-        count,
-        universe,
-        spans.items(ranges),
-        spans.size(ranges),
-        load64(leaf, LENGTH),
-        spans.items(out),
+    universe, read = load64(source, layout.POSITIONS), ranges
+    if not ranges or count < _SIEVE_RATIO * spans.size(ranges):
+        read = spans.reserved(0, 1)
+        spans.put(read, 0, 0, universe)
+        spans.resize(read, 1)
+    encoded = lists.checked_around(source, load64(leaf, layout.POSITION_LIST), count, read, 0)
+    out, length = spans.reserved(0, min(count, spans.length(read))), load64(leaf, LENGTH)
+    first, size = spans.items(read), spans.size(read)
+    spans.resize(
+        out,
+        elias_fano.decode_within(encoded, count, universe, first, size, length, spans.items(out)),
     )
-    spans.resize(out, found)
-    free(whole)
+    if read != ranges:
+        free(read)
+        if ranges and spans.size(ranges) < 2 * count:
+            spans.sieve(out, ranges)
     return out
 
 
@@ -141,8 +142,8 @@ def matches(segment: int, node: int, ranges: int) -> int:
     for rank in range(1, length):
         choice = _child(node, children, rank)
         leaf, place = choice + NODE_SIZE, load64(choice, NUMBER)
-        if load64(choice, DESCENDANTS) == 1:
-            count = load64(leaf, layout.OCCURRENCES)
+        count = load64(choice, COST)
+        if load64(choice, DESCENDANTS) == 1 and count >= _SIEVE_RATIO * spans.size(found):
             _retain(segment, load64(leaf, layout.POSITION_LIST), count, found, place, True)
         elif spans.size(found):
             _move(found, place, 1, positions)

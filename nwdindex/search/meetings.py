@@ -21,7 +21,7 @@ from nwdindex.segment import layout
 from nwdindex.segment.forward import Forward
 
 # The share of a corpus whose text can be read in the time of a pass over all its lists.
-_SHARE_BY_DOCUMENT, _SHARE_BY_POSITION = 1 / 12, 1 / 2
+_SHARE_BY_DOCUMENT, _SHARE_BY_POSITION = 1 / 24, 1 / 2
 _POSITIONS_AT_ONCE = 1 << 18
 
 
@@ -143,8 +143,7 @@ def _add(
             count, high = before & 0xFFFFFFFF, min(first + j + 1, end)
             total = count + high - max(first + max(j + 1 - width, 0), before >> 32)
             store64(address_of(state), row, high << 32 | total)
-            if count < enough <= total:
-                found[size] = row - 1
-                size += 1
+            store64(address_of(found), size, row - 1)
+            size += (count < enough) & (enough <= total)
         at += 4 * length
     return size

@@ -13,6 +13,8 @@ from nwdindex.segment import dictionary, layout
 
 CONJUNCTION, ANY, NONE, PHRASE, NEAR, CHOICE, WORD, PREFIX, TAG, CONCEPT, _CLOSE = b'&+-"~|wptc)'
 CAPITALS = ord("^")
+MET = 0
+"""The kind of a clause that is known to admit every unit that is still in question."""
 
 # The fields of a node, after those of an entry.
 KIND, SOURCE, DESCENDANTS, COST, LENGTH, NUMBER, _PARENT, _FIELDS = range(
@@ -35,6 +37,12 @@ def after(node: int) -> int:
 @inline
 def is_leaf(node: int) -> bool:
     return load64(node, KIND) == WORD or load64(node, KIND) == TAG
+
+
+@inline
+def is_placed(node: int) -> bool:
+    """Whether only positions can tell where an atom matches, even by document."""
+    return load64(node, KIND) in (PHRASE, NEAR, CAPITALS)
 
 
 @helper

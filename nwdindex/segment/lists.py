@@ -41,7 +41,7 @@ def checked_around(segment: int, start: int, count: int, ranges: int, shift: int
     """As `checked_positions`, for a reader of a list of `spans` only, each moved by `shift`."""
     universe = load64(segment, layout.POSITIONS)
     end = start + elias_fano.encoded_size(count, universe)
-    if end - start <= PAGE_SIZE * spans.size(ranges):
+    if end - start <= 2 * PAGE_SIZE * spans.size(ranges):
         return trust(segment, start, end - start)
     for i in range(spans.size(ranges)):
         low, high = spans.start(ranges, i) + shift, spans.end(ranges, i) + shift

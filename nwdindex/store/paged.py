@@ -2,14 +2,15 @@
 
     "NWDINDEX", u32 version, u32 0
     data                    sections start at multiples of 8
-    u32[pages]              the CRC-32 of each 16 KB of everything above
-    footer                  JSON: data_size, digest (of the data), sections, meta
+    u32[pages]              the CRC-32 of each page of everything above
+    footer                  JSON: data_size, page_size, digest (of the data), sections, meta
     u32 footer size, u32 CRC-32 of the footer
 
 A damaged checksum fails its page, so the checksums need none of their own. A file is named for
 the hash of its footer, which covers all its content.
 """
 
+import array
 import contextlib
 import json
 import mmap
@@ -30,13 +31,14 @@ from nwdindex.store import disk
 T = TypeVar("T", bound=np.generic)
 
 FORMAT_VERSION = 2
-PAGE_SHIFT = 14
-PAGE_SIZE = 1 << PAGE_SHIFT
+PAGE_SIZE = 1 << 12
+"""Small, since a first look at any byte reads its whole page."""
 # The fields of a file's handle, by which kernels check its pages.
-BASE, DATA_SIZE, CHECKED = range(3)
-HANDLE_FIELDS = 3
+BASE, DATA_SIZE, CHECKED, PAGE_SHIFT = range(4)
+HANDLE_FIELDS = 4
 
 _HEADER = b"NWDINDEX" + struct.pack("<II", FORMAT_VERSION, 0)
+_PAGE_SIZE_OF_VERSION_1 = 1 << 14
 _TAIL = struct.Struct("<II")
 _open_files: "weakref.WeakValueDictionary[int, PagedFile]" = weakref.WeakValueDictionary()
 
@@ -49,8 +51,9 @@ class DamagedPageError(DamagedIndexError):
     """Takes the address of the file, because a kernel knows it by no other name."""
 
     def __init__(self, base: int, page: int) -> None:
-        cause = f"the page at byte {page << PAGE_SHIFT:,} fails its checksum"
-        super().__init__(*damaged(_open_files[base].path, cause).args)
+        file = _open_files[base]
+        cause = f"the page at byte {page * file.page_size:,} fails its checksum"
+        super().__init__(*damaged(file.path, cause).args)
 
     def __reduce__(self) -> tuple[type[DamagedIndexError], tuple[str]]:
         return DamagedIndexError, (str(self),)
@@ -59,7 +62,7 @@ class DamagedPageError(DamagedIndexError):
 class PagedWriter:
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        self._checksums: list[int] = []
+        self._checksums = array.array("I")
         self._digest = xxhash.xxh3_128()
         self._sections: dict[str, tuple[int, int]] = {}
         self.size = 0
@@ -73,11 +76,12 @@ class PagedWriter:
         ).data
         disk.write(self._file, rest)
         self._digest.update(rest)
-        while rest:
-            used = self.size % PAGE_SIZE
-            part, rest = rest[: PAGE_SIZE - used], rest[PAGE_SIZE - used :]
-            self._checksums.append(crc32(part, self._checksums.pop() if used else 0))
-            self.size += len(part)
+        if room := -self.size % PAGE_SIZE:
+            self._checksums[-1] = crc32(rest[:room], self._checksums[-1])
+        self._checksums.extend(
+            [crc32(rest[at : at + PAGE_SIZE]) for at in range(room, len(rest), PAGE_SIZE)]
+        )
+        self.size += len(rest)
         return start
 
     @contextlib.contextmanager
@@ -103,7 +107,11 @@ class PagedWriter:
 
     def finish(self, meta: dict[str, Any], suffix: str, durable: bool = True) -> Path:
         """Complete the file, and give it its name in the folder where it was written."""
-        contents = {"data_size": self.size, "digest": self._digest.hexdigest()}
+        contents = {
+            "data_size": self.size,
+            "page_size": PAGE_SIZE,
+            "digest": self._digest.hexdigest(),
+        }
         footer = json.dumps({**contents, "sections": self._sections, "meta": meta}).encode()
         checksums = np.array(self._checksums, "<u4").tobytes()
         disk.write(self._file, checksums + footer + _TAIL.pack(len(footer), crc32(footer)))
@@ -142,11 +150,13 @@ class PagedFile:
         self.size = len(self._view)
         self.base: int = np.frombuffer(self._view, np.uint8).ctypes.data
         self.data_size: int = footer["data_size"]
-        self._checked = bytearray(-(-self.data_size // PAGE_SIZE))
+        self.page_size: int = footer["page_size"]
+        self._checked = bytearray(-(-self.data_size // self.page_size))
         self.handle = [
             self.base,
             self.data_size,
             np.frombuffer(self._checked, np.uint8).ctypes.data,
+            self.page_size.bit_length() - 1,
         ]
         _open_files[self.base] = self
 
@@ -158,17 +168,18 @@ class PagedFile:
             raise damaged(self.path, "it is cut short or its footer fails its checksum")
         if xxhash.xxh3_64_hexdigest(text) != self.path.stem:
             raise damaged(self.path, "it holds the content of another file")
-        footer = json.loads(bytes(text))
-        if footer["data_size"] + 4 * -(-footer["data_size"] // PAGE_SIZE) + size != end:
+        footer = {"page_size": _PAGE_SIZE_OF_VERSION_1, **json.loads(bytes(text))}
+        if footer["data_size"] + 4 * -(-footer["data_size"] // footer["page_size"]) + size != end:
             raise damaged(self.path, "it has the wrong size")
         return footer
 
     def read(self, offset: int, size: int) -> memoryview:
         """Checked bytes."""
-        end = -(-(offset + size) // PAGE_SIZE)
-        page = self._checked.find(0, offset >> PAGE_SHIFT, end)
+        step = self.page_size
+        end = -(-(offset + size) // step)
+        page = self._checked.find(0, offset // step, end)
         while page >= 0:
-            data = self._view[page * PAGE_SIZE : min((page + 1) * PAGE_SIZE, self.data_size)]
+            data = self._view[page * step : min((page + 1) * step, self.data_size)]
             if (crc32(data),) != struct.unpack_from("<I", self._view, self.data_size + 4 * page):
                 raise DamagedPageError(self.base, page)
             self._checked[page] = 1

@@ -16,10 +16,9 @@ from nwdindex.kernels.memory import (
     store8,
     store32,
 )
-from nwdindex.store.paged import BASE, CHECKED, DATA_SIZE, PAGE_SHIFT, PAGE_SIZE, DamagedPageError
+from nwdindex.store.paged import BASE, CHECKED, DATA_SIZE, PAGE_SHIFT, DamagedPageError
 
 _ONES = 0xFFFFFFFF
-_PAGE_WORDS = PAGE_SIZE // 4
 _SPAN = 300
 # Row k is the CRC of a byte followed by k zeros, so that eight bytes take one step.
 _TABLE = np.array(
@@ -42,18 +41,18 @@ def _crc(start: int, size: int, crc: int) -> int:
 
 
 @inline
-def _folded_crc(page: int) -> int:
+def _folded_crc(page: int, size: int) -> int:
     """The CRC of a whole page, most of it by XORs that any processor does in vectors.
 
     The CRC's polynomial divides x^300 + x^155 + x^117 + x^89 + 1, also with x^32 in place of x. So
     a word can be dropped if it is added to four later ones, which leaves 300 for the table.
     """
-    memory = np.empty(_SPAN + _PAGE_WORDS, np.uint32)
+    memory = np.empty(_SPAN + (size >> 2), np.uint32)
     words = address_of(memory) + 4 * _SPAN
     clear(address_of(memory), 4 * _SPAN)
-    copy(words, page, PAGE_SIZE)
+    copy(words, page, size)
     store32(words, 0, ~load32(words, 0))  # as a CRC starts from all ones
-    dropped = _PAGE_WORDS - _SPAN
+    dropped = (size >> 2) - _SPAN
     for i in range(dropped):
         later = load32(words, i - 145) ^ load32(words, i - 183) ^ load32(words, i - 211)
         store32(words, i, load32(words, i) ^ later ^ load32(words, i - _SPAN))
@@ -68,9 +67,9 @@ def _folded_crc(page: int) -> int:
 @helper
 def _check_page(handle: int, page: int) -> None:
     base, data_size = load64(handle, BASE), load64(handle, DATA_SIZE)
-    start = base + (page << PAGE_SHIFT)
-    size = base + data_size - start
-    crc = _folded_crc(start) if size >= PAGE_SIZE else _crc(start, size, _ONES)
+    whole = 1 << load64(handle, PAGE_SHIFT)
+    start, size = base + page * whole, data_size - page * whole
+    crc = _folded_crc(start, whole) if size >= whole else _crc(start, size, _ONES)
     if crc ^ _ONES != load32(base + data_size, page):
         raise DamagedPageError(base, page)
     store8(load64(handle, CHECKED), page, 1)
@@ -79,9 +78,9 @@ def _check_page(handle: int, page: int) -> None:
 @inline
 def trust(handle: int, address: int, size: int) -> int:
     """Check the pages under these bytes of a file, and return their address."""
-    offset = address - load64(handle, BASE)
-    page = offset >> PAGE_SHIFT
-    while page << PAGE_SHIFT < offset + size:
+    offset, shift = address - load64(handle, BASE), load64(handle, PAGE_SHIFT)
+    page = offset >> shift
+    while page << shift < offset + size:
         if not load8(load64(handle, CHECKED), page):
             _check_page(handle, page)
         page += 1
