@@ -46,3 +46,21 @@ def test_it_grows_and_merges_and_remembers_its_wiki_pages(frozen):
         nwdindex.add(frozen.path, REPOSITORY / "data" / "sample.xml")
     nwdindex.add(frozen.path, [nwdindex.Document("new", "another horse")])
     assert nwdindex.merge([frozen.path], frozen.path).count("horse") == before + 1
+
+
+def test_merge_upgrades_version_1_and_changes_no_answer(tmp_path):
+    old = nwdindex.open(REPOSITORY / "tests" / "frozen" / "version-1.nwd")
+    new = nwdindex.merge(old.path, tmp_path / "new.nwd")
+    assert (new.info()["version"], new.fingerprint) == (FORMAT_VERSION, old.fingerprint)
+    assert all(segment.has_stream for segment in searcher_of(new)._snapshot.segments)
+
+    def answers(index):
+        return [
+            [index.document(number) for number in range(0, index.total(), 97)],
+            index.show("horse", "rider", unit="sentence", context=20).to_dict(),
+            index.show("中。國", nwdindex.Not("abraham lincoln")).to_dict(),
+            index.neighbors("lincoln", unit="passage:200").to_dict(),
+            index.terms(unit="line").to_dict(),
+        ]
+
+    assert answers(new) == answers(old)

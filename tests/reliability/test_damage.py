@@ -153,6 +153,31 @@ def test_each_page_overwritten(folder):
     assert errors["words", True] < sum(1 for _ in damages()) / 2
 
 
+def test_a_long_list_is_checked_wherever_it_is_probed(tmp_path):
+    """Only the pages near a rare word's positions are checked, so those have to be all it reads."""
+    words = random.Random(4).choices(["the", "of"], k=400_000)
+    for at in (0, 70_001, 233_333, 399_998):
+        words[at : at + 2] = "saddle", "the"
+    folder = nwdindex.build(
+        [nwdindex.Document(0, " ".join(words))], tmp_path / "i", text=False
+    ).path
+    (path,) = folder.glob("*.segment")
+    sound, size = path.read_bytes(), PagedFile(path).data_size
+    queries = ["saddle the", parse_query("the NEAR/3 saddle"), parse_query("saddle AND of")]
+    outcomes, right = Counter(), Searcher(folder).frequencies(queries, unit="window:4").tolist()
+    for start, filler in itertools.product(range(0, size - PAGE_SIZE, PAGE_SIZE), b"\0\xff"):
+        with replaced(
+            path, sound[:start] + bytes([filler]) * PAGE_SIZE + sound[start + PAGE_SIZE :]
+        ):
+            for query, count in zip(queries, right, strict=True):
+                try:
+                    assert Searcher(folder).count(query, unit="window:4") == count
+                    outcomes["answered"] += 1
+                except DamagedIndexError:
+                    outcomes["refused"] += 1
+    assert outcomes["answered"] > outcomes["refused"] > 0
+
+
 def test_missing_empty_longer_and_swapped_files(folder):
     files = {path: path.read_bytes() for path in folder.iterdir()}
     damages = [
