@@ -118,6 +118,16 @@ def test_an_address_relative_paths_and_add(dask, sources, tmp_path, monkeypatch)
     assert_as_local(nwdindex.add("index", "folder", scheduler=dask.address), sources[1:3])
 
 
+def test_a_link_is_led_through_a_redirect_that_another_worker_read(dask, tmp_path):
+    pages = [corpus.page(1, "Barn", "[[owls]]"), corpus.page(2, "Owls", "#REDIRECT [[Owl]]")]
+    dumps = [
+        corpus.write(tmp_path / f"{n}.xml.bz2", bz2.compress(corpus.dump(page).encode()))
+        for n, page in enumerate(pages)
+    ]
+    index = nwdindex.build(dumps, tmp_path / "index", tags="link", scheduler=dask.client)
+    assert index.count(nwdindex.Tag("link", "Owl")) == 1
+
+
 def test_an_iterable_is_indexed_by_the_client(dask, tmp_path):
     documents = small.documents(1, 20)
     index = nwdindex.build(iter(documents), tmp_path / "index", scheduler=dask.client)
