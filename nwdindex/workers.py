@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -21,26 +22,37 @@ class Cluster:
     def __init__(self, client: Any, folder: Path) -> None:
         self._client = client
         self._folder = folder.resolve()
-        self._futures: list[Any] = []
+        self._futures: set[Any] = set()
+
+    @property
+    def threads(self) -> int:
+        """How many calls can run at once just now, but at least one."""
+        with _failures():
+            return max(sum(self._client.nthreads().values()), 1)
 
     def submit(self, function: Callable[..., object], *arguments: object) -> Any:
         """A future. As an argument of a later call, also within a list, it becomes its result."""
         call = (__version__, self._folder, function, *arguments)
         with _failures():
-            self._futures.append(self._client.submit(on_worker, *call, pure=False))
-        return self._futures[-1]
+            future = self._client.submit(on_worker, *call, pure=False)
+        self._futures.add(future)
+        return future
 
     def result(self, future: Any) -> Any:
         with _failures():
-            return future.result()
+            result = future.result()
+        self._futures.discard(future)  # workers keep a result for as long as we keep its future
+        return result
 
     def map(self, function: Callable[..., R], calls: Iterable[Iterable[object]]) -> Iterator[R]:
         """The results, in order, of a call with each row of arguments."""
-        return map(self.result, [self.submit(function, *arguments) for arguments in calls])
+        futures = deque(self.submit(function, *arguments) for arguments in calls)
+        while futures:
+            yield self.result(futures.popleft())
 
     def cancel(self) -> None:
         with contextlib.suppress(Exception):  # the scheduler may be what failed
-            self._client.cancel(self._futures)
+            self._client.cancel(list(self._futures))
 
 
 def on_worker(version: str, folder: Path, function: Callable[..., R], *arguments: object) -> R:

@@ -139,7 +139,9 @@ class Searcher(View):
 
     def frequencies(self, operands: Iterable[Operand], *, unit: str | Unit = "document") -> I64s:
         """f of each operand."""
-        queries = self._queries(operands)
+        return self._frequencies(self._queries(operands), unit)
+
+    def _frequencies(self, queries: list[Query], unit: str | Unit) -> I64s:
         if terms := self._light_terms(queries, unit):
             entries = ([d.find(key) for d in held if d] for held, key in terms)
             return np.array([sum(e.documents for e in found if e) for found in entries], np.int64)
@@ -151,8 +153,6 @@ class Searcher(View):
         self, pairs: Iterable[Sequence[Operand]], *, unit: str | Unit = "document"
     ) -> I64s:
         """The joint count of each pair."""
-        from nwdindex.search import batches, unit_lists
-
         pairs = pairs if isinstance(pairs, list) else list(pairs)
         if not (all(map(_holds_terms, set(map(type, pairs)))) and set(map(len, pairs)) <= {2}):
             odd = next(pair for pair in pairs if not _holds_terms(type(pair)) or len(pair) != 2)
@@ -160,8 +160,12 @@ class Searcher(View):
         numbers: dict[Operand, int] = defaultdict(itertools.count().__next__)
         members = map(numbers.__getitem__, itertools.chain.from_iterable(pairs))
         places = np.fromiter(members, np.int64, 2 * len(pairs))
-        batch = unit_lists.Queries(self._queries(numbers))
-        return batches.pair_counts(self._grids(unit), batch, places[::2], places[1::2])
+        return self._pair_counts(self._queries(numbers), places.reshape(-1, 2), unit)
+
+    def _pair_counts(self, queries: list[Query], places: I64s, unit: str | Unit) -> I64s:
+        from nwdindex.search import batches, unit_lists
+
+        return batches.pair_counts(self._grids(unit), unit_lists.Queries(queries), *places.T)
 
     def count_matrix(
         self,
@@ -171,14 +175,20 @@ class Searcher(View):
         unit: str | Unit = "document",
     ) -> I64s:
         """The joint count of each term with each column, or with each term if there are none."""
+        rows = self._queries(terms)
+        others = None if columns is None else self._queries(columns)
+        width = len(rows if others is None else others)
+        purpose = f"a matrix of {len(rows):,} by {width:,} counts"
+        machine.require_memory(8 * len(rows) * width, purpose, "count it in blocks of rows")
+        return self._count_matrix(rows, others, unit)
+
+    def _count_matrix(
+        self, rows: list[Query], columns: list[Query] | None, unit: str | Unit
+    ) -> I64s:
         from nwdindex.search import batches, unit_lists
 
-        rows = unit_lists.Queries(self._queries(terms))
-        others = None if columns is None else unit_lists.Queries(self._queries(columns))
-        width = (others or rows).size
-        purpose = f"a matrix of {rows.size:,} by {width:,} counts"
-        machine.require_memory(8 * rows.size * width, purpose, "count it in blocks of rows")
-        return batches.count_matrix(self._grids(unit), rows, others)
+        others = None if columns is None else unit_lists.Queries(columns)
+        return batches.count_matrix(self._grids(unit), unit_lists.Queries(rows), others)
 
     def unit_ids(self, operand: Operand, *, unit: str | Unit = "document") -> I64s:
         """The units that hold an operand, numbered document by document through the whole index."""

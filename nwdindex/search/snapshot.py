@@ -20,7 +20,7 @@ from nwdindex.text.analyzer import position_spans
 from nwdindex.text.settings import normalizer_for
 
 if TYPE_CHECKING:
-    from nwdindex.search.grid import Grids
+    from nwdindex.search.grid import Grid, Grids
     from nwdindex.search.stream import Stream
     from nwdindex.search.vocabulary import Vocabulary
 
@@ -63,6 +63,11 @@ class Snapshot:
                 if manifest == older:
                     raise
 
+    def grid(self, unit: Unit, number: int) -> "Grid":
+        from nwdindex.search.grid import Grid
+
+        return Grid(self.segments[number], unit, handles_of(self.sets.values(), number))
+
     def grids(self, unit: Unit) -> "Grids":
         if self._last_grids and self._last_grids[0] is unit:
             return self._last_grids[1]
@@ -71,11 +76,10 @@ class Snapshot:
                 f"this index has pages from a CirrusSearch dump, whose text has no {unit.kind}s: "
                 "count by sentence or passage:K, or build from an XML dump"
             )
-        from nwdindex.search.grid import Grid, Grids
+        from nwdindex.search.grid import Grids
 
         grids = self._grids.get(unit) or Grids(
-            Grid(segment, unit, handles_of(self.sets.values(), number))
-            for number, segment in enumerate(self.segments)
+            self.grid(unit, number) for number in range(len(self.segments))
         )
         recent = [item for item in self._grids.items() if item[0] != unit][1 - _CACHED_UNITS :]
         self._grids = dict([*recent, (unit, grids)])  # replaced whole: other threads read it

@@ -20,7 +20,7 @@ from nwdindex.store.manifest import Manifest, counts_titles, files_of
 
 if TYPE_CHECKING:
     from nwdindex.corpus.model import Document
-    from nwdindex.search.grid import Grids
+    from nwdindex.search.grid import Grid, Grids
     from nwdindex.search.stream import Block, Stream
     from nwdindex.search.vocabulary import Vocabulary
 
@@ -224,6 +224,12 @@ class View:
 
         grids: Grids = self._remembered("grids", unit, restricted)
         return grids
+
+    def grid(self, unit: Unit, number: int) -> "Grid":
+        """One segment's grid, without the cost of the others'."""
+        grid = self._snapshot.grid(unit, number)
+        first, end = self._snapshot.first_documents[number : number + 2]
+        return grid if self._selected is None else grid.restricted(self._selected[first:end])
 
     def _queries(self, operands: Iterable[Operand]) -> list[Query]:
         if isinstance(operands, str):

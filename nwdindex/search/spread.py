@@ -1,0 +1,93 @@
+"""Batches of counts on a cluster. Counts add up over segments, so a call takes one segment.
+
+An index may have fewer segments than the cluster has workers, so a batch is cut into shares too.
+"""
+
+import copy
+import itertools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from nwdindex.kernels.arrays import I64s
+from nwdindex.search import batches
+from nwdindex.search.grid import Grid
+from nwdindex.search.program import Query
+from nwdindex.search.searcher import Searcher
+from nwdindex.search.unit import Unit
+from nwdindex.search.unit_lists import Queries
+from nwdindex.workers import Cluster
+
+
+class SpreadSearcher(Searcher):
+    """Terms are still analysed here, so errors, warnings and provenance are the local ones."""
+
+    _plain: Searcher
+    _cluster: Cluster
+
+    @classmethod
+    def of(cls, searcher: Searcher, cluster: Cluster) -> "SpreadSearcher":
+        spread = object.__new__(cls)
+        spread.__dict__.update(copy.copy(searcher).__dict__, _plain=searcher, _cluster=cluster)
+        return spread
+
+    def _frequencies(self, queries: list[Query], unit: str | Unit) -> I64s:
+        total = np.zeros(len(queries), np.int64)
+        return self._sum(total, unit, _frequencies, lambda share: [queries[share]])
+
+    def _pair_counts(self, queries: list[Query], places: I64s, unit: str | Unit) -> I64s:
+        def own_queries(share: slice) -> list[object]:
+            used, anew = np.unique(places[share].ravel(), return_inverse=True)
+            return [[queries[place] for place in used.tolist()], anew]
+
+        return self._sum(np.zeros(len(places), np.int64), unit, _pair_counts, own_queries)
+
+    def _count_matrix(
+        self, rows: list[Query], columns: list[Query] | None, unit: str | Unit
+    ) -> I64s:
+        across = rows if columns is None else columns
+
+        def block(share: slice) -> list[object]:
+            is_square = columns is None and rows[share] == rows
+            return [rows[share], None if is_square else across]
+
+        return self._sum(np.zeros((len(rows), len(across)), np.int64), unit, _count_matrix, block)
+
+    def _sum(
+        self,
+        total: I64s,
+        unit: str | Unit,
+        count: Callable[..., I64s],
+        arguments: Callable[[slice], Sequence[object]],
+    ) -> I64s:
+        """Add to the rows of `total` what `count` gives for each segment and share of them."""
+        if not total.size:
+            return total
+        segments = range(len(self._snapshot.segments))
+        size = -(-len(total) // -(-self._cluster.threads // len(segments)))
+        shares = [slice(first, first + size) for first in range(0, len(total), size)]
+        view = copy.copy(self._plain)
+        view._selected = self._selected
+        jobs = list(itertools.product(shares, segments))
+        calls = ((view, Unit.parse(unit), n, count, *arguments(share)) for share, n in jobs)
+        for (share, _), counts in zip(jobs, self._cluster.map(_in_segment, calls), strict=True):
+            total[share] += counts
+        return total
+
+
+def _in_segment(view: Searcher, unit: Unit, number: int, count: Any, *arguments: object) -> I64s:
+    counts: I64s = count([view.grid(unit, number)], *arguments)
+    return counts
+
+
+def _frequencies(grids: list[Grid], queries: list[Query]) -> I64s:
+    return batches.frequencies(grids, Queries(queries))
+
+
+def _pair_counts(grids: list[Grid], queries: list[Query], places: I64s) -> I64s:
+    return batches.pair_counts(grids, Queries(queries), places[::2], places[1::2])
+
+
+def _count_matrix(grids: list[Grid], rows: list[Query], columns: list[Query] | None) -> I64s:
+    return batches.count_matrix(grids, Queries(rows), None if columns is None else Queries(columns))
