@@ -1,14 +1,20 @@
 # The public names, one a line. Type checkers read this file, and so does `__init__.py`.
-from nwdindex.analysis.distances import Breakdown as Breakdown
+from nwdindex.analysis.breakdown import Breakdown as Breakdown
 from nwdindex.analysis.distances import Counts as Counts
 from nwdindex.analysis.distances import Distance as Distance
 from nwdindex.analysis.distances import Measures as Measures
 from nwdindex.analysis.evidence import Evidence as Evidence
 from nwdindex.analysis.evidence import Hit as Hit
+from nwdindex.analysis.grouped import Grouped as Grouped
 from nwdindex.analysis.index import Index as Index
 from nwdindex.analysis.matrix import Matrix as Matrix
 from nwdindex.analysis.pairs import Pairs as Pairs
 from nwdindex.analysis.result import Result as Result
+from nwdindex.analysis.study.collocates import Collocates as Collocates
+from nwdindex.analysis.study.concordance import Concordance as Concordance
+from nwdindex.analysis.study.frequency import Frequency as Frequency
+from nwdindex.analysis.study.keywords import Keywords as Keywords
+from nwdindex.analysis.study.phrases import Phrases as Phrases
 from nwdindex.analysis.topics import Coherence as Coherence
 from nwdindex.analysis.vocabulary import Neighbors as Neighbors
 from nwdindex.analysis.vocabulary import Terms as Terms
@@ -63,6 +69,7 @@ from nwdindex.search.expression import Expression as Expression
 from nwdindex.search.expression import Near as Near
 from nwdindex.search.expression import Not as Not
 from nwdindex.search.expression import Or as Or
+from nwdindex.search.expression import Phrase as Phrase
 from nwdindex.search.expression import Prefix as Prefix
 from nwdindex.search.expression import Tag as Tag
 from nwdindex.search.expression import Term as Term

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from pyroaring import BitMap
 
@@ -50,12 +50,8 @@ class IndexBase:
 
     @cached_property
     def _selected(self) -> dict[str, Any] | None:
-        if (numbers := self._searcher.selected) is None:
-            return None
-        import hashlib
-
-        digest = hashlib.sha256(self.fingerprint.encode() + numbers.astype("<u4").tobytes())
-        return {"documents": len(numbers), "digest": digest.hexdigest()}
+        numbers = self._searcher.selected
+        return None if numbers is None else summary_of(self.fingerprint, numbers)
 
     def info(self) -> dict[str, Any]:
         """What the whole index holds, where that came from, and what its build left out."""
@@ -184,6 +180,22 @@ class IndexBase:
     def document(self, number: int) -> "Document":
         """A document by its number, which counts from 0 in the order of the build."""
         return self._searcher.document(number)
+
+
+AnyIndex = TypeVar("AnyIndex", bound=IndexBase)
+
+
+def summary_of(fingerprint: str, documents: I64s) -> dict[str, Any]:
+    """What a `selection` says of its documents."""
+    import hashlib
+
+    digest = hashlib.sha256(fingerprint.encode() + documents.astype("<u4").tobytes())
+    return {"documents": len(documents), "digest": digest.hexdigest()}
+
+
+def part_of(index: AnyIndex, documents: I64s, conditions: list[str]) -> AnyIndex:
+    """The sub-corpus of some documents, which those conditions describe."""
+    return index._over(index._searcher.select(documents=documents), conditions)
 
 
 def searcher_of(index: IndexBase) -> Searcher:

@@ -22,17 +22,21 @@ class Counts(Result):
     """Each term as it was counted."""
     f: list[int]
     joint: int
+    occurrences: list[int | None] | None = None
+    """Each term's hits, which `Index.counts` gives. What has no place in the text has None."""
 
     def header(self) -> list[str]:
         size = len(self.terms)
         names = ["x", "y"][:size] if size <= 2 else [f"x{place + 1}" for place in range(size)]
-        return [*names, *(f"f{name}" for name in names), "joint", "n"]
+        hits = [f"occurrences_{name}" for name in names] if self.occurrences else []
+        return [*names, *(f"f{name}" for name in names), "joint", "n", *hits]
 
     def rows(self) -> Iterable[Sequence[Any]]:
-        return [[*self.terms, *self.f, self.joint, self.n]]
+        return [[*self.terms, *self.f, self.joint, self.n, *(self.occurrences or ())]]
 
     def _content(self) -> dict[str, Any]:
-        return {"terms": self.terms, "tokens": self.tokens, "f": self.f, "joint": self.joint}
+        counts = {"terms": self.terms, "tokens": self.tokens, "f": self.f, "joint": self.joint}
+        return counts | ({"occurrences": self.occurrences} if self.occurrences else {})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,35 +86,6 @@ class Measures(Counts):
         return {**super()._content(), **self.scores, "status": self.status}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Breakdown(Result):
-    """A distance for each value of a field, each with its own N."""
-
-    field: str
-    overall: Distance
-    groups: dict[str, Distance]
-
-    def header(self) -> list[str]:
-        return [self.field, *self.overall.header()]
-
-    def rows(self) -> Iterable[Sequence[Any]]:
-        return [[value, *row] for value, group in self.groups.items() for row in group.rows()]
-
-    def _content(self) -> dict[str, Any]:
-        groups = [{"value": value, **group.to_dict()} for value, group in self.groups.items()]
-        return {**self.overall._content(), "by": self.field, "groups": groups}
-
-    def plot(self, ax: Any = None) -> Any:
-        """The score against the field, with any intervals, on matplotlib axes that it returns."""
-        from nwdindex.plot.charts import series
-
-        groups = self.groups.values()
-        bounds = [(group.interval.low, group.interval.high) for group in groups if group.interval]
-        titles = self.field, MEASURES[self.overall.measure].title
-        caption = f"{' – '.join(self.overall.terms)}, {self.caption}"
-        return series(ax, list(self.groups), [g.value for g in groups], bounds, titles, caption)
-
-
 def _counted(scope: Scope, operands: Sequence[Operand]) -> tuple[list[int], list[int], int]:
     if not operands:
         raise UsageError("name at least one term")
@@ -137,13 +112,19 @@ def counts(scope: Scope, operands: Sequence[Operand]) -> Counts:
     return Counts(terms=terms, tokens=tokens, f=f, joint=joint, **scope.provenance(operands))
 
 
+def counts_with_occurrences(scope: Scope, operands: Sequence[Operand]) -> Counts:
+    found, searcher = counts(scope, operands), scope.searcher
+    hits = [searcher.occurrences(o, scope.unit) if searcher.has_hits(o) else None for o in operands]
+    return replace(found, occurrences=hits)
+
+
 def distance(scope: Scope, operands: Sequence[Operand], measure: Measure) -> Distance:
     _check_several(operands)
     if len(operands) > 2 and measure.name != "nwd":
         raise UsageError(f"{measure.title} is a measure of two terms: only NWD takes a set")
     scope.check_measure(measure)
     found = counts(scope, operands)
-    nwd = nwd_of_set([found.f[place] for place in _distinct(found)], found.joint, scope.n)
+    nwd = nwd_of_set([found.f[place] for place in distinct_places(found)], found.joint, scope.n)
     fx, fy = found.f[:2]
     value = nwd if measure.name == "nwd" else float(measure(fx, fy, found.joint, scope.n))
     state = status(min(found.f), found.joint)
@@ -165,7 +146,7 @@ def _interval(
     def by_document(*held: Operand) -> Ints:
         return scope.searcher.counts_by_document(*held, unit=scope.unit)
 
-    f = [by_document(operands[place]) for place in _distinct(found)]
+    f = [by_document(operands[place]) for place in distinct_places(found)]
     measure = MEASURES[found.measure]
     joint = by_document(*operands)
     return bootstrap(by_document(), f, joint, measure, scope.n, level=level, seed=seed)
@@ -181,6 +162,6 @@ def scored(
     return replace(found, interval=_interval(scope, operands, found, level, seed))
 
 
-def _distinct(found: Counts) -> list[int]:
+def distinct_places(found: Counts) -> list[int]:
     """The place of one term of each group that normalises alike."""
     return list({tuple(tokens): place for place, tokens in enumerate(found.tokens)}.values())

@@ -78,11 +78,13 @@ def evidence(scope: Scope, operands: Sequence[Operand], limit: int, context: int
         numbers, searcher.ids(numbers), searcher.stored("title", numbers), excerpts, strict=True
     )
     hits = [Hit(number, label, title or None, *shown) for number, label, title, shown in rows]
+    cut = f"cut short: {len(hits):,} of {len(documents):,} documents are listed"
     return Evidence(
         terms=[str(operand) for operand in operands],
         joint=searcher.count(*operands, unit=scope.unit),
         documents=len(documents),
         hits=hits,
+        notes=[cut] * (len(hits) < len(documents)),
         **scope.provenance(operands),
     )
 

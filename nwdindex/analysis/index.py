@@ -7,25 +7,28 @@ returns a `Result`.
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, overload
 
 from nwdindex.analysis import distances, export
-from nwdindex.analysis.base import IndexBase
-from nwdindex.analysis.distances import Breakdown, Counts, Distance, Measures
+from nwdindex.analysis.breakdown import Breakdown, breakdown
+from nwdindex.analysis.distances import Counts, Distance, Measures
 from nwdindex.analysis.evidence import Evidence, evidence
+from nwdindex.analysis.grouped import By, Grouped, for_each_group
 from nwdindex.analysis.matrix import Matrix, MatrixPlan, Order
 from nwdindex.analysis.pairs import Pairs, score_pairs
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Operand, Scope, Total, listed
+from nwdindex.analysis.study.methods import StudyMethods
 from nwdindex.analysis.topics import Coherence, Topic, coherence
 from nwdindex.analysis.vocabulary import Neighbors, Terms, commonest, nearest
 from nwdindex.distance.coherence import coherence_named
 from nwdindex.distance.measures import MEASURES, measure_named
 from nwdindex.distance.nwd import Floats
+from nwdindex.errors import UsageError, option
 from nwdindex.search.unit import Unit
 
 
-class Index(IndexBase):
+class Index(StudyMethods):
     """An open index: exact counts, and all that follows from them.
 
     A term is a string, taken literally, or an expression. `unit` is what gets counted. `n` is N in
@@ -49,10 +52,14 @@ class Index(IndexBase):
         return MatrixPlan(Scope(self, unit, n), terms, columns, MEASURES["nwd"]).whole().values
 
     def counts(self, *terms: Operand, unit: str | Unit = "document", n: Total = None) -> Counts:
-        """Each term's count and tokens, with the joint count."""
-        return distances.counts(Scope(self, unit, n), terms)
+        """Each term's count, occurrences and tokens, with the joint count."""
+        return distances.counts_with_occurrences(Scope(self, unit, n), terms)
 
-    def distance(
+    @overload
+    def distance(self, *terms: Operand, by: None = None, **options: Any) -> Distance: ...
+    @overload
+    def distance(self, *terms: Operand, by: By, **options: Any) -> Breakdown: ...
+    def distance(  # type: ignore[misc]
         self,
         *terms: Operand,
         unit: str | Unit = "document",
@@ -61,39 +68,25 @@ class Index(IndexBase):
         interval: bool = False,
         level: float = 0.95,
         seed: int = 0,
-    ) -> Distance:
-        """A score with the counts behind it and, if asked, an interval from resampled documents."""
-        scope = Scope(self, unit, n)
-        found = distances.scored(
-            scope, terms, measure_named(measure), level if interval else None, seed
-        )
+        by: By | None = None,
+        smooth: int = 0,
+    ) -> Distance | Breakdown:
+        """A score with the counts behind it and, if asked, an interval from resampled documents.
+
+        `by` and `smooth` give one for each group of documents, as for `frequency`.
+        """
+        scope, chosen = Scope(self, unit, n), measure_named(measure)
+        sureness = level if interval else None
+        if by is not None:
+            return breakdown(scope, by, terms, n, chosen, sureness, seed, smooth)
+        if smooth:
+            raise UsageError(f"{option('smooth')} needs {option('by')}")
+        found = distances.scored(scope, terms, chosen, sureness, seed)
         return replace(found, notes=notes_on(scope, terms, found.f))
 
-    def distance_by(
-        self,
-        field: str,
-        *terms: Operand,
-        unit: str | Unit = "document",
-        n: Total = None,
-        measure: str = "nwd",
-        interval: bool = False,
-        level: float = 0.95,
-        seed: int = 0,
-    ) -> Breakdown:
+    def distance_by(self, field: By, *terms: Operand, **options: Any) -> Breakdown:
         """`distance` in the documents of each value of a kept field."""
-
-        def within(index: Index) -> Distance:
-            scope, chosen = Scope(index, unit, n), measure_named(measure)
-            return distances.scored(scope, terms, chosen, level if interval else None, seed)
-
-        values, overall = self.field_values(field), within(self)
-        return Breakdown(
-            field=field,
-            overall=overall,
-            groups={value: within(self.select(where={field: value})) for value in values},
-            notes=notes_on(Scope(self, unit, n), terms, overall.f),
-            **overall.provenance(),
-        )
+        return self.distance(*terms, by=field, **options)
 
     def measures(
         self, x: Operand, y: Operand, *, unit: str | Unit = "document", n: Total = None
@@ -145,7 +138,11 @@ class Index(IndexBase):
         plan = MatrixPlan(Scope(self, unit, n), terms, columns, measure_named(measure))
         export.write_matrix(plan, path, counts, order)
 
-    def neighbors(
+    @overload
+    def neighbors(self, term: Operand, *, by: None = None, **options: Any) -> Neighbors: ...
+    @overload
+    def neighbors(self, term: Operand, *, by: By, **options: Any) -> Grouped[Neighbors]: ...
+    def neighbors(  # type: ignore[misc]
         self,
         term: Operand,
         *,
@@ -155,13 +152,19 @@ class Index(IndexBase):
         n: Total = None,
         measure: str = "nwd",
         fdr: float | None = None,
-    ) -> Neighbors:
+        by: By | None = None,
+    ) -> Neighbors | Grouped[Neighbors]:
         """The nearest words of the whole vocabulary, other than the term's own.
 
         A word must share `min_count` units with the term. The default grows with the term's count.
         `fdr` keeps the words whose q, from Fisher's test, is at most that false-discovery rate.
+        `by` gives a listing for each group of documents, as for `frequency`.
         """
-        return nearest(Scope(self, unit, n), term, measure_named(measure), top, min_count, fdr)
+
+        def ask(index: Index) -> Neighbors:
+            return nearest(Scope(index, unit, n), term, measure_named(measure), top, min_count, fdr)
+
+        return ask(self) if by is None else for_each_group(self, by, unit, ask)
 
     def show(
         self, *terms: Operand, unit: str | Unit = "document", limit: int = 10, context: int = 60

@@ -1,5 +1,6 @@
 """What all results have in common."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -33,6 +34,7 @@ class Result(ABC):
     """The label of each term that is a tag or a concept, and has one."""
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         # `dataclass` would give each subclass a repr that lists every cell.
         cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
 
@@ -126,6 +128,20 @@ class Table(Result):
     def named_columns(self) -> Columns:
         """Each column as a list or an array, by its name."""
 
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Write the rows as .tsv, .csv or .json, or draw what `plot` does as .png or .svg."""
+        from nwdindex.analysis.saving import save
+
+        save(self, path)
+
+    def _json_columns(self) -> Columns:
+        """JSON may nest what a table spreads over several columns."""
+        return self.named_columns()
+
+    def _records(self) -> list[dict[str, Any]]:
+        columns = self._json_columns()
+        return [dict(zip(columns, row, strict=True)) for row in rows_of(columns)]
+
     def _facts(self) -> dict[str, Any]:
         """The keys of `--json` that stand beside the rows."""
         return {}
@@ -137,7 +153,7 @@ class Table(Result):
         return rows_of(self.named_columns())
 
     def to_json(self) -> str:
-        rows = json_records(self.named_columns())
+        rows = json_records(self._json_columns())
         return json_line(self._with_record({**self._facts(), self.key: rows}))
 
     def _content(self) -> dict[str, Any]:

@@ -55,13 +55,13 @@ class Scope:
             )
 
     def allows(self, measure: Measure) -> bool:
-        return not (measure.is_test and self.unit.kind == "window")
+        return not (measure.needs_independence and self.unit.kind == "window")
 
     def check_measure(self, measure: Measure) -> None:
         if not self.allows(measure):
             raise UsageError(
-                f"{measure.title} would be far too low by window, since windows overlap: "
-                f"take {option('unit', f'passage:{self.unit.size}')}"
+                f"{measure.title} would overstate the evidence by window, since windows overlap: "
+                f"use collocates, or take {option('unit', f'passage:{self.unit.size}')}"
             )
 
     @property

@@ -50,12 +50,12 @@ def excerpt(
             line += " … " if line else "… "
         done = start
         for first, last in (match for match in cut if start <= match[0] < end):
-            line += _flat(text[done:first])
-            shown = _flat(text[first:last])
+            line += on_one_line(text[done:first])
+            shown = on_one_line(text[first:last])
             spans.append((len(line), len(line) + len(shown)))
             line += shown
             done = last
-        line += _flat(text[done:end])
+        line += on_one_line(text[done:end])
         done = end
     return line.rstrip() + (" …" if text[done:].strip() else ""), spans
 
@@ -71,7 +71,7 @@ def _widened(text: str, span: Span, context: int) -> Span:
     return start, end
 
 
-def _flat(text: str) -> str:
+def on_one_line(text: str) -> str:
     return printable(_SPACE.sub(lambda space: " ¶ " if _BLANK.search(space[0]) else " ", text))
 
 

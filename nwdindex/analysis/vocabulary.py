@@ -28,9 +28,10 @@ class Terms(Table):
 
     terms: list[str]
     f: Ints
+    occurrences: Ints
 
     def named_columns(self) -> Columns:
-        return {"term": self.terms, "f": self.f}
+        return {"term": self.terms, "f": self.f, "occurrences": self.occurrences}
 
     def plot(self, ax: Any = None) -> Any:
         """A bar for each of the commonest words, on matplotlib axes that it returns."""
@@ -93,7 +94,8 @@ def commonest(scope: Scope, top: int | None, min_count: int) -> Terms:
     f = met.joint
     best = smallest(-f, len(f) if top is None else top, f)
     words = met.words.take(met.numbers[best])
-    return Terms(terms=words, f=f[best], **scope.provenance())
+    occurrences = scope.searcher.word_counts(met.words)[met.numbers[best]]
+    return Terms(terms=words, f=f[best], occurrences=occurrences, **scope.provenance())
 
 
 def nearest(

@@ -34,6 +34,13 @@ GROUPS = {
         "coherence": "score the topics of a topic model",
         "terms": "list the vocabulary",
     },
+    "Study a corpus": {
+        "frequency": "how often terms occur, over time or by any field",
+        "concordance": "every hit of a term, in its context",
+        "collocates": "the words that stand near a term",
+        "keywords": "the words that mark out some documents",
+        "phrases": "the commonest phrases, or those that fill a pattern",
+    },
     "Learn from distances": {
         "cluster": "arrange terms in a quartet tree",
         "classify": "label terms from labelled examples",

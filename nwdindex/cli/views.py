@@ -1,6 +1,7 @@
 """Results laid out for people."""
 
 from argparse import Namespace
+from collections.abc import Sequence
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -54,14 +55,15 @@ def show_counts(args: Namespace, result: "Counts", *footer: str) -> None:
     if args.json or args.tsv:
         show(args, result)
         return
-    rows = [
-        [result.labelled(term), f, _counted_as(term, tokens)]
-        for term, f, tokens in zip(result.terms, result.f, result.tokens, strict=True)
+    spelt = list(map(_counted_as, result.terms, result.tokens))
+    columns: list[tuple[str, Sequence[object], object]] = [
+        ("term", list(map(result.labelled, result.terms)), "(together)"),
+        ("f", result.f, result.joint),
+        *([("occurrences", result.occurrences, None)] if result.occurrences else []),
+        ("counted as" if any(spelt) else "", spelt, ""),
     ]
-    if len(rows) > 1:
-        rows.append(["(together)", result.joint, ""])
-    header = ["term", "f", "counted as" if any(row[2] for row in rows) else ""]
-    console.write(table_lines(header, rows))
+    cells = [[*own, together] if len(own) > 1 else own for _, own, together in columns]
+    console.write(aligned_lines([name for name, _, _ in columns], cells))
     console.say("", *footer, *closing(result))
 
 

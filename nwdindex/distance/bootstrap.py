@@ -4,7 +4,9 @@ Documents are resampled, not units: the sentences or windows of one document sha
 treating them as independent would make an interval far too narrow.
 """
 
+import functools
 import math
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +15,12 @@ from numpy.typing import NDArray
 from nwdindex.distance.measures import Measure
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import UsageError
+from nwdindex.kernels.arrays import U16s
 
 _MAX_GROUPS = 5000
 _RESAMPLES = 2000
 _BATCH = 100
+_FEW_DOCUMENTS = 32
 
 
 class Interval(NamedTuple):
@@ -28,6 +32,11 @@ class Interval(NamedTuple):
     seed: int
     documents: int
     """The documents with a joint count. Below ten or so, the interval is only a rough guide."""
+
+
+def check_level(level: float) -> None:
+    if not 0.5 <= level <= 0.999:
+        raise UsageError(f"an interval's level is from 0.5 to 0.999, not {level}")
 
 
 def bootstrap(
@@ -44,16 +53,18 @@ def bootstrap(
 
     Documents without a unit are outside the sample. N follows a resample's number of units.
     """
-    if not 0.5 <= level <= 0.999:
-        raise UsageError(f"an interval's level is from 0.5 to 0.999, not {level}")
+    check_level(level)
     if seed < 0:
         raise UsageError(f"a seed is a whole number from 0 up, not {seed}")
     together = int(np.count_nonzero(joint))
     if not together:
         return Interval(math.nan, math.nan, level, seed, 0)
 
-    random = np.random.default_rng(seed)
-    sums = _resampled_sums(_pooled([units, joint, *f], random), random)
+    documents = int(np.count_nonzero(units))
+    labels, weights = (_few_draws if documents <= _FEW_DOCUMENTS else _draws)(documents, seed)
+    pooled = _pooled([units, joint, *f], labels)
+    # These products are too small for BLAS's threads.
+    sums = np.hstack([np.einsum("cg,gr->cr", pooled, batch) for batch in weights])
     size, fxy, counts = sums[0], sums[1], sums[2:]
     # A resample that loses a term altogether counts as one in which the terms never meet.
     counts = np.maximum(counts, 1)
@@ -65,31 +76,40 @@ def bootstrap(
     return Interval(float(scores[tail - 1]), float(scores[-tail]), level, seed, together)
 
 
-def _pooled(columns: list[NDArray[np.int64]], random: np.random.Generator) -> Floats:
-    """The columns summed over equal random groups of documents, one each if they are few.
+def _draws(documents: int, seed: int) -> tuple[U16s, Iterable[Floats]]:
+    """Each document's group, and batches of how often each group is drawn in each resample.
 
-    Sums of independent documents are independent too, so drawing groups estimates the same
-    spread at a cost that does not grow with the corpus.
+    The groups are equal and random, and a document each if those are few. Sums of independent
+    documents are independent too, so drawing groups estimates the same spread at a cost that does
+    not grow with the corpus.
     """
-    inside = columns[0] > 0
-    documents = int(np.count_nonzero(inside))
-    groups = min(documents, _MAX_GROUPS)
+    random, groups = np.random.default_rng(seed), min(documents, _MAX_GROUPS)
     labels = np.resize(np.arange(groups, dtype=np.uint16), documents)
     random.shuffle(labels)
-    group_of = np.zeros(len(inside), np.uint16)
-    group_of[inside] = labels
+
+    def batches() -> Iterator[Floats]:
+        for _ in range(_RESAMPLES // _BATCH):
+            drawn = random.integers(groups, size=(_BATCH, groups))
+            drawn += groups * np.arange(_BATCH)[:, None]
+            yield np.bincount(drawn.ravel(), None, drawn.size).reshape(drawn.shape).T.astype(float)
+
+    return labels, batches()
+
+
+@functools.lru_cache(_FEW_DOCUMENTS)
+def _few_draws(documents: int, seed: int) -> tuple[U16s, Iterable[Floats]]:
+    """The many small groups of a breakdown share their draws."""
+    labels, batches = _draws(documents, seed)
+    return labels, [np.ascontiguousarray(np.hstack(list(batches)))]
+
+
+def _pooled(columns: list[NDArray[np.int64]], labels: U16s) -> Floats:
+    """The columns summed over the groups of documents."""
+    groups = min(len(labels), _MAX_GROUPS)
+    group_of = np.zeros(len(columns[0]), np.uint16)
+    group_of[columns[0] > 0] = labels
     pooled = np.empty((len(columns), groups))
     for row, column in zip(pooled, columns, strict=True):
         held = column > 0
         row[:] = np.bincount(group_of[held], column[held], groups)
     return pooled
-
-
-def _resampled_sums(pooled: Floats, random: np.random.Generator) -> Floats:
-    groups = pooled.shape[1]
-    batches = []
-    for _ in range(_RESAMPLES // _BATCH):
-        drawn = random.integers(groups, size=(_BATCH, groups))
-        weights = np.array([np.bincount(row, minlength=groups) for row in drawn], float)
-        batches.append(np.einsum("cg,rg->cr", pooled, weights))  # too small for BLAS's threads
-    return np.hstack(batches)

@@ -24,9 +24,14 @@ class Measure(NamedTuple):
     is_distance: bool = False
     """Whether related terms score low."""
     is_test: bool = False
-    """Whether it is a p-value, which takes the units to be independent."""
+    """Whether it is a p-value."""
     order: Formula | None = None
     """What ranks related terms first, where the score itself would not."""
+
+    @property
+    def needs_independence(self) -> bool:
+        """Whether it weighs evidence, which units that overlap would multiply."""
+        return self.is_test or self.formula is _log_likelihood
 
     def __call__(self, fx: ArrayLike, fy: ArrayLike, fxy: ArrayLike, n: ArrayLike) -> Floats:
         """The scores of sound counts, which broadcast."""

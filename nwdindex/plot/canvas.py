@@ -31,7 +31,10 @@ def text_style(texts: Iterable[str]) -> dict[str, Any]:
 
 
 def axes_or_new(axes: Any, size: tuple[float, float]) -> Any:
-    """New axes are pyplot's, so that a notebook shows them."""
+    """New axes are pyplot's, so that a notebook shows them, or fill a figure that is given."""
+    if hasattr(axes, "set_size_inches"):
+        axes.set_size_inches(size)
+        return axes.add_subplot()
     if axes is not None:
         return axes
     pyplot = require("matplotlib.pyplot", "plot", "Drawing")

@@ -14,6 +14,8 @@ FOREIGN_OPERATOR = re.compile(r"^[-!~][^\W\d]|\|")
 _OPERATOR = re.compile(r"AND|OR|NOT|NEAR(?:/.*)?")
 _QUERY_SYNTAX = re.compile(r" (?:AND|OR|NEAR(?:/\d+)?) |\bNOT |\w\*|\*\w|\w ?\|+ ?\w")
 _QUOTED = re.compile(r'"[^"]*"')
+STAR_AFTER_WORD = re.compile(r"(?<=[^\s!-/:-@\[-`{-~])\*(?![\w*])")
+"""In a quoted phrase of several words it makes a prefix. Any other star there is punctuation."""
 
 
 def looks_like_query(text: str) -> bool:
@@ -82,7 +84,12 @@ class Term(Expression):
         is_operator = _OPERATOR.fullmatch(self.text) or FOREIGN_OPERATOR.search(self.text)
         if re.fullmatch(r'[^\s"“”„()*]+', self.text) and not is_operator:
             return self.text
-        return '"' + re.sub('["“”„]', ";", self.text) + '"'
+        return f'"{_quotable(self.text)}"'
+
+
+def _quotable(text: str) -> str:
+    text = re.sub('["“”„]', ";", text)
+    return STAR_AFTER_WORD.sub(r"\\*", text) if text.split()[1:] else text
 
 
 @dataclass(frozen=True)
@@ -135,6 +142,22 @@ class Concept(Expression):
 
 
 @dataclass(frozen=True, init=False)
+class Phrase(Expression):
+    """Words, phrases and prefixes, one straight after the other."""
+
+    parts: tuple[Term | Prefix, ...]
+
+    def __init__(self, *parts: str | Term | Prefix) -> None:
+        if not parts or not all(isinstance(part, str | Term | Prefix) for part in parts):
+            raise QueryError("a phrase is made of words, phrases and prefixes")
+        self.__dict__["parts"] = tuple(map(as_expression, parts))
+
+    def __str__(self) -> str:
+        texts = (_quotable(part.text) + "*" * isinstance(part, Prefix) for part in self.parts)
+        return f'"{" ".join(texts)}"'
+
+
+@dataclass(frozen=True, init=False)
 class _Chain(Expression):
     operands: tuple[Expression, ...]
 
@@ -184,9 +207,7 @@ class Near(Expression):
             raise QueryError("NEAR takes a distance of 1 or more, as in NEAR/5")
         self._nest(left=as_expression(left), right=as_expression(right), distance=int(distance))
         for side in operands_of(self):
-            if not all(
-                isinstance(one, Term | Prefix | Tag | Concept) for one in alternatives(side)
-            ):
+            if not is_plain(side):
                 raise QueryError(
                     "each side of NEAR is a word, a phrase, a prefix, a concept or an OR of those"
                 )
@@ -200,11 +221,18 @@ def operands_of(expression: Expression) -> tuple[Expression, ...]:
         return expression.operands
     if isinstance(expression, Near):
         return expression.left, expression.right
+    if isinstance(expression, Phrase):
+        return expression.parts
     return (expression.operand,) if isinstance(expression, Not) else ()
 
 
 def alternatives(expression: Expression) -> tuple[Expression, ...]:
     return expression.operands if isinstance(expression, Or) else (expression,)
+
+
+def is_plain(expression: Expression) -> bool:
+    """Whether it matches at the same places whatever the unit."""
+    return not any(isinstance(one, And | Near | Not) for one in alternatives(expression))
 
 
 def _nested(expression: Expression) -> str:

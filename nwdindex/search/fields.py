@@ -36,8 +36,8 @@ class Between:
     def holds(self, value: str) -> bool:
         low, high = (None if end is None else _text(end) for end in (self.low, self.high))
         ends = [end for end in (low, high) if end is not None]
-        number = _number(value)
-        if number is not None and None not in map(_number, ends):
+        number = number_in(value)
+        if number is not None and None not in map(number_in, ends):
             least = -math.inf if low is None else Decimal(low)
             return least <= number <= (math.inf if high is None else Decimal(high))
         if not value or value[:1].isdigit() != all(end[:1].isdigit() for end in ends):
@@ -153,12 +153,17 @@ def _test(choice: object) -> Test | None:
     if isinstance(choice, Between):
         return choice.holds
     if isinstance(choice, range):
-        return lambda value: (n := _number(value)) is not None and n == int(n) and int(n) in choice
+        return lambda value: (
+            (n := number_in(value)) is not None and n == int(n) and int(n) in choice
+        )
     text = _text(choice)
     if isinstance(choice, bool | np.bool_):
         return lambda value: value.lower() == text
-    if isinstance(choice, float | np.floating | Decimal) and (number := _number(text)) is not None:
-        return lambda value: _number(value) == number
+    if (
+        isinstance(choice, float | np.floating | Decimal)
+        and (number := number_in(text)) is not None
+    ):
+        return lambda value: number_in(value) == number
     if _moment(text):
         is_day = bool(_DAY.fullmatch(text))
         return lambda value: value.startswith(text) if is_day else not _order(value, text)
@@ -168,7 +173,7 @@ def _test(choice: object) -> Test | None:
 def _report_absent(name: str, text: str, given: object, values: Sequence[str]) -> None:
     """A number or a date that no document has is a gap in a series; other text is likely a slip."""
     message = f"no document has {name}={text}"
-    is_gap = not text or _number(text) is not None or _moment(text) is not None
+    is_gap = not text or number_in(text) is not None or _moment(text) is not None
     is_gap |= isinstance(given, bool | np.bool_)
     if not is_gap:
         from rapidfuzz import fuzz, process
@@ -190,7 +195,7 @@ def canonical(value: str) -> str:
 
 
 def sort_key(value: str) -> tuple[bool, Decimal, str]:
-    number = _number(value)
+    number = number_in(value)
     return number is None, number or Decimal(), value
 
 
@@ -207,7 +212,7 @@ def _text(value: object) -> str:
     return as_text(bool(value) if isinstance(value, np.bool_) else value)
 
 
-def _number(value: str) -> Decimal | None:
+def number_in(value: str) -> Decimal | None:
     try:
         number = Decimal(value)
     except InvalidOperation:

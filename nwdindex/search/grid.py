@@ -116,6 +116,15 @@ class Grid:
         """The edges of all the units that count."""
         return np.array([0, self.units], np.int32) if self._edges is None else self._edges
 
+    def spans(self, units: I32s) -> I64s:
+        """A row for each of some units, with its first position and the one after its last."""
+        if not self.window:
+            return self.starts[np.add.outer(units, [0, 1])].astype(np.int64)
+        documents = np.searchsorted(self.first_units, units, "right") - 1
+        starts = units.astype(np.int64) - self.first_units[documents] + self.starts[documents]
+        ends = np.minimum(starts + self.window, self.starts[documents + 1])
+        return np.column_stack([starts, ends])
+
     def stored_counts(self, entries: I64s) -> I64s | None:
         """The f of some terms, if the dictionary has it."""
         if self.documents is None and self.by_document:

@@ -26,6 +26,13 @@ def _flag_held(grid: int, found: I32s, units: I32s, held: Flags) -> None:
     keep_alive(room)
 
 
+def held_by(grid: Grid, found: I32s, units: I32s) -> Flags:
+    """Which spans lie whole in one of some units."""
+    flags = np.empty(len(found), np.bool_)
+    _flag_held(grid.handle, found, units, flags)
+    return flags
+
+
 def counted_spans(grid: Grid, translator: Translator, operands: Sequence[Operand]) -> list[I32s]:
     """For each part of the operands that a unit has to hold, a row for each of its occurrences."""
     units = units_with(grid, "".join(map(translator.query, operands)))
@@ -33,9 +40,7 @@ def counted_spans(grid: Grid, translator: Translator, operands: Sequence[Operand
 
     def held(expression: Expression) -> I32s:
         found = spans_of(counted, [translator.atoms(expression)])[1]
-        flags = np.empty(len(found), np.bool_)
-        _flag_held(grid.handle, found, units, flags)
-        return found[flags]
+        return found[held_by(grid, found, units)]
 
     def parts(expression: Expression) -> Iterator[I32s]:
         if isinstance(expression, And):

@@ -4,22 +4,24 @@ or    = and {OR and}
 and   = not {AND not | NOT not}
 not   = NOT not | near
 near  = atom [NEAR/K atom]
-atom  = word | prefix* | "phrase" | set:"id" | ( or )
+atom  = word | prefix* | "phrase with prefix*" | set:"id" | ( or )
 """
 
 import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from nwdindex.errors import QueryError
+from nwdindex.errors import NwdIndexWarning, QueryError, warn
 from nwdindex.search.expression import (
     FOREIGN_OPERATOR,
     MAX_DEPTH,
+    STAR_AFTER_WORD,
     And,
     Expression,
     Near,
     Not,
     Or,
+    Phrase,
     Prefix,
     Tag,
     Term,
@@ -158,7 +160,26 @@ def _leaf(lexeme: _Lexeme) -> Expression:
     if lexeme.kind == "word" and FOREIGN_OPERATOR.search(text):
         raise QueryError('write NOT to leave a word out and OR between choices, or "quote" this')
     if lexeme.kind == "word" and text.endswith("*"):
-        check_without_index(prefix_token, text[:-1] or text)
-        return Prefix(text[:-1])
+        return _prefix(text[:-1] or text)
+    if "*" in text.split():
+        warn(NwdIndexWarning(f"the lone * in {text!r:.60} is punctuation: `phrases` fills slots"))
     check_without_index(find_tokens, text)
-    return Term(text)
+    return phrase_of(text) if text.split()[1:] else Term(text)
+
+
+def _prefix(text: str) -> Prefix:
+    check_without_index(prefix_token, text)
+    return Prefix(text)
+
+
+def phrase_of(text: str) -> Expression:
+    """Words, any of which may end in `*`."""
+    *starred, rest = STAR_AFTER_WORD.split(text)
+    if not starred:
+        return Term(text)
+    parts: list[Term | Prefix] = []
+    for piece in starred:
+        *before, last = piece.rsplit(None, 1)
+        parts += [*map(Term, before), _prefix(last)]
+    parts = [part for part in (*parts, Term(rest.strip())) if any(map(str.isalnum, part.text))]
+    return parts[0] if len(parts) == 1 else Phrase(*parts)

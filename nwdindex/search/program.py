@@ -30,6 +30,7 @@ from nwdindex.search.expression import (
     Not,
     Operand,
     Or,
+    Phrase,
     Prefix,
     Tag,
     Term,
@@ -117,6 +118,12 @@ class Translator:
         member = self.member(operand)
         return member is not None and not self._sets[member.set][2]
 
+    def has_hits(self, operand: Operand) -> bool:
+        """Whether any of it has a place in the text, as neither a tag nor `NOT horse` has."""
+        if isinstance(operand, And | Or):
+            return any(map(self.has_hits, operand.operands))
+        return not isinstance(operand, Not) and not self.is_placeless(operand)
+
     def tokens(self, term: str) -> list[str]:
         """The tokens and gaps of a word or a phrase, as counted."""
         if EXACT not in term:
@@ -159,7 +166,7 @@ class Translator:
                 return Prefix(self.prefix(text))
             case Near(left, right, distance):
                 return Near(self.normalized(left, spell), self.normalized(right, spell), distance)
-            case And() | Or() | Not():
+            case And() | Or() | Not() | Phrase():
                 return type(expression)(
                     *(self.normalized(one, spell) for one in operands_of(expression))
                 )
@@ -188,6 +195,8 @@ class Translator:
                 return "".join(map(self.atoms, operands))
             case Prefix(text):
                 return f"p{self.prefix(text)}\n"
+            case Phrase(parts):
+                return _phrase([leaves for part in parts for leaves in self._positions(part)])
             case Near(left, right, distance):
                 return (
                     f"~{min(distance, MAX_POSITIONS)}:|{self.places(left)})|{self.places(right)}))"
@@ -221,7 +230,21 @@ class Translator:
         tokens = self.tokens(text)
         if len(tokens) == 1:
             return f"w{tokens[0]}\n"
-        return '"|w' + "\n)|w".join(tokens).replace(GAP, "") + "\n))"
+        return _phrase(list(map(_word, tokens)))
+
+    def _positions(self, part: Term | Prefix) -> list[str]:
+        """The leaves for each position of a part of a phrase."""
+        if isinstance(part, Prefix):
+            return [self.atoms(part)]
+        return list(map(_word, self.tokens(part.text)))
+
+
+def _word(token: str) -> str:
+    return f"w{'' if token == GAP else token}\n"
+
+
+def _phrase(positions: list[str]) -> str:
+    return positions[0] if len(positions) == 1 else f'"|{")|".join(positions)}))'
 
 
 def similar_set(name: str, known: Iterable[str]) -> str | None:

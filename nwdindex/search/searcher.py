@@ -5,16 +5,16 @@ import functools
 import itertools
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from pyroaring import BitMap
 
 from nwdindex import machine
-from nwdindex.errors import UsageError
+from nwdindex.errors import UsageError, option
 from nwdindex.kernels.arrays import I32s, I64s
-from nwdindex.search.expression import And, Near, Not, Operand, alternatives
+from nwdindex.search.expression import Operand, as_expression, is_plain
 from nwdindex.search.program import Query, member_of, word_of
 from nwdindex.search.unit import Unit
 from nwdindex.search.view import View
@@ -234,9 +234,7 @@ class Searcher(View):
 
         expressions = list(operands)
         for expression in expressions:
-            if not isinstance(expression, str) and any(
-                isinstance(one, And | Near | Not) for one in alternatives(expression)
-            ):
+            if not isinstance(expression, str) and not is_plain(expression):
                 raise UsageError(
                     f"{expression} has no places of its own in the text, as a word, a phrase, "
                     "a prefix or an OR of those has"
@@ -264,6 +262,65 @@ class Searcher(View):
             if self._selected is None
             else Hits(*(column[self._selected[hits.documents]] for column in hits))
         )
+
+    def has_hits(self, operand: Operand) -> bool:
+        """Whether an operand is of a kind that has places in the text."""
+        return self._translator.has_hits(operand)
+
+    def _hits_by_segment(
+        self, operand: Operand, unit: str | Unit
+    ) -> Iterator[tuple[int, I32s, I64s]]:
+        """Each segment's first position, its hits by its own positions, and their documents."""
+        from nwdindex.search.hits import hit_spans
+
+        expression, snapshot = as_expression(operand), self._snapshot
+        if not self.has_hits(expression):
+            raise UsageError(
+                f"{expression} has no hits, since it is at no place in the text: "
+                f"join it with AND, or select by it with {option('within')}"
+            )
+        documents = self._grids("document")
+        units = documents if is_plain(expression) else self._grids(unit)
+        for number, grids in enumerate(zip(documents, units, strict=True)):
+            found = hit_spans(*grids, self._translator, expression)
+            homes = np.searchsorted(grids[0].starts, found[:, 0], "right")
+            homes += snapshot.first_documents[number] - 1
+            kept = slice(None) if self._selected is None else self._selected[homes]
+            yield self.stream.first_positions[number], found[kept], homes[kept]
+
+    def hits_of(self, operand: Operand, unit: str | Unit = "document") -> Hits:
+        """Of any one expression. AND, NOT and NEAR look within a `unit`: see `search.hits`."""
+        parts = list(self._hits_by_segment(operand, unit))
+        starts, ends = np.concatenate([found + first for first, found, _ in parts]).T.copy()
+        documents = np.concatenate([homes for _, _, homes in parts])
+        return Hits(np.zeros_like(starts), starts, ends, documents)
+
+    def hit_counts(self, operand: Operand, unit: str | Unit = "document") -> tuple[I64s, I64s]:
+        """The documents that have any of `hits_of`, and how many each has."""
+        parts = []
+        for _, _, homes in self._hits_by_segment(operand, unit):
+            firsts = np.flatnonzero(np.diff(homes, prepend=-1))
+            parts.append((homes[firsts], np.diff(firsts, append=len(homes))))
+        documents, counts = map(np.concatenate, zip(*parts, strict=True))
+        return documents, counts
+
+    def occurrences(self, operand: Operand, unit: str | Unit = "document") -> int:
+        """The number of `hits_of`. The dictionary has that of a word, so it takes no kernel."""
+        word = word_of(self._translator.query(operand))
+        if word and self._selected is None:
+            entries = (segment.find(word.encode()) for segment in self._snapshot.segments)
+            return sum(entry.occurrences for entry in entries if entry)
+        return sum(len(homes) for _, _, homes in self._hits_by_segment(operand, unit))
+
+    def unit_spans(self, operands: Sequence[Operand], unit: str | Unit) -> I64s:
+        """A row for each unit that holds all the operands, with its start and its end."""
+        from nwdindex.kernels import edges
+
+        found = self._units_with(operands, unit)
+        size = 64 * sum(map(edges.size, found))
+        machine.require_memory(size, "listing these units", "count them")
+        parts = zip(found, self._grids(unit), self.stream.first_positions, strict=False)
+        return np.concatenate([grid.spans(edges.members(own)) + at for own, grid, at in parts])
 
     def counted_spans(
         self, operands: Sequence[Operand], unit: str | Unit, documents: Iterable[int] | None = None

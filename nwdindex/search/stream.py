@@ -7,6 +7,7 @@ each call reads all the lists, so it is best to ask for much at once.
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from nwdindex import machine
 from nwdindex.kernels import edges
 from nwdindex.kernels.arrays import Flags, I32s, I64s, even_cuts, offsets_of
 from nwdindex.search.words import Spell, Words
+from nwdindex.segment import layout, lists
 from nwdindex.segment.forward import Forward
 from nwdindex.segment.reader import Segment
 from nwdindex.segment.recovered import Recovered
@@ -83,6 +85,21 @@ class Stream:
             bounds[:, places] += self.first_positions[number]
         return bounds[0], bounds[1]
 
+    @cached_property
+    def document_tokens(self) -> I64s:
+        """How many tokens each document has, which is its positions less its gaps."""
+        parts = []
+        for segment in self._segments:
+            starts, gaps = segment.document_starts(), lists.marked_positions(segment, layout.GAPS)
+            holders = np.searchsorted(starts, gaps, "right") - 1
+            parts.append(np.diff(starts) - np.bincount(holders, minlength=segment.documents))
+        return np.concatenate(parts)
+
+    @cached_property
+    def paragraph_starts(self) -> I64s:
+        firsts = zip(self._segments, self.first_positions, strict=False)
+        return np.concatenate([lists.marked_positions(s, "paragraph") + at for s, at in firsts])
+
     def terms(self, starts: I64s, ends: I64s, words: Words | None = None) -> tuple[I32s, Words]:
         """The token at each position of the ranges, end to end, by its number in `words`.
 
@@ -150,3 +167,31 @@ class Stream:
             for place, (start, end), (first, last) in zip(places.tolist(), *cuts, strict=True):
                 found[place] = Passage(text[start:end], words[first:last])
         return [found[place] for place in range(len(starts))]
+
+    def in_context(self, lows: I64s, starts: I64s, ends: I64s, highs: I64s) -> list[list[str]]:
+        """The texts before, of and after some spans, each within a range from a low to a high."""
+        columns = np.empty((3, len(lows)), object)
+        for number, places, ranges in self._ranges(lows, highs):
+            text, bounds, words = self.readers[number].text(ranges)
+            firsts = offsets_of(highs[places] - lows[places])[:-1] - lows[places]
+            words = np.append(words, [[len(text)] * 2], axis=0)
+            opening = np.clip(words[firsts + starts[places], 0], bounds[:-1], bounds[1:])
+            is_empty = starts[places] == ends[places]
+            closing = np.where(is_empty, opening, words[firsts + ends[places] - 1, 1])
+            cuts = [cut.tolist() for cut in (bounds[:-1], opening, closing, bounds[1:])]
+            for column, (left, right) in zip(columns, itertools.pairwise(cuts), strict=True):
+                column[places] = [text[a:b] for a, b in zip(left, right, strict=True)]
+        return list(columns.tolist())
+
+    def tokens_in_context(
+        self, lows: I64s, starts: I64s, ends: I64s, highs: I64s
+    ) -> list[list[str]]:
+        """As `in_context`, for an index without text: the tokens, each followed by a space."""
+        terms, words = self.terms(lows, highs)
+        spelt = np.array([*(word + " " for word in words.take(range(len(words)))), ""], object)
+        tokens, firsts = spelt[terms].tolist(), offsets_of(highs - lows)[:-1] - lows
+        cuts = [(firsts + cut).tolist() for cut in (lows, starts, ends, highs)]
+        return [
+            ["".join(tokens[a:b]) for a, b in zip(left, right, strict=True)]
+            for left, right in itertools.pairwise(cuts)
+        ]

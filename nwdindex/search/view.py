@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from nwdindex.search.grid import Grid, Grids
     from nwdindex.search.stream import Block, Stream
     from nwdindex.search.vocabulary import Vocabulary
+    from nwdindex.search.words import Words
+    from nwdindex.text.normalizer import Normalizer
 
 
 def _identity(manifest: Manifest) -> object:
@@ -165,6 +167,20 @@ class View:
         kept = slice(None) if self._selected is None else self._selected[documents]
         return values, documents[kept], places[kept]
 
+    def numbers(self) -> I64s:
+        """The numbers of the documents, ascending."""
+        if self._selected is None:
+            return np.arange(self._snapshot.first_documents[-1])
+        return np.flatnonzero(self._selected)
+
+    @property
+    def normalizer(self) -> "Normalizer":
+        return self._snapshot.normalizer
+
+    @property
+    def field_names(self) -> list[str]:
+        return list(self._snapshot.manifest["fields"])
+
     def field_values(self, name: str) -> list[str]:
         """The distinct values that a kept field has here. Numbers come first, in their order."""
         from nwdindex.search import fields
@@ -276,6 +292,21 @@ class View:
     def vocabulary(self) -> "Vocabulary":
         """The tokens of the whole index."""
         return self._snapshot.vocabulary
+
+    def total_tokens(self) -> int:
+        if self._selected is None:
+            return self._snapshot.manifest["tokens"]
+        return int(self.stream.document_tokens[self._selected].sum())
+
+    def word_counts(self, words: "Words") -> I64s:
+        """How often each of some words occurs here."""
+        if self._selected is None:
+            return words.occurrences
+        from nwdindex.search.tally import occurrences_in
+
+        snapshot = self._snapshot
+        shares = np.split(self._selected, snapshot.first_documents[1:-1])
+        return occurrences_in(snapshot.segments, self.stream.readers, shares, words)
 
     def _locate(self, number: int) -> tuple[int, int]:
         firsts = self._snapshot.first_documents

@@ -11,7 +11,8 @@ VOCABULARY = [*farm.WORDS, "hermit"]
 def test_terms_come_commonest_first(index, unit):
     units = farm.units(unit)
     expected = sorted((-farm.count(units, word), word) for word in VOCABULARY)
-    expected = [(word, -count) for count, word in expected]
+    tokens = " ".join(document.text for document in farm.DOCUMENTS).split()
+    expected = [(word, -count, tokens.count(word)) for count, word in expected]
     assert list(index.terms(unit=unit).rows()) == expected
     assert list(index.terms(unit=unit, top=5).rows()) == expected[:5]
     assert list(index.terms(unit=unit, min_count=2).rows()) == expected[:-1]

@@ -8,7 +8,9 @@ import pytest
 from tests.support.shared import REPOSITORY
 
 
-@pytest.mark.parametrize("page", ["commands", "counting", "coherence", "python", "../README"])
+@pytest.mark.parametrize(
+    "page", ["commands", "counting", "coherence", "study", "python", "../README"]
+)
 def test_the_examples_run(cli, page):
     Path("data").symlink_to(REPOSITORY / "data")
     text = (REPOSITORY / "docs" / f"{page}.md").read_text("utf-8")

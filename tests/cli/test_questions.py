@@ -20,6 +20,7 @@ def test_count(cli, farm_path):
         "tokens": [["the", "horse"], ["hay"]],
         "f": [farm.count(units, "the horse"), farm.count(units, "hay")],
         "joint": farm.count(units, "the horse", "hay"),
+        "occurrences": [sum(u.count(f" {term}") for u in units) for term in ("the horse", "hay")],
         "n": len(units),
         "unit": "paragraph",
         "fingerprint": nwdindex.open(farm_path).fingerprint,

@@ -6,8 +6,9 @@ It is 0 for terms that always occur together, and about 1 for unrelated ones.
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from nwdindex.analysis.distances import Breakdown, Distance
-from nwdindex.cli import console, hints, options, views
+from nwdindex.analysis.breakdown import Breakdown
+from nwdindex.analysis.distances import Distance
+from nwdindex.cli import console, hints, options, studying, views
 from nwdindex.distance.measures import MEASURES
 from nwdindex.distance.nwd import NEVER_TOGETHER, UNKNOWN_TERM
 from nwdindex.errors import UsageError
@@ -16,7 +17,8 @@ from nwdindex.output.formats import for_people
 EXAMPLE = """\
 nwdindex distance wiki.nwd "abraham lincoln" "civil war"
 nwdindex distance wiki.nwd horse rider --unit passage:200 --interval
-nwdindex distance news.nwd climate crisis --measure npmi --by year"""
+nwdindex distance news.nwd climate crisis --measure npmi --by year
+nwdindex distance news.nwd climate crisis --by date:month --smooth 2 --interval -o trend.png"""
 
 _REASONS = {UNKNOWN_TERM: " (a term does not occur)", NEVER_TOGETHER: " (never together)"}
 _FEW_DOCUMENTS = 10
@@ -28,12 +30,13 @@ def configure(parser: ArgumentParser) -> None:
     options.add_counting(parser)
     options.add_n(parser)
     options.add_measure(parser, "all")
-    parser.add_argument("--by", metavar="FIELD", help="a row for each value of this kept field")
+    studying.add_by(parser, "a row")
+    studying.add_smooth(parser)
     parser.add_argument(
         "--interval", action="store_true", help="add a 95%% interval, from resampled documents"
     )
     options.add_seed(parser)
-    options.add_output(parser)
+    studying.add_output(parser)
 
 
 def run(args: Namespace) -> None:
@@ -41,6 +44,8 @@ def run(args: Namespace) -> None:
         raise UsageError("a distance needs two or more terms")
     if args.measure == "all" and (len(args.terms) > 2 or args.by or args.interval):
         raise UsageError("--measure all takes two terms, and neither --by nor --interval")
+    if args.by is None and (args.smooth or args.output):
+        raise UsageError("--smooth and -o are for a trend: add --by")
     index = options.open_index(args)
     terms = options.operands(args, args.terms)
     asked: dict[str, Any] = {"unit": args.unit, "n": args.n}
@@ -55,7 +60,7 @@ def run(args: Namespace) -> None:
             result = index.distance(*terms, **asked)
             views.show_counts(args, result, *_verdict(result))
         else:
-            breakdown = index.distance_by(args.by, *terms, **asked)
+            breakdown = index.distance_by(args.by, *terms, smooth=args.smooth, **asked)
             _show_breakdown(args, breakdown)
             result = breakdown.overall
         f = result.f
@@ -74,13 +79,18 @@ def _verdict(result: Distance) -> list[str]:
 
 
 def _show_breakdown(args: Namespace, breakdown: Breakdown) -> None:
-    if args.json or args.tsv:
-        views.show(args, breakdown)
+    if studying.for_programs(args):
+        studying.show(args, breakdown)
         return
     # The terms are the same in every row, so people get them once, in the header.
-    terms = breakdown.overall.terms
-    after = 1 + 2 * len(terms)
-    header = [breakdown.field, *(f"f({term})" for term in terms), *breakdown.header()[after:]]
-    rows = ([row[0] or "(none)", *row[1 + len(terms) :]] for row in breakdown.rows())
+    terms, names, first = breakdown.overall.terms, breakdown.header(), len(args.by)
+    header = [*names[:first], *(f"f({term})" for term in terms), *names[first + 2 * len(terms) :]]
+    rows = (
+        [
+            *(breakdown.labelled(label) or "(none)" for label in row[:first]),
+            *row[first + len(terms) :],
+        ]
+        for row in breakdown.rows()
+    )
     overall = f"overall {_verdict(breakdown.overall)[0]}"
     console.report(args, {}, header, rows, overall, *views.closing(breakdown))

@@ -1,11 +1,12 @@
 """The words of the whole vocabulary that are nearest to a term."""
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from nwdindex.analysis.index import Index
 from nwdindex.analysis.scope import Operand, Scope
 from nwdindex.analysis.vocabulary import Neighbors, ranked_elsewhere
-from nwdindex.cli import hints, options, views
+from nwdindex.cli import hints, options, studying
 from nwdindex.errors import UsageError
 
 EXAMPLE = """\
@@ -41,29 +42,34 @@ def configure(parser: ArgumentParser) -> None:
         type=float,
         help="keep the words whose q, from Fisher's test, is at most this false-discovery rate",
     )
-    options.add_output(parser)
+    studying.add_by(parser, "a listing")
+    studying.add_output(parser)
 
 
 def run(args: Namespace) -> None:
     index = options.open_index(args)
     (term,) = options.operands(args, [args.term])
+    if args.by:
+        if args.method == "profile":
+            raise UsageError("--by ranks by counts, and takes no --method profile")
+        groups = index.neighbors(term, by=args.by, **_asked(args))
+        studying.show(args, groups)
+        hints.explain_unknown(index, hints.absent([term], [index.count(term)]))
+        return
     result = (_by_profile if args.method == "profile" else _by_counts)(args, index, term)
     bound = f"; joint counts from {result.min_count:,} up" if result.min_count else ""
     bound += f"; q over {result.candidates:,} words" if result.candidates else ""
-    views.show(args, result, f"f({result.term}) = {result.term_f:,}{bound}")
+    studying.show(args, result, f"f({result.term}) = {result.term_f:,}{bound}")
     hints.explain_unknown(index, hints.absent([term], [result.term_f]))
 
 
 def _by_counts(args: Namespace, index: Index, term: Operand) -> Neighbors:
-    return index.neighbors(
-        term,
-        top=args.top,
-        min_count=args.min_count,
-        unit=args.unit or "document",
-        n=args.n,
-        measure=args.measure,
-        fdr=args.fdr,
-    )
+    return index.neighbors(term, by=None, **_asked(args))
+
+
+def _asked(args: Namespace) -> dict[str, Any]:
+    asked = {name: getattr(args, name) for name in ("top", "min_count", "n", "measure", "fdr")}
+    return {**asked, "unit": args.unit or "document"}
 
 
 def _by_profile(args: Namespace, index: Index, term: Operand) -> Neighbors:

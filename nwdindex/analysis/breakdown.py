@@ -1,0 +1,188 @@
+"""A distance in each group of documents, from one count of each document."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from nwdindex.analysis import distances, grouped
+from nwdindex.analysis.base import part_of, searcher_of, summary_of
+from nwdindex.analysis.distances import Distance
+from nwdindex.analysis.grouped import By, Key, Series
+from nwdindex.analysis.result import Result, Table
+from nwdindex.analysis.saturation import notes_on
+from nwdindex.analysis.scope import Ints, Operand, Scope, Total, check_at_least
+from nwdindex.distance.bootstrap import Interval, bootstrap
+from nwdindex.distance.measures import MEASURES, Measure
+from nwdindex.distance.nwd import Floats, status
+from nwdindex.output.formats import Columns
+
+if TYPE_CHECKING:
+    from nwdindex.search.groups import Groups
+
+
+class Scores(NamedTuple):
+    """Each has an item, or a column, for each group."""
+
+    n: Any
+    f: Ints
+    joint: Ints
+    nwd: Floats
+    values: Floats
+    intervals: list[Interval] | None
+
+    @property
+    def bounds(self) -> Floats | None:
+        if self.intervals is None:
+            return None
+        return np.array([interval[:2] for interval in self.intervals]).reshape(-1, 2).T
+
+    @property
+    def evident(self) -> Floats:
+        """The values, with a gap wherever the terms do not meet."""
+        return np.where(self.joint > 0, self.values, np.nan)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Breakdown(Table):
+    """A distance for each value of a field, each with its own N."""
+
+    overall: Distance
+    grouping: "Groups"
+    scores: Scores
+    smooth: int
+    smoothed: Scores | None
+    """Those of each group together with its neighbours, up to `smooth` steps either side."""
+
+    @property
+    def field(self) -> str:
+        return ", ".join(scale.name for scale in self.grouping.scales)
+
+    @cached_property
+    def groups(self) -> dict[Key, Distance]:
+        """The distance for each value, or for each pair of values."""
+        scores, grouping, found = self.scores, self.grouping, {}
+        outer = self.selection["conditions"] if self.selection else []
+        columns = (scores.n, scores.f.T, scores.joint, scores.nwd, scores.values)
+        rows = zip(grouped.keys_of(grouping), *(c.tolist() for c in columns), strict=True)
+        for group, (key, n, f, joint, nwd, value) in enumerate(rows):
+            summary = summary_of(self.fingerprint, grouping.members(group))
+            found[key] = replace(
+                self.overall,
+                n=n,
+                selection={"conditions": [*outer, *grouping.conditions(group)], **summary},
+                f=f,
+                joint=joint,
+                nwd=nwd,
+                value=value,
+                status=status(min(f), joint),
+                interval=scores.intervals[group] if scores.intervals else None,
+            )
+        return found
+
+    def _smoothed_columns(self) -> dict[str, Floats]:
+        if self.smoothed is None:
+            return {}
+        bounds = self.smoothed.bounds
+        named = {} if bounds is None else {"smoothed_low": bounds[0], "smoothed_high": bounds[1]}
+        return {"smoothed": self.smoothed.values, **named}
+
+    def named_columns(self) -> Columns:
+        scores, overall, bounds = self.scores, self.overall, self.scores.bounds
+        cells = [
+            *([term] * len(self.grouping) for term in overall.terms),
+            *scores.f,
+            scores.joint,
+            scores.n,
+            scores.nwd,
+            *([scores.values] if overall.measure != "nwd" else []),
+            *([] if bounds is None else bounds),
+            list(map(status, scores.f.min(axis=0).tolist(), scores.joint.tolist())),
+        ]
+        columns = dict(zip(overall.header(), cells, strict=True))
+        return grouped.with_labels(self.grouping, 1, {**columns, **self._smoothed_columns()})
+
+    def _content(self) -> dict[str, Any]:
+        content = grouped.listing(self.grouping, list(self.groups.values()))
+        for name, column in self._smoothed_columns().items():
+            for record, value in zip(content["groups"], column.tolist(), strict=True):
+                record[name] = value
+        return {**self.overall._content(), **content, "smooth": self.smooth}
+
+    to_json = Result.to_json
+
+    def plot(self, ax: Any = None) -> Any:
+        """The score across the groups, with any intervals, on matplotlib axes that it returns."""
+        drawn, interval = self.smoothed or self.scores, self.overall.interval
+        dots = self.scores.evident if self.smoothed else None
+        series = Series(
+            " – ".join(self.member_labels.get(term, term) for term in self.overall.terms),
+            drawn.evident,
+            drawn.bounds,
+            dots,
+        )
+        measure = MEASURES[self.overall.measure]
+        title = measure.title + " (lower is closer)" * measure.is_distance
+        method = grouped.method_caption(self.smooth, interval.level if interval else None)
+        return grouped.trend(ax, self.grouping, [series], title, method + self.caption)
+
+
+def breakdown(
+    scope: Scope,
+    by: By,
+    operands: Sequence[Operand],
+    n: Total,
+    measure: Measure,
+    level: float | None,
+    seed: int,
+    smooth: int,
+) -> Breakdown:
+    check_at_least("smooth", smooth, 0)
+    groups = grouped.some_groups(scope, by)
+    windows = groups.windows(smooth) if smooth else None
+    overall = distances.distance(scope, operands, measure)
+    distinct = distances.distinct_places(overall)
+    units, joint, *f = (
+        scope.searcher.counts_by_document(*held, unit=scope.unit)
+        for held in ([], operands, *([operand] for operand in operands))
+    )
+
+    def interval(documents: Ints | slice, total: float, level: float) -> Interval:
+        counts = units[documents], [f[place][documents] for place in distinct], joint[documents]
+        return bootstrap(*counts, measure, total, level=level, seed=seed)
+
+    def scores(sums: Ints, members: Callable[[int], Ints]) -> Scores:
+        totals = sums[0] if n in (None, "postings") else np.full(len(groups), scope.n)
+        together, each = sums[1], sums[2:]
+        ends = each[distinct].min(axis=0), each[distinct].max(axis=0)
+        nwd = MEASURES["nwd"](*ends, together, totals) / max(1, len(distinct) - 1)
+        values = nwd if measure.name == "nwd" else measure(each[0], each[1], together, totals)
+        intervals = None
+        if level is not None:
+            intervals = [interval(members(at), total, level) for at, total in enumerate(totals)]
+        return Scores(totals, each, together, nwd, values, intervals)
+
+    def pooled(own: Iterable[int]) -> Ints:
+        return np.unique(np.concatenate(list(map(groups.members, own))))
+
+    if level is not None:
+        overall = replace(overall, interval=interval(slice(None), scope.n, level))
+    sizes = _postings(scope, groups) if n == "postings" else groups.sums(units)
+    sums = np.array([sizes, *map(groups.sums, [joint, *f])])
+    return Breakdown(
+        overall=overall,
+        grouping=groups,
+        scores=scores(sums, groups.members),
+        smooth=smooth,
+        smoothed=windows
+        and scores(windows.sums(sums), lambda group: pooled(windows.groups(group))),
+        notes=[*notes_on(scope, operands, overall.f), *groups.notes()],
+        **grouped.provenance(scope, groups, operands),
+    )
+
+
+def _postings(scope: Scope, groups: "Groups") -> Ints:
+    parts = (part_of(scope.index, groups.members(group), []) for group in range(len(groups)))
+    return np.array([searcher_of(part).postings(unit=scope.unit) for part in parts], np.int64)

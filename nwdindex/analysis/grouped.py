@@ -1,0 +1,172 @@
+"""What answers by group have in common, and any table once for each group."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from nwdindex.analysis.base import AnyIndex, part_of
+from nwdindex.analysis.result import Result, Table
+from nwdindex.analysis.scope import Operand, Scope
+from nwdindex.distance.nwd import Floats
+from nwdindex.errors import UsageError, option
+from nwdindex.output.formats import Columns
+from nwdindex.output.text import shorten
+
+if TYPE_CHECKING:
+    from nwdindex.search.groups import Groups
+
+By = str | Sequence[str]
+"""A kept field, perhaps with a step as in year:10 or date:month; or a list of two."""
+Key = str | tuple[str, ...]
+"""A group's value, or its two values."""
+T = TypeVar("T", bound=Table)
+
+_MOST_NAMED = 8
+
+
+def groups_of(scope: Scope, by: By | None) -> "Groups":
+    from nwdindex.search.groups import grouped
+
+    return grouped(scope.searcher, by)
+
+
+def some_groups(scope: Scope, by: By) -> "Groups":
+    groups = groups_of(scope, by)
+    if not groups.scales:
+        raise UsageError(f"{option('by')} needs a field")
+    return groups
+
+
+def provenance(scope: Scope, groups: "Groups", terms: Sequence[Operand] = ()) -> dict[str, Any]:
+    record = scope.provenance(terms)
+    return {**record, "member_labels": {**groups.titles, **record.get("member_labels", {})}}
+
+
+def keys_of(groups: "Groups") -> Sequence[Key]:
+    return groups.labels[0] if len(groups.scales) == 1 else groups.keys
+
+
+def with_labels(groups: "Groups", repeats: Any, columns: Columns) -> Columns:
+    """Columns, after one for each field in which a group's label stands `repeats` times."""
+    named: dict[str, list[str]] = {}
+    for scale, labels in zip(groups.scales, groups.labels, strict=True):
+        name = f"by {scale.name}" if scale.field in (*columns, *named) else scale.field
+        named[name] = np.array(labels, object).repeat(repeats).tolist()
+    return {**named, **columns}
+
+
+def listing(groups: "Groups", results: Sequence[Result]) -> dict[str, Any]:
+    """The keys of `--json` that hold a result for each group."""
+    names = [scale.name for scale in groups.scales]
+    listed = [
+        {"value": key[0] if len(key) == 1 else list(key), "group": list(key), **result.to_dict()}
+        for key, result in zip(groups.keys, results, strict=True)
+    ]
+    return {"by": names[0] if len(names) == 1 else names, "groups": listed}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Grouped(Table, Generic[T]):
+    """The answer to one question in each group of documents, each with its own counts."""
+
+    grouping: "Groups"
+    results: list[T]
+
+    @property
+    def groups(self) -> dict[Key, T]:
+        """The result for each value, or for each pair of values."""
+        return dict(zip(keys_of(self.grouping), self.results, strict=True))
+
+    def named_columns(self) -> Columns:
+        parts = [result.named_columns() for result in self.results]
+        columns = {name: _joined([own[name] for own in parts]) for name in (*parts, {})[0]}
+        return with_labels(self.grouping, list(map(_height, parts)), columns)
+
+    def _content(self) -> dict[str, Any]:
+        return listing(self.grouping, self.results)
+
+    to_json = Result.to_json
+
+
+def _joined(pieces: list[Any]) -> Any:
+    return np.concatenate(pieces) if isinstance(pieces[0], np.ndarray) else list(chain(*pieces))
+
+
+def _height(columns: Columns) -> int:
+    return len(next(iter(columns.values())))
+
+
+def for_each_group(index: AnyIndex, by: By, unit: Any, ask: Callable[[AnyIndex], T]) -> Grouped[T]:
+    """Put a question to the sub-corpus of each group."""
+    scope = Scope(index, unit)
+    groups = some_groups(scope, by)
+    results = [
+        ask(part_of(index, groups.members(group), groups.conditions(group)))
+        for group in range(len(groups))
+    ]
+    notes = groups.notes()
+    empty = [
+        shorten(" ".join(groups.conditions(group)), 40)
+        for group, result in enumerate(results)
+        if not _height(result.named_columns())
+    ]
+    if empty:
+        more = f" and {len(empty) - _MOST_NAMED:,} more" * (len(empty) > _MOST_NAMED)
+        notes.append(f"there is nothing to list for {', '.join(empty[:_MOST_NAMED])}{more}")
+    record = provenance(scope, groups)
+    for result in results:
+        record["concepts"].update(result.concepts)
+        record["member_labels"].update(result.member_labels)
+    notes += list(dict.fromkeys(note for result in results for note in result.notes))[:1]
+    return Grouped(grouping=groups, results=results, notes=notes, **record)
+
+
+class Series(NamedTuple):
+    """Something to draw, with a value for each group."""
+
+    name: str
+    values: Floats
+    bounds: Floats | None = None
+    unsmoothed: Floats | None = None
+
+
+def trend(ax: Any, groups: "Groups", series: Sequence[Series], score: str, caption: str) -> Any:
+    """Draw along the field that tells the time, with a line for each value of the other."""
+    from nwdindex.plot import trends
+
+    along = groups.time or 0
+    scale, at = groups.scales[along], groups.codes[along]
+    drawn = np.ones(len(groups), np.bool_)
+    if scale.timeline and "" in scale.labels:
+        drawn, caption = at < len(scale.labels) - 1, f"without those of no {scale.field}; {caption}"
+    shares = [("", np.flatnonzero(drawn))]
+    if len(groups.scales) > 1:
+        labels, codes = groups.scales[1 - along].labels, groups.codes[1 - along]
+        order = shares[0][1][np.argsort(codes[drawn], kind="stable")]
+        cuts = np.searchsorted(codes[order], np.arange(1, len(labels)))
+        shares = [
+            (n or "(none)", own) for n, own in zip(labels, np.split(order, cuts), strict=False)
+        ]
+    lines = [
+        trends.Line(
+            ", ".join(filter(None, [name, groups.titles.get(label, label)])),
+            at[own],
+            values[own],
+            *(None if part is None else part[..., own] for part in parts),
+        )
+        for name, values, *parts in series
+        for label, own in shares
+    ]
+    if scale.timeline:
+        return trends.over_time(ax, *scale.timeline, lines, (scale.name, score), caption)
+    names = [scale.titles.get(label, label) for label in scale.labels]
+    return trends.side_by_side(ax, names, lines, (scale.name, score), caption)
+
+
+def method_caption(smooth: int, level: float | None) -> str:
+    """How a trend was made, to go before its provenance."""
+    pooled = f"counts pooled over {smooth:,} step{'s' * (smooth > 1)} either side; " * bool(smooth)
+    return pooled + (f"{100 * level:g}% intervals; " if level else "")

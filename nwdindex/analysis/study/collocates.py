@@ -1,0 +1,215 @@
+"""The words that stand within some positions of a term's hits."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from nwdindex.analysis.ranking import smallest
+from nwdindex.analysis.result import Table
+from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
+from nwdindex.analysis.study.among import occurrences_of
+from nwdindex.analysis.study.stopwords import flagged
+from nwdindex.distance.collocation import TITLES, collocation_scores, score_named
+from nwdindex.distance.nwd import Floats
+from nwdindex.errors import LimitError, UsageError, option
+from nwdindex.kernels.arrays import Flags, I32s
+from nwdindex.output.formats import Columns
+
+if TYPE_CHECKING:
+    from nwdindex.search.searcher import Hits, Searcher
+    from nwdindex.search.words import Words
+
+LONGEST_SPAN = 1000
+POSITIONS_AT_ONCE = 1 << 24
+_LEAST_FOR_MI = 3
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Collocates(Table):
+    """The strongest collocates of `term` by `measure`, out of `candidates` that have the count."""
+
+    key = "collocates"
+
+    term: str
+    hits: int
+    span: tuple[int, int]
+    """How many positions were read before each match, and after it."""
+    span_tokens: int
+    """The tokens at those positions, over all the hits."""
+    tokens: int
+    min_count: int
+    candidates: int
+    measure: str
+    terms: list[str]
+    positions: Ints
+    """A row for each collocate, with its count at each position from the farthest left."""
+    occurrences: Ints
+    scores: dict[str, Floats]
+
+    @property
+    def left(self) -> Ints:
+        return np.asarray(self.positions[:, : self.span[0]].sum(axis=1))
+
+    @property
+    def right(self) -> Ints:
+        return np.asarray(self.positions[:, self.span[0] :].sum(axis=1))
+
+    @property
+    def total(self) -> Ints:
+        return self.left + self.right
+
+    @property
+    def values(self) -> Floats:
+        return self.scores[self.measure]
+
+    def named_columns(self) -> Columns:
+        counts = {"term": self.terms, "left": self.left, "right": self.right, "total": self.total}
+        by_position = dict(zip(position_names(*self.span), self.positions.T, strict=True))
+        return {**counts, "occurrences": self.occurrences, **self.scores, **by_position}
+
+    def _facts(self) -> dict[str, Any]:
+        names = ("term", "hits", "span_tokens", "tokens", "min_count", "candidates", "measure")
+        return {name: getattr(self, name) for name in names} | {"span": list(self.span)}
+
+    def plot(self, ax: Any = None) -> Any:
+        """A bar for each of the strongest collocates, on matplotlib axes that it returns."""
+        from nwdindex.plot.charts import bars
+
+        caption = f"collocates of {self.term}, {self.span[0]} left and {self.span[1]} right"
+        return bars(
+            ax,
+            [*map(self.labelled, self.terms)],
+            self.values,
+            TITLES[self.measure],
+            f"{caption}, {self.caption}",
+        )
+
+
+def position_names(left: int, right: int) -> list[str]:
+    return [*(f"L{n}" for n in range(left, 0, -1)), *(f"R{n}" for n in range(1, right + 1))]
+
+
+class _Candidates(NamedTuple):
+    totals: Ints
+    occurrences: Ints
+    allowed: Flags
+    span_tokens: int
+    describe: Callable[[Ints], tuple[list[str], Ints]]
+    """The terms at some places, and their counts by position."""
+
+
+def collocates(
+    scope: Scope,
+    operand: Operand,
+    span: tuple[int, int],
+    measure: str,
+    top: int | None,
+    min_count: int | None,
+    stopped: set[str],
+    among: Sequence[Operand] | None,
+) -> Collocates:
+    for name, value in {"left": span[0], "right": span[1], "top": top}.items():
+        check_at_least(name, value, 0)
+    check_at_least("min_count", min_count, 1)
+    if not any(span):
+        raise UsageError(f"{option('left')} and {option('right')} cannot both be 0")
+    if max(span) > LONGEST_SPAN:
+        raise LimitError(f"a span reaches at most {LONGEST_SPAN:,} positions to either side")
+    searcher, measure = scope.searcher, score_named(measure)
+    hits = searcher.hits_of(operand, scope.unit)
+    if min_count is None:  # MI is highest for words that occur once
+        min_count = max(1, min(_LEAST_FOR_MI, len(hits.starts))) if measure == "mi" else 1
+    found = _words(searcher, hits, span, stopped)
+    if among is not None:
+        found = _listed(searcher, hits, span, among, found.span_tokens)
+    places = np.flatnonzero(found.allowed & (found.totals >= min_count))
+    tokens, totals = searcher.total_tokens(), found.totals[places]
+    scores = collocation_scores(
+        totals, found.occurrences[places], len(hits.starts), found.span_tokens, tokens
+    )
+    best = smallest(-scores[measure], len(places) if top is None else top, totals)
+    terms, positions = found.describe(places[best])
+    return Collocates(
+        term=str(operand),
+        hits=len(hits.starts),
+        span=span,
+        span_tokens=found.span_tokens,
+        tokens=tokens,
+        min_count=min_count,
+        candidates=len(places),
+        measure=measure,
+        terms=terms,
+        positions=positions,
+        occurrences=found.occurrences[places[best]],
+        scores={name: values[best] for name, values in scores.items()},
+        **scope.provenance([operand, *([] if among is None else terms)]),
+    )
+
+
+def _words(
+    searcher: "Searcher", hits: "Hits", span: tuple[int, int], stopped: set[str]
+) -> _Candidates:
+    width = sum(span)
+    step, words = max(1, POSITIONS_AT_ONCE // width), None
+
+    def read(at: int) -> tuple[I32s, "Words"]:
+        cut = slice(at, at + step)
+        return searcher.stream.around(hits.starts[cut], hits.ends[cut], *span, words)
+
+    # Batches have to agree on the numbers of their words.
+    words = searcher.vocabulary if len(hits.starts) > step else None
+    first, words = read(0)
+
+    def batches() -> Iterator[I32s]:
+        yield first
+        yield from (read(at)[0] for at in range(step, len(hits.starts), step))
+
+    def describe(numbers: Ints) -> tuple[list[str], Ints]:
+        rank = np.full(len(totals) + 1, -1)
+        rank[numbers] = np.arange(len(numbers))
+        counts = np.zeros((len(numbers), width), np.int64)
+        for rows in batches():
+            for column, own in zip(counts.T, rows.T, strict=True):
+                column += np.bincount(rank[own] + 1, minlength=len(numbers) + 1)[1:]
+        return vocabulary.take(numbers), counts
+
+    vocabulary, totals = words, np.zeros(len(words), np.int64)
+    for rows in batches():
+        totals += np.bincount(rows.ravel() + 1, minlength=len(words) + 1)[1:]
+    allowed = ~flagged(words, stopped)
+    return _Candidates(totals, searcher.word_counts(words), allowed, int(totals.sum()), describe)
+
+
+def _listed(
+    searcher: "Searcher",
+    hits: "Hits",
+    span: tuple[int, int],
+    operands: Sequence[Operand],
+    span_tokens: int,
+) -> _Candidates:
+    """A phrase stands where its nearer end does."""
+    theirs, (left, right) = searcher.select(documents=hits.documents).hits(operands), span
+    first, last = searcher.stream.bounds(theirs.documents)
+    counts = np.zeros((len(operands), left + right), np.int64)
+    ends = np.sort(hits.ends)
+    for column, offset in enumerate(range(-left, right)):
+        # Where the term's hit would have to start or end, which must be in the same document.
+        edges, at = (
+            (hits.starts, theirs.ends - 1 - offset)
+            if offset < 0
+            else (ends, theirs.starts - offset)
+        )
+        inside = at < last if offset < 0 else at > first
+        met = np.searchsorted(edges, at[inside], "right") - np.searchsorted(edges, at[inside])
+        counts[:, column] = np.bincount(theirs.operands[inside], met, len(operands))
+
+    def describe(places: Ints) -> tuple[list[str], Ints]:
+        return [str(operands[place]) for place in places], counts[places]
+
+    totals, occurrences = counts.sum(axis=1), np.zeros(len(operands), np.int64)
+    occurrences[totals > 0] = occurrences_of(
+        searcher, [operands[i] for i in np.flatnonzero(totals)]
+    )
+    return _Candidates(totals, occurrences, totals > 0, span_tokens, describe)

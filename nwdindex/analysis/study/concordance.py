@@ -1,0 +1,243 @@
+"""Every hit of a term, or every unit behind a count, on a line with its context."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from nwdindex import machine
+from nwdindex.analysis.result import Table
+from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
+from nwdindex.analysis.snippet import on_one_line
+from nwdindex.errors import UsageError, option
+from nwdindex.output.formats import Columns
+
+if TYPE_CHECKING:
+    from nwdindex.search.searcher import Searcher
+
+_NEIGHBOUR = re.compile(r"([LR])([1-9][0-9]?)", re.IGNORECASE)
+_BYTES_A_LINE, _BYTES_A_TOKEN = 600, 64
+_LONGEST_CONTEXT = 1 << 30
+_LONGEST_SORTED_MATCH = 12
+_LONGEST_STRETCH = 40
+"""A unit's terms may be pages apart. Past so many tokens, what lies between them is left out."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Concordance(Table):
+    """Lines for `total` hits or units, or for fewer if they were sampled or limited."""
+
+    key = "hits"
+
+    terms: list[str]
+    counted: str
+    """What a line stands for: "hits", or "units"."""
+    total: int
+    numbers: Ints
+    """Of the documents, for `Index.document`."""
+    ids: list[str]
+    titles: list[str | None]
+    positions: Ints
+    """Of each match in its document, from 0."""
+    left: list[str]
+    match: list[str]
+    right: list[str]
+    fields: dict[str, list[str]]
+    units: Ints | None
+    """For units, a row of where each starts in its document, and where the next would."""
+
+    def _lines(self) -> dict[str, Any]:
+        where = {"id": self.ids, "title": self.titles, "position": self.positions}
+        lines = {**where, "left": self.left, "match": self.match, "right": self.right}
+        if self.units is not None:
+            lines.update(unit_start=self.units[:, 0], unit_end=self.units[:, 1])
+        return lines
+
+    def named_columns(self) -> Columns:
+        lines = self._lines()
+        # A file keeps no note, so one that is cut short says so in a column.
+        cut = {"total": np.full(len(self.ids), self.total)} if len(self.ids) < self.total else {}
+        taken = (*lines, "total")
+        kept = {"field:" * (name in taken) + name: own for name, own in self.fields.items()}
+        return {**lines, **kept, **cut}
+
+    def _json_columns(self) -> Columns:
+        rows = zip(self.ids, *self.fields.values(), strict=True)
+        fields = [dict(zip(self.fields, row[1:], strict=True)) for row in rows]
+        return {"number": self.numbers, **self._lines(), "fields": fields}
+
+    def _facts(self) -> dict[str, Any]:
+        sizes = {"total": self.total, "shown": len(self.ids)}
+        return {"terms": self.terms, "counted": self.counted, **sizes}
+
+
+class _Matches(NamedTuple):
+    documents: Ints
+    starts: Ints
+    ends: Ints
+    """Each has a row for each line, with a column for each of the terms that the line shows."""
+    units: Ints | None = None
+
+    def take(self, lines: Ints | slice) -> "_Matches":
+        columns: list[Any] = [None if column is None else column[lines] for column in self]
+        return _Matches(*columns)
+
+
+def concordance(
+    scope: Scope,
+    operands: Sequence[Operand],
+    by_unit: bool,
+    context: int,
+    sort: str | Sequence[str] | None,
+    sample: int | None,
+    seed: int,
+    limit: int | None,
+) -> Concordance:
+    if not operands:
+        raise UsageError("name at least one term")
+    for name, value in {"context": context, "sample": sample, "seed": seed, "limit": limit}.items():
+        check_at_least(name, value, 0)
+    searcher, context = scope.searcher, min(context, _LONGEST_CONTEXT)
+    keys = _sort_keys(searcher, sort)
+    if by_unit:
+        units = searcher.unit_spans(operands, scope.unit)
+        total = len(units)
+        matches = _first_in_units(scope, operands, units[_chosen(total, sample, seed, keys, limit)])
+    else:
+        _, starts, ends, documents = searcher.hits_of(operands[0], scope.unit)
+        total = len(starts)
+        matches = _Matches(documents, starts[:, None], ends[:, None])
+        matches = matches.take(_chosen(total, sample, seed, keys, limit))
+    drawn = total if sample is None else min(sample, total)
+    if keys:
+        matches = matches.take(_order(searcher, matches, keys)[:limit])
+    first, last = searcher.stream.bounds(matches.documents)
+    left, match, right = _lines(searcher, matches, first, last, context)
+
+    counted, notes = "units" if by_unit else "hits", []
+    if len(match) < total:
+        notes.append(f"cut short: {len(match):,} of {total:,} {counted} are listed")
+        notes[0] += f", from a sample of {drawn:,} with seed {seed}" * (drawn < total)
+    if not searcher.has_text:
+        notes.append(
+            f"lines are bare tokens, since the index was built with {option('text', False)}"
+        )
+    return Concordance(
+        terms=list(map(str, operands)),
+        counted=counted,
+        total=total,
+        numbers=matches.documents,
+        ids=searcher.ids(matches.documents),
+        titles=[title or None for title in searcher.stored("title", matches.documents)],
+        positions=matches.starts[:, 0] - first,
+        left=left,
+        match=match,
+        right=right,
+        fields={name: _values(searcher, name, matches) for name in searcher.field_names},
+        units=None if matches.units is None else matches.units - first[:, None],
+        notes=notes,
+        **scope.provenance(operands),
+    )
+
+
+def _values(searcher: "Searcher", name: str, matches: _Matches) -> list[str]:
+    from nwdindex.segment.columns import field_column
+
+    return searcher.stored(field_column(name), matches.documents)
+
+
+def _chosen(
+    total: int, sample: int | None, seed: int, keys: list[str], limit: int | None
+) -> Ints | slice:
+    """The lines to go on with. Unless they are sorted, the limit can be applied at once."""
+    from random import Random
+
+    limit = None if keys else limit
+    if sample is None or sample >= total:
+        return slice(limit)
+    return np.sort(np.array(Random(int(seed)).sample(range(total), sample), np.int64))[:limit]
+
+
+def _first_in_units(scope: Scope, operands: Sequence[Operand], units: Ints) -> _Matches:
+    """Each term's first occurrence that lies whole in each unit, in the order of the text."""
+    documents = scope.searcher.stream.documents_at(units[:, 0])
+    absent = np.iinfo(np.int64).max
+    firsts = [np.full((len(units), 2), absent)]
+    for spans in scope.searcher.counted_spans(operands, scope.unit, documents):
+        spans = np.vstack([spans[np.lexsort((-spans[:, 1], spans[:, 0]))], [absent, absent]])
+        at = np.searchsorted(spans[:, 0], units[:, 0])
+        while (cut := (spans[at, 0] < units[:, 1]) & (spans[at, 1] > units[:, 1])).any():
+            at += cut
+        firsts.append(np.where(spans[at, :1] < units[:, 1:], spans[at], absent))
+    starts, ends = np.stack(firsts, axis=-1).transpose(1, 0, 2)
+    order = np.argsort(starts, axis=1)
+    starts, ends = (np.take_along_axis(side, order, 1) for side in (starts, ends))
+    # What a unit lacks, as it may under OR and NOT, is an empty match that adds nothing.
+    ends = np.maximum.accumulate(np.where(starts == absent, units[:, :1], ends), axis=1)
+    return _Matches(documents, np.where(starts == absent, ends, starts), ends, units)
+
+
+def _sort_keys(searcher: "Searcher", sort: str | Sequence[str] | None) -> list[str]:
+    given = sort.split(",") if isinstance(sort, str) else sort or []
+    keys = [str(key).strip() for key in given]
+    for key in keys:
+        if not (_NEIGHBOUR.fullmatch(key) or key in ("match", *searcher.field_names)):
+            choices = ", ".join(["L1, L2 … or R1, R2 …", "match", *searcher.field_names])
+            raise UsageError(f"lines cannot be sorted by {key!r:.60}: choose from {choices}")
+    return keys
+
+
+def _order(searcher: "Searcher", matches: _Matches, keys: list[str]) -> Ints:
+    """Words compare as they are counted, by code point. Ties keep the order of the index."""
+    from nwdindex.search.fields import sort_key
+
+    stream, starts, ends = searcher.stream, matches.starts[:, 0], matches.ends[:, -1]
+    columns: list[Any] = []
+    for key in keys:
+        if neighbour := _NEIGHBOUR.fullmatch(key):
+            reach, is_left = int(neighbour[2]), neighbour[1].upper() == "L"
+            rows = stream.around(starts, ends, reach * is_left, reach * (not is_left))[0]
+            columns.append(rows[:, 0 if is_left else -1])
+        elif key == "match":
+            width = min(int((ends - starts).max(initial=1)), _LONGEST_SORTED_MATCH)
+            rows = stream.around(starts, starts, 0, max(width, 1))[0]
+            columns += list(
+                np.where(np.arange(rows.shape[1]) < (ends - starts)[:, None], rows, -1).T
+            )
+        else:
+            values = _values(searcher, key, matches)
+            ranks = {value: rank for rank, value in enumerate(sorted(set(values), key=sort_key))}
+            columns.append(np.array([ranks[value] for value in values], np.int64))
+    return np.lexsort(columns[::-1])
+
+
+def _lines(
+    searcher: "Searcher", matches: _Matches, first: Ints, last: Ints, context: int
+) -> tuple[list[str], list[str], list[str]]:
+    """The text before, of and after each match. Only what is shown is read."""
+    starts, ends = matches.starts, matches.ends
+    # A line is read in pieces: one, but for each long stretch between two of its terms.
+    opens = np.ones(starts.shape, np.bool_)
+    opens[:, 1:] = starts[:, 1:] - ends[:, :-1] > max(_LONGEST_STRETCH, 2 * context)
+    line, closes = np.nonzero(opens)[0], np.roll(opens, -1, axis=1)
+    starts, ends = starts[opens], ends[closes]
+    lows, highs = np.maximum(starts - context, first[line]), np.minimum(ends + context, last[line])
+    size = _BYTES_A_LINE * len(line) + _BYTES_A_TOKEN * int((highs - lows).sum())
+    advice = f"take fewer with {option('sample')} or {option('limit')}"
+    machine.require_memory(size, f"a concordance of {len(first):,} lines", advice)
+    read = searcher.stream.in_context if searcher.has_text else searcher.stream.tokens_in_context
+    left, match, right = read(lows, starts, ends, highs)
+    if len(line) > len(first):
+        is_first = np.diff(line, prepend=-1) > 0
+        for piece in np.flatnonzero(~is_first)[::-1].tolist():
+            match[piece - 1] += f"{right[piece - 1]} … {left[piece]}{match[piece]}"
+            right[piece - 1] = right[piece]
+        kept = np.flatnonzero(is_first).tolist()
+        left, match, right = ([texts[piece] for piece in kept] for texts in (left, match, right))
+    return _tidy(left), _tidy(match), _tidy(right)
+
+
+def _tidy(texts: list[str]) -> list[str]:
+    return [(t if t.isprintable() and "  " not in t else on_one_line(t)).strip() for t in texts]

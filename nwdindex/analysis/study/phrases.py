@@ -1,0 +1,227 @@
+"""The commonest and the most cohesive phrases, and those that fill a pattern."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from nwdindex import machine
+from nwdindex.analysis.ranking import smallest
+from nwdindex.analysis.result import Table
+from nwdindex.analysis.scope import Ints, Scope, check_at_least
+from nwdindex.analysis.study.stopwords import flagged
+from nwdindex.distance.measures import MEASURES, Measure
+from nwdindex.distance.nwd import Floats
+from nwdindex.errors import LimitError, UsageError, option
+from nwdindex.kernels.arrays import Flags
+from nwdindex.output.formats import Columns
+
+if TYPE_CHECKING:
+    from nwdindex.search.ngrams import Level
+    from nwdindex.search.searcher import Searcher
+    from nwdindex.search.words import Words
+
+Size = int | str | Sequence[int]
+"""A number of words, or the least and the most: 3, "2..4", (2, 4) or `range(2, 5)`."""
+
+OCCURRENCES = "occurrences"
+COHESIONS = ("pmi", "npmi", "logdice", "g2", "nwd")
+LONGEST = 12
+_LEAST_FOR_COHESION = 5
+_BYTES_A_PHRASE = 200
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Phrases(Table):
+    """Phrases with their counts. `values` are their cohesion, if that ranks them."""
+
+    key = "phrases"
+
+    pattern: str | None
+    total: int | None
+    """The occurrences of all the phrases that fit the pattern."""
+    min_count: int
+    measure: str
+    terms: list[str]
+    sizes: Ints
+    occurrences: Ints
+    values: Floats | None
+
+    def named_columns(self) -> Columns:
+        scores = {} if self.values is None else {self.measure: self.values}
+        return {"term": self.terms, "occurrences": self.occurrences, "size": self.sizes, **scores}
+
+    def _facts(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("pattern", "total", "min_count", "measure")}
+
+    def plot(self, ax: Any = None) -> Any:
+        """A bar for each of the first phrases, on matplotlib axes that it returns."""
+        from nwdindex.plot.charts import bars
+
+        if self.values is None:
+            return bars(ax, self.terms, self.occurrences, OCCURRENCES, self.caption)
+        return bars(ax, self.terms, self.values, MEASURES[self.measure].title, self.caption)
+
+
+class _Found(NamedTuple):
+    """Phrases of one length, in the order of their words."""
+
+    words: "Words"
+    columns: list[Ints]
+    counts: Ints
+    keys: Floats | Ints
+    """The lowest rank first."""
+    values: Floats | None = None
+
+
+def phrases(
+    scope: Scope,
+    size: Size | None,
+    pattern: str | None,
+    query: bool,
+    measure: str,
+    top: int | None,
+    min_count: int | None,
+    stopped: set[str],
+) -> Phrases:
+    check_at_least("top", top, 0)
+    check_at_least("min_count", min_count, 1)
+    searcher, measure, total = scope.searcher, str(measure).lower(), None
+    if measure not in (OCCURRENCES, *COHESIONS):
+        choices = ", ".join((OCCURRENCES, *COHESIONS))
+        raise UsageError(f"{measure!r} is not a measure of phrases: choose {choices}")
+    cohesion = MEASURES.get(measure)
+    min_count = min_count or (_LEAST_FOR_COHESION if cohesion else 1)
+    if pattern is not None:
+        if size is not None or cohesion:
+            raise UsageError(
+                f"a pattern's phrases are as long as it is, and go by their occurrences: "
+                f"leave out {option('size' if size is not None else 'measure')}"
+            )
+        found, total = _fitting(searcher, pattern, query, min_count, stopped)
+    else:
+        sizes = _sizes("2..4" if size is None else size)
+        if cohesion and sizes[0] < 2:
+            raise UsageError("a single word has no cohesion: take sizes from 2 up")
+        found = _ngrams(searcher, sizes, cohesion, top, min_count, stopped)
+
+    counts, keys = (
+        np.concatenate([np.empty(0, np.int64), *(getattr(own, name) for own in found)])
+        for name in ("counts", "keys")
+    )
+    listed = len(keys) if top is None else min(top, len(keys))
+    advice = f"give {option('top')} or {option('min_count')}"
+    machine.require_memory(_BYTES_A_PHRASE * listed, f"listing {listed:,} phrases", advice)
+    best = smallest(keys, listed, counts)
+    terms, lengths, first = np.empty(listed, object), np.empty(listed, np.int64), 0
+    for own in found:
+        rows = np.flatnonzero((first <= best) & (best < first + len(own.counts)))
+        terms[rows] = _spelt(own.words, [column[best[rows] - first] for column in own.columns])
+        lengths[rows], first = len(own.columns), first + len(own.counts)
+    values = [own.values for own in found if own.values is not None]
+    return Phrases(
+        pattern=pattern,
+        total=total,
+        min_count=min_count,
+        measure=measure,
+        terms=terms.tolist(),
+        sizes=lengths,
+        occurrences=counts[best],
+        values=np.concatenate(values)[best] if cohesion else None,
+        **scope.provenance(),
+    )
+
+
+def _sizes(size: Size) -> range:
+    ends: Sequence[object] = [size]
+    if isinstance(size, str) and (
+        typed := re.fullmatch(r" *(\d{1,9})(?:(?:\.\.|-)(\d{1,9}))? *", size)
+    ):
+        ends = [int(typed[1]), int(typed[2] or typed[1])]
+    elif isinstance(size, range) and size.step == 1:
+        ends = [size.start, size.stop - 1]
+    elif isinstance(size, list | tuple) and 0 < len(size) <= 2:
+        ends = size
+    least, most = ends[0], ends[-1]
+    if not (
+        isinstance(least, Integral) and isinstance(most, Integral) and 0 < int(least) <= int(most)
+    ):
+        raise UsageError(f"a size is a number of words or a range such as 2..4, not {size!r:.60}")
+    if int(most) > LONGEST:
+        raise LimitError(f"a listed phrase has at most {LONGEST} words")
+    return range(int(least), int(most) + 1)
+
+
+def _ngrams(
+    searcher: "Searcher",
+    sizes: range,
+    cohesion: Measure | None,
+    top: int | None,
+    min_count: int,
+    stopped: set[str],
+) -> list[_Found]:
+    from nwdindex.search import ngrams
+
+    words, tokens = searcher.vocabulary, searcher.total_tokens()
+    stop, singles = flagged(words, stopped), ngrams.single_words(searcher)
+    # The higher the bar, the less there is to count. So it starts high, and comes down if need be.
+    bar = min_count if cohesion or top is None else max(min_count, tokens // (1000 * (top + 10)))
+    while True:
+        level, found = singles, []
+        for size in range(1, sizes.stop):
+            level = level if size == 1 else ngrams.longer(searcher, level, bar)
+            if size in sizes:
+                found.append(_scored(words, level, bar, stop, cohesion, tokens))
+            if top and not cohesion and sum(len(own.counts) for own in found) >= top:
+                counts = np.concatenate([own.counts for own in found])
+                bar = int(np.partition(counts, -top)[-top])
+        if bar == min_count or sum(len(own.counts) for own in found) >= (top or 0):
+            return found
+        bar = max(min_count, bar // 8)
+
+
+def _scored(
+    words: "Words", level: "Level", bar: int, stop: Flags, cohesion: Measure | None, tokens: int
+) -> _Found:
+    numbers = np.flatnonzero(level.counts >= bar)
+    columns = level.words(numbers)
+    if stop.any():
+        kept = ~(stop[columns[0]] | stop[columns[-1]])
+        numbers, columns = numbers[kept], [column[kept] for column in columns]
+    counts = level.counts[numbers]
+    if not cohesion:
+        return _Found(words, columns, counts, -counts)
+    # A phrase holds together as well as it does where it is weakest.
+    parts = np.array(list(level.part_counts(numbers)))
+    keys = cohesion.remoteness(parts[:, 0], parts[:, 1], counts, tokens)
+    weakest = np.take_along_axis(parts, keys.argmax(axis=0)[None, None], 0)[0]
+    values = cohesion(weakest[0], weakest[1], counts, tokens)
+    return _Found(words, columns, counts, keys.max(axis=0), values)
+
+
+def _fitting(
+    searcher: "Searcher", pattern: str, query: bool, min_count: int, stopped: set[str]
+) -> tuple[list[_Found], int]:
+    from nwdindex.search import patterns
+
+    found, total = [], 0
+    for words, rows, counts, slots in patterns.fillings(searcher, patterns.parse(pattern, query)):
+        total += int(counts.sum())
+        kept = (counts >= min_count) & ~flagged(words, stopped)[rows[:, slots]].any(axis=1)
+        found.append(_Found(words, list(rows[kept].T), counts[kept], -counts[kept]))
+    return found, total
+
+
+def _spelt(words: "Words", columns: list[Ints]) -> Any:
+    """An array of the phrases as text. Each distinct word is spelt once."""
+    used = np.zeros(len(words), np.bool_)
+    for column in columns:
+        used[column] = True
+    names, places = np.array(words.take(np.flatnonzero(used)), object), np.cumsum(used) - 1
+    text, spaced = names[places[columns[0]]], " " + names
+    for column in columns[1:]:
+        text += spaced[places[column]]
+    return text

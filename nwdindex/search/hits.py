@@ -1,0 +1,47 @@
+"""The hits of any expression in one segment.
+
+A word, a phrase, a prefix and an OR of those have a hit wherever one starts. A hit of NEAR runs
+from the earlier side to the end of its nearest partner. The hits of AND are those of its operands
+in the units that hold it, so NOT and tags take hits away and have none of their own.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from nwdindex.kernels.arrays import I32s
+from nwdindex.search.evaluate import spans_of, units_with
+from nwdindex.search.expression import And, Expression, Or, alternatives, is_plain
+from nwdindex.search.grid import Grid
+from nwdindex.search.highlight import held_by
+from nwdindex.search.program import Translator
+
+
+def hit_spans(documents: Grid, units: Grid, translator: Translator, expression: Expression) -> I32s:
+    """A row for each hit, by start: where it starts, and where its longest match ends.
+
+    Those in the selected documents are all there, and there may be others.
+    """
+
+    def parts(grid: Grid, part: Expression) -> Iterator[I32s]:
+        if isinstance(part, And | Or):
+            if isinstance(part, And):
+                grid = grid.within(units_with(grid, translator.query(part)))
+            for operand in part.operands:
+                yield from parts(
+                    documents if grid is units and is_plain(operand) else grid, operand
+                )
+        elif translator.has_hits(part):
+            found = spans_of(grid, [translator.atoms(part)])[1]
+            yield found[held_by(grid, found, grid.everything())]
+
+    if is_plain(expression) and all(map(translator.has_hits, alternatives(expression))):
+        found = spans_of(documents, [translator.atoms(expression)])[1]
+    else:
+        found = np.concatenate([np.empty((0, 2), np.int32), *parts(units, expression)])
+        found = found[np.argsort(found[:, 0], kind="stable")]
+    is_first = np.diff(found[:, 0], prepend=np.int32(-1)) > 0
+    if is_first.all():
+        return found
+    firsts = np.flatnonzero(is_first)
+    return np.column_stack([found[firsts, 0], np.maximum.reduceat(found[:, 1], firsts)])
