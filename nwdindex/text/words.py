@@ -56,7 +56,7 @@ _MORE_NUMBERED = """
     abb abs aufl bd eqs eqn geb gest kap núm pág para pg pt ref refs sect suppl tab tel okt dez
     рис стр табл ок"""
 _SELDOM_LAST = "Assn Ave Blvd Bros Co Corp Dept Inc INC Jr Ltd LTD Mfg Pty Univ"
-_UNITS = "d ft g h hr l m ms mt s t C F K L M N V W"
+_UNITS = "d ft g h hr l m ms mt s t y A C F J K L M N T U V W"
 _MORE_OPENERS = """
     About According All Also Among An And Another Because Before Both By Despite Each Finally From
     Furthermore Here How Later Many Meanwhile Moreover Most My Nevertheless Now Once One Only Other
