@@ -21,6 +21,7 @@ from benchmarks.speed import (
     queries,
     report,
     serial,
+    tables,
     tenfold,
 )
 from benchmarks.speed.corpora import Corpora
@@ -34,6 +35,7 @@ GROUPS = {
     "pubmed": (BUILDING, pubmed.pubmed),
     "serial": (BUILDING, serial.serial_share),
     "documents": (BUILDING, documents.readers),
+    "tables": (BUILDING, tables.readers),
     "compile": (BUILDING, builds.first_run),
     "expressions": (REAL, partial(expressions.expressions, large=False)),
     "tenfold": (REAL, tenfold.tenfold),
@@ -64,7 +66,7 @@ def main() -> None:
     groups = GROUPS | {
         "documents": (BUILDING, partial(documents.readers, megabytes=args.document_mb))
     }
-    tables: dict[str, list[Row]] = {}
+    sections: dict[str, list[Row]] = {}
     for name, (title, measure) in groups.items():
         saved = args.work / f"{name}.json"
         if name in args.only:
@@ -72,10 +74,10 @@ def main() -> None:
             rows = measure(corpora, Timer(args.runs, patient=not args.hurry))
             saved.write_text(json.dumps([asdict(row) for row in rows]))
         if saved.exists():
-            tables.setdefault(title, []).extend(Row(**row) for row in json.loads(saved.read_text()))
-    (args.work / "performance.md").write_text(report.markdown(tables), encoding="utf-8")
-    report.plot(tables, args.work / "performance.png")
-    print(report.markdown(tables))
+            sections.setdefault(title, []).extend(Row(**row) for row in json.loads(saved.read_text()))
+    (args.work / "performance.md").write_text(report.markdown(sections), encoding="utf-8")
+    report.plot(sections, args.work / "performance.png")
+    print(report.markdown(sections))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""Each reader of tables beside its bare library, on files written from real text."""
+"""Each reader of tables beside its bare library, on files written from real text.
+
+Our side also takes the SHA-256 of each file, for the manifest.
+"""
 
 import itertools
 from collections.abc import Callable
@@ -84,7 +87,11 @@ def _each(read: Callable[[Path], list], paths: list[Path]) -> int:
     return sum(len(read(path)) for path in paths)
 
 
-def readers(corpora: Corpora, timer: Timer, megabytes: int) -> list[Row]:
+def readers(corpora: Corpora, timer: Timer) -> list[Row]:
+    return [row for megabytes in (5, 200) for row in _rows(corpora, timer, megabytes)]
+
+
+def _rows(corpora: Corpora, timer: Timer, megabytes: int) -> list[Row]:
     rows = []
     for suffix, (write, peer, bare) in _FORMATS.items():
         copies = -(-megabytes * 10**6 // _LARGEST_WORKBOOK) if write is _write_sheet else 1
@@ -94,6 +101,8 @@ def readers(corpora: Corpora, timer: Timer, megabytes: int) -> list[Row]:
             write(_frame(corpora, megabytes * 10**6 // copies), unfinished)
             unfinished.rename(path)
         sides = {"ours": _ours, "theirs": bare}
+        for read in sides.values():  # Neither side is timed on its imports.
+            read(path)
         times, counts, note = timer.interleave(
             {side: partial(_each, read, [path] * copies) for side, read in sides.items()}
         )

@@ -17,8 +17,10 @@ from nwdindex.corpus.model import SPLITS, ReadOptions
 from nwdindex.corpus.objects import Objects, ObjectSource, mixed_sources, objects_or_paths
 from nwdindex.corpus.plan import Plan
 from nwdindex.corpus.recognition import (
-    format_by_name,
+    NOTES,
+    is_collection,
     is_dump_metadata,
+    is_notes,
     is_unfinished_dump,
     reason_to_skip,
 )
@@ -147,11 +149,11 @@ class _Finder:
         if not self._is_new(real, name):
             return
         files = sorted(self._walk(real, "", {}), key=lambda file: file.name)
-        collections = {
-            file.name
-            for file in files
-            if (format := format_by_name(file.name)) and not format.single
-        }
+        collections = {file.name for file in files if is_collection(file.name)}
+        if collections:
+            for file in filter(lambda file: is_notes(file.name), files):
+                self._plan.skip(file.name, NOTES)
+            files = [file for file in files if not is_notes(file.name)]
         if len(collections) > _MOST_SMALL_SOURCES:
             collections.clear()
         for alone, run in groupby(

@@ -25,6 +25,10 @@ _DUMP_METADATA = re.compile(
     r"|.*multistream\d*-index\d*\.txt(-p\d+p\d+)?|.*-rss\.xml|.*-siteinfo-namespaces\.json",
     re.IGNORECASE,
 )
+_NOTES = re.compile(
+    r"(read_?me|licen[cs]e|copying|notice|citation|changelog)(\.(txt|md|rst|cff|html|pdf))?", re.I
+)
+NOTES = "describes the data beside it"
 _ROOT = re.compile(
     rb"(?>\s+|<\?.*?\?>|<!--.*?-->)*+<(?:!DOCTYPE\s+)?(?:[\w.-]+:)?([\w.-]+)",
     re.DOTALL | re.IGNORECASE,
@@ -53,6 +57,17 @@ def format_by_name(name: str) -> Format | None:
 
 def _suffix(name: str) -> str:
     return "." + plain_name(name).rpartition(".")[2].lower() if "." in name else ""
+
+
+def is_collection(name: str) -> bool:
+    """Whether a file's name says that it holds many documents."""
+    format = format_by_name(name)
+    return bool(format and not format.single and not format.refusal)
+
+
+def is_notes(path: str) -> bool:
+    """Whether it is a README or the like, which is no document if there are collections too."""
+    return _NOTES.fullmatch(path.rpartition("/")[2]) is not None
 
 
 def is_dump_metadata(name: str) -> bool:

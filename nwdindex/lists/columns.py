@@ -186,10 +186,10 @@ def _by_position(sheet: Sheet, rows: list[Row], header: Row | None, shape: Shape
     numeric = [n for n in columns[2:] if n < width and number_in(table[n][0]) is not None]
     names = dict(enumerate(header.cells if header else ()))
     named = [n for n in numeric if re.fullmatch(shape.names[2], folded(names.get(n, "")))]
-    if header and len(numeric) > 1 and not named:
+    if len(numeric) > 1 and not named:
         raise sheet.error(
-            header.line,
-            f"the rating could be any of {shown(names.get(n, '') for n in numeric)}: "
+            (header or rows[0]).line,
+            f"the rating could be any of {shown(names.get(n) or str(n + 1) for n in numeric)}: "
             f"choose the two terms and the rating with {option('columns')}",
         )
     return [*columns[:2], (named or numeric or columns[2:])[0]]

@@ -2,6 +2,7 @@ import gzip
 import hashlib
 import io
 import os
+import shutil
 import tarfile
 import zipfile
 
@@ -16,7 +17,7 @@ FILES = {
     ".DS_Store": b"x",
     "a.txt": b"alpha",
     "b.jsonl": b'{"text": "beta"}',
-    "c/README": b"gamma",
+    "c/NAMELESS": b"gamma",
     "c/d.txt.gz": gzip.compress(b"delta"),
     "c/paper.ps": b"%!PS",
     "c/program": b"\x7fELF\0\0",
@@ -26,7 +27,7 @@ FILES = {
 DOCUMENTS = [
     ("a.txt", "", "alpha"),
     ("1", "", "beta"),
-    ("c/README", "", "gamma"),
+    ("c/NAMELESS", "", "gamma"),
     ("c/d.txt", "", "delta"),
     ("e.html", "E", "epsilon"),
 ]
@@ -103,6 +104,17 @@ def test_bombs_in_archives(tmp_path, small_limit):
         data = zipped({"inner.zip": data})
     with pytest.raises(LimitError, match="nested"):
         read(write(tmp_path / "c.zip", data))
+
+
+@pytest.mark.parametrize("kind", ["folder", "zip", "tar"])
+def test_a_readme_is_no_document_beside_a_collection(tmp_path, kind):
+    files = {"LICENSE": "Free", "README.md": "About", "data/a.csv": "text\nOwls", "b.txt": "Bats"}
+    for count, texts in ((4, ["Bats", "Owls"]), (2, ["About", "Free"])):
+        folder = tmp_path / str(count)
+        for name, text in list(files.items())[:count]:
+            write(folder / name, text)
+        source = folder if kind == "folder" else shutil.make_archive(folder, kind, folder)
+        assert sorted(read(source).texts) == texts
 
 
 def test_many_small_files_share_a_source_and_chunks(tmp_path):

@@ -12,9 +12,10 @@ from typing import IO, Any
 
 from nwdindex.corpus.containers.stream import BLOCK_BYTES, ByteStream, blocks_of
 from nwdindex.corpus.inputs import Input
-from nwdindex.corpus.recognition import reason_to_skip
+from nwdindex.corpus.recognition import NOTES, is_collection, is_notes, reason_to_skip
 from nwdindex.errors import InputError
 
+_MOST_NOTES = 10
 _UTF8_NAME = 1 << 11
 FAULTS = (
     EOFError,
@@ -31,16 +32,35 @@ FAULTS = (
 def members(archive: Input) -> Iterator[Input]:
     """Each file to read. One is valid until the next is asked for."""
     entries = _zip_entries(archive) if archive.format == "zip" else _tar_entries(archive)
+    has_collections = archive.format == "zip" and any(map(is_collection, _zip_names(archive)))
+    notes: list[Input] = []
     for path, blocks in entries:
         label = unicode_name(posixpath.normpath(path).lstrip("/"))
         name = f"{archive.name}/{label}"
         if blocks is None:
             archive.reading.skip(name, "a link or a special file")
-        elif reason := reason_to_skip(label):
+        elif reason := reason_to_skip(label) or (has_collections and is_notes(label) and NOTES):
             archive.reading.skip(name, reason)
         else:
+            has_collections = has_collections or is_collection(label)
             stream = ByteStream(_checked(blocks, name, archive.format))
-            yield Input(name, label, stream, archive.reading, listed=True)
+            member = Input(name, label, stream, archive.reading, listed=True)
+            # What else a tar archive holds is known only at its end, so a short README waits.
+            may_wait = archive.format == "tar" and is_notes(label) and len(notes) < _MOST_NOTES
+            if may_wait and not stream.fill(BLOCK_BYTES):
+                notes.append(member)
+            else:
+                yield member
+    for member in notes:
+        if has_collections:
+            archive.reading.skip(member.name, NOTES)
+        else:
+            yield member
+
+
+def _zip_names(file: Input) -> list[str]:
+    with file.on_disk() as path, _reporting(file.name, "zip"), zipfile.ZipFile(path) as archive:
+        return [name for name in archive.namelist() if not reason_to_skip(name)]
 
 
 def unicode_name(name: str) -> str:
