@@ -4,8 +4,8 @@ import csv
 import itertools
 from collections.abc import Iterator
 
+import msgspec
 import numpy as np
-import orjson
 from gensim.corpora import Dictionary
 from gensim.models import CoherenceModel
 
@@ -35,7 +35,7 @@ def _coherence(corpora: Corpora, index: Index, timer: Timer) -> Row:
         topics = [row["topic"].split() for row in csv.DictReader(file, delimiter="\t")]
     with corpora.tokenised.open("rb") as lines:
         texts = [
-            orjson.loads(line)["text"].split()
+            msgspec.json.decode(line)["text"].split()
             for line in itertools.islice(lines, 0, None, GENSIM_ONE_IN)
         ]
     dictionary = Dictionary([*texts, *topics])

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import orjson
+import msgspec
 import tantivy
 
 from nwdindex.machine import cores
@@ -30,7 +30,7 @@ def _write(path: Path, schema: tantivy.Schema, documents: Iterable[tantivy.Docum
 def _records(files: Iterable[Path]) -> Iterator[dict[str, str]]:
     for file in files:
         with file.open("rb") as lines:
-            yield from map(orjson.loads, lines)
+            yield from map(msgspec.json.decode, lines)
 
 
 def build(path: Path, files: Iterable[Path], text: bool) -> None:

@@ -5,8 +5,8 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
+import msgspec
 import numpy as np
-import orjson
 import pytest
 import zstandard
 from hypothesis import given, settings
@@ -187,7 +187,7 @@ def test_every_term_of_a_dictionary_with_long_shared_prefixes_is_found(tmp_path,
 
 def first_texts(name, count, size):
     with zstandard.open(DATA / "text" / name, "rt", encoding="utf-8") as lines:
-        return [orjson.loads(line)["text"][:size] for line in itertools.islice(lines, count)]
+        return [msgspec.json.decode(line)["text"][:size] for line in itertools.islice(lines, count)]
 
 
 @needs_shared
