@@ -66,7 +66,7 @@ def main() -> None:
     groups = GROUPS | {
         "documents": (BUILDING, partial(documents.readers, megabytes=args.document_mb))
     }
-    sections: dict[str, list[Row]] = {}
+    titled: dict[str, list[Row]] = {}
     for name, (title, measure) in groups.items():
         saved = args.work / f"{name}.json"
         if name in args.only:
@@ -74,10 +74,10 @@ def main() -> None:
             rows = measure(corpora, Timer(args.runs, patient=not args.hurry))
             saved.write_text(json.dumps([asdict(row) for row in rows]))
         if saved.exists():
-            sections.setdefault(title, []).extend(Row(**row) for row in json.loads(saved.read_text()))
-    (args.work / "performance.md").write_text(report.markdown(sections), encoding="utf-8")
-    report.plot(sections, args.work / "performance.png")
-    print(report.markdown(sections))
+            titled.setdefault(title, []).extend(Row(**row) for row in json.loads(saved.read_text()))
+    (args.work / "performance.md").write_text(report.markdown(titled), encoding="utf-8")
+    report.plot(titled, args.work / "performance.png")
+    print(report.markdown(titled))
 
 
 if __name__ == "__main__":

@@ -190,7 +190,8 @@ def _by_position(sheet: Sheet, rows: list[Row], header: Row | None, shape: Shape
         raise sheet.error(
             (header or rows[0]).line,
             f"the rating could be any of {shown(names.get(n) or str(n + 1) for n in numeric)}: "
-            f"choose the two terms and the rating with {option('columns')}",
+            f"choose the two terms and the rating with {option('columns')}"
+            + ("" if header else ", or put double quotes around a number with a comma"),
         )
     return [*columns[:2], (named or numeric or columns[2:])[0]]
 
