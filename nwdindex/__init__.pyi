@@ -1,5 +1,8 @@
 # The public names, one a line. Type checkers read this file, and so does `__init__.py`.
 from nwdindex.analysis.breakdown import Breakdown as Breakdown
+from nwdindex.analysis.changes import Deletion as Deletion
+from nwdindex.analysis.changes import Sets as Sets
+from nwdindex.analysis.changes import StoredConcepts as StoredConcepts
 from nwdindex.analysis.distances import Counts as Counts
 from nwdindex.analysis.distances import Distance as Distance
 from nwdindex.analysis.distances import Measures as Measures
@@ -20,6 +23,8 @@ from nwdindex.analysis.vocabulary import Neighbors as Neighbors
 from nwdindex.analysis.vocabulary import Terms as Terms
 from nwdindex.api import add as add
 from nwdindex.api import build as build
+from nwdindex.api import concepts as concepts
+from nwdindex.api import delete as delete
 from nwdindex.api import extract as extract
 from nwdindex.api import merge as merge
 from nwdindex.api import open as open

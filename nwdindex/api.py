@@ -4,16 +4,19 @@ import dataclasses
 import inspect
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from nwdindex.analysis.index import Index
-from nwdindex.errors import UsageError
+from nwdindex.errors import NwdIndexWarning, UsageError, warn
+from nwdindex.search.expression import Operand
 from nwdindex.text.rules import RULES_VERSION
 
 if TYPE_CHECKING:
+    from nwdindex.analysis.changes import Ids
     from nwdindex.corpus.model import Document, ReadOptions
+    from nwdindex.lists.lexicons import LexiconSource
 
 Verb = TypeVar("Verb", bound=Callable[..., Any])
 PathLike = str | os.PathLike[str]
@@ -128,6 +131,7 @@ def add(
     path: PathLike,
     sources: "Sources",
     *,
+    replace: bool = False,
     jobs: int | None = None,
     memory: int | str = "2G",
     scheduler: Any = None,
@@ -153,13 +157,21 @@ def add(
 
     Args:
         path: The folder of the index.
+        replace: First delete the documents that have the ids of the new ones, and those that the
+            sources declare deleted.
     """
     from nwdindex.indexing import operations
     from nwdindex.indexing.budget import Budget
 
     options, budget = _read_options(locals()), Budget.of(memory, jobs)
     operations.add(
-        Path(path), sources, options, budget=budget, scheduler=scheduler, progress=progress
+        Path(path),
+        sources,
+        options,
+        replacing=bool(replace),
+        budget=budget,
+        scheduler=scheduler,
+        progress=progress,
     )
     return Index(path)
 
@@ -189,6 +201,33 @@ def merge(
     budget = Budget.of(memory, jobs)
     operations.merge(inputs, Path(path), force=force, budget=budget, progress=progress)
     return Index(path)
+
+
+def delete(
+    path: PathLike,
+    ids: "Ids | None" = None,
+    *,
+    where: Mapping[str, object] | None = None,
+    within: Operand | None = None,
+    **settings: Any,
+) -> Index:
+    """`Index.delete` on the index at `path`, which is returned open."""
+    index = Index(path)
+    for note in index.delete(ids, where=where, within=within, **settings).notes:
+        warn(NwdIndexWarning(note))
+    return index
+
+
+def concepts(
+    path: PathLike,
+    lexicon: "LexiconSource | None" = None,
+    name: str | None = None,
+    **settings: Any,
+) -> Index:
+    """`Index.concepts` on the index at `path`, which is returned open."""
+    index = Index(path)
+    index.concepts(lexicon, name, **settings)
+    return index
 
 
 def verify(path: PathLike, *, progress: bool = False) -> dict[str, Any]:

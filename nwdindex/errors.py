@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from collections.abc import Collection
 from contextvars import ContextVar
 
 
@@ -75,6 +76,24 @@ class LiteralTermWarning(NwdIndexWarning):
 
 collected_warnings: ContextVar[list[NwdIndexWarning] | None] = ContextVar("warnings", default=None)
 """Where this thread's warnings go instead. Python's own filters are shared by all threads."""
+
+
+def similar_set(name: str, known: Collection[str]) -> str | None:
+    from difflib import get_close_matches
+
+    names = {other.casefold(): other for other in known}
+    return next(map(names.get, get_close_matches(name.casefold(), names, 1)), None)
+
+
+def unknown_set(name: str, names: Collection[str]) -> QueryError:
+    meant = similar_set(name, names)
+    advice = f"did you mean {meant!r}? It has" if meant else "it has"
+    return QueryError(
+        f"the index has no set {name!r:.60}: {advice} {', '.join(names)}"
+        if names
+        else f"the index has no set {name!r:.60}, nor any other: they come from `concepts`, or "
+        f"from a build with {option('tag_fields')} or {option('tags')}"
+    )
 
 
 def warn(warning: NwdIndexWarning) -> None:

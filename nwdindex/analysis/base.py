@@ -2,7 +2,8 @@
 
 import copy
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -60,6 +61,17 @@ class IndexBase:
     def close(self) -> None:
         """Let go of the files. Running queries and sub-corpora keep them until they are done."""
         self._searcher.close()
+
+    @contextmanager
+    def _reopened(self) -> Iterator[Path]:
+        """Around a write. Windows cannot remove the old files while they are open."""
+        if self._searcher.selected is not None:
+            raise UsageError("a sub-corpus cannot be changed: call this on the whole index")
+        self.close()
+        try:
+            yield self.path
+        finally:
+            self._searcher = Searcher(self.path)
 
     def __enter__(self) -> Self:
         return self

@@ -5,11 +5,11 @@ returns a `Result`.
 """
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
-from nwdindex.analysis import distances, export
+from nwdindex.analysis import changes, distances, export
 from nwdindex.analysis.breakdown import Breakdown, breakdown
 from nwdindex.analysis.distances import Counts, Distance, Measures
 from nwdindex.analysis.evidence import Evidence, evidence
@@ -26,6 +26,9 @@ from nwdindex.distance.measures import MEASURES, measure_named
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import UsageError, option
 from nwdindex.search.unit import Unit
+
+if TYPE_CHECKING:
+    from nwdindex.lists.lexicons import LexiconSource
 
 
 class Index(StudyMethods):
@@ -192,6 +195,48 @@ class Index(StudyMethods):
     ) -> Terms:
         """The vocabulary with its counts, the commonest first."""
         return commonest(Scope(self, unit), top, min_count)
+
+    def concepts(
+        self,
+        lexicon: "LexiconSource | None" = None,
+        name: str | None = None,
+        *,
+        ignore_case: bool = False,
+        remove: str | None = None,
+        encoding: str | None = None,
+        jobs: int | None = None,
+        memory: int | str = "2G",
+        progress: bool = False,
+    ) -> "changes.StoredConcepts | changes.Sets":
+        """Store a `lexicon` as the set `name`, or `remove` a set; with neither, list the sets.
+
+        The lexicon is a file of ids with their names, a wiki's dump, or a mapping from ids to lists
+        of names. A name in capitals alone matches only capitals, unless `ignore_case`.
+        """
+        if lexicon is not None and remove is None:
+            return changes.store(self, lexicon, name, ignore_case, encoding, memory, jobs, progress)
+        if lexicon is not None or name is not None or ignore_case:
+            raise UsageError(f"give a lexicon to store, or else a set's name as {option('remove')}")
+        if remove is not None:
+            changes.remove(self, remove, memory, jobs, progress)
+        return changes.listing(self)
+
+    def delete(
+        self,
+        ids: changes.Ids | None = None,
+        *,
+        where: Mapping[str, object] | None = None,
+        within: Operand | None = None,
+        encoding: str | None = None,
+        jobs: int | None = None,
+        memory: int | str = "2G",
+        progress: bool = False,
+    ) -> changes.Deletion:
+        """Delete the documents that have one of the `ids`, fit `where` and hold `within`.
+
+        `ids` is a list, or a file with one a line. What is left equals a build of the others.
+        """
+        return changes.delete(self, ids, where, within, encoding, memory, jobs, progress)
 
     def sparse(self, terms: Iterable[Operand], *, unit: str | Unit = "document") -> Any:
         """A scipy CSR array of units × terms, with 1 where the unit holds the term."""

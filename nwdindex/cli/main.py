@@ -19,6 +19,8 @@ GROUPS = {
         "fetch": "download a Wikipedia dump",
         "build": "index a corpus",
         "add": "add sources to an index",
+        "delete": "delete documents from an index",
+        "concepts": "store a lexicon in an index, or list or remove its sets",
         "merge": "join indexes into one",
         "extract": "print the documents that build would index",
         "info": "describe an index",

@@ -193,12 +193,15 @@ def open_index(args: Namespace, path: str | None = None) -> "Index":
 
 
 def operands(args: Namespace, texts: Iterable[str]) -> "list[str | Expression]":
-    """Terms as they stand, or parsed if `--query` was given."""
+    """Terms as they stand, or parsed if `--query` was given. `label: a | b` is a concept."""
+    from nwdindex.search.expression import with_concepts
+
+    terms = with_concepts(list(texts))
     if not args.query:
-        return list(texts)
+        return terms
     from nwdindex.search.parser import parse_query
 
-    return [parse_query(text) for text in texts]
+    return [parse_query(term) if isinstance(term, str) else term for term in terms]
 
 
 @contextmanager

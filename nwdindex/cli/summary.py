@@ -61,6 +61,10 @@ def _settings(info: Mapping[str, Any]) -> Iterator[str]:
         yield "titles not counted"
     for name in info["fields"]:
         yield f"field {name}"
+    for name in info["tags"]:
+        yield f"tags {name}"
+    for name, entry in info["concepts"].items():
+        yield f"{entry['members']:,} concepts in {name}"
 
 
 def _omissions(info: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

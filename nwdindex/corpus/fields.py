@@ -70,13 +70,13 @@ class Layout:
             raise LookupError
         blank = [b""] * len(texts)
         ids = columns.get(self.id, blank)
-        if not all(ids):
+        if numbered := not all(ids):
             ids = [id or b"%d" % number for number, id in enumerate(ids, first)]
         # Copies, since one column may serve twice and a batch is edited in place.
         fields = {name: columns.get(self.kept.get(name, ()), blank)[:] for name in keep}
         present = [name for name, route in self.kept.items() if not route[1:] or any(fields[name])]
         batch = Batch(ids[:], unescape_all(columns.get(self.title, blank)), unescape_all(texts))
-        batch.fields = fields
+        batch.fields, batch.numbered = fields, numbered
         batch.offer([*present, *self.unused])
         return batch
 
@@ -181,6 +181,7 @@ class RecordBuilder(BatchBuilder):
     def add_record(self, record: object, number: int) -> None:
         """`number` counts the records of the file from 1, and is the id of one that has none."""
         if isinstance(record, str):
+            self.batch.numbered = True
             self.add(number, None, unescaped(record), {})
             return
         if isinstance(record, list) and (self.options.text_field or "").isdecimal():
@@ -192,6 +193,7 @@ class RecordBuilder(BatchBuilder):
             wanted = self.options.text_field or "text"
             raise BadRecordError(f"the record has no field {wanted!r}, only: {shown(record)}")
         id = value_at(record, layout.id)
+        self.batch.numbered |= _is_blank(id)
         self.add(
             number if _is_blank(id) else id,
             unescaped(as_text(value_at(record, layout.title))),

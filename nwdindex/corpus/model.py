@@ -119,6 +119,8 @@ class Batch:
     """Records left out, by reason."""
     bad: list[str] = field(default_factory=list)
     """The file, place and cause of each record that `skip_bad` passed over."""
+    numbered: bool = False
+    """Whether some record has no id, and goes by its number in the file."""
     page_text: set[str] = field(default_factory=set)
     """The formats that its wiki pages came in, since each gives other text for a page."""
     offered: dict[str, None] = field(default_factory=dict)

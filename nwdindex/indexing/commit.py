@@ -6,6 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import xxhash
 
+from nwdindex.indexing.budget import Budget
+from nwdindex.indexing.concepts import both_kinds, completed
 from nwdindex.indexing.contents import Corpus
 from nwdindex.indexing.pages import write_pages
 from nwdindex.indexing.recipe import Recipe
@@ -41,8 +43,21 @@ def _distinct_terms(segments: Sequence[Segment], jobs: int) -> int:
 
 
 def commit(
-    work: Workspace, corpus: Corpus, recipe: Recipe, wikitext_policy: int | None, jobs: int
+    work: Workspace,
+    corpus: Corpus,
+    recipe: Recipe,
+    wikitext_policy: int | None,
+    budget: Budget,
+    progress: bool,
+    same_text: Manifest | None = None,
 ) -> None:
+    """`same_text` describes the index as it was, if no document has come or gone since."""
+    for name in recipe.sets.keys() & corpus.concepts.keys():
+        raise both_kinds(name)
+    concepts = {
+        name: completed(name, known, corpus.parts, recipe, work.folder, budget, progress)
+        for name, known in sorted(corpus.concepts.items())
+    }
     segments = [Segment(part.path) for part in corpus.parts]
     settings = settings_of(recipe.normalizer)
     has_pages = corpus.pages or corpus.namings
@@ -52,7 +67,7 @@ def commit(
         fingerprint=fingerprint(settings, segments, recipe),
         documents=sum(segment.documents for segment in segments),
         tokens=sum(segment.tokens for segment in segments),
-        terms=_distinct_terms(segments, jobs),
+        terms=same_text["terms"] if same_text else _distinct_terms(segments, budget.jobs),
         settings=settings,
         text=recipe.text,
         fields=sorted(recipe.fields),
@@ -67,8 +82,11 @@ def commit(
     )
     if recipe.sets:
         manifest["tags"] = dict(sorted(recipe.sets.items()))
+    if concepts:
+        manifest["concepts"] = {name: one.entry(corpus.parts) for name, one in concepts.items()}
     if not recipe.title:
         manifest["title"] = False
     del segments  # Windows cannot move a mapped file
-    made = [part.path for part in corpus.parts if part.path.parent != work.index]
-    work.commit(manifest, made + pages)
+    files = [part.path for part in corpus.parts]
+    files += (path for one in concepts.values() for path in (one.lexicon, *one.hits.values()))
+    work.commit(manifest, [path for path in files if path.parent != work.index] + pages)

@@ -3,8 +3,8 @@
 import bisect
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -13,8 +13,10 @@ from pyroaring import BitMap64
 
 from nwdindex.corpus.model import SourceRecord
 from nwdindex.indexing.budget import Budget
+from nwdindex.indexing.concepts import ConceptSet, united
 from nwdindex.indexing.copies import Copies, find_copies, id_keys
 from nwdindex.indexing.pages import PageSets, having_namings, read_pages
+from nwdindex.indexing.progress import progress_bar
 from nwdindex.kernels.arrays import I64s
 from nwdindex.machine import on_threads
 from nwdindex.segment import columns, thin
@@ -23,6 +25,8 @@ from nwdindex.segment.writer import Part, write_segment
 from nwdindex.store.manifest import Manifest, SourceEntry
 from nwdindex.store.paged import PagedFile
 from nwdindex.workers import Cluster
+
+_SHEET_POSITIONS = 1 << 23
 
 
 def source_entries(records: Iterable[SourceRecord], documents: Iterable[int]) -> list[SourceEntry]:
@@ -37,12 +41,21 @@ def resolved(part: Part) -> Part:
     return part._replace(path=part.path.resolve())
 
 
-def _less(part: Part, documents: I64s, work: Path) -> list[Part]:
+def _less(
+    part: Part, documents: I64s, work: Path, jobs: int = 1, durable: bool = False
+) -> list[Part]:
     dropped = np.zeros(part.documents, np.bool_)
     dropped[documents] = True
     if dropped.all():
         return []
-    return [write_segment(work, thin.without(Segment(part.path), dropped, 1), durable=False)]
+    return [write_segment(work, thin.without(Segment(part.path), dropped, jobs), durable)]
+
+
+def _thinners(part: Part, budget: Budget) -> int:
+    """A thread holds a term's lists and what they lose, or a sheet. All share the lost units."""
+    sheet = 10 * min(part.positions, _SHEET_POSITIONS)
+    shared = 24 * part.documents + 6 * Segment(part.path).terms + 8 * part.longest_list
+    return budget.mergers(max(13 * part.longest_list, sheet), shared)
 
 
 @dataclass(frozen=True)
@@ -58,6 +71,9 @@ class Corpus:
     page_text: frozenset[str]
     namings: tuple[Path, ...]
     """The files that have the titles and redirects of its wiki pages."""
+    concepts: Mapping[str, ConceptSet] = field(default_factory=dict)
+    numbered: bool = False
+    """Whether some record just read had no id."""
 
     @classmethod
     def of(cls, index: Path, manifest: Manifest) -> "Corpus":
@@ -70,6 +86,7 @@ class Corpus:
             manifest["bad_records"],
             frozenset(manifest.get("page_text", ())),
             having_namings([index / manifest["pages"]] if manifest["pages"] else []),
+            ConceptSet.all_of(index, manifest),
         )
 
     def __add__(self, later: "Corpus") -> "Corpus":
@@ -85,6 +102,7 @@ class Corpus:
             self.bad_records + later.bad_records,
             self.page_text | later.page_text,
             self.namings + later.namings,
+            united(self.concepts, later.concepts),
         )
 
     @cached_property
@@ -111,16 +129,40 @@ class Corpus:
         """The corpus less some documents. Parts that lose some are written anew, in `work`."""
         if not gone:
             return self
-
-        hit = {}
-        for number, (first, end) in enumerate(itertools.pairwise(self._firsts)):
-            if gone.range_cardinality(first, end):
-                hit[number] = np.fromiter(gone & BitMap64(range(first, end)), np.int64) - first
+        hit = self.shares(gone)
         calls = [(resolved(self.parts[n]), own, work.resolve()) for n, own in hit.items()]
         done = (
             cluster.map(_less, calls) if cluster else on_threads(lambda c: _less(*c), calls, jobs)
         )
-        anew = dict(zip(hit, done, strict=True))
+        return self._with(dict(zip(hit, done, strict=True)), gone, reason)
+
+    def thinned(
+        self, gone: BitMap64, reason: str, work: Path, budget: Budget, progress: bool
+    ) -> "Corpus":
+        """As `without`, for an index's own segments: they are large, and must be synced.
+
+        A source that loses its last document is forgotten, since its name may be that one's id.
+        """
+        hit, anew = self.shares(gone), {}
+        total = sum(self.parts[number].positions for number in hit)
+        with progress_bar(progress and bool(hit), "Removing", total, " tokens") as advance:
+            for number, own in hit.items():
+                part = self.parts[number]
+                anew[number] = _less(part, own, work, _thinners(part, budget), durable=True)
+                advance(part.positions)
+        left = self._with(anew, gone, reason)
+        pairs = zip(self.sources, left.sources, strict=True)
+        return replace(left, sources=[new for old, new in pairs if new["documents"] or old == new])
+
+    def shares(self, documents: BitMap64) -> dict[int, I64s]:
+        """The parts that hold some of the documents, each with its own numbers for them."""
+        return {
+            number: np.fromiter(documents & BitMap64(range(first, end)), np.int64) - first
+            for number, (first, end) in enumerate(itertools.pairwise(self._firsts))
+            if documents.range_cardinality(first, end)
+        }
+
+    def _with(self, anew: Mapping[int, list[Part]], gone: BitMap64, reason: str) -> "Corpus":
         return replace(
             self,
             parts=[run for n, part in enumerate(self.parts) for run in anew.get(n, [part])],

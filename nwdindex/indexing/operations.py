@@ -1,15 +1,19 @@
-"""The three ways in which an index is written."""
+"""The ways in which documents come into an index and leave it."""
 
+import contextlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+from pyroaring import BitMap64
 
 from nwdindex.corpus.discovery import discover
 from nwdindex.corpus.model import LINK, ReadOptions
 from nwdindex.corpus.redirects import Redirects
 from nwdindex.errors import DamagedIndexError, InputError, UsageError, option
+from nwdindex.indexing import removal
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.commit import commit
 from nwdindex.indexing.compaction import compact, split_tail
@@ -23,6 +27,7 @@ from nwdindex.indexing.renaming import renamed
 from nwdindex.indexing.rewrite import upgraded
 from nwdindex.indexing.workspace import Workspace, workspace
 from nwdindex.kernels import cache, first_run
+from nwdindex.kernels.arrays import I64s
 from nwdindex.store import manifest as manifests
 from nwdindex.text.normalizer import Normalizer
 from nwdindex.text.settings import normalizer_for
@@ -51,7 +56,33 @@ def build(
         _refuse_empty(corpus, work)
         corpus = _redirected(corpus, work, budget, cluster)
         parts = compact(corpus.parts, recipe.columns, work.folder, budget, progress, cluster)
-        commit(work, replace(corpus, parts=parts), recipe, _policy_of(corpus, options), budget.jobs)
+        commit(
+            work,
+            replace(corpus, parts=parts),
+            recipe,
+            _policy_of(corpus, options),
+            budget,
+            progress,
+        )
+
+
+@contextlib.contextmanager
+def editing(
+    index: Path, budget: Budget
+) -> Iterator[tuple[Workspace, manifests.Manifest, Corpus, Recipe]]:
+    """Hold an index for writing, and tell what it has."""
+    manifests.read(index)  # before the lock, which makes a missing index look unfinished
+    with workspace(index, force=True) as work:
+        manifest = manifests.read(index)
+        recipe = Recipe(
+            normalizer_for(index, manifest["settings"]),
+            manifest["text"],
+            tuple(manifest["fields"]),
+            title=manifests.counts_titles(manifest),
+            sets=manifest.get("tags", {}),
+        )
+        _prepare_kernels(budget)
+        yield work, manifest, Corpus.of(index, manifest), recipe
 
 
 def add(
@@ -59,40 +90,74 @@ def add(
     sources: Any,
     options: ReadOptions,
     *,
+    replacing: bool,
     budget: Budget,
     scheduler: Any,
     progress: bool,
 ) -> None:
-    manifests.read(index)
-    with workspace(index, force=True) as work, connected(scheduler, work.folder) as cluster:
-        manifest = manifests.read(index)
-        normalizer = normalizer_for(index, manifest["settings"])
-        old = Corpus.of(index, manifest)
+    with (
+        editing(index, budget) as (work, manifest, old, recipe),
+        connected(scheduler, work.folder) as cluster,
+    ):
         policy = options.wikitext_policy or manifest["wikitext_policy"]
         options = replace(options, wikitext_policy=policy)
         plan = discover(
-            sources,
-            options,
-            exclude=[index],
-            inherited=manifest["fields"],
-            sets=manifest.get("tags"),
+            sources, options, exclude=[index], inherited=recipe.fields, sets=recipe.sets
         )
-        title = manifests.counts_titles(manifest)
-        recipe = Recipe(
-            normalizer, manifest["text"], plan.fields, options.skip_bad, title, plan.sets
-        )
-        _prepare_kernels(budget)
+        recipe = replace(recipe, fields=plan.fields, skip_bad=options.skip_bad, sets=plan.sets)
         new = ingest(plan, recipe, budget, work.folder, cluster, progress)
-        _refuse_empty(new, work)
+        if not (new.pages.keys() & old.pages.keys()):  # an update may hold nothing but deletions
+            _refuse_empty(new, work)
         with work.final_refusals():
-            copies = refuse_overlap(old, str(index), new, "the input", budget)
             policy = _common_policy([manifest["wikitext_policy"], _policy_of(new, options)])
+            if replacing:
+                gone, repeated = removal.outdated(old, new, budget)
+                new = new.without(repeated, removal.REPLACED, work.folder, budget.jobs)
+                old = old.thinned(gone, removal.REPLACED, work.folder, budget, progress)
+            rivals = replace(old, pages={}) if replacing else old
+            copies = refuse_overlap(rivals, str(index), new, "the input", budget)
         new = new.without(copies, COPY, work.folder, budget.jobs)
+        _refuse_empty(old + new if replacing else new, work)
         both = _redirected(old + new, work, budget, cluster) if new.namings else old + new
         kept, tail = split_tail(both.parts[: len(old.parts)], both.parts[len(old.parts) :])
         tail = upgraded(tail, recipe, work.folder, budget.jobs, progress)
         parts = kept + compact(tail, recipe.columns, work.folder, budget, progress, cluster)
-        commit(work, replace(both, parts=parts), recipe, policy, budget.jobs)
+        commit(work, replace(both, parts=parts), recipe, policy, budget, progress)
+
+
+class Deleted(NamedTuple):
+    documents: int
+    missing: list[str]
+    notes: list[str]
+
+
+def delete(
+    index: Path,
+    ids: Sequence[bytes] | None,
+    selected: Callable[[], I64s | None],
+    *,
+    budget: Budget,
+    progress: bool,
+) -> Deleted:
+    """Those go that have one of the `ids` and are `selected`. None stands for any."""
+    with editing(index, budget) as (work, manifest, corpus, recipe):
+        gone, missing, notes = BitMap64(range(corpus.documents)), [], []
+        if ids is not None:
+            gone, missing = removal.find(corpus, ids, budget)
+            notes = [removal.unknown_ids(corpus, missing)] if missing else []
+            if missing and not gone:
+                raise InputError(f"{notes[0]}. Nothing is deleted")
+        if (numbers := selected()) is not None:
+            gone &= removal.as_bitmap(numbers)
+        if len(gone) == corpus.documents:
+            raise InputError(
+                f"that is every document of {index}, and an index cannot be empty: "
+                "remove its folder instead"
+            )
+        if gone:
+            corpus = removal.deleted(corpus, gone, work.folder, budget, progress)
+            commit(work, corpus, recipe, manifest["wikitext_policy"], budget, progress)
+        return Deleted(len(gone), [id.decode() for id in missing], notes)
 
 
 def merge(
@@ -151,7 +216,7 @@ def _merge(
     corpus = _redirected(corpus, work, budget, None)
     parts = upgraded(corpus.parts, recipe, work.folder, budget.jobs, progress)
     parts = compact(parts, recipe.columns, work.folder, budget, progress)
-    commit(work, replace(corpus, parts=parts), recipe, policy, budget.jobs)
+    commit(work, replace(corpus, parts=parts), recipe, policy, budget, progress)
 
 
 def _redirected(corpus: Corpus, work: Workspace, budget: Budget, cluster: Cluster | None) -> Corpus:

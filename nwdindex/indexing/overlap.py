@@ -5,7 +5,7 @@ import itertools
 from pyroaring import BitMap64
 
 from nwdindex.corpus.readers.wikis import may_be_one_wiki
-from nwdindex.errors import InputError
+from nwdindex.errors import InputError, option
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.contents import Corpus
 
@@ -32,7 +32,7 @@ def refuse_overlap(
             raise InputError(
                 f"{len(shared):,} of the {theirs} pages in {new_name} are already in {old_name}, "
                 f"page id {shared.min()} among them: build from all the sources at once, "
-                "which keeps each page's newest revision"
+                f"which keeps each page's newest revision, or add with {option('replace', True)}"
             )
     first = old.documents
     return BitMap64(number - first for number in copies.numbers.iter_equal_or_larger(first))

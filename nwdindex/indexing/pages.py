@@ -1,6 +1,7 @@
 """Wiki pages: which copy of each counts, and which pages and titles an index has seen."""
 
 import io
+import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -26,6 +27,7 @@ PageSets = dict[str, BitMap64]
 
 _PAGE, _TIMESTAMP, _REVISION, _DOCUMENT = range(4)
 _ROWS_AT_ONCE = 1 << 19
+_NAMINGS_AT_ONCE = 1 << 16
 
 
 def tabulate(pages: Sequence[PageVersion], first_document: int) -> PageTables:
@@ -90,6 +92,14 @@ def _losers(copies: I64s) -> I64s:
 
 def packed(namings: list[Naming]) -> bytes:
     return zstandard.compress(msgspec.json.Encoder().encode_lines(namings), 1) if namings else b""
+
+
+def write_namings(folder: Path, namings: Iterator[Naming]) -> Path:
+    with paged_writer(folder) as out:
+        with out.section(NAMINGS):
+            while some := list(itertools.islice(namings, _NAMINGS_AT_ONCE)):
+                out.append(packed(some))
+        return out.finish({}, PAGES_SUFFIX, durable=False)
 
 
 def namings_in(files: Iterable[Path]) -> Iterator[Naming]:

@@ -1,13 +1,13 @@
 """Other ids for the tags of a set, once all is read: a link to a redirect is one to its target."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from nwdindex.indexing.contents import Corpus, resolved
-from nwdindex.kernels.arrays import I64s, even_cuts
+from nwdindex.kernels.arrays import even_cuts
 from nwdindex.kernels.strings import Strings
 from nwdindex.machine import on_threads
 from nwdindex.segment import dictionary, layout, lists
@@ -21,7 +21,6 @@ from nwdindex.workers import Cluster
 Resolve = Callable[[list[bytes]], list[bytes]]
 """From ids in order to what each is to be called. An empty one drops the tag."""
 
-_BLOCKS_AT_ONCE = 1 << 13
 _POSTINGS_AT_ONCE = 1 << 22
 
 
@@ -46,18 +45,14 @@ def _renamed(part: Part, name: str, resolve: Resolve, work: Path) -> Part | None
     if (held := segment.tags.get(name)) is None:
         return None
     ids, postings, changes = [], 0, False
-    for old, entries in _shares(held):
+    for old, entries in dictionary.read_all(held):
         given = old.tolist()
         new = resolve(given)
         ids.append(Strings.from_lines(b"\n".join([*new, b""])))
         postings, changes = postings + entries[:, layout.OCCURRENCES].sum(), changes or new != given
     if not changes:
         return None
-    sets = {
-        other: merged_tags([own], np.array([0, part.documents]), 1)
-        for other, own in segment.tags.items()
-        if other != name
-    }
+    sets = other_tags(segment, name)
     pieces = min(-(-postings // _POSTINGS_AT_ONCE), part.documents)
     firsts = np.linspace(0, part.documents, pieces + 1).astype(np.int64)
     if pieces == 1:
@@ -76,15 +71,16 @@ def _renamed(part: Part, name: str, resolve: Resolve, work: Path) -> Part | None
     return with_tags(work, segment, sets)
 
 
-def _shares(held: Dictionary) -> Iterator[tuple[Strings, I64s]]:
-    for first in range(0, held.block_count, _BLOCKS_AT_ONCE):
-        yield dictionary.read_blocks(held, first, min(first + _BLOCKS_AT_ONCE, held.block_count))
+def other_tags(segment: Segment, name: str) -> dict[str, TagSet]:
+    """All a segment's sets but one, to be written again as they are."""
+    whole = np.array([0, segment.documents])
+    return {n: merged_tags([held], whole, 1) for n, held in segment.tags.items() if n != name}
 
 
 def _piece(held: Dictionary, ids: list[Strings], first: int, end: int) -> TagSet:
-    """The tags of some of the documents, under the `ids` of each of the `_shares`."""
+    """The tags of some of the documents, under the `ids` of each share of `read_all`."""
     names, pairs, known = [], [], 0
-    for new, (_, entries) in zip(ids, _shares(held), strict=True):
+    for new, (_, entries) in zip(ids, dictionary.read_all(held), strict=True):
         counts = entries[:, layout.DOCUMENT_COUNT]
         for cut in even_cuts(counts, _POSTINGS_AT_ONCE):
             holders = lists.documents_of(held, entries[cut])

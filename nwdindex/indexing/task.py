@@ -59,13 +59,14 @@ class Receipt:
     bad_count: int
     offered: list[str]
     page_text: list[str]
-    """These two are as in a `Batch`."""
+    numbered: bool
+    """These three are as in a `Batch`."""
 
     @classmethod
     def read(cls, path: Path) -> "Receipt":
         meta = PagedFile(path).meta
         runs = [Part(path.with_name(name), *sizes) for name, *sizes in meta["runs"]]
-        kept = ("documents", "skipped", "bad_count", "offered", "page_text")
+        kept = ("documents", "skipped", "bad_count", "offered", "page_text", "numbered")
         return cls(path, runs, *(meta[name] for name in kept))
 
     def bad_records(self) -> list[str]:
@@ -167,7 +168,7 @@ def _slices(batch: Batch, room: int) -> list[Batch]:
         for cut in cuts
     ]
     slices[0].skipped, slices[0].bad, slices[0].offered = batch.skipped, batch.bad, batch.offered
-    slices[0].page_text = batch.page_text
+    slices[0].page_text, slices[0].numbered = batch.page_text, batch.numbered
     return slices
 
 
@@ -178,6 +179,7 @@ def _invert(task: list[SourcedChunk], recipe: Recipe, max_distinct: int, folder:
     bad: list[str] = []
     offered: dict[str, None] = {}
     page_text: set[str] = set()
+    numbered = False
     copies, namings = defaultdict(list), b""
     run, total, bad_count = Run(recipe, max_distinct), 0, 0
     while task:
@@ -193,6 +195,7 @@ def _invert(task: list[SourcedChunk], recipe: Recipe, max_distinct: int, folder:
             skipped += batch.skipped
             offered |= batch.offered
             page_text |= batch.page_text
+            numbered |= batch.numbered
             bad += batch.bad[: LISTED_BAD_RECORDS - len(bad)]
             bad_count += len(batch.bad)
             del batch
@@ -208,5 +211,5 @@ def _invert(task: list[SourcedChunk], recipe: Recipe, max_distinct: int, folder:
         named = [(part.path.name, *part[1:]) for part in runs]
         meta: dict[str, object] = {"runs": named, "documents": documents, "skipped": skipped}
         meta |= {"bad": bad, "bad_count": bad_count, "offered": list(offered)}
-        meta["page_text"] = sorted(page_text)
+        meta |= {"page_text": sorted(page_text), "numbered": numbered}
         return Receipt.read(out.finish(meta, RECEIPT_SUFFIX, durable=False))

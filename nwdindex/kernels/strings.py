@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from nwdindex.kernels.arrays import Bytes, Flags, I64s, offsets_of
+from nwdindex.kernels.arrays import Bytes, Flags, I32s, I64s, offsets_of
 from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import (
     address_of,
@@ -77,6 +77,13 @@ class Strings:
 
     def take(self, which: I64s | Flags | slice) -> "Strings":
         return Strings(self.data, self.starts[which], self.sizes[which])
+
+    def distinct(self) -> tuple["Strings", I32s]:
+        """The different strings in order, and the place of each of these among them."""
+        order, runs = self.sort()
+        places = np.empty(len(self), np.int32)
+        places[order] = np.repeat(np.arange(len(runs) - 1, dtype=np.int32), np.diff(runs))
+        return self.take(order[runs[:-1]]), places
 
     def sort(self) -> tuple[I64s, I64s]:
         """The stable order by bytes, and where each run of equals starts in it (then its end)."""

@@ -2,10 +2,21 @@
 
 import logging
 import math
+import re
 from collections.abc import Iterator, Sequence
 
 from nwdindex.lists.columns import LABELLED, PAIRS, RATED, folded, read_columns
-from nwdindex.lists.rows import DELIMITERS, ListPath, Row, Sheet, cells_of, is_numbering, number_in
+from nwdindex.lists.lexicons import unquoted
+from nwdindex.lists.rows import (
+    DELIMITERS,
+    ListPath,
+    Row,
+    Sheet,
+    cells_of,
+    is_numbering,
+    number_in,
+    text_of,
+)
 
 _TERM_NAMES = ("term", "terms", "word", "words", "phrase", "phrases", "keyword", "keywords")
 
@@ -63,6 +74,12 @@ def _term_column(sheet: Sheet, rows: list[Row], delimiter: str) -> list[str] | N
         if not "".join(row.cells[column : column + 1]):
             raise sheet.error(row.line, f"column {column + 1} holds no term")
     return [row.cells[column] for row in rows]
+
+
+def read_ids(path: ListPath, encoding: str | None = None) -> list[str]:
+    """An id a line, which may hold any character, so no line is a comment."""
+    lines = re.split(r"[\r\n]+", text_of(path, encoding))
+    return [id for line in lines if (id := unquoted(line))]
 
 
 def read_pairs(

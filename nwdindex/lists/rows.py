@@ -18,7 +18,7 @@ ListPath = str | PathLike[str]
 DELIMITERS = "\t;,"
 """In the order of how sure a sign each is: a comma may be part of a term or a number."""
 
-_COMMENT = re.compile(r"\s*#+(\s|$)|\"?sep=.\"?$")
+COMMENT = re.compile(r"\s*#+(\s|$)|\"?sep=.\"?$")
 _NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf(inity)?|nan)", re.IGNORECASE)
 _FORMULA_GUARD = re.compile(r"^'(?=\s*[-+=@])")
 _OPEN_CELL = re.compile(r'(?:^|[\t;,])"(?:[^"\t]|"")*+$')
@@ -30,44 +30,20 @@ class Sheet:
     """The lines of a file, but for blank rows and comments (`#` and a space)."""
 
     def __init__(self, path: ListPath, encoding: str | None) -> None:
-        self.name = "standard input" if str(path) == "-" else str(path)
+        self.name = name_of(path)
         self.is_table = self.name.lower().endswith((".csv", ".tsv"))
-        lines = re.split(r"\r\n|\r|\n", self._text(path, encoding))
+        # Labels that look the same must be the same.
+        text = text_of(path, encoding).replace("\u200b", " ").replace("\xa0", " ")
+        lines = re.split(r"\r\n|\r|\n", unicodedata.normalize("NFC", text))
         if self.is_table:
             _join_quoted(lines)
         self.lines = [
             (number, line)
             for number, line in enumerate(lines, 1)
-            if re.search(r'[^\s,;"]', line) and not _COMMENT.match(line)
+            if re.search(r'[^\s,;"]', line) and not COMMENT.match(line)
         ]
         if not self.lines:
             raise InputError(f"{self.name} is empty")
-
-    def _text(self, path: ListPath, encoding: str | None) -> str:
-        try:
-            if str(path) == "-":
-                data = sys.stdin.buffer.read(MAX_DOCUMENT_BYTES + 1)
-            else:
-                with Path(path).open("rb") as file:
-                    data = b""
-                    # One read of the whole limit would reserve that much memory.
-                    while len(data) <= MAX_DOCUMENT_BYTES and (more := file.read(16 << 20)):
-                        data += more
-        except OSError as error:
-            raise InputError(f"cannot read {self.name}: {error.strerror}") from None
-        if len(data) > MAX_DOCUMENT_BYTES:
-            raise LimitError(f"{self.name}: a list may have {format_size(MAX_DOCUMENT_BYTES)}")
-        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"\x93NUMPY")):
-            raise InputError(f"{self.name} is a workbook or an archive: save it as CSV or TSV")
-        text = decode(data, self.name, encoding)
-        if "\0" in text:
-            raise InputError(
-                f"{self.name} holds zero bytes: it is binary, or else name its encoding, "
-                f"such as utf-16-le, with {option('encoding')}"
-            )
-        # Labels that look the same must be the same.
-        text = text.replace("\ufeff", "").replace("\u200b", " ").replace("\xa0", " ")
-        return unicodedata.normalize("NFC", text.removesuffix("\x1a"))
 
     def error(self, line: int, cause: str) -> InputError:
         return InputError(f"{self.name}, line {line}: {cause}")
@@ -78,6 +54,37 @@ class Sheet:
 
     def rows(self, delimiter: str, expressions: bool = False) -> list[Row]:
         return [Row(number, cells_of(line, delimiter, expressions)) for number, line in self.lines]
+
+
+def name_of(path: ListPath) -> str:
+    return "standard input" if str(path) == "-" else str(path)
+
+
+def text_of(path: ListPath, encoding: str | None) -> str:
+    """A whole file, exactly as it is written."""
+    name = name_of(path)
+    try:
+        if str(path) == "-":
+            data = sys.stdin.buffer.read(MAX_DOCUMENT_BYTES + 1)
+        else:
+            with Path(path).open("rb") as file:
+                data = b""
+                # One read of the whole limit would reserve that much memory.
+                while len(data) <= MAX_DOCUMENT_BYTES and (more := file.read(16 << 20)):
+                    data += more
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror}") from None
+    if len(data) > MAX_DOCUMENT_BYTES:
+        raise LimitError(f"{name}: a list may have {format_size(MAX_DOCUMENT_BYTES)}")
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"\x93NUMPY")):
+        raise InputError(f"{name} is a workbook or an archive: save it as CSV or TSV")
+    text = decode(data, name, encoding)
+    if "\0" in text:
+        raise InputError(
+            f"{name} holds zero bytes: it is binary, or else name its encoding, "
+            f"such as utf-16-le, with {option('encoding')}"
+        )
+    return text.replace("\ufeff", "").removesuffix("\x1a")
 
 
 def _join_quoted(lines: list[str]) -> None:

@@ -1,7 +1,7 @@
 """Expressions, which can stand wherever a term can. Combine them with `&`, `|` and `~`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 
@@ -214,6 +214,16 @@ class Near(Expression):
 
     def __str__(self) -> str:
         return f"{_nested(self.left)} NEAR/{self.distance} {_nested(self.right)}"
+
+
+def with_concepts(lines: Sequence[str]) -> list[Operand]:
+    """The lines of a file of terms, with a `Concept` for each `label: name | name`."""
+    if not any("|" in line for line in lines):
+        return list(lines)
+    from nwdindex.lists.lexicons import labelled_names
+
+    found = zip(lines, labelled_names(lines), strict=True)
+    return [Concept(*concept) if concept else line for line, concept in found]
 
 
 def operands_of(expression: Expression) -> tuple[Expression, ...]:

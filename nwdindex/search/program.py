@@ -18,10 +18,10 @@ There is no white space. Tokens are as counted, so operands that mean the same h
 
 import copy
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Protocol, Self
 
-from nwdindex.errors import QueryError, option
+from nwdindex.errors import QueryError, option, unknown_set
 from nwdindex.search.expression import (
     And,
     Concept,
@@ -245,26 +245,6 @@ def _word(token: str) -> str:
 
 def _phrase(positions: list[str]) -> str:
     return positions[0] if len(positions) == 1 else f'"|{")|".join(positions)}))'
-
-
-def similar_set(name: str, known: Iterable[str]) -> str | None:
-    from rapidfuzz import fuzz, process
-
-    close = process.extractOne(
-        name, list(known), scorer=fuzz.ratio, processor=str.casefold, score_cutoff=60
-    )
-    return close[0] if close else None
-
-
-def unknown_set(name: str, names: Collection[str]) -> QueryError:
-    meant = similar_set(name, names)
-    advice = f"did you mean {meant!r}? It has" if meant else "it has"
-    return QueryError(
-        f"the index has no set {name!r:.60}: {advice} {', '.join(names)}"
-        if names
-        else f"the index has no set {name!r:.60}, nor any other: they come from `concepts`, or "
-        f"from a build with {option('tag_fields')} or {option('tags')}"
-    )
 
 
 def member_atom(number: int, is_concept: bool, id: str) -> str:

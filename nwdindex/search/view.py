@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from nwdindex.errors import StorageError, UsageError
+from nwdindex.errors import StorageError, UsageError, similar_set, unknown_set
 from nwdindex.kernels.arrays import Flags, I32s, I64s, offsets_of
 from nwdindex.search.expression import Operand, Tag, Term, as_expression
-from nwdindex.search.program import Query, Translator, similar_set, unknown_set
+from nwdindex.search.program import Query, Translator
 from nwdindex.search.sets import Members
 from nwdindex.search.snapshot import Snapshot
 from nwdindex.search.unit import Unit

@@ -9,6 +9,8 @@
 The sizes of the lists follow from these, so an entry needs no offsets.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from nwdindex.kernels import elias_fano, varint
@@ -20,6 +22,8 @@ from nwdindex.segment import layout
 from nwdindex.segment.reader import Dictionary
 from nwdindex.store.paged import BASE
 from nwdindex.store.trust import trust
+
+_BLOCKS_AT_ONCE = 1 << 14
 
 
 @helper
@@ -206,6 +210,12 @@ def _read(segment: Dictionary, blocks: I64s) -> tuple[Strings, I64s]:
 def read_blocks(segment: Dictionary, first: int, end: int) -> tuple[Strings, I64s]:
     """The terms of some blocks, and their entries."""
     return _read(segment, np.arange(first, end))
+
+
+def read_all(segment: Dictionary) -> Iterator[tuple[Strings, I64s]]:
+    """The terms and their entries, a bounded number at a time."""
+    for first in range(0, segment.block_count, _BLOCKS_AT_ONCE):
+        yield read_blocks(segment, first, min(first + _BLOCKS_AT_ONCE, segment.block_count))
 
 
 def read_terms(segment: Dictionary, ordinals: I64s) -> tuple[Strings, I64s]:

@@ -167,21 +167,22 @@ class Forward:
         self._segment = segment
         self._table = segment.file.array("sheets", np.int64).reshape(-1, _ROW_FIELDS)
 
-    def _stored(self, ranges: I32s) -> I32s:
+    def flagged_terms(self, ranges: I32s) -> I32s:
+        """Twice the sum of one and `terms`, plus one where a token has no small letter."""
         stored = np.empty((ranges[1::2] - ranges[::2]).sum(), np.int32)
         _read_terms(self._segment.handle, ranges, stored)
         return stored
 
     def terms(self, ranges: I32s) -> I32s:
         """The term at each position, by its place in the segment's dictionary; -1 for a gap."""
-        stored = self._stored(ranges)
+        stored = self.flagged_terms(ranges)
         stored >>= 1
         stored -= 1
         return stored
 
     def capitals(self, ranges: I32s) -> Flags:
         """Whether the token at each position is written without a small letter."""
-        return (self._stored(ranges) & 1).astype(np.bool_)
+        return (self.flagged_terms(ranges) & 1).astype(np.bool_)
 
     def utf8(self, ranges: I32s) -> tuple[bytes, I64s, I64s]:
         """As `text`, but in bytes."""

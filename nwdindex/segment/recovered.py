@@ -13,7 +13,6 @@ from nwdindex.segment.forward import Text
 from nwdindex.segment.reader import Segment
 
 _PIECE_SHIFT = 25
-_BLOCKS_AT_ONCE = 1 << 14
 
 
 @kernel
@@ -42,10 +41,10 @@ class Recovered:
         start = number << _PIECE_SHIFT
         end = min(start + (1 << _PIECE_SHIFT), segment.positions)
         terms, ordinal = np.full(end - start, -1, np.int32), 0
-        for first in range(0, segment.block_count, _BLOCKS_AT_ONCE):
-            last = min(first + _BLOCKS_AT_ONCE, segment.block_count)
-            entries = dictionary.read_blocks(segment, first, last)[1]
-            room = np.empty(min(entries[:, layout.OCCURRENCES].max(), len(terms)) + 1, np.int64)
+        for _, entries in dictionary.read_all(segment):
+            room = np.empty(
+                min(entries[:, layout.OCCURRENCES].max(initial=0), len(terms)) + 1, np.int64
+            )
             _place(segment.handle, entries, ordinal, np.array([start, end], np.int32), room, terms)
             ordinal += len(entries)
         return terms

@@ -81,10 +81,7 @@ class TagCollector:
 
 def tag_set(ids: Strings, numbers: I32s, holders: I32s, documents: int) -> TagSet:
     """From each tag's number among `ids`, and its document. Those ascend. Empty ids are no tags."""
-    order, runs = ids.sort()
-    ranks = np.empty(len(ids), np.int32)
-    ranks[order] = np.repeat(np.arange(len(runs) - 1), np.diff(runs))
-    ids = ids.take(order[runs[:-1]])
+    ids, ranks = ids.distinct()
     counts, holders = grouped(ranks[numbers], holders, len(ids))
     if len(ids) and not ids.sizes[0]:
         holders, counts[0] = holders[counts[0] :], 0

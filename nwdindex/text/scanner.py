@@ -102,11 +102,7 @@ class Scanner:
 
     def terms(self) -> tuple[Strings, I32s]:
         """The sorted distinct terms, and the term of each token number. Term 0 is the gap."""
-        tokens = _normalize(self._table.lines(), self._normalizer)
-        order, runs = tokens.sort()
-        term_of = np.empty(len(tokens), np.int32)
-        term_of[order] = np.repeat(np.arange(len(runs) - 1, dtype=np.int32), np.diff(runs))
-        return tokens.take(order[runs[:-1]]), term_of
+        return _normalize(self._table.lines(), self._normalizer).distinct()
 
 
 def _normalize(lines: bytes, normalizer: Normalizer) -> Strings:

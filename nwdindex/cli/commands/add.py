@@ -12,6 +12,11 @@ EXAMPLE = "nwdindex add news.nwd news-2025.csv --text-field body"
 def configure(parser: ArgumentParser) -> None:
     options.add_index(parser)
     building.add_sources(parser)
+    parser.add_argument(
+        "--replace",
+        action="store_true",
+        help="first delete the documents with the same ids, and apply PubMed's deletions",
+    )
     building.add_resources(parser)
     building.add_scheduler(parser)
     options.add_output(parser)
@@ -22,6 +27,7 @@ def run(args: Namespace) -> None:
     index = api.add(
         args.index,
         args.sources,
+        replace=args.replace,
         scheduler=args.scheduler,
         **building.resources(args),
         **building.reading(args),

@@ -1,0 +1,196 @@
+"""Storing, listing and removing sets, and deleting documents, with what each reports."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from nwdindex.analysis.base import IndexBase, searcher_of
+from nwdindex.analysis.result import Table
+from nwdindex.analysis.scope import Operand, Scope
+from nwdindex.errors import UsageError, option
+from nwdindex.kernels.arrays import I64s
+from nwdindex.output.formats import Columns
+
+if TYPE_CHECKING:
+    from nwdindex.indexing.budget import Budget
+    from nwdindex.indexing.sets import Alias
+    from nwdindex.lists.lexicons import LexiconSource
+
+Ids = str | os.PathLike[str] | Iterable[str | int]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Sets(Table):
+    """An index's sets. A set of tags has no digest, since it is part of the fingerprint."""
+
+    key = "sets"
+
+    names: list[str]
+    kinds: list[str]
+    members: list[int]
+    digests: list[str | None]
+
+    def named_columns(self) -> Columns:
+        return {
+            "set": self.names,
+            "kind": self.kinds,
+            "members": self.members,
+            "digest": self.digests,
+        }
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class StoredConcepts(Table):
+    """A set just stored. Its rows are the names that supply most of their concepts' hits."""
+
+    key = "aliases"
+
+    name: str
+    members: int
+    names: int
+    found: int
+    """The members that occur."""
+    hits: int
+    aliases: "list[Alias]"
+
+    def named_columns(self) -> Columns:
+        return {
+            "term": [f"{self.name}:{alias.id}" for alias in self.aliases],
+            "label": [alias.label for alias in self.aliases],
+            "alias": [alias.name for alias in self.aliases],
+            "hits": [alias.hits for alias in self.aliases],
+            "share": [alias.hits / alias.concept_hits for alias in self.aliases],
+        }
+
+    def _facts(self) -> dict[str, Any]:
+        return {
+            "set": self.name,
+            **{k: getattr(self, k) for k in ("members", "names", "found", "hits")},
+        }
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Deletion(Table):
+    """What a deletion did. `n` and `fingerprint` are those of the index that is left."""
+
+    key = "rows"
+
+    deleted: int
+    missing: list[str]
+    """The ids that no document had."""
+
+    def named_columns(self) -> Columns:
+        return {"deleted": [self.deleted], "documents": [self.n], "missing": [len(self.missing)]}
+
+    def _facts(self) -> dict[str, Any]:
+        return {"deleted": self.deleted, "documents": self.n, "missing": self.missing}
+
+
+def listing(index: IndexBase) -> Sets:
+    scope = Scope(index, "document")
+    kinds = scope.searcher.sets
+    sets = list(map(scope.searcher.members, kinds))
+    return Sets(
+        names=list(kinds),
+        kinds=list(kinds.values()),
+        members=list(map(len, sets)),
+        digests=[members.digest for members in sets],
+        **scope.provenance(),
+    )
+
+
+def _budget(memory: int | str, jobs: int | None) -> "Budget":
+    from nwdindex.indexing.budget import Budget
+
+    return Budget.of(memory, jobs)
+
+
+def remove(
+    index: IndexBase, name: str, memory: int | str, jobs: int | None, progress: bool
+) -> None:
+    from nwdindex.indexing import sets
+
+    with index._reopened() as path:
+        sets.remove(path, name, budget=_budget(memory, jobs), progress=progress)
+
+
+def store(
+    index: IndexBase,
+    lexicon: "LexiconSource",
+    name: str | None,
+    ignore_case: bool,
+    encoding: str | None,
+    memory: int | str,
+    jobs: int | None,
+    progress: bool,
+) -> StoredConcepts:
+    from nwdindex.indexing import sets
+
+    if name is None:
+        if not isinstance(lexicon, str | os.PathLike) or str(lexicon) == "-":
+            raise UsageError(f"say what the set is to be called, with {option('name')}")
+        name = Path(lexicon).name.partition(".")[0]
+    with index._reopened() as path:
+        stored = sets.store(
+            path,
+            lexicon,
+            name,
+            ignore_case=bool(ignore_case),
+            encoding=encoding,
+            budget=_budget(memory, jobs),
+            progress=progress,
+        )
+    scope = Scope(index, "document")
+    scope.searcher.members(name)  # for its digest
+    wordless = f"{stored.wordless:,} of the names have no letter or digit, and are left out"
+    return StoredConcepts(
+        name=name,
+        members=stored.concepts,
+        names=stored.names,
+        found=stored.found,
+        hits=stored.hits,
+        aliases=stored.aliases,
+        notes=[wordless] if stored.wordless else [],
+        **scope.provenance(),
+    )
+
+
+def delete(
+    index: IndexBase,
+    ids: Ids | None,
+    where: Mapping[str, object] | None,
+    within: Operand | None,
+    encoding: str | None,
+    memory: int | str,
+    jobs: int | None,
+    progress: bool,
+) -> Deletion:
+    from nwdindex.indexing import operations
+    from nwdindex.lists.files import read_ids
+
+    if ids is None and not where and within is None:
+        raise UsageError(
+            f"say which documents to delete, with {option('ids')}, {option('where')} "
+            f"or {option('within')}"
+        )
+    if isinstance(ids, str | os.PathLike):
+        ids = read_ids(ids, encoding)
+
+    def selected() -> I64s | None:
+        """Called under the lock, since document numbers hold only until the next write."""
+        with IndexBase(index.path) as current:
+            return searcher_of(current.select(within, where)).selected
+
+    wanted = None if ids is None else [str(id).encode(errors="replace") for id in ids]
+    with index._reopened() as path:
+        done = operations.delete(
+            path, wanted, selected, budget=_budget(memory, jobs), progress=progress
+        )
+    return Deletion(
+        deleted=done.documents,
+        missing=done.missing,
+        notes=done.notes,
+        **Scope(index, "document").provenance(),
+    )

@@ -1,0 +1,119 @@
+"""Storing a lexicon in an index, and removing a set from it."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from nwdindex.corpus.model import LINK
+from nwdindex.errors import UsageError, unknown_set
+from nwdindex.indexing.budget import Budget
+from nwdindex.indexing.commit import commit
+from nwdindex.indexing.compaction import compact
+from nwdindex.indexing.concepts import BYTES_A_NAME, ConceptSet, matched, matcher_for
+from nwdindex.indexing.operations import editing
+from nwdindex.indexing.renaming import other_tags
+from nwdindex.indexing.rewrite import upgraded
+from nwdindex.lexicon.hits import Matcher
+from nwdindex.lexicon.names import Lexicon
+from nwdindex.lists.lexicons import LexiconSource, read_lexicon, unquoted
+from nwdindex.segment.reader import Segment
+from nwdindex.segment.writer import Part, with_tags
+
+_SET_NAME = re.compile(r"\w[\w.-]*")
+_MOST_ALIASES = 1000
+
+
+class Alias(NamedTuple):
+    """A name that has most of the hits of a concept with other names."""
+
+    id: str
+    label: str
+    name: str
+    hits: int
+    concept_hits: int
+
+
+class Stored(NamedTuple):
+    concepts: int
+    names: int
+    wordless: int
+    """The names that were left out, for having no token."""
+    found: int
+    """The concepts that occur."""
+    hits: int
+    aliases: list[Alias]
+
+
+def store(
+    index: Path,
+    source: LexiconSource,
+    name: str,
+    *,
+    ignore_case: bool,
+    encoding: str | None,
+    budget: Budget,
+    progress: bool,
+) -> Stored:
+    if not (isinstance(name, str) and _SET_NAME.fullmatch(name)):
+        raise UsageError(f"a set's name has letters, digits, _, - and . only, unlike {name!r:.60}")
+    with editing(index, budget) as (work, manifest, corpus, recipe):
+        entries = read_lexicon(source, encoding)
+        budget.require(f"{entries.source}: this lexicon", BYTES_A_NAME * len(entries.names))
+        lexicon, places = Lexicon.of(entries, recipe.normalizer, ignore_case)
+        matcher = matcher_for(name, lexicon, recipe, budget)
+        parts = upgraded(corpus.parts, recipe, work.folder, budget.jobs, progress)
+        if parts != corpus.parts:
+            parts = compact(parts, recipe.columns, work.folder, budget, progress)
+        concepts = ConceptSet.written(lexicon, ignore_case, work.folder)
+        concepts = matched(concepts, matcher, parts, work.folder, budget, progress)
+        corpus = replace(corpus, parts=parts, concepts={**corpus.concepts, name: concepts})
+        commit(work, corpus, recipe, manifest["wikitext_policy"], budget, progress, manifest)
+    labels, hits = list(lexicon.labels.items()), matcher.concept_hits
+    aliases = [
+        Alias(
+            *(text.decode() for text in labels[lexicon.concepts[alias]]),
+            unquoted(entries.names[places[alias]]),
+            int(matcher.name_hits[alias]),
+            int(hits[lexicon.concepts[alias]]),
+        )
+        for alias in _dominant(matcher)
+    ]
+    wordless = 0
+    if len(places) < len(entries.names):
+        wordless = sum(map(bool, map(str.strip, entries.names))) - len(places)
+    found = int(np.count_nonzero(hits))
+    return Stored(len(labels), len(places), wordless, found, int(hits.sum()), aliases)
+
+
+def _dominant(matcher: Matcher) -> list[int]:
+    """The names with most of their concept's hits, though it has others; the commonest first."""
+    concepts, hits = matcher.lexicon.concepts, matcher.name_hits
+    choices = np.bincount(concepts[matcher.trie.names], minlength=len(matcher.concept_hits))
+    names = np.flatnonzero((2 * hits > matcher.concept_hits[concepts]) & (choices[concepts] > 1))
+    names = names[np.argsort(-hits[names], kind="stable")]
+    best = np.sort(np.unique(concepts[names], return_index=True)[1])
+    dominant: list[int] = names[best[:_MOST_ALIASES]].tolist()
+    return dominant
+
+
+def remove(index: Path, name: str, *, budget: Budget, progress: bool) -> None:
+    with editing(index, budget) as (work, manifest, corpus, recipe):
+        if name not in corpus.concepts and name not in recipe.sets:
+            raise unknown_set(name, [*recipe.sets, *corpus.concepts])
+        corpus = replace(
+            corpus,
+            parts=[_untagged(part, name, work.folder) for part in corpus.parts],
+            concepts={other: kept for other, kept in corpus.concepts.items() if other != name},
+            namings=() if name == LINK and name in recipe.sets else corpus.namings,
+        )
+        sets = {other: origin for other, origin in recipe.sets.items() if other != name}
+        policy = manifest["wikitext_policy"]
+        commit(work, corpus, replace(recipe, sets=sets), policy, budget, progress, manifest)
+
+
+def _untagged(part: Part, name: str, work: Path) -> Part:
+    segment = Segment(part.path)
+    return with_tags(work, segment, other_tags(segment, name)) if name in segment.tags else part

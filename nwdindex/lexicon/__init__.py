@@ -1,0 +1,1 @@
+"""Concepts: a lexicon's names as tokens, and where they occur in a segment."""

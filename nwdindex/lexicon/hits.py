@@ -1,0 +1,144 @@
+"""The hits of a lexicon in one segment, as a dictionary in a file of its own."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from nwdindex.kernels import edges
+from nwdindex.kernels.arrays import I32s, I64s, even_cuts, offsets_of
+from nwdindex.kernels.grouping import grouped
+from nwdindex.kernels.pieces import Pieces
+from nwdindex.kernels.strings import PADDING, Strings
+from nwdindex.lexicon.names import Lexicon, case_folded
+from nwdindex.lexicon.trie import Trie
+from nwdindex.machine import stream_on_threads
+from nwdindex.segment import dictionary, layout, lists, slab
+from nwdindex.segment.forward import Forward
+from nwdindex.segment.invert import postings_of
+from nwdindex.segment.merge import merged_slabs
+from nwdindex.segment.reader import Dictionary, Segment
+from nwdindex.segment.recovered import Recovered
+from nwdindex.segment.writer import write_dictionary
+from nwdindex.store.manifest import HITS_SUFFIX
+from nwdindex.store.paged import PagedFile, paged_writer
+from nwdindex.text.normalizer import Normalizer
+
+BLOCK_POSITIONS = 1 << 21
+_RECOVERED_BLOCK_POSITIONS = 1 << 24  # each costs a pass over all the lists
+_BYTES_A_HIT = 48
+
+
+class Matcher:
+    def __init__(
+        self, lexicon: Lexicon, normalizer: Normalizer, reserve: Callable[[int], None]
+    ) -> None:
+        """`reserve` refuses an amount of memory that one thread may not take."""
+        self.lexicon, self.trie = lexicon, Trie(lexicon)
+        self._normalizer, self._reserve = normalizer, reserve
+        self._keys, self._concept_keys, self._length_keys = _keys_of(lexicon)
+        self.name_hits = np.zeros(len(lexicon.lengths), np.int64)
+        self.concept_hits = np.zeros(len(lexicon.labels), np.int64)
+        """These two are sums over the segments written so far."""
+
+    def write(
+        self, segment: Segment, folder: Path, jobs: int, advance: Callable[[int], object]
+    ) -> Path:
+        """Blocks of documents are matched apart, and then merged as runs are."""
+        starts, size = segment.document_starts(), (segment.documents, segment.positions)
+        most = BLOCK_POSITIONS if segment.has_stream else _RECOVERED_BLOCK_POSITIONS
+        blocks = [starts[[cut.start, cut.stop]] for cut in even_cuts(np.diff(starts), most)]
+        matched = self._matched(segment, blocks, jobs if segment.has_stream else 1, advance)
+        if len(blocks) == 1:
+            return _written(folder, next(matched), size)
+        with paged_writer(folder) as out:
+            metas = [write_dictionary(out, f"{i}:", own, *size)[0] for i, own in enumerate(matched)]
+            path = out.finish({}, ".blocks", durable=False)
+        file = PagedFile(path)
+        parts = [Dictionary(file, meta, f"{i}:") for i, meta in enumerate(metas)]
+        unmoved = np.zeros((len(parts), 2), np.int64)
+        written = _written(folder, merged_slabs(parts, unmoved, size, jobs), size)
+        del file, parts  # Windows cannot remove a mapped file
+        with contextlib.suppress(OSError):
+            path.unlink()
+        return written
+
+    def _matched(
+        self, segment: Segment, blocks: list[I32s], jobs: int, advance: Callable[[int], object]
+    ) -> Iterator[list[slab.Slab]]:
+        word_of, documents = self._word_of(segment), Pieces(segment.document_starts())
+        paragraphs = lists.marked_positions(segment, "paragraph")
+
+        def match(block: I32s) -> tuple[list[slab.Slab], I64s, I64s]:
+            own = np.append(paragraphs[slice(*paragraphs.searchsorted(block))], block[1])
+            names, starts = self._find(_flagged_terms(segment, block), word_of, own)
+            keys = np.concatenate([self._concept_keys[names], self._length_keys[names]])
+            counts, places = grouped(keys, np.concatenate([starts, starts]), len(self._keys))
+            used, bounds, slabs = np.flatnonzero(counts), offsets_of(counts), []
+            for cut in even_cuts(counts[used], layout.SLAB_POSITIONS):
+                chosen = used[cut]
+                held = places[bounds[chosen[0]] : bounds[chosen[-1] + 1]]
+                postings = postings_of(self._keys.take(chosen), counts[chosen], held, documents)
+                slabs.append(slab.encode(postings, segment.documents, segment.positions))
+            return slabs, np.bincount(names, minlength=len(self.name_hits)), counts
+
+        done = stream_on_threads(match, blocks, jobs)
+        for block, (slabs, name_hits, key_hits) in zip(blocks, done, strict=True):
+            self.name_hits += name_hits
+            self.concept_hits[self.lexicon.concepts] += key_hits[self._concept_keys]
+            advance(int(block[1] - block[0]))
+            yield slabs
+
+    def _find(self, text: I32s, word_of: I32s, paragraphs: I32s) -> tuple[I32s, I32s]:
+        room = len(text)
+        while True:
+            names, starts = np.empty((2, room), np.int32)
+            count = self.trie.find(text, word_of, paragraphs, names, starts)
+            self._reserve(text.nbytes + _BYTES_A_HIT * count)
+            if count <= room:
+                return names[:count], starts[:count]
+            room = count
+
+    def _word_of(self, segment: Segment) -> I32s:
+        """The lexicon's word for the gap and for each of a segment's terms, or -1."""
+        words = self.lexicon.words
+        if self.lexicon.folds_case:
+            places, table = {word: place for place, word in enumerate(words.tolist())}, [0]
+            for terms, _ in dictionary.read_all(segment):
+                table += (places.get(t, -1) for t in case_folded(terms, self._normalizer).tolist())
+            return np.array(table, np.int32)
+        word_of = np.full(segment.terms + 1, -1, np.int32)
+        word_of[dictionary.locate(segment, words)[1] + 1] = np.arange(len(words))
+        word_of[0] = 0
+        return word_of
+
+
+def _flagged_terms(segment: Segment, block: I32s) -> I32s:
+    if segment.has_stream:
+        return Forward(segment).flagged_terms(block)
+    return Recovered(segment, lambda text: []).terms(block) + np.int32(1) << 1
+
+
+def _written(folder: Path, slabs: Iterable[slab.Slab], size: tuple[int, int]) -> Path:
+    with paged_writer(folder) as out:
+        return out.finish(write_dictionary(out, "", slabs, *size)[0], HITS_SUFFIX)
+
+
+def _keys_of(lexicon: Lexicon) -> tuple[Strings, I32s, I32s]:
+    """The dictionary's keys in order, and for each name its concept's and that of its length."""
+    of_concept = lexicon.concepts.astype(np.int64) << 8
+    codes, places = np.unique(
+        np.append(of_concept, of_concept | lexicon.lengths), return_inverse=True
+    )
+    ids = Strings.from_lines(b"\n".join([*lexicon.labels, b""])).take(codes >> 8)
+    # Each id is copied with room for two more bytes, which only a length's key takes in.
+    data = ids.data[
+        edges.members(np.column_stack([ids.starts, ids.starts + ids.sizes + 2]).ravel())
+    ]
+    bounds = offsets_of(ids.sizes + 2)
+    data[bounds[1:] - 2], data[bounds[1:] - 1] = layout.LENGTH_MARK, codes & 0xFF
+    padded = np.append(data, np.frombuffer(PADDING, np.uint8))
+    keys = Strings(padded, bounds[:-1], ids.sizes + 2 * (codes & 0xFF > 0))
+    concept_keys, length_keys = places.astype(np.int32).reshape(2, -1)
+    return keys, concept_keys, length_keys

@@ -1,0 +1,129 @@
+"""A lexicon as an index keeps it: its names as tokens, which is all that matching needs."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import xxhash
+
+from nwdindex.kernels import edges
+from nwdindex.kernels.arrays import Bytes, Flags, I32s, I64s, offsets_of
+from nwdindex.kernels.strings import Strings
+from nwdindex.lists.lexicons import Entries, unquoted
+from nwdindex.segment.labels import Labels, write_labels
+from nwdindex.store.manifest import LEXICON_SUFFIX
+from nwdindex.store.paged import PagedFile, paged_writer
+from nwdindex.text.normalizer import Normalizer
+from nwdindex.text.scan import NUMBER_MASK, TOKEN_TOO_LONG
+from nwdindex.text.scanner import Scanner
+
+MAX_NAME_TOKENS = 255
+MAX_ID_BYTES = 1 << 12
+
+_NAMES_AT_ONCE = 1 << 16
+_ARRAYS = {"tokens": np.int32, "lengths": np.uint8, "concepts": np.int32, "capitals": np.bool_}
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    labels: dict[bytes, bytes]
+    """Of each concept, in the order of the ids, by which concepts are numbered."""
+    words: Strings
+    """The distinct tokens in order. The first is the gap."""
+    tokens: I32s
+    """Of each name, end to end, by their places in `words`."""
+    lengths: Bytes
+    concepts: I32s
+    capitals: Flags
+    """Whether each name matches only where the text has no small letter."""
+    folds_case: bool
+    """Whether the words have lost a case that the index keeps."""
+
+    @classmethod
+    def of(cls, entries: Entries, normalizer: Normalizer, ignore_case: bool) -> tuple[Self, I64s]:
+        """With the place of each of its names among the entries'. Those without a token go."""
+        words, tokens, lengths = _tokenized(entries.names, normalizer)
+        entry_of = np.arange(len(entries.ids)).repeat(entries.counts)
+        _check(entries, entry_of, lengths)
+        if folds_case := ignore_case and normalizer.keep_case:
+            words, places = case_folded(words, normalizer).distinct()
+            tokens = places[tokens]
+
+        ids, concept_of = Strings.from_lines("\n".join([*entries.ids, ""]).encode()).distinct()
+        if (longest := ids.sizes.max()) > MAX_ID_BYTES:
+            entry = int(np.argmax(ids.sizes[concept_of] == longest))
+            raise entries.error(entry, f"an id may have at most {MAX_ID_BYTES:,} bytes")
+        concepts = concept_of[entry_of]
+        # A concept's names stay in their order, so that its first one with a token comes first.
+        order = np.argsort(2 * concepts + (lengths == 0), kind="stable")
+        firsts = order[np.flatnonzero(np.diff(concepts[order], prepend=-1))].tolist()
+        labels = "\n".join(unquoted(entries.names[first]) for first in firsts).encode().split(b"\n")
+        kept = order[lengths[order] > 0]
+        spans = offsets_of(lengths)[np.add.outer(kept, [0, 1]).ravel()]
+        capitals = np.zeros(len(lengths), np.bool_)
+        if not (ignore_case or normalizer.keep_case):
+            capitals = np.fromiter(map(str.isupper, entries.names), np.bool_, len(lengths))
+        lexicon = cls(
+            dict(zip(ids.tolist(), labels, strict=True)),
+            words,
+            tokens[edges.members(spans)],
+            lengths[kept].astype(np.uint8),
+            concepts[kept],
+            capitals[kept],
+            folds_case,
+        )
+        return lexicon, kept
+
+    def write(self, folder: Path) -> Path:
+        digest = xxhash.xxh3_128(b"\n".join([*self.labels, *self.labels.values()]))
+        digest.update(bytes([self.folds_case]))
+        with paged_writer(folder) as out:
+            sections = {"words": self.words.lines()} | {n: getattr(self, n) for n in _ARRAYS}
+            for name, content in sections.items():
+                out.add(name, content)
+                digest.update(content)
+            write_labels(out, "", self.labels)
+            meta = {"digest": digest.hexdigest(), "folds_case": self.folds_case}
+            return out.finish(meta, LEXICON_SUFFIX)
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        file = PagedFile(path)
+        return cls(
+            Labels(file, "").read(),
+            Strings.from_lines(bytes(file.section("words"))),
+            **{name: file.array(name, dtype).copy() for name, dtype in _ARRAYS.items()},
+            folds_case=file.meta["folds_case"],
+        )
+
+
+def case_folded(words: Strings, normalizer: Normalizer) -> Strings:
+    text = replace(normalizer, keep_case=False).fold(words.lines().decode())
+    return Strings.from_lines(text.encode())
+
+
+def _tokenized(names: list[str], normalizer: Normalizer) -> tuple[Strings, I32s, I64s]:
+    """Each name is scanned as a document, so it has the tokens and gaps that it has in one."""
+    scanner, scanned = Scanner(normalizer), []
+    for first in range(0, len(names), _NAMES_AT_ONCE):
+        texts = "\n".join(names[first : first + _NAMES_AT_ONCE]).encode().split(b"\n")
+        scanned.append(scanner.scan([b""] * len(texts), texts))
+    stream, lengths = map(np.concatenate, zip(*scanned, strict=True))
+    terms, term_of = scanner.terms()
+    tokens = term_of[stream & NUMBER_MASK]
+    used = np.zeros(len(terms), np.bool_)
+    used[0] = used[tokens] = True
+    return terms.take(used), (np.cumsum(used, dtype=np.int32) - 1)[tokens], lengths
+
+
+def _check(entries: Entries, entry_of: I64s, lengths: I64s) -> None:
+    for name in np.flatnonzero((lengths > MAX_NAME_TOKENS) | (lengths == TOKEN_TOO_LONG))[:1]:
+        raise entries.error(
+            entry_of[name],
+            f"the name {entries.names[name]!r:.40} has more than {MAX_NAME_TOKENS} words",
+        )
+    # A wiki has titles such as "!", but in a file this is a wrong column.
+    nameless = np.bincount(entry_of, lengths, len(entries.ids)) == 0
+    for entry in np.flatnonzero(nameless)[:1] if entries.lines else ():
+        raise entries.error(entry, f"no name of {entries.ids[entry]!r:.60} has a letter or digit")
