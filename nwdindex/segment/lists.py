@@ -80,7 +80,7 @@ def _decode_all(segment: int, entries: I64s, as_documents: bool, out: I32s) -> N
     at = address_of(out)
     for i in range(len(entries)):
         entry = address_of(entries) + ENTRY_SIZE * i
-        if as_documents:
+        if as_documents and load64(entry, layout.DOCUMENT_COUNT):
             at += 4 * decode_documents(segment, entry, 0, at)
         else:
             at += 4 * decode_positions(segment, entry, 0, at)
