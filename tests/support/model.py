@@ -132,7 +132,7 @@ def abbreviates(before, earlier, last, between, token, after, alone, rules):
     if is_initial(last):
         marks = "/&'’" if case(last) == "Ll" or last == "S" else "/&"
         bound = kind(before[-2:-1]) in ("letter", "digit", "numeral") and before[-1] in marks
-        return not opener and not (rules > 1 and (bound or before[-1] == "°"))
+        return not opener and not (rules > 1 and (bound or before[-1:] == "°"))
     if has_role(last, words.SELDOM_LAST, rules) or (rules, earlier, last) == (2, "et", "al"):
         return not opener
     if has_role(last, words.BEFORE_A_BRACKET, rules):
