@@ -89,6 +89,7 @@ TABLE = (
     # Records
     Format("pubmed", "pubmed", roots="pubmedarticleset pubmedbookarticleset",
            fields="year journal", tags="mesh chemical keyword"),
+    Format("postings", "postings", tags="*"),
     Format("jsonl", "jsonl", ".jsonl .ndjson .jsonlines .ldjson", options=_FIELDS),
     Format("json", "json_values", ".json", options=_FIELDS),
     Format("csv", "tables", ".csv", options=_FIELDS),

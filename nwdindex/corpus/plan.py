@@ -12,7 +12,7 @@ from nwdindex.errors import InputError, NwdIndexWarning, option, warn
 
 logger = logging.getLogger("nwdindex")
 
-FROM_FIELD, FROM_FORMAT = "field", "format"
+FROM_FIELD, FROM_FORMAT, FROM_POSTINGS = "field", "format", "postings"
 ANY_SET = "*"
 """Among a format's tags, it says that the user names the set."""
 
@@ -35,7 +35,12 @@ class Plan:
         self._untagged = [name for name in options.tags if name not in self.sets]
         self._tags_listed: dict[str, None] = {}
         asked = [*options.keep_fields, *(n for n in options.tag_fields if n not in self.sets)]
-        self.sets |= dict.fromkeys(options.tags, FROM_FORMAT)
+        if options.format == FROM_POSTINGS:
+            self.sets |= dict.fromkeys(
+                options.tags or ([] if self.sets else ["tag"]), FROM_POSTINGS
+            )
+        else:
+            self.sets |= dict.fromkeys(options.tags, FROM_FORMAT)
         self.sets |= dict.fromkeys(options.tag_fields, FROM_FIELD)
         tag_fields = tuple(sorted(n for n, origin in self.sets.items() if origin == FROM_FIELD))
         self.options = replace(

@@ -20,7 +20,7 @@ from nwdindex.indexing.compaction import compact, split_tail
 from nwdindex.indexing.contents import Corpus
 from nwdindex.indexing.copies import COPY
 from nwdindex.indexing.ingest import ingest
-from nwdindex.indexing.overlap import refuse_overlap
+from nwdindex.indexing.overlap import refuse_divided, refuse_overlap
 from nwdindex.indexing.pages import namings_in
 from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.renaming import renamed
@@ -54,6 +54,8 @@ def build(
         _prepare_kernels(budget)
         corpus = ingest(plan, recipe, budget, work.folder, cluster, progress)
         _refuse_empty(corpus, work)
+        with work.final_refusals():
+            refuse_divided(corpus, recipe, budget)
         corpus = _redirected(corpus, work, budget, cluster)
         parts = compact(corpus.parts, recipe.columns, work.folder, budget, progress, cluster)
         commit(
@@ -118,6 +120,8 @@ def add(
             copies = refuse_overlap(rivals, str(index), new, "the input", budget)
         new = new.without(copies, COPY, work.folder, budget.jobs)
         _refuse_empty(old + new if replacing else new, work)
+        with work.final_refusals():
+            refuse_divided(old + new, recipe, budget)
         both = _redirected(old + new, work, budget, cluster) if new.namings else old + new
         kept, tail = split_tail(both.parts[: len(old.parts)], both.parts[len(old.parts) :])
         tail = upgraded(tail, recipe, work.folder, budget.jobs, progress)
@@ -213,6 +217,7 @@ def _merge(
     )
     policy = _common_policy([manifest["wikitext_policy"] for manifest in read])
     _prepare_kernels(budget)
+    refuse_divided(corpus, recipe, budget)
     corpus = _redirected(corpus, work, budget, None)
     parts = upgraded(corpus.parts, recipe, work.folder, budget.jobs, progress)
     parts = compact(parts, recipe.columns, work.folder, budget, progress)

@@ -2,12 +2,32 @@
 
 import itertools
 
+import numpy as np
 from pyroaring import BitMap64
 
+from nwdindex.corpus.plan import FROM_POSTINGS
 from nwdindex.corpus.readers.wikis import may_be_one_wiki
 from nwdindex.errors import InputError, option
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.contents import Corpus
+from nwdindex.indexing.recipe import Recipe
+from nwdindex.indexing.removal import values_of
+from nwdindex.segment import columns
+
+
+def refuse_divided(corpus: Corpus, recipe: Recipe, budget: Budget) -> None:
+    """Postings of one document in two files would make two documents, whose tags never meet."""
+    if FROM_POSTINGS not in recipe.sets.values():
+        return
+    budget.require("comparing the documents' ids", 24 * corpus.documents)
+    keys = corpus.ids(0, corpus.documents)
+    order = np.argsort(keys)
+    for number in order[np.flatnonzero(np.diff(keys[order]) == 0)][:1]:
+        (id,) = values_of(corpus, columns.ID, BitMap64([int(number)]))
+        raise InputError(
+            f"the document {id.decode()!r:.80} is in more than one file, and its postings must all "
+            "be in one: join the files, and build from that"
+        )
 
 
 def refuse_overlap(

@@ -64,7 +64,7 @@ class Manifest(TypedDict):
     title: NotRequired[bool]
     fields: list[str]
     tags: NotRequired[dict[str, str]]
-    """For each set, whether its tags come from a "field" or from the "format"."""
+    """For each set, whether its tags come from a "field", the "format" or "postings"."""
     concepts: NotRequired[dict[str, ConceptsEntry]]
     wikitext_policy: int | None
     page_text: NotRequired[list[str]]

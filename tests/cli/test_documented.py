@@ -9,7 +9,7 @@ from tests.support.shared import REPOSITORY
 
 
 @pytest.mark.parametrize(
-    "page", ["commands", "counting", "coherence", "study", "python", "../README"]
+    "page", ["commands", "counting", "coherence", "concepts", "study", "python", "../README"]
 )
 def test_the_examples_run(cli, page):
     Path("data").symlink_to(REPOSITORY / "data")
