@@ -21,6 +21,7 @@ from benchmarks.speed import (
     queries,
     report,
     serial,
+    study,
     tables,
     tenfold,
 )
@@ -42,9 +43,12 @@ GROUPS = {
     "queries": (REAL, partial(queries.counting, large=False)),
     "analyses": (REAL, analyses.analyses),
     "outputs": (REAL, outputs.outputs),
+    "quanteda": (REAL, study.beside_quanteda),
+    "groups": (REAL, study.many_groups),
     "kernel": (REAL, dense_kernel.dense_kernel),
     "large-expressions": (LARGE, partial(expressions.expressions, large=True)),
     "large": (LARGE, partial(queries.counting, large=True)),
+    "large-study": (LARGE, study.on_the_generated),
     "growth": (LARGE, builds.growth),
 }
 

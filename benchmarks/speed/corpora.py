@@ -110,17 +110,21 @@ class Corpora:
 
         parts = range(generated.PARTS)
         return [
-            self._made(f"large-{part:02}.jsonl", functools.partial(write, part)) for part in parts
+            self._made(f"year-{part:02}.jsonl", functools.partial(write, part)) for part in parts
         ]
 
-    def _built(self, name: str, sources: list[Path]) -> nwdindex.Index:
+    def _built(self, name: str, sources: list[Path], *fields: str) -> nwdindex.Index:
         """Built once in each run, so that it has today's format."""
         if name not in self._indexes:
-            self._indexes[name] = nwdindex.build(sources, self.work / name, force=True)
+            self._indexes[name] = nwdindex.build(
+                sources, self.work / name, force=True, keep_fields=fields
+            )
         return self._indexes[name]
 
     def index(self, large: bool) -> nwdindex.Index:
-        return self._built(*(("large.nwd", self.large) if large else ("real.nwd", self.json_lines)))
+        if large:
+            return self._built("large.nwd", self.large, "year")
+        return self._built("real.nwd", self.json_lines)
 
     def tenfold(self, *hidden: str) -> nwdindex.Index:
         """The real text, and nine copies in which some words are misspelt."""

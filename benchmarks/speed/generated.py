@@ -87,3 +87,4 @@ class TokenCorpus:
         sentences = np.flatnonzero(self._stream & scan.NEW_SENTENCE)
         cuts = rng.choice(sentences[1:], DOCUMENTS_A_PART - 1, replace=False)
         self._write(path, words, np.append(cuts, 0))
+        path.write_bytes(path.read_bytes().replace(b'"}\n', b'", "year": %d}\n' % (2000 + part)))

@@ -13,7 +13,7 @@ import msgspec
 
 from nwdindex.analysis.index import Index
 from nwdindex.errors import InputError, QueryError, StorageError, UsageError, option
-from nwdindex.experiments import counting_steps, method_steps, record, schema
+from nwdindex.experiments import counting_steps, method_steps, record, schema, study_steps
 from nwdindex.experiments.findings import Finding, Inputs
 from nwdindex.experiments.report import report
 from nwdindex.extras import require
@@ -133,6 +133,10 @@ class _Plan:
     def _step(
         self, step: schema.AnyStep, inputs: Inputs
     ) -> Iterator[tuple[dict[str, Any], Finding]]:
+        if isinstance(step, schema.StudyStep):
+            kind = str(step.__struct_config__.tag)
+            yield _attempt(step.title, kind, partial(study_steps.run, step, inputs))
+            return
         if isinstance(step, schema.CountingStep):
             task = partial(counting_steps.RUNNERS[type(step)], step, inputs)
             yield _attempt(step.title, f"by {Unit.parse(step.unit)}", task)

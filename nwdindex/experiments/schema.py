@@ -22,6 +22,7 @@ Terms = Annotated[list[str], Meta(min_length=1)]
 Pairs = Annotated[list[tuple[str, str]], Meta(min_length=1)]
 Groups = Annotated[dict[str, Terms], Meta(min_length=1)]
 Count = Annotated[int, Meta(ge=1)]
+Size = Annotated[int, Meta(ge=0)]
 Value = Any  # msgspec cannot tell TOML's dates from its strings in a union
 
 
@@ -139,6 +140,69 @@ class Orientation(ScoringStep, tag="orientation", kw_only=True):
     negative: Terms
 
 
+class StudyStep(Step, kw_only=True):
+    """Its kind is a method of `Index`. A key that is left out has that method's default."""
+
+    query: bool = False
+
+
+class Frequency(StudyStep, tag="frequency", kw_only=True):
+    terms: Terms
+    by: str | Terms | None = None
+    unit: str | None = None
+    smooth: Size = 0
+    interval: bool = False
+
+
+class Distance(Frequency, tag="distance", kw_only=True):
+    measure: str | None = None
+
+
+class Concordance(StudyStep, tag="concordance", kw_only=True):
+    terms: Terms
+    unit: str | None = None
+    context: Size | None = None
+    sort: str | list[str] | None = None
+    sample: Size | None = None
+    limit: Size | None = None
+
+
+class RankingStep(StudyStep, kw_only=True):
+    measure: str | None = None
+    top: Count | None = None
+    min_count: Count | None = None
+
+
+class Neighbors(RankingStep, tag="neighbors", kw_only=True):
+    term: str
+    unit: str = "document"
+    by: str | Terms | None = None
+
+
+class Collocates(Neighbors, tag="collocates", kw_only=True):
+    left: Size | None = None
+    right: Size | None = None
+    stop_words: str | list[str] | None = None
+    among: str | Terms | None = None
+
+
+class Keywords(RankingStep, tag="keywords", kw_only=True):
+    target: str | Terms | None = None
+    target_within: str | None = None
+    reference: str | Terms | None = None
+    two_indexes: bool = False
+    by: str | Terms | None = None
+    rarer: bool = False
+    stop_words: str | list[str] | None = None
+    among: str | Terms | None = None
+
+
+class Phrases(RankingStep, tag="phrases", kw_only=True):
+    size: Count | str | None = None
+    pattern: str | None = None
+    stop_words: str | list[str] | None = None
+
+
 AnyStep = (
     Distances
     | Growth
@@ -150,6 +214,13 @@ AnyStep = (
     | Wordnet
     | Choose
     | Orientation
+    | Frequency
+    | Distance
+    | Concordance
+    | Neighbors
+    | Collocates
+    | Keywords
+    | Phrases
 )
 
 
@@ -184,8 +255,12 @@ def with_unit(experiment: Experiment, unit: str | Unit) -> Experiment:
     text = str(Unit.parse(unit))
 
     def changed(step: AnyStep) -> AnyStep:
-        if isinstance(step, CountingStep):
+        if isinstance(step, CountingStep | Frequency | Neighbors):
             return msgspec.structs.replace(step, unit=text)
+        if isinstance(step, Concordance) and (step.unit or len(step.terms) > 1):
+            return msgspec.structs.replace(step, unit=text)
+        if isinstance(step, StudyStep):
+            return step
         names = dict.fromkeys(method.name for method in step.methods)
         methods = [MethodSettings(name=name, unit=text) for name in names]
         return msgspec.structs.replace(step, methods=methods)

@@ -1,6 +1,6 @@
 """Scores across the values of a field: lines over time, or else points side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -104,17 +104,21 @@ def _finite(values: Floats) -> Floats:
     return np.where(np.isfinite(values), values, np.nan)
 
 
+def _known(parts: Iterable[Floats | None]) -> Floats:
+    values = np.concatenate([[], *(part.ravel() for part in parts if part is not None)])
+    return values[np.isfinite(values)]
+
+
 def _fixed(axes: Any, axis: int, lines: Sequence[Line]) -> tuple[float, float]:
-    """Set the scores' range, to whose edge an infinite bound is then drawn. It takes in 0."""
-    parts = [
-        p for line in lines for p in (line.values, line.bounds, line.unsmoothed) if p is not None
-    ]
-    values = np.concatenate([[0], *map(np.ravel, parts)])
-    low, high = (float(end(values[np.isfinite(values)])) for end in (np.min, np.max))
+    """Set the scores' range, which takes in 0. A very wide interval runs off its edge."""
+    scores = _known(part for line in lines for part in (line.values, line.unsmoothed))
+    low, high = scores.min(initial=0), scores.max(initial=0)
+    bounds, room = _known(line.bounds for line in lines), (high - low) / 2 or np.inf
+    low, high = max(bounds.min(initial=low), low - room), min(bounds.max(initial=high), high + room)
     margin = 0.05 * (high - low) or 1
     limits = low - margin * (0.3 if low == 0 else 1), high + margin
     (axes.set_ylim if axis else axes.set_xlim)(limits)
-    if not np.isfinite(values[1:]).any():
+    if not len(scores):
         axes.text(0.5, 0.5, "no evidence", color="grey", ha="center", transform=axes.transAxes)
     return limits
 

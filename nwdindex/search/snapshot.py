@@ -102,6 +102,7 @@ class Snapshot:
     def field(self, name: str) -> tuple[list[str], I32s]:
         """A kept field's distinct values, and which of them each document has."""
         from nwdindex.search.fields import canonical
+        from nwdindex.segment.coding import coded
         from nwdindex.segment.columns import field_column
 
         if name not in self.manifest["fields"]:
@@ -111,14 +112,13 @@ class Snapshot:
                 f"build with {option('keep_fields', [name])}"
             )
         if name not in self._fields:
-            column = field_column(name)
-            values = itertools.chain.from_iterable(
-                s.column(column) if column in s.columns else itertools.repeat(b"", s.documents)
-                for s in self.segments
-            )
-            codes: dict[bytes, int] = {}
-            numbered = np.fromiter((codes.setdefault(v, len(codes)) for v in values), np.int32)
-            merged: dict[str, int] = {}
-            recoded = [merged.setdefault(canonical(v.decode()), len(merged)) for v in codes]
-            self._fields[name] = list(merged), np.array(recoded, np.int32)[numbered]
+            places: dict[str, int] = {}
+            known: dict[bytes, int] = {}
+            parts = []
+            for segment in self.segments:
+                for values, codes in coded(segment, field_column(name)):
+                    for value in itertools.filterfalse(known.__contains__, values):
+                        known[value] = places.setdefault(canonical(value.decode()), len(places))
+                    parts.append(np.fromiter(map(known.get, values), np.int32)[codes])
+            self._fields[name] = list(places), np.concatenate(parts)
         return self._fields[name]

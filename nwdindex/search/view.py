@@ -160,10 +160,12 @@ class View:
         else:
             stored, codes = self._snapshot.field(name)
             values, owners, items = fields.items_of(stored)
-            sizes = np.bincount(owners, minlength=len(stored))
-            documents = np.arange(len(codes)).repeat(sizes[codes])
-            skipped = offsets_of(sizes)[codes] - offsets_of(sizes[codes])[:-1]
-            places = items[np.arange(len(documents)) + skipped[documents]]
+            documents, places = np.arange(len(codes)), codes
+            if values is not stored:  # there are lists
+                sizes = np.bincount(owners, minlength=len(stored))
+                documents = documents.repeat(sizes[codes])
+                skipped = offsets_of(sizes)[codes] - offsets_of(sizes[codes])[:-1]
+                places = items[np.arange(len(documents)) + skipped[documents]]
         kept = slice(None) if self._selected is None else self._selected[documents]
         return values, documents[kept], places[kept]
 

@@ -9,7 +9,8 @@ from tests.support.shared import REPOSITORY
 
 
 @pytest.mark.parametrize(
-    "page", ["commands", "counting", "coherence", "concepts", "study", "python", "../README"]
+    "page",
+    ["commands", "counting", "coherence", "concepts", "study", "tutorial", "python", "../README"],
 )
 def test_the_examples_run(cli, page):
     Path("data").symlink_to(REPOSITORY / "data")

@@ -25,7 +25,9 @@ class Corpus:
 
 
 def _document(chance, number):
-    words = chance.choices([*WORDS, "Dog", f"rare{number % 9}"], range(9, 0, -1), k=chance.randint(1, 70))
+    words = chance.choices(
+        [*WORDS, "Dog", f"rare{number % 9}"], range(9, 0, -1), k=chance.randint(1, 70)
+    )
     year = chance.choice([1995, 1999, 2000, 2001, 2004, 2021])
     fields = {
         "year": year,

@@ -232,7 +232,9 @@ def test_the_top_phrases_whatever_the_first_guess(whole, monkeypatch, tokens):
     kept = [p for p in every if not {p.split()[0], p.split()[-1]} & {"a", "b"}]
     expected = sorted(kept, key=lambda p: (-every[p], p.count(" "), p.split()))
     for top in (0, 1, 25):
-        assert whole.index.phrases(size=(3, 4), top=top, stop_words=["A", "b"]).terms == expected[:top]
+        assert (
+            whole.index.phrases(size=(3, 4), top=top, stop_words=["A", "b"]).terms == expected[:top]
+        )
 
 
 def test_cohesion_is_that_of_the_weakest_cut(corpus):
