@@ -14,6 +14,7 @@ from nwdindex.errors import StorageError
 from nwdindex.store import disk
 from nwdindex.store import manifest as manifests
 from tests.support import small
+from tests.support.systems import SIGKILL, posix_only
 
 
 @pytest.fixture(autouse=True)
@@ -83,11 +84,12 @@ def run_until_signal(scene, step, number):
         os._exit(130)
 
 
+@posix_only
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize(
     ("scene", "number"),
     [
-        *((command, signal.SIGKILL) for command in ("build", "force", "add", "merge")),
+        *((command, SIGKILL) for command in ("build", "force", "add", "merge")),
         ("force", signal.SIGINT),
     ],
     indirect=["scene"],
@@ -103,11 +105,12 @@ def test_a_process_dies_at_each_step_in_turn(scene, number):
         child.join()
         if child.exitcode == 0:
             break
-        assert child.exitcode == (130 if number == signal.SIGINT else -signal.SIGKILL)
+        assert child.exitcode == (130 if number == signal.SIGINT else -SIGKILL)
         states.add(scene.recover())
     assert states == {scene.old, scene.new}
 
 
+@posix_only
 def test_a_power_failure_cannot_undo_part_of_a_commit(scene, monkeypatch):
     """The order of the calls: data, then names, then the manifest, and only then removals."""
     events = []

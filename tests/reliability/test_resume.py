@@ -2,7 +2,6 @@
 
 import errno
 import os
-import resource
 import shutil
 import signal
 import subprocess
@@ -16,6 +15,7 @@ from nwdindex.errors import IndexLockedError, StorageError
 from nwdindex.indexing import compaction, task, workspace
 from tests.support import small
 from tests.support.shared import REPOSITORY
+from tests.support.systems import SIGKILL, posix_only
 
 DOCUMENTS = small.documents(1, 150)
 
@@ -112,6 +112,7 @@ def test_work_that_a_power_failure_spoilt_is_done_again(source, monkeypatch):
 
 @pytest.mark.parametrize("limit", [300, 1500, 4000])
 def test_a_file_size_limit(source, tmp_path, limit):
+    resource = pytest.importorskip("resource")
     expected, limits = unbroken(source), resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limits[1]))
     try:
@@ -127,12 +128,14 @@ _SMALL_COMMAND = """
 import sys, types
 from nwdindex.cli import main
 from tests.support import small
+from tests.support.systems import SIGKILL, posix_only
 small.shrink(types.SimpleNamespace(setattr=setattr))
 sys.exit(main())
 """
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL], ids=["interrupt", "kill"])
+@posix_only
+@pytest.mark.parametrize("number", [signal.SIGINT, SIGKILL], ids=["interrupt", "kill"])
 def test_the_command_is_stopped_while_it_holds_the_index(tmp_path, monkeypatch, number):
     small.shrink(monkeypatch, chunk=1024)
     # Standard input is read a megabyte at a time, and its end never comes.
@@ -174,7 +177,7 @@ def test_the_command_is_stopped_while_it_holds_the_index(tmp_path, monkeypatch, 
             assert nwdindex.open(index).fingerprint == old.fingerprint
         finally:
             process.send_signal(number)
-        assert process.wait() == (130 if number == signal.SIGINT else -signal.SIGKILL)
+        assert process.wait() == (130 if number == signal.SIGINT else -SIGKILL)
         assert b"Traceback" not in process.stderr.read()
     assert nwdindex.verify(index)["fingerprint"] == old.fingerprint
     add_from_stdin(index)
