@@ -1,4 +1,4 @@
-"""Parts of one large file for the workers of a cluster: bzip2 streams, or Parquet row groups."""
+"""Parts of one large file to be read side by side: bzip2 streams, or Parquet row groups."""
 
 import re
 import sys
@@ -27,8 +27,11 @@ from nwdindex.errors import InputError
 _STREAM_START = re.compile(rb"BZh[1-9]1AY&SY")
 _PAGE_END = b"</page>"
 _LONGEST_STREAM = 256 << 20
-_MOST_SPLIT_BYTES = 64 << 20
-"""A split's stored bytes are held in memory."""
+_LONGEST_FIRST_STREAM = 16 << 20
+
+
+class SeveralDumpsError(InputError):
+    """Only the first dump's header is known to a split, so the file has to be read whole."""
 
 
 def parts_of(path: Path, name: str, options: ReadOptions, target_bytes: int) -> list[Split]:
@@ -39,7 +42,7 @@ def parts_of(path: Path, name: str, options: ReadOptions, target_bytes: int) -> 
             return _row_groups(path, name, options, target_bytes)
         is_plain = options.format in (None, "mediawiki") and options.encoding is None
         if compression_of(head) == "bzip2" and is_plain:
-            return _stream_ranges(file, path, name, options, min(target_bytes, _MOST_SPLIT_BYTES))
+            return _stream_ranges(file, path, name, options, target_bytes)
     return []
 
 
@@ -94,6 +97,8 @@ class RowGroups:
 def _stream_ranges(
     file: IO[bytes], path: Path, name: str, options: ReadOptions, target_bytes: int
 ) -> list[Split]:
+    if _next_stream(file, 1, _LONGEST_FIRST_STREAM) is None:
+        return []
     dump = _input(name, _decoded_from(file, 0, name), _reading(options))
     if not re.match(rb"\s*(<\?xml[^>]*>\s*)?<mediawiki\b", dump.stream.peek(1024)):
         return []
@@ -107,9 +112,9 @@ def _stream_ranges(
     return [Streams(path, name, options, site, start, stop) for start, stop in ranges]
 
 
-def _next_stream(file: IO[bytes], start: int) -> int | None:
+def _next_stream(file: IO[bytes], start: int, within: int = _LONGEST_STREAM) -> int | None:
     """Found by its first ten bytes. Should chance make them, the split before fails to decode."""
-    for offset in range(start, start + _LONGEST_STREAM, BLOCK_BYTES):
+    for offset in range(start, start + within, BLOCK_BYTES):
         file.seek(offset)
         block = file.read(BLOCK_BYTES + 9)
         if match := _STREAM_START.search(block):
@@ -143,18 +148,16 @@ class Streams:
         # Without decoding all that comes before, lines can only be counted from here.
         name = f"{self.name}, after byte {self.start:,}" if self.start else self.name
         reading = _reading(self.options, jobs, memory)
-        reading.require(self.stop - self.start, f"{name}: a split")
         with _opened(self.path, self.name) as file:
-            file.seek(self.start)
-            stored = file.read(self.stop - self.start)
-            own = checked(bzip2_blocks(stored, jobs, lambda share: None), name, "bzip2")
+            stored = range(self.start, self.stop)
+            own = checked(bzip2_blocks(self.path, reading, lambda _: None, stored), name, "bzip2")
             text = _SplitText(own, _decoded_from(file, self.stop, name), is_first=not self.start)
             dump = _input(name, text.blocks(), reading)
             line = 1 if self.start else mediawiki.read_header(dump)[1]
             chunks = mediawiki.read_pages(dump, self.site, line, lambda: text.has_end)
             yield from hyphens.as_asked(chunks, self.options)
             if dump.stream.fill(1):
-                raise InputError(f"{name}: a cluster cannot split several dumps in one file")
+                raise SeveralDumpsError(f"{name}: a cluster cannot split several dumps in one file")
         progress(self.stop - self.start)
 
 

@@ -2,6 +2,7 @@
 
 Decompressing a file is serial, so one reader would hold back many workers. So the sources are
 divided into lanes, by their sizes alone, and several lanes are read at once. No task spans two.
+A multistream dump is cut into lanes between its streams.
 """
 
 import contextlib
@@ -9,11 +10,13 @@ import itertools
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from nwdindex.corpus.model import ReadingMemoryError, Split
+from nwdindex.corpus.model import Chunk, ReadingMemoryError, Split
 from nwdindex.corpus.sources import FileSource
+from nwdindex.corpus.splits import SeveralDumpsError, Streams
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.progress import Advance
 from nwdindex.indexing.recipe import Recipe
@@ -31,36 +34,61 @@ def read_inputs(
 ) -> Generator[SourcedChunk, None, None]:
     with budget.reading():
         for number, name, source in sources:
+            # Readers of like parts share the cores out. A lone decoder takes least CPU time.
+            jobs = max(budget.jobs // readers, 1) if isinstance(source, Streams) else budget.jobs
             # No variable may keep a chunk alive once its task has parsed it: it can be 256 MB.
             yield from map(
                 partial(SourcedChunk, number, name),
-                source.chunks(budget.jobs, advance, budget.for_each_reader(readers)),
+                source.chunks(jobs, advance, budget.for_each_reader(readers)),
             )
 
 
 def run_locally(
     sources: Iterable[Numbered], recipe: Recipe, budget: Budget, work: Path, advance: Advance
 ) -> list[Receipt]:
-    lanes = _lanes(list(sources))
+    sources = list(sources)
     run = partial(run_task, recipe=recipe, budget=budget, work=work)
-    if (readers := min(budget.readers, len(lanes))) > 1:
-        # What needs more than one reader's share gets all, below. Finished tasks are not redone.
-        with contextlib.suppress(ReadingMemoryError):
-            return _Shift(run, budget, advance, readers).do(lanes)
-    return _Shift(run, budget, advance, 1).do(lanes)
+
+    def do(lanes: list[list[Numbered]]) -> list[Receipt]:
+        if (readers := min(budget.readers, len(lanes))) > 1:
+            # What needs more than a reader's share gets all, below. No task is done twice.
+            with contextlib.suppress(ReadingMemoryError):
+                return _Shift(run, budget, advance, readers).do(lanes)
+        return _Shift(run, budget, advance, 1).do(lanes)
+
+    # A pipe or an iterable is read once, and by the caller's thread.
+    if not all(isinstance(s, FileSource) and s.files[0].size is not None for _, _, s in sources):
+        return do([sources])
+    with contextlib.suppress(SeveralDumpsError):
+        return do(_lanes(sources, split=True))
+    return do(_lanes(sources, split=False))
 
 
-def _lanes(sources: list[Numbered]) -> list[list[Numbered]]:
+@dataclass(frozen=True)
+class _Hashing:
+    """The one pass over all of a file whose parts are read apart."""
+
+    source: FileSource
+
+    def chunks(self, jobs: int, progress: Advance, memory: int) -> Iterator[Chunk]:
+        self.source.digest()
+        return iter(())
+
+
+def _lanes(sources: list[Numbered], split: bool) -> list[list[Numbered]]:
     lanes: list[list[Numbered]] = []
     size = LANE_BYTES
-    for numbered in sources:
-        source = numbered[2]
-        if not isinstance(source, FileSource) or source.files[0].size is None:
-            return [sources]  # a pipe or an iterable is read once, and by the caller's thread
+    for number, name, source in sources:
+        assert isinstance(source, FileSource)
+        parts = source.splits(LANE_BYTES) if split and name.endswith(".bz2") else []
+        if parts and isinstance(parts[0], Streams):
+            lanes += [[(number, name, part)] for part in (_Hashing(source), *parts)]
+            size = LANE_BYTES
+            continue
         if size >= LANE_BYTES:
             lanes.append([])
             size = 0
-        lanes[-1].append(numbered)
+        lanes[-1].append((number, name, source))
         size += sum(file.size or 0 for file in source.files)
     return lanes
 

@@ -1,5 +1,7 @@
 """What a build indexes, and that its files depend on nothing else."""
 
+import bz2
+import hashlib
 import random
 import threading
 
@@ -9,7 +11,7 @@ import zstandard
 import nwdindex
 from nwdindex.corpus.sources import FileSource
 from nwdindex.errors import InputError
-from nwdindex.indexing import ingest, pages, run, task
+from nwdindex.indexing import ingest, local, pages, run, task
 from tests.support import corpus, small
 
 
@@ -132,3 +134,21 @@ def test_a_source_that_needs_more_than_one_readers_share(tmp_path):
     wide = corpus.write(tmp_path / "a.txt.zst", packer.compress(b"hay") + packer.flush())
     sources = [wide, corpus.write(tmp_path / "b.txt", "barn")]
     assert nwdindex.build(sources, tmp_path / "index", jobs=2).total() == 2
+
+
+@pytest.mark.parametrize("dumps", [1, 2])
+def test_a_multistream_dump_is_read_in_parts(tmp_path, monkeypatch, dumps):
+    monkeypatch.setattr(local, "LANE_BYTES", 1500)
+    xml = small.write_wiki(tmp_path / "a.xml", 1, [*range(1, 40), 3]).read_bytes()
+    xml += xml.replace(b"enwiki", b"dewiki") * (dumps - 1)
+    streams = b"".join(bz2.compress(xml[at : at + 2000]) for at in range(0, len(xml), 2000))
+    plain, packed = (
+        corpus.write(tmp_path / n, c) for n, c in {"a.xml": xml, "a.bz2": streams}.items()
+    )
+    expected = nwdindex.build(plain, tmp_path / "plain")
+    if dumps == 1:
+        monkeypatch.setattr(FileSource, "chunks", None)
+    one, two = (nwdindex.build(packed, tmp_path / f"{jobs}", jobs=jobs) for jobs in (1, 2))
+    assert (one.fingerprint, one.total()) == (expected.fingerprint, 39 * dumps)
+    assert one.info()["sources"][0]["sha256"] == hashlib.sha256(streams).hexdigest()
+    assert small.contents(one.path) == small.contents(two.path)

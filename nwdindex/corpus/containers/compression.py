@@ -10,13 +10,14 @@ import lzma
 import re
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from nwdindex.corpus.containers.stream import BLOCK_BYTES, ByteStream
-from nwdindex.corpus.inputs import Input
+from nwdindex.corpus.inputs import Input, Reading
 from nwdindex.errors import InputError
 
 _MAGIC = re.compile(
@@ -138,8 +139,7 @@ def _xz_window(head: bytes) -> int:
 def _bzip2(file: Input) -> Iterator[bytes]:
     if file.path is None:
         return bzip2_streams(file.stream)
-    threads = min(file.reading.jobs, file.reading.memory // _BZIP2_THREAD_BYTES)
-    return bzip2_blocks(file.path, threads, file.advance)
+    return bzip2_blocks(file.path, file.reading, file.advance)
 
 
 def bzip2_streams(stream: ByteStream) -> Iterator[bytes]:
@@ -148,18 +148,20 @@ def bzip2_streams(stream: ByteStream) -> Iterator[bytes]:
 
 
 def bzip2_blocks(
-    stored: Path | bytes, threads: int, advance: Callable[[float], None]
+    path: Path, reading: Reading, advance: Callable[[float], None], part: range | None = None
 ) -> Iterator[bytes]:
+    """What a file holds, or a `part` of it that is whole streams."""
     import indexed_bzip2
 
-    if isinstance(stored, Path):
-        size, source = stored.stat().st_size, str(stored)
-    else:
-        size, source = len(stored), io.BytesIO(stored)  # type: ignore[assignment]
+    stored = part or range(path.stat().st_size)
+    size, threads = len(stored), min(reading.jobs, reading.memory // _BZIP2_THREAD_BYTES)
     # Threads decode whole blocks ahead, and a hundred stored bytes can hold a block of 45 MB.
     threads = max(threads, 1) if size > BLOCK_BYTES else 1
     try:
-        with indexed_bzip2.open(source, parallelization=threads) as decoder:
+        with (
+            _Window(path, part) if part else nullcontext(str(path)) as source,
+            indexed_bzip2.open(source, parallelization=threads) as decoder,
+        ):
             while block := decoder.read(BLOCK_BYTES):
                 advance(decoder.tell_compressed() / 8 / size)
                 yield block
@@ -168,11 +170,38 @@ def bzip2_blocks(
         if re.search("End of file|Truncated", str(error)):
             raise EOFError from None
         raise _DamageError(error) from None
-    with stored.open("rb") if isinstance(stored, Path) else io.BytesIO(stored) as file:
+    with _Window(path, stored) as file:
         for start, stop in _undecoded(offsets, size):
             file.seek(start)
             if not _EMPTY_BZIP2.fullmatch(file.read(min(stop - start, BLOCK_BYTES))):
                 raise _DamageError(f"no sound stream starts at stored byte {start:,}")
+
+
+class _Window(io.RawIOBase):
+    """A range of a file's bytes, as a file."""
+
+    def __init__(self, path: Path, stored: range) -> None:
+        self._file, self._stored = path.open("rb", buffering=0), stored
+        self.seek(0)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        origin = (self._stored.start, self._file.tell(), self._stored.stop)[whence]
+        return self._file.seek(origin + offset) - self._stored.start
+
+    def readinto(self, buffer: Any) -> int:
+        left = max(self._stored.stop - self._file.tell(), 0)
+        return self._file.readinto(memoryview(buffer)[:left]) or 0
+
+    def close(self) -> None:
+        if hasattr(self, "_file"):
+            self._file.close()
+        super().close()
 
 
 def _undecoded(offsets: list[tuple[int, int]], size: int) -> Iterator[tuple[int, int]]:
