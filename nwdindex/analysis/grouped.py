@@ -99,7 +99,13 @@ def _height(columns: Columns) -> int:
     return len(next(iter(columns.values())))
 
 
-def for_each_group(index: AnyIndex, by: By, unit: Any, ask: Callable[[AnyIndex], T]) -> Grouped[T]:
+def for_each_group(
+    index: AnyIndex,
+    by: By,
+    unit: Any,
+    ask: Callable[[AnyIndex], T],
+    kind: type[Grouped[T]] = Grouped,
+) -> Grouped[T]:
     """Put a question to the sub-corpus of each group."""
     scope = Scope(index, unit)
     groups = some_groups(scope, by)
@@ -111,7 +117,7 @@ def for_each_group(index: AnyIndex, by: By, unit: Any, ask: Callable[[AnyIndex],
     empty = [
         shorten(" ".join(groups.conditions(group)), 40)
         for group, result in enumerate(results)
-        if not _height(result.named_columns())
+        if not _height(next(result.blocks()))
     ]
     if empty:
         more = f" and {len(empty) - _MOST_NAMED:,} more" * (len(empty) > _MOST_NAMED)
@@ -121,7 +127,7 @@ def for_each_group(index: AnyIndex, by: By, unit: Any, ask: Callable[[AnyIndex],
         record["concepts"].update(result.concepts)
         record["member_labels"].update(result.member_labels)
     notes += list(dict.fromkeys(note for result in results for note in result.notes))[:1]
-    return Grouped(grouping=groups, results=results, notes=notes, **record)
+    return kind(grouping=groups, results=results, notes=notes, **record)
 
 
 class Series(NamedTuple):

@@ -11,6 +11,7 @@ import numpy as np
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, listed
+from nwdindex.analysis.witnesses import Witnesses, witnesses
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import NEVER_TOGETHER, OK, UNKNOWN_TERM, Floats
 from nwdindex.errors import UsageError
@@ -32,6 +33,7 @@ class Pairs(Table):
     nwd: Floats
     measure: str
     values: Floats
+    evidence: Witnesses | None = None
 
     @property
     def status(self) -> list[str]:
@@ -47,7 +49,12 @@ class Pairs(Table):
 
     def named_columns(self) -> Columns:
         counts = {"x": self.x, "y": self.y, "fx": self.fx, "fy": self.fy, "fxy": self.fxy}
-        return {**counts, "nwd": self.nwd, self.measure: self.values, "status": self.status}
+        scores = {"nwd": self.nwd, self.measure: self.values, "status": self.status}
+        return {
+            **counts,
+            **scores,
+            **({} if self.evidence is None else {"evidence": self.evidence}),
+        }
 
     def _facts(self) -> dict[str, Any]:
         return {"measure": self.measure}
@@ -60,7 +67,9 @@ class Pairs(Table):
         return bars(ax, names, self.values, MEASURES[self.measure].title, self.caption)
 
 
-def score_pairs(scope: Scope, pairs: Iterable[Sequence[Operand]], measure: Measure) -> Pairs:
+def score_pairs(
+    scope: Scope, pairs: Iterable[Sequence[Operand]], measure: Measure, evidence: int = 0
+) -> Pairs:
     scope.check_measure(measure)
     rows = _rows_of_frame(pairs) if hasattr(pairs, "columns") else pairs
     batch = [
@@ -83,6 +92,7 @@ def score_pairs(scope: Scope, pairs: Iterable[Sequence[Operand]], measure: Measu
         nwd=MEASURES["nwd"](fx, fy, fxy, scope.n),
         measure=measure.name,
         values=measure(fx, fy, fxy, scope.n),
+        evidence=witnesses(scope, operands, f, (x, y, fxy), evidence),
         notes=notes_on(scope, operands, f),
         **scope.provenance(operands),
     )

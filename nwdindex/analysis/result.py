@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from itertools import islice
 from typing import Any, ClassVar
@@ -128,8 +128,15 @@ class Table(Result):
     def named_columns(self) -> Columns:
         """Each column as a list or an array, by its name."""
 
+    def blocks(self) -> Iterator[Columns]:
+        """The `named_columns`, perhaps some rows at a time. There is at least one block."""
+        yield self.named_columns()
+
     def write(self, path: str | os.PathLike[str]) -> None:
-        """Write the rows as .tsv, .csv or .json, or draw what `plot` does as .png or .svg."""
+        """Write the rows as .tsv, .csv or .json, or draw what `plot` does as .png or .svg.
+
+        A network may also be .parquet, .gexf or .graphml.
+        """
         from nwdindex.analysis.saving import save
 
         save(self, path)

@@ -74,11 +74,11 @@ def _stop_words(args: Namespace) -> str | list[str] | None:
     return read_terms(name, args.encoding)
 
 
-def add_among(parser: ArgumentParser) -> None:
+def add_among(parser: ArgumentParser, verb: str = "rank") -> None:
     parser.add_argument(
         "--among",
         metavar="SET|FILE",
-        help="rank the members of a set or the terms of a file, not all words",
+        help=f"{verb} the members of a set of tags or concepts, or the terms of a file",
     )
 
 
@@ -87,20 +87,32 @@ def among(args: Namespace, index: "Index") -> "str | list[Operand] | None":
     sets = searcher_of(index).sets
     if name is None or name in sets or (sets and name.isidentifier() and not Path(name).exists()):
         return name
+    return terms_in(args, index, name)
+
+
+def terms_in(args: Namespace, index: "Index", path: str) -> "list[Operand]":
     from nwdindex.lists.files import read_terms
 
-    with options.terms_from(args.among):
-        terms = options.operands(
-            args, read_terms(args.among, args.encoding, expressions=args.query)
-        )
+    with options.terms_from(path):
+        terms = options.operands(args, read_terms(path, args.encoding, expressions=args.query))
         for term in terms:
             index.analyze(term)
     return terms
 
 
-def add_output(parser: ArgumentParser, pictures: bool = True) -> None:
+def add_fdr(parser: ArgumentParser, what: str) -> None:
+    purpose = f"keep the {what} whose q, from Fisher's test, is at most this false-discovery rate"
+    parser.add_argument("--fdr", metavar="Q", type=float, help=purpose)
+
+
+def add_evidence(parser: ArgumentParser) -> None:
+    purpose = "list the ids of the first K documents behind each row"
+    options.add_number(parser, "--evidence K", purpose, 0, least=0)
+
+
+def add_output(parser: ArgumentParser, pictures: bool = True, more: tuple[str, ...] = ()) -> None:
     """`-o`, `--json` and `--tsv`, which `show` obeys."""
-    endings = TEXTS + PICTURES * pictures
+    endings = TEXTS + PICTURES * pictures + more
 
     def checked(path: str) -> str:
         try:
@@ -125,18 +137,19 @@ def show(args: Namespace, result: "Table", *footer: str, hidden: Collection[str]
     if args.json or args.tsv:
         views.show(args, result)
     elif args.output is None:
+        hidden = {*hidden, *(("label", "x_label", "y_label") if result.member_labels else ())}
         columns = {name: own for name, own in result.named_columns().items() if name not in hidden}
         grouping = getattr(result, "grouping", None)
         for name in list(columns)[: len(grouping.scales)] if grouping else ():
             columns[name] = [result.labelled(label) or "(none)" for label in columns[name]]
-        if result.member_labels and "term" in columns:
-            columns["term"] = list(map(result.labelled, columns["term"]))
+        for name in {"term", "x", "y"} & set(columns) if result.member_labels else ():
+            columns[name] = list(map(result.labelled, columns[name]))
         console.write(aligned_lines(list(columns), columns.values()))
         console.say("", *footer, *views.closing(result))
 
 
 def _write(args: Namespace, result: "Table") -> None:
-    read = (getattr(args, name, None) for name in ("among", "stop_words"))
+    read = (getattr(args, name, None) for name in ("among", "stop_words", "file"))
     if Path(args.output).resolve() in {Path(path).resolve() for path in read if path}:
         raise UsageError(f"{args.output} is one of the inputs: write to another file")
     result.write(args.output)

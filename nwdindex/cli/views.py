@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from nwdindex.cli import console
 from nwdindex.output.formats import (
     aligned_lines,
-    delimited_columns,
+    delimited_blocks,
     delimited_lines,
     for_people,
     table_lines,
@@ -26,7 +26,7 @@ def show(args: Namespace, result: "Result", *footer: str) -> None:
     if args.json:
         console.write([result.to_json()])
     elif args.tsv and isinstance(result, Table):
-        console.write(delimited_columns(result.named_columns()))
+        console.write(delimited_blocks(result.blocks()))
     elif args.tsv:
         console.write(delimited_lines(chain([result.header()], result.rows())))
     else:

@@ -56,7 +56,7 @@ def _padded(heading: Row, values: Sequence[Any]) -> Iterator[str]:
     else:
         cells = list(map(_decimal if kinds == {float} else for_people, values))
     cells[:0] = map(for_people, heading)
-    is_numeric = bool(kinds) and not any(issubclass(kind, str) for kind in kinds)
+    is_numeric = bool(kinds) and not any(issubclass(kind, str | list) for kind in kinds)
     pad = str.rjust if is_numeric else str.ljust
     if all(map(str.isascii, cells)):
         return map(pad, cells, repeat(min(max(map(len, cells), default=0), _WIDEST)))
@@ -76,7 +76,16 @@ def for_people(value: object) -> str:
         return f"{int(value):,}"
     if isinstance(value, Real):
         return _decimal(float(value))
-    return printable(str(value))
+    return printable(_as_text(value))
+
+
+def joined(items: list[Any]) -> str:
+    """A list as one cell."""
+    return "; ".join(map(str, items))
+
+
+def _as_text(value: object) -> str:
+    return joined(value) if isinstance(value, list) else str(value)
 
 
 def _decimal(value: float) -> str:
@@ -92,10 +101,16 @@ def delimited_lines(rows: Iterable[Row], delimiter: str = "\t") -> Iterator[str]
 
 def delimited_columns(columns: Columns, delimiter: str = "\t") -> Iterator[str]:
     """What `delimited_lines` gives for a header and these columns, many lines at a time."""
-    yield from delimited_lines([list(columns)], delimiter)
-    for start in range(0, max(map(len, columns.values())), _BLOCK_CELLS):
-        block = (_cells(c[start : start + _BLOCK_CELLS], delimiter) for c in columns.values())
-        yield "\n".join(map(delimiter.join, zip(*block, strict=True))) + "\n"
+    return delimited_blocks([columns], delimiter)
+
+
+def delimited_blocks(blocks: Iterable[Columns], delimiter: str = "\t") -> Iterator[str]:
+    """`delimited_columns`, of a table that comes some rows at a time."""
+    for number, columns in enumerate(blocks):
+        yield from delimited_lines([] if number else [list(columns)], delimiter)
+        for start in range(0, max(map(len, columns.values())), _BLOCK_CELLS):
+            cells = (_cells(c[start : start + _BLOCK_CELLS], delimiter) for c in columns.values())
+            yield "\n".join(map(delimiter.join, zip(*cells, strict=True))) + "\n"
 
 
 def delimited_matrix(labels: Iterator[str], numbers: Any, delimiter: str = "\t") -> Iterator[str]:
@@ -109,9 +124,13 @@ def delimited_matrix(labels: Iterator[str], numbers: Any, delimiter: str = "\t")
 def _cells(values: Any, delimiter: str) -> list[str]:
     if hasattr(values, "dtype") and values.dtype.kind in "iuf":
         return _spelt(values[None], ",")[0].split(",")
-    if delimiter == "\t" and _are_text(set(map(type, values))):
+    if _are_text(kinds := set(map(type, values))) and delimiter == "\t":
         unusual = functools.cache(_cell)
         return [value if value.isalnum() else unusual(value, delimiter) for value in values]
+    if _are_text(kinds - {type(None)}):
+        return list(
+            map({value: _cell(value, delimiter) for value in set(values)}.__getitem__, values)
+        )
     return [_cell(value, delimiter) for value in _listed(values)]
 
 
@@ -136,7 +155,7 @@ def _spelt(numbers: Any, delimiter: str) -> list[str]:
 def _cell(value: object, delimiter: str) -> str:
     if isinstance(value, Real):
         return str(value)
-    text = "" if value is None else printable(str(value))
+    text = "" if value is None else printable(_as_text(value))
     if _FORMULA.match(text):
         text = "'" + text
     # Where a spreadsheet splits at semicolons, only quotes keep `a;=b` in one cell.

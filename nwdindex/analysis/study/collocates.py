@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from nwdindex.analysis.among import occurrences_of
 from nwdindex.analysis.ranking import smallest
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
-from nwdindex.analysis.study.among import occurrences_of
 from nwdindex.analysis.study.stopwords import flagged
 from nwdindex.distance.collocation import TITLES, collocation_scores, score_named
 from nwdindex.distance.nwd import Floats

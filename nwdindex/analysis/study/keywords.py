@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nwdindex.analysis.among import occurrences_of
 from nwdindex.analysis.base import IndexBase, part_of, searcher_of
 from nwdindex.analysis.ranking import smallest
 from nwdindex.analysis.result import Table, selection_caption
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
-from nwdindex.analysis.study.among import occurrences_of
 from nwdindex.analysis.study.stopwords import flagged
 from nwdindex.distance.collocation import log_ratio, signed_g2
 from nwdindex.distance.nwd import Floats

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, Self, overload
 
+from nwdindex.analysis.among import Among, candidates
 from nwdindex.analysis.base import IndexBase
 from nwdindex.analysis.grouped import By, Grouped, for_each_group
 from nwdindex.analysis.scope import Operand, Scope
-from nwdindex.analysis.study.among import Among, candidates
 from nwdindex.analysis.study.collocates import Collocates, collocates
 from nwdindex.analysis.study.concordance import Concordance, concordance
 from nwdindex.analysis.study.frequency import Frequency, frequency

@@ -1,0 +1,257 @@
+"""The network of some terms: each one's nearest, or all the pairs that pass a threshold."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from nwdindex.analysis.among import Roster
+from nwdindex.analysis.grouped import Grouped
+from nwdindex.analysis.ranking import Ranker
+from nwdindex.analysis.result import Table
+from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
+from nwdindex.analysis.witnesses import Witnesses, witnesses_of
+from nwdindex.distance.measures import MEASURES, Measure
+from nwdindex.distance.nwd import Floats
+from nwdindex.errors import UsageError, option
+from nwdindex.kernels.arrays import I32s
+from nwdindex.output.formats import Columns, rows_of
+from nwdindex.output.graphs import Graph
+
+if TYPE_CHECKING:
+    from nwdindex.plot.graph import Panel
+    from nwdindex.workers import Cluster
+
+DEFAULT_TOP = 10
+_EDGES_AT_ONCE = 1 << 16
+
+
+class Rule(NamedTuple):
+    """What an edge has to pass."""
+
+    top: int | None = None
+    threshold: float | None = None
+    min_count: int | None = None
+    fdr: float | None = None
+
+    def checked(self) -> "Rule":
+        check_at_least("top", self.top, 1)
+        check_at_least("min_count", self.min_count, 1)
+        if self.threshold is not None and (
+            not isinstance(self.threshold, Real) or math.isnan(self.threshold)
+        ):
+            raise UsageError(f"{option('threshold')} is a number, not {self.threshold!r:.60}")
+        top = DEFAULT_TOP if self == Rule() else self.top
+        return self._replace(top=top, min_count=self.min_count or 1)
+
+    def described(self, measure: Measure) -> str:
+        nearest = f"the nearest {self.top:,} of each term" if self.top else "all pairs"
+        bounds = [
+            f"{measure.title} {'≤' if measure.is_distance else '≥'} {self.threshold:g}"
+            if self.threshold is not None
+            else "",
+            f"joint count ≥ {self.min_count:,}",
+            f"q ≤ {self.fdr:g}" if self.fdr else "",
+        ]
+        ranking = f" by {measure.title}" * bool(self.top)
+        return f"{nearest}{ranking} with {', '.join(filter(None, bounds))}"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Network(Table):
+    """An edge joins the `nodes` at the places `source` and `target`. Its row names them x and y."""
+
+    key = "edges"
+
+    nodes: list[str]
+    labels: list[str | None] | None
+    """Of the nodes, if they are of a set that has labels."""
+    f: Ints
+    source: I32s
+    target: I32s
+    fxy: Ints
+    directed: bool
+    """Whether an edge says something of its x, so that a pair may be listed both ways."""
+    measure: str
+    rule: Rule
+    log10_p: Floats | None = None
+    q: Floats | None = None
+    candidates: int | None = None
+    """The number of pairs tested, over which `q` is taken."""
+    evidence: Witnesses | None = None
+    """For each edge, the ids of the first documents in which its terms meet."""
+
+    @property
+    def x(self) -> list[str]:
+        return list(self._names[self.source])
+
+    @property
+    def y(self) -> list[str]:
+        return list(self._names[self.target])
+
+    @property
+    def values(self) -> Floats:
+        """Each edge's score by the measure."""
+        return self._scores(self.measure, slice(None))
+
+    @property
+    def method(self) -> str:
+        """How the edges were chosen, for people."""
+        return self.rule.described(MEASURES[self.measure])
+
+    @cached_property
+    def _names(self) -> Any:
+        return np.array(self.nodes, object)
+
+    @cached_property
+    def _labels(self) -> Any:
+        return np.array(self.labels or [None] * len(self.nodes), object)
+
+    def _scores(self, measure: str, cut: slice) -> Floats:
+        if measure == "fisher" and self.log10_p is not None:
+            return 10 ** self.log10_p[cut]
+        fx, fy = self.f[self.source[cut]], self.f[self.target[cut]]
+        return MEASURES[measure](fx, fy, self.fxy[cut], self.n)
+
+    def _columns(self, cut: slice, labels: bool = True) -> Columns:
+        x, y = self.source[cut], self.target[cut]
+        columns = {"x": self._names[x].tolist(), "y": self._names[y].tolist()}
+        columns |= {"fx": self.f[x], "fy": self.f[y], "fxy": self.fxy[cut]}
+        columns |= {name: self._scores(name, cut) for name in dict.fromkeys(["nwd", self.measure])}
+        extras = {"log10_p": self.log10_p, "q": self.q, "evidence": self.evidence}
+        columns |= {name: own[cut] for name, own in extras.items() if own is not None}
+        if labels and self.labels is not None:
+            columns |= {"x_label": self._labels[x].tolist(), "y_label": self._labels[y].tolist()}
+        return columns
+
+    def named_columns(self) -> Columns:
+        return self._columns(slice(None))
+
+    def _json_columns(self) -> Columns:
+        return self._columns(slice(None), labels=False)
+
+    def blocks(self) -> Iterator[Columns]:
+        starts = range(0, max(len(self.fxy), 1), _EDGES_AT_ONCE)
+        return (self._columns(slice(start, start + _EDGES_AT_ONCE)) for start in starts)
+
+    def header(self) -> list[str]:
+        return list(self._columns(slice(0)))
+
+    def rows(self) -> Iterator[Sequence[Any]]:
+        return (row for block in self.blocks() for row in rows_of(block))
+
+    def _facts(self) -> dict[str, Any]:
+        nodes = zip(self.nodes, self._labels.tolist(), self.f.tolist(), strict=True)
+        return {
+            "measure": self.measure,
+            **self.rule._asdict(),
+            **({} if self.q is None else {"candidates": self.candidates}),
+            "directed": self.directed,
+            "nodes": [{"term": term, "label": label, "f": f} for term, label, f in nodes],
+        }
+
+    def graph(self) -> Graph:
+        """What GEXF and GraphML are written from."""
+        labels = [self.member_labels.get(node, node) for node in self.nodes]
+        nodes = {"term": self.nodes, "label": labels, "f": self.f}
+        return Graph(nodes, self.blocks(), self.directed, f"{self.method}; {self.caption}")
+
+    def _panel(self, title: str = "") -> "Panel":
+        from nwdindex.plot.graph import Panel
+
+        return Panel(title, self.nodes, self.f, self.source, self.target, self.fxy)
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draw the network, or its best attested part, on matplotlib axes that it returns."""
+        from nwdindex.plot.graph import draw
+
+        return draw(ax, [self._panel()], self.member_labels, f"{self.method}; {self.caption}")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Networks(Grouped[Network]):
+    """A network for each group of documents."""
+
+    def _titles(self) -> list[str]:
+        return [", ".join(map(self.labelled, key)) or "(none)" for key in self.grouping.keys]
+
+    def _description(self) -> str:
+        return "; ".join([*(one.method for one in self.results[:1]), self.caption])
+
+    def graph(self) -> Graph:
+        """One graph, in which each edge has the `group` that it was counted in."""
+        terms = list(dict.fromkeys(node for result in self.results for node in result.nodes))
+        nodes = {"term": terms, "label": [self.member_labels.get(term, term) for term in terms]}
+        edges = (
+            {**block, "group": [", ".join(key)] * len(block["x"])}
+            for key, result in zip(self.grouping.keys, self.results, strict=True)
+            for block in result.blocks()
+        )
+        return Graph(nodes, edges, any(one.directed for one in self.results), self._description())
+
+    def plot(self, ax: Any = None) -> Any:
+        """A panel for each group, in which a term keeps its place, on axes that it returns."""
+        from nwdindex.plot.graph import draw
+
+        panels = list(map(Network._panel, self.results, self._titles()))
+        return draw(ax, panels, self.member_labels, self._description())
+
+
+def network(
+    scope: Scope,
+    among: str | Iterable[Operand],
+    measure: Measure,
+    rule: Rule,
+    evidence: int,
+    cluster: "Cluster | None" = None,
+) -> Network:
+    from nwdindex.analysis.edges import Chooser, Tables
+    from nwdindex.search.sweep import Sweep
+
+    rule, is_tested = rule.checked(), Ranker(scope, measure, rule.fdr).tests
+    scope.check_measure(measure)
+    check_at_least("evidence", evidence, 0)
+    roster = Roster.of(scope, among)
+    if not isinstance(among, str):
+        _check_names(roster.names)
+    elif not roster.f.all():
+        roster = roster.take(np.flatnonzero(roster.f))
+
+    sweep, tests = Sweep(scope.searcher, scope.unit, roster.queries, roster.f), None
+    if is_tested:
+        tables = Tables(roster.f)
+        tests = tables.tested(sweep._replace(once=True).reduced(tables, cluster), scope.n)
+    directed = rule.top is not None or measure.name == "conditional"
+    chooser = Chooser(roster.f, scope.n, measure.name, rule.top, rule.threshold, tests, rule.fdr)
+    met = sweep._replace(min_count=rule.min_count or 1, once=not directed).reduced(chooser, cluster)
+    tested: dict[str, Any] = {}
+    if tests:
+        places = tests.places(met)
+        tested = {"log10_p": tests.log_p[places] / math.log(10), "q": tests.q[places]}
+    return Network(
+        nodes=list(roster.names),
+        labels=roster.labels and list(roster.labels),
+        f=roster.f,
+        source=met.x,
+        target=met.y,
+        fxy=met.joint,
+        directed=directed,
+        measure=measure.name,
+        rule=rule,
+        candidates=tests.candidates if tests else None,
+        evidence=witnesses_of(scope, roster.queries, roster.f, met, evidence),
+        member_labels=roster.labelled,
+        **tested,
+        **scope.provenance(),
+    )
+
+
+def _check_names(names: Sequence[str]) -> None:
+    for name, count in Counter(names).most_common(1):
+        if count > 1:
+            raise UsageError(f"{count} different terms are called {name!r:.60}: rename one")

@@ -1,0 +1,26 @@
+"""Tables as Parquet."""
+
+from collections.abc import Iterable, Mapping
+from itertools import chain
+from typing import Any, BinaryIO
+
+from nwdindex.extras import require
+from nwdindex.output.formats import Columns, json_line
+
+
+def write_parquet(out: BinaryIO, blocks: Iterable[Columns], provenance: Mapping[str, Any]) -> None:
+    """A row group for each block. A column is an array, text, or the lists of ids of `evidence`."""
+    arrow = require("pyarrow", "parquet", "Writing Parquet")
+    parquet = require("pyarrow.parquet", "parquet", "Writing Parquet")
+
+    def kind(name: str, cells: Any) -> Any:
+        if hasattr(cells, "dtype"):
+            return arrow.from_numpy_dtype(cells.dtype)
+        return arrow.list_(arrow.string()) if name == "evidence" else arrow.string()
+
+    first = next(rest := iter(blocks))
+    fields = [(name, kind(name, cells)) for name, cells in first.items()]
+    schema = arrow.schema(fields, {"nwdindex": json_line(provenance)})
+    with parquet.ParquetWriter(out, schema, compression="zstd") as writer:
+        for block in chain([first], rest):
+            writer.write_table(arrow.table(dict(block), schema))
