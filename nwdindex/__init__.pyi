@@ -1,4 +1,7 @@
 # The public names, one a line. Type checkers read this file, and so does `__init__.py`.
+from nwdindex.analysis.analogies import Analogy as Analogy
+from nwdindex.analysis.analogies import AnalogyChoices as AnalogyChoices
+from nwdindex.analysis.analogies import AnalogyTest as AnalogyTest
 from nwdindex.analysis.breakdown import Breakdown as Breakdown
 from nwdindex.analysis.changes import Deletion as Deletion
 from nwdindex.analysis.changes import Sets as Sets
@@ -10,6 +13,7 @@ from nwdindex.analysis.evidence import Evidence as Evidence
 from nwdindex.analysis.evidence import Hit as Hit
 from nwdindex.analysis.grouped import Grouped as Grouped
 from nwdindex.analysis.index import Index as Index
+from nwdindex.analysis.likeness import Attributes as Attributes
 from nwdindex.analysis.matrix import Matrix as Matrix
 from nwdindex.analysis.pairs import Pairs as Pairs
 from nwdindex.analysis.result import Result as Result
@@ -56,7 +60,7 @@ from nwdindex.learn.evaluation import evaluate as evaluate
 from nwdindex.learn.matching import Matching as Matching
 from nwdindex.learn.matching import match as match
 from nwdindex.learn.methods.profiles import Profiles as Profiles
-from nwdindex.learn.methods.vectors import Lsa as Lsa
+from nwdindex.learn.methods.units import Lsa as Lsa
 from nwdindex.learn.ncd import ncd as ncd
 from nwdindex.learn.pmi_ir import Answers as Answers
 from nwdindex.learn.pmi_ir import Orientations as Orientations

@@ -129,6 +129,19 @@ class IndexBase:
         conditions += [] if documents is None else ["listed documents"]
         return self._over(searcher, conditions)
 
+    @property
+    def language(self) -> str:
+        """The language whose stems make two words inflections of each other."""
+        return self._searcher.language
+
+    def in_language(self, language: str) -> Self:
+        """The same documents in a named language, or "none", in place of the one guessed."""
+        return self._over(self._searcher.in_language(language), [])
+
+    def inflected(self) -> Self:
+        """The same documents, where each word of a term stands for all the words with its stem."""
+        return self._over(self._searcher.inflected(), [])
+
     def field_values(self, name: str) -> list[str]:
         """The distinct values that a kept field has here. Numbers come first, in their order."""
         return self._searcher.field_values(name)

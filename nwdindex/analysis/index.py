@@ -9,18 +9,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, overload
 
-from nwdindex.analysis import changes, distances, export
+from nwdindex.analysis import analogies, changes, distances, export, likeness
+from nwdindex.analysis.analogies import Analogy, AnalogyChoices, AnalogyTest
 from nwdindex.analysis.breakdown import Breakdown, breakdown
 from nwdindex.analysis.distances import Counts, Distance, Measures
 from nwdindex.analysis.evidence import Evidence, evidence
 from nwdindex.analysis.grouped import By, Grouped, for_each_group
+from nwdindex.analysis.likeness import Attributes
 from nwdindex.analysis.matrix import Matrix, MatrixPlan, Order
 from nwdindex.analysis.pairs import Pairs, score_pairs
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Operand, Scope, Total, listed
 from nwdindex.analysis.study.methods import StudyMethods
 from nwdindex.analysis.topics import Coherence, Topic, coherence
-from nwdindex.analysis.vocabulary import Neighbors, Terms, commonest, nearest
+from nwdindex.analysis.vocabulary import Neighbors, Terms, commonest, nearest, ranked_elsewhere
 from nwdindex.distance.coherence import coherence_named
 from nwdindex.distance.measures import MEASURES, measure_named
 from nwdindex.distance.nwd import Floats
@@ -150,24 +152,60 @@ class Index(StudyMethods):
         term: Operand,
         *,
         top: int = 20,
+        method: str | None = None,
         min_count: int | None = None,
-        unit: str | Unit = "document",
+        unit: str | Unit | None = None,
         n: Total = None,
-        measure: str = "nwd",
+        measure: str | None = None,
         fdr: float | None = None,
         by: By | None = None,
     ) -> Neighbors | Grouped[Neighbors]:
-        """The nearest words of the whole vocabulary, other than the term's own.
+        """The words nearest to a term, other than its own.
 
-        A word must share `min_count` units with the term. The default grows with the term's count.
-        `fdr` keeps the words whose q, from Fisher's test, is at most that false-discovery rate.
-        `by` gives a listing for each group of documents, as for `frequency`.
+        `method` is "blend" for words that are used like the term and with it, "profile" for the
+        first alone, and "nwd" for the second alone, which ranks the whole vocabulary by `measure`.
+        It is "blend" unless an option after it is given, or the term is a tag, and then "nwd".
+
+        By "nwd", a word must share `min_count` units with the term, a default that grows with the
+        term's count, and `fdr` keeps the words whose q, from Fisher's test, is at most that
+        false-discovery rate. `by` gives a listing for each group of documents, as for `frequency`.
+        By the others, `min_count` is a word's least f.
         """
+        counting = any(given is not None for given in (min_count, unit, n, measure, fdr, by))
+        method = method or ("nwd" if counting or not self._searcher.placed_parts(term) else "blend")
+        if method != "nwd":
+            likeness.check_method(method, unit, measure, fdr=fdr, by=by)
+            scope = Scope(self, unit or likeness.UNITS[method], n)
+            ranked = likeness.alike(scope, term, method, top, min_count)
+            return ranked_elsewhere(scope, term, method, ranked)
 
         def ask(index: Index) -> Neighbors:
-            return nearest(Scope(index, unit, n), term, measure_named(measure), top, min_count, fdr)
+            scope = Scope(index, unit or "document", n)
+            return nearest(scope, term, measure_named(measure or "nwd"), top, min_count, fdr)
 
-        return ask(self) if by is None else for_each_group(self, by, unit, ask)
+        return ask(self) if by is None else for_each_group(self, by, unit or "document", ask)
+
+    def attributes(self, x: Operand, y: Operand, *, top: int = 10) -> Attributes:
+        """The `top` contexts of each view that two terms share, and that make them alike."""
+        return likeness.attributes(Scope(self, "document"), x, y, top)
+
+    def analogy(
+        self,
+        *terms: Operand,
+        choices: Iterable[Sequence[Operand]] | None = None,
+        questions: analogies.Questions | None = None,
+        top: int | None = None,
+        vocabulary: int = analogies.VOCABULARY,
+    ) -> Analogy | AnalogyChoices | AnalogyTest:
+        """With three terms, the `top` words (10) that complete A : B :: C : ?
+
+        With two, the pairs in `choices` by how much they are related as those two are. With none,
+        the accuracy on `questions` of four words each, in a list or by section. An answer is one
+        of the `vocabulary` commonest words.
+        """
+        return analogies.analogy(
+            Scope(self, "document"), terms, questions, choices, top, vocabulary
+        )
 
     def show(
         self, *terms: Operand, unit: str | Unit = "document", limit: int = 10, context: int = 60

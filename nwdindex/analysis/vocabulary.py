@@ -14,7 +14,6 @@ from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import Floats
 from nwdindex.output.formats import Columns
-from nwdindex.search.expression import Concept, Term, operands_of
 
 if TYPE_CHECKING:
     from nwdindex.search.meetings import Meetings
@@ -198,8 +197,5 @@ def _enough_evidence(scope: Scope, operand: Operand, fx: int) -> int:
 
 def _own_words(scope: Scope, operand: Operand) -> set[str]:
     """The words that the operand spells out, which would be its trivial neighbours."""
-    if isinstance(operand, Concept):
-        return {word for name in operand.names for word in scope.searcher.tokens(name)}
-    if isinstance(operand, str | Term) and scope.searcher.member(operand) is None:
-        return set(scope.searcher.tokens(operand))
-    return {word for inner in operands_of(operand) for word in _own_words(scope, inner)}
+    searcher, words = scope.searcher, scope.searcher.words_in(operand)
+    return {f for w in words for f in searcher.stems.forms(w)} if searcher.inflects else set(words)

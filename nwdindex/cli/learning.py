@@ -9,7 +9,7 @@ from nwdindex.analysis.scope import Operand
 from nwdindex.cli import console, options, views
 from nwdindex.errors import UsageError
 from nwdindex.learn.methods.base import Learned
-from nwdindex.learn.methods.registry import CLASSIFYING_METHODS, METHODS
+from nwdindex.learn.methods.registry import METHODS, Job
 from nwdindex.learn.pmi_ir import REACH, SCORES
 from nwdindex.learn.repairs import Repairs
 from nwdindex.lists.files import read_terms
@@ -17,19 +17,17 @@ from nwdindex.lists.files import read_terms
 DEBIAN_WORDNET = "/usr/share/wordnet"
 
 
-def add_method(parser: ArgumentParser, classifying: bool = False) -> None:
+def add_method(parser: ArgumentParser, job: Job) -> None:
     """`--method`, `--unit` and `--n`, which `method_options` gathers."""
     parser.add_argument(
         "--method",
         type=str.lower,
         choices=list(METHODS),
-        default="nwd",
-        help="nwd: how often terms meet (default); profile: how alike their contexts are; "
-        "lsa: latent semantic analysis; blend: the mean of nwd and profile",
+        help="nwd: how often terms meet, as in the paper; profile: how alike their contexts are; "
+        "context: the same without an SVD; blend: profile with nwd; lsa: latent semantic analysis "
+        f"(default: {job.default}, or nwd with --unit or --n)",
     )
-    methods = CLASSIFYING_METHODS if classifying else METHODS
-    defaults = ", ".join(f"{kind.default_unit} for {name}" for name, kind in methods.items())
-    options.add_unit(parser, None, defaults)
+    options.add_unit(parser, None, "document for nwd, passage:200 for blend and lsa")
     options.add_n(parser)
     options.add_selection(parser)
 

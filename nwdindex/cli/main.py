@@ -47,6 +47,8 @@ GROUPS = {
         "cluster": "arrange terms in a quartet tree",
         "classify": "label terms from labelled examples",
         "match": "pair up the words of two languages",
+        "analogy": "complete A : B :: C : ?, or rank pairs against a pair",
+        "attributes": "the contexts that make two terms alike",
         "choose": "answer multiple-choice synonym questions",
         "orientation": "place terms between positive and negative anchors",
         "evaluate": "compare distances with human ratings",

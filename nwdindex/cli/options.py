@@ -127,11 +127,27 @@ def add_selection(parser: ArgumentParser) -> None:
 
 
 def add_query(parser: ArgumentParser) -> None:
-    """`--query`, which `operands` obeys."""
+    """How terms are read: `--query`, which `operands` obeys, and their inflections."""
     parser.add_argument(
         "--query",
         action="store_true",
         help='read terms as expressions: AND, OR, NOT, NEAR/K, "a phrase", prefix*, ( )',
+    )
+    add_inflections(parser)
+
+
+def add_inflections(parser: ArgumentParser) -> None:
+    """`--inflections` and `--language`, which `open_index` obeys."""
+    parser.add_argument(
+        "--inflections",
+        action="store_true",
+        help="each word of a term stands for all the words with its stem: ride, rides, riding",
+    )
+    parser.add_argument(
+        "--language",
+        metavar="NAME",
+        help="the language of those stems and of profiles, or none; for two indexes, one or two "
+        "with a comma between (default: told from the text)",
     )
 
 
@@ -178,18 +194,22 @@ def open_index(args: Namespace, path: str | None = None) -> "Index":
 
     index = Index(args.index if path is None else path)
     within, where = getattr(args, "within", None), getattr(args, "where", None)
-    if within is None and where is None:
-        return index
+    if where is not None:
+        from nwdindex.search.fields import parse_where
 
-    from nwdindex.search.fields import parse_where
-    from nwdindex.search.parser import parse_query
+        index = index.select(where=parse_where(where))
+    if language := getattr(args, "language", None):
+        names = language.split(",", 1) if hasattr(args, "second") else [language]
+        index = index.in_language(names[-1 if path else 0])
+    if getattr(args, "inflections", False):
+        index = index.inflected()
+    if within is not None:
+        from nwdindex.search.parser import parse_query
 
-    view = index.select(
-        within=None if within is None else parse_query(within), where=parse_where(where or [])
-    )
-    if not view.total():
+        index = index.select(within=parse_query(within))
+    if index.selection and not index.total():
         console.note("no document is in this sub-corpus, so every count is 0")
-    return view
+    return index
 
 
 def operands(args: Namespace, texts: Iterable[str]) -> "list[str | Expression]":

@@ -24,8 +24,8 @@ from nwdindex.learn.classification import classify
 from nwdindex.learn.clustering import cluster
 from nwdindex.learn.evaluation import evaluate
 from nwdindex.learn.matching import match_by
-from nwdindex.learn.methods.base import Method
-from nwdindex.learn.methods.vectors import VectorMethod
+from nwdindex.learn.methods.base import Method, VectorMethod
+from nwdindex.learn.methods.registry import CLASSIFYING, CLUSTERING, Job
 from nwdindex.learn.repairs import Repairs
 from nwdindex.learn.trees.drawing import draw
 from nwdindex.learn.trees.tree import Tree
@@ -171,6 +171,11 @@ def _wordnet(step: schema.Wordnet, inputs: Inputs, method: Method) -> Finding:
     return replace(found, notes=[result.protocol, *found.notes])
 
 
+JOBS: dict[type[Any], Job] = {
+    schema.Cluster: CLUSTERING,
+    schema.Classify: CLASSIFYING,
+    schema.Wordnet: CLASSIFYING,
+}
 RUNNERS: dict[type[Any], Callable[..., Finding]] = {
     schema.Distances: _distances,
     schema.Cluster: _cluster,

@@ -18,7 +18,7 @@ from nwdindex.experiments.findings import Finding, Inputs
 from nwdindex.experiments.report import report
 from nwdindex.extras import require
 from nwdindex.learn.methods.base import Ledger
-from nwdindex.learn.methods.registry import method_for
+from nwdindex.learn.methods.registry import COMPARING, method_for
 from nwdindex.learn.repairs import NoEvidenceError
 from nwdindex.learn.wordnet import data_files
 from nwdindex.output.files import replacing
@@ -141,14 +141,12 @@ class _Plan:
             task = partial(counting_steps.RUNNERS[type(step)], step, inputs)
             yield _attempt(step.title, f"by {Unit.parse(step.unit)}", task)
             return
-        classifying = isinstance(step, schema.Classify | schema.Wordnet)
+        job = method_steps.JOBS.get(type(step), COMPARING)
         indexes = inputs.indexes if getattr(step, "two_indexes", False) else [inputs.index]
         for settings in step.methods:
             ledgers = [Ledger() for _ in indexes]
             methods = [
-                method_for(
-                    index, settings.name, settings.unit, ledger=ledger, classifying=classifying
-                )
+                method_for(index, settings.name, settings.unit, ledger=ledger, job=job)
                 for index, ledger in zip(indexes, ledgers, strict=True)
             ]
             used = [methods[0], methods[-1]] if isinstance(step, schema.Match) else methods

@@ -33,7 +33,7 @@ class Table(Struct, forbid_unknown_fields=True, kw_only=True):
 
 
 class MethodSettings(Table, kw_only=True):
-    name: Literal["nwd", "profile", "lsa", "blend"] = "nwd"
+    name: Literal["nwd", "profile", "context", "lsa", "blend"] = "nwd"
     unit: str | None = None
 
 
@@ -89,7 +89,7 @@ class Classify(MethodStep, tag="classify", kw_only=True):
 
 
 class Match(MethodStep, tag="match", kw_only=True):
-    known: Pairs
+    known: list[tuple[str, str]] = field(default_factory=list)
     pairs: Pairs
     """The right answer. The search gets each side in alphabetical order."""
     two_indexes: bool = False
@@ -262,7 +262,9 @@ def with_unit(experiment: Experiment, unit: str | Unit) -> Experiment:
         if isinstance(step, StudyStep):
             return step
         names = dict.fromkeys(method.name for method in step.methods)
-        methods = [MethodSettings(name=name, unit=text) for name in names]
+        methods = [
+            MethodSettings(name=name, unit=None if name == "context" else text) for name in names
+        ]
         return msgspec.structs.replace(step, methods=methods)
 
     return msgspec.structs.replace(experiment, steps=list(map(changed, experiment.steps)))

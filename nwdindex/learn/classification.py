@@ -13,12 +13,17 @@ from nwdindex.analysis.index import Index
 from nwdindex.analysis.scope import Operand, Total, listed
 from nwdindex.errors import InputError
 from nwdindex.kernels.arrays import Floats, I64s
-from nwdindex.learn.features import AnchorChoice, finite_features, raw_features, usable_anchors
-from nwdindex.learn.methods.base import Learned, Method
-from nwdindex.learn.methods.registry import method_for
-from nwdindex.learn.methods.vectors import VectorMethod
+from nwdindex.learn.features import (
+    AnchorChoice,
+    finite_features,
+    raw_features,
+    trainer,
+    usable_anchors,
+)
+from nwdindex.learn.methods.base import Learned, Method, VectorMethod
+from nwdindex.learn.methods.registry import CLASSIFYING, method_for
 from nwdindex.learn.repairs import NoEvidenceError, Repairs, infinite_pairs, some_of
-from nwdindex.learn.svm import Svm, train_rbf, validated
+from nwdindex.learn.svm import Svm, validated
 from nwdindex.search.expression import Expression
 from nwdindex.search.unit import Unit
 
@@ -74,18 +79,21 @@ def classify(
     test: Examples,
     *,
     anchors: Iterable[Operand] | None = None,
-    method: str | Method = "nwd",
+    method: str | Method | None = None,
     unit: str | Unit | None = None,
     n: Total = None,
     seed: int = 0,
 ) -> Classification:
     """Learn from (term, label) pairs and label `test`, whose own labels only score the result.
 
-    Without `anchors`, they are chosen from the training terms' neighbourhoods.
+    The method is profile, or nwd if there is a `unit`, an `n` or `anchors`. If it needs anchors
+    and has none, they are chosen from the training terms' neighbourhoods.
     """
-    chosen = method_for(index, method, unit, n, classifying=True)
+    if method is None and anchors is not None:
+        method = "nwd"
     examples, labels = _columns(train)
     terms, expected = _columns(test)
+    chosen = method_for(index, method, unit, n, job=CLASSIFYING, terms=examples + terms)
     _check(chosen, examples, labels, terms, expected)
     known = chosen.knows(examples)
     unknown = list(compress(examples, ~known))
@@ -109,7 +117,7 @@ def classify(
     features = finite_features(chosen, raw)
     classes = sorted(set(labels), key=str)
     svm = _train(
-        features[: len(labels)], np.array([classes.index(x) for x in labels]), choice, seed
+        chosen, features[: len(labels)], np.array([classes.index(x) for x in labels]), choice, seed
     )
     blank = np.flatnonzero(np.isnan(raw[len(labels) :]).all(axis=1)).tolist()
     predicted = [classes[guess] for guess in svm.model.predict(features[len(labels) :])]
@@ -132,7 +140,11 @@ def classify(
     )
 
 
-def _train(features: Floats, classes: I64s, choice: AnchorChoice | None, seed: int) -> Svm:
+def _train(
+    method: Method, features: Floats, classes: I64s, choice: AnchorChoice | None, seed: int
+) -> Svm:
+    train = trainer(method)
+
     def predict(kept: I64s, held: I64s) -> I64s:
         # Anchors that the held-out labels helped to choose would give those labels away.
         own = (
@@ -140,9 +152,9 @@ def _train(features: Floats, classes: I64s, choice: AnchorChoice | None, seed: i
             if choice is None
             else choice.features[:, choice.columns(kept, classes[kept].tolist())]
         )
-        return np.asarray(train_rbf(own[kept], classes[kept], seed).model.predict(own[held]))
+        return np.asarray(train(own[kept], classes[kept], seed).model.predict(own[held]))
 
-    return validated(train_rbf(features, classes, seed), predict, classes, seed)
+    return validated(train(features, classes, seed), predict, classes, seed)
 
 
 def _columns(examples: Examples) -> tuple[list[Operand], list[Any]]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -60,14 +60,14 @@ def evaluate(
     index: Index,
     rated: Iterable[tuple[Operand, Operand, float]],
     *,
-    method: str | Method = "nwd",
+    method: str | Method | None = None,
     unit: str | Unit | None = None,
     n: Total = None,
 ) -> Evaluation:
     """Rank (x, y, rating) triples by distance and by rating, where a high rating means alike."""
-    chosen = method_for(index, method, unit, n)
     triples = list(rated)
     pairs = [(x, y) for x, y, _ in triples]
+    chosen = method_for(index, method, unit, n, terms=chain(*pairs))
     ratings = np.array([rating for _, _, rating in triples], np.float64)
     if not np.isfinite(ratings).all() or len(set(ratings.tolist())) < 2:
         raise InputError("a correlation needs finite ratings, at least two of them different")

@@ -1,14 +1,15 @@
 """Terms as rows of numbers: their vectors, or their distances to anchor words."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
 from nwdindex.analysis.scope import Operand
 from nwdindex.kernels.arrays import Floats, I64s
-from nwdindex.learn.methods.base import INDEPENDENT, Method
-from nwdindex.learn.methods.vectors import VectorMethod
+from nwdindex.learn.methods.base import INDEPENDENT, Method, VectorMethod
+from nwdindex.learn.methods.profiles import ClassifierProfiles
 from nwdindex.learn.repairs import NoEvidenceError, some_of
+from nwdindex.learn.svm import Machine, train_linear, train_rbf
 
 ANCHORS_PER_CLASS = 10
 _CANDIDATES = 5_000
@@ -26,6 +27,11 @@ def finite_features(method: Method, raw: Floats) -> Floats:
     """What is not known is taken to be unrelated."""
     unrelated = 0.0 if isinstance(method, VectorMethod) else INDEPENDENT
     return np.where(np.isfinite(raw), raw, unrelated)
+
+
+def trainer(method: Method) -> Callable[[Floats, I64s, int], Machine]:
+    """Profiles have thousands of features, in which a linear machine does as well as any."""
+    return train_linear if isinstance(method, ClassifierProfiles) else train_rbf
 
 
 def usable_anchors(method: Method, anchors: Sequence[Operand]) -> list[Operand]:

@@ -1,4 +1,4 @@
-"""Pairing the terms of two lists by their distances to terms that are already paired."""
+"""Pairing the terms of two lists by how they stand to words that are already paired."""
 
 import itertools
 import math
@@ -10,18 +10,24 @@ import numpy as np
 
 from nwdindex.analysis.index import Index
 from nwdindex.analysis.scope import Operand, Total, listed
-from nwdindex.errors import InputError, LimitError
+from nwdindex.errors import InputError, LimitError, UsageError, option
 from nwdindex.extras import require
 from nwdindex.kernels.arrays import Floats
 from nwdindex.learn.methods.base import INDEPENDENT, Learned, Method, Pair
-from nwdindex.learn.methods.registry import method_for
+from nwdindex.learn.methods.profiles import Context
+from nwdindex.learn.methods.registry import MATCHING, method_for
 from nwdindex.learn.repairs import NoEvidenceError, Repairs, infinite_pairs
+from nwdindex.machine import require_memory
+from nwdindex.profiles.translation import bridge, rows_over
 from nwdindex.search.unit import Unit
 
 MOST_TERMS = 5_000
 _RULE = (
     "A known pair with an unknown term is left out. Any other unknown term is at distance 1 from "
     "everything, so its match is a guess. Terms that never meet are at distance 1."
+)
+_CONTEXT_RULE = (
+    "A known pair with an unknown term is left out. The match of any other unknown term is a guess."
 )
 
 
@@ -34,12 +40,14 @@ class Matching(Learned):
     right_n: int | float
     right_fingerprint: str
     right_selection: dict[str, Any] | None
+    anchors: int
+    """How many pairs of words the two sides were compared on."""
     search: str = "assignment"
 
     def summary(self) -> str:
         if not self.pairs:
             return "no match: no pairing has a positive correlation"
-        return f"correlation {self.correlation:.4f}"
+        return f"correlation {self.correlation:.4f} over {self.anchors:,} pairs of anchors"
 
     def header(self) -> list[str]:
         return ["left", "right"]
@@ -52,6 +60,7 @@ class Matching(Learned):
             "pairs": [list(pair) for pair in self.pairs],
             "correlation": self.correlation,
             "status": "ok" if self.pairs else "no-positive-correlation",
+            "anchors": self.anchors,
             "search": self.search,
             "right_n": self.right_n,
             "right_fingerprint": self.right_fingerprint,
@@ -62,18 +71,24 @@ class Matching(Learned):
 def match(
     left_index: Index,
     right_index: Index,
-    known: Iterable[Pair],
+    known: Iterable[Pair] | None,
     left: Iterable[Operand],
     right: Iterable[Operand],
     *,
-    method: str = "nwd",
+    method: str | None = None,
     unit: str | Unit | None = None,
     n: Total = None,
 ) -> Matching:
-    """The pairing whose distances to the `known` pairs correlate best. The indexes may be one."""
-    a = method_for(left_index, method, unit, n)
-    b = a if right_index is left_index else method_for(right_index, method, unit, n)
-    return match_by(a, b, list(known), listed(left), listed(right))
+    """The pairing under which the two lists keep the most alike company. The indexes may be one.
+
+    By the context method, which is the default unless there is a `unit` or an `n`, that company
+    is the words that both indexes spell alike, and any `known` pairs. By the others it is the
+    `known` pairs alone.
+    """
+    left, right = listed(left), listed(right)
+    a = method_for(left_index, method, unit, n, job=MATCHING, terms=left)
+    b = a if right_index is left_index else method_for(right_index, a.name, unit, n, job=MATCHING)
+    return match_by(a, b, list(known or ()), left, right)
 
 
 def match_by(
@@ -86,6 +101,11 @@ def match_by(
         )
     if len(left) > MOST_TERMS:
         raise LimitError(f"at most {MOST_TERMS:,} terms can be matched, not {len(left):,}")
+    if not (known or isinstance(a, Context)):
+        raise UsageError(
+            f"the {a.name} method needs {option('known')} pairs; "
+            f"{option('method', 'context')} does not"
+        )
     sides = [(a, left, [x for x, _ in known]), (b, right, [y for _, y in known])]
     unknown: list[str] = []
     usable = np.ones(len(known), np.bool_)
@@ -94,29 +114,53 @@ def match_by(
         occurs = method.knows([*basis, *terms])
         unknown += map(str, itertools.compress([*basis, *terms], ~occurs))
         usable &= occurs[: len(basis)]
-    if not usable.any():
-        raise NoEvidenceError(
-            "no known pair has its first term in the left index and its second in the right"
-        )
-
+    usable_pairs = list(itertools.compress(known, usable))
     apart: list[tuple[str, str]] = []
-    matrices = []
-    for method, terms, basis in sides:
-        columns = list(itertools.compress(basis, usable))
-        distances = method.distances(terms, columns)
-        apart += infinite_pairs(distances, list(map(str, terms)), list(map(str, columns)))
-        matrices.append(np.where(np.isfinite(distances), distances, INDEPENDENT))
+    if isinstance(a, Context) and isinstance(b, Context):
+        rule, matrices = _CONTEXT_RULE, _shared_contexts(a, b, usable_pairs, left, right)
+    else:
+        rule, (matrices, apart) = _RULE, _distances_to_known(a, b, usable_pairs, left, right)
     order, correlation = best_pairing(*matrices)
     pairs = [(str(term), str(right[place])) for term, place in zip(left, order, strict=True)]
     return Matching(
         pairs=pairs if correlation > 0 else [],
         correlation=correlation,
+        anchors=matrices[0].shape[1],
         right_n=b.scope.n,
         right_fingerprint=b.index.fingerprint,
         right_selection=b.index.selection,
-        repairs=Repairs(_RULE, list(dict.fromkeys(unknown)), apart),
+        repairs=Repairs(rule, list(dict.fromkeys(unknown)), apart),
         **a.provenance(),
     )
+
+
+def _shared_contexts(
+    a: Context, b: Context, known: list[Pair], left: Sequence[Operand], right: Sequence[Operand]
+) -> list[Floats]:
+    anchors = bridge(a.space, b.space, known)
+    if not len(anchors):
+        raise NoEvidenceError(
+            "the two indexes spell no word alike, and no known pair has its first term in the left "
+            "index and its second in the right"
+        )
+    require_memory(64 * len(left) * len(anchors), "Matching", "match fewer terms at once")
+    return [rows_over(a.rows(left), anchors[:, 0]), rows_over(b.rows(right), anchors[:, 1])]
+
+
+def _distances_to_known(
+    a: Method, b: Method, known: list[Pair], left: Sequence[Operand], right: Sequence[Operand]
+) -> tuple[list[Floats], list[tuple[str, str]]]:
+    """The two matrices, and the pairs in them that never meet."""
+    if not known:
+        raise NoEvidenceError(
+            "no known pair has its first term in the left index and its second in the right"
+        )
+    matrices, apart = [], []
+    for method, terms, columns in zip((a, b), (left, right), zip(*known, strict=True), strict=True):
+        distances = method.distances(terms, columns)
+        apart += infinite_pairs(distances, list(map(str, terms)), list(map(str, columns)))
+        matrices.append(np.where(np.isfinite(distances), distances, INDEPENDENT))
+    return matrices, apart
 
 
 def best_pairing(left: Floats, right: Floats) -> tuple[list[int], float]:

@@ -1,4 +1,4 @@
-"""An RBF support vector machine whose width and cost come from cross-validation."""
+"""Support vector machines, and the cross-validation that tunes and tests them."""
 
 import itertools
 from collections.abc import Callable
@@ -16,6 +16,7 @@ FOLDS = 5
 COSTS = (2.0, 16.0, 0.5, 128.0)
 # Multiples of 1 over the examples' variance, which makes them fit features of any scale.
 WIDTHS = (0.5, 0.125, 2.0)
+LINEAR_COST = 1 / 3
 
 Split = tuple[I64s, I64s]
 """The examples that are learnt from, and those that are held out."""
@@ -26,6 +27,7 @@ class Machine:
     model: Any
     cost: float
     gamma: float | None
+    """None if the kernel is linear."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Svm(Machine):
 
 
 def train_rbf(features: Floats, classes: I64s, seed: int) -> Machine:
+    """A machine whose width and cost come from cross-validation."""
     sklearn = require("sklearn", "learn", "Classifying")
     machine = require("sklearn.svm", "learn", "Classifying").SVC
     splits = _splits(classes, seed)
@@ -53,6 +56,13 @@ def train_rbf(features: Floats, classes: I64s, seed: int) -> Machine:
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         cost, gamma = max(settings, key=right)
     return Machine(machine(C=cost, gamma=gamma).fit(features, classes), cost, gamma)
+
+
+def train_linear(features: Floats, classes: I64s, seed: int) -> Machine:
+    """A least-squares machine. Each class weighs the same, or the largest would take every term."""
+    ridge = require("sklearn.linear_model", "learn", "Classifying").RidgeClassifier
+    model = ridge(alpha=1 / LINEAR_COST, class_weight="balanced", solver="cholesky")
+    return Machine(model.fit(features, classes), LINEAR_COST, None)
 
 
 def validated(

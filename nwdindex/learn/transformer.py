@@ -13,8 +13,8 @@ from nwdindex.errors import UsageError
 from nwdindex.extras import require
 from nwdindex.kernels.arrays import Floats
 from nwdindex.learn.features import AnchorChoice, finite_features, raw_features
-from nwdindex.learn.methods.registry import method_for
-from nwdindex.learn.methods.vectors import VectorMethod
+from nwdindex.learn.methods.base import VectorMethod
+from nwdindex.learn.methods.registry import CLASSIFYING, method_for
 
 try:
     from sklearn.base import BaseEstimator, TransformerMixin
@@ -51,7 +51,7 @@ class TermVectorizer(*_BASES):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any = None) -> Self:
         index = self.index if isinstance(self.index, Index) else Index(self.index)
-        method = method_for(index, self.method, self.unit, self.n, classifying=True)
+        method = method_for(index, self.method, self.unit, self.n, job=CLASSIFYING)
         self.anchors_: list[Operand]
         if isinstance(method, VectorMethod):
             self.anchors_ = []

@@ -13,12 +13,10 @@ import numpy as np
 from nwdindex.analysis.index import Index
 from nwdindex.analysis.scope import Total, check_at_least
 from nwdindex.errors import QueryError
-from nwdindex.learn.features import finite_features, raw_features
-from nwdindex.learn.methods.base import Learned, Method
-from nwdindex.learn.methods.registry import method_for
-from nwdindex.learn.methods.vectors import VectorMethod
+from nwdindex.learn.features import finite_features, raw_features, trainer
+from nwdindex.learn.methods.base import Learned, Method, VectorMethod
+from nwdindex.learn.methods.registry import CLASSIFYING, method_for
 from nwdindex.learn.repairs import NoEvidenceError, Repairs, infinite_pairs
-from nwdindex.learn.svm import train_rbf
 from nwdindex.learn.wordnet import Synset, category, read_wordnet
 from nwdindex.plot.canvas import canvas, render
 from nwdindex.search.unit import Unit
@@ -111,7 +109,7 @@ def wordnet_trial(
     index: Index,
     folder: str | os.PathLike[str],
     *,
-    method: str | Method = "nwd",
+    method: str | Method | None = None,
     unit: str | Unit | None = None,
     n: Total = None,
     trials: int = 100,
@@ -125,7 +123,7 @@ def wordnet_trial(
     """
     check_at_least("trials", trials, 1)
     check_at_least("min_documents", min_documents, 1)
-    chosen = method_for(index, method, unit, n, classifying=True)
+    chosen = method_for(index, method, unit, n, job=CLASSIFYING)
     synsets = read_wordnet(folder)
     spelling = _attested(index, synsets, min_documents)
     dictionary = sorted(set(spelling.values()))
@@ -184,7 +182,7 @@ def _accuracies(
         unknown |= {terms[row] for row in np.flatnonzero(np.isnan(raw).all(axis=1))}
         apart += infinite_pairs(raw, terms, draw.anchors)
         training, test = np.split(finite_features(method, raw), [2 * TRAINING])
-        svm = train_rbf(training, np.repeat([1, 0], TRAINING), seed)
+        svm = trainer(method)(training, np.repeat([1, 0], TRAINING), seed)
         accuracies.append(float(svm.model.score(test, np.repeat([1, 0], TEST))))
         progress()
     return accuracies, Repairs(_RULE, sorted(unknown), apart)

@@ -227,20 +227,16 @@ class Translator:
         return f"^|{self._term(name)}))"
 
     def _term(self, text: str) -> str:
-        tokens = self.tokens(text)
-        if len(tokens) == 1:
-            return f"w{tokens[0]}\n"
-        return _phrase(list(map(_word, tokens)))
+        return _phrase(list(map(self._leaves, self.tokens(text))))
 
     def _positions(self, part: Term | Prefix) -> list[str]:
         """The leaves for each position of a part of a phrase."""
         if isinstance(part, Prefix):
             return [self.atoms(part)]
-        return list(map(_word, self.tokens(part.text)))
+        return list(map(self._leaves, self.tokens(part.text)))
 
-
-def _word(token: str) -> str:
-    return f"w{'' if token == GAP else token}\n"
+    def _leaves(self, token: str) -> str:
+        return f"w{'' if token == GAP else token}\n"
 
 
 def _phrase(positions: list[str]) -> str:

@@ -1,12 +1,13 @@
 """The exact counts of an index. The kernels are imported by the first call that needs them."""
 
 import array
+import copy
 import functools
 import itertools
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeGuard
 
 import numpy as np
 from pyroaring import BitMap
@@ -14,14 +15,25 @@ from pyroaring import BitMap
 from nwdindex import machine
 from nwdindex.errors import UsageError, option
 from nwdindex.kernels.arrays import I32s, I64s
-from nwdindex.search.expression import Operand, as_expression, is_plain
-from nwdindex.search.program import Query, member_of, word_of
+from nwdindex.search.expression import (
+    Concept,
+    Expression,
+    Not,
+    Operand,
+    Phrase,
+    Term,
+    as_expression,
+    is_plain,
+    operands_of,
+)
+from nwdindex.search.program import Query, Translator, member_of, word_of
 from nwdindex.search.unit import Unit
 from nwdindex.search.view import View
 from nwdindex.segment.reader import Dictionary
 
 if TYPE_CHECKING:
     from nwdindex.search.grid import Grids
+    from nwdindex.search.inflections import Stems
     from nwdindex.search.meetings import Meetings
 
 # Loading numba takes as long as some hundreds of look-ups in plain Python, so a process does
@@ -56,6 +68,10 @@ def _holds_terms(kind: type) -> bool:
 class Searcher(View):
     """Every method takes terms or expressions, and a `unit` such as "passage:200"."""
 
+    _language: str | None = None
+    inflects = False
+    """Whether each word of a term stands for all the words with its stem."""
+
     def select(
         self,
         within: Operand | None = None,
@@ -77,6 +93,81 @@ class Searcher(View):
     def selected(self) -> I64s | None:
         """The numbers of a sub-corpus's documents, ascending; None for the whole index."""
         return None if self._selected is None else np.flatnonzero(self._selected)
+
+    def in_language(self, language: str) -> Self:
+        from nwdindex.text.languages import language_named
+
+        twin = copy.copy(self)
+        twin._language = language_named(language)
+        return twin
+
+    def inflected(self, inflects: bool = True) -> Self:
+        """The language is settled here, so that every sub-corpus has the same groups of words."""
+        twin = self.in_language(self.language)
+        twin.inflects = inflects
+        return twin
+
+    @property
+    def language(self) -> str:
+        """A stemmed index's, or the one that was named, or the one that the text shows."""
+        named = self._snapshot.normalizer.stem or self._language
+        return named or str(self._remembered("language", None, self._guess_language))
+
+    def _guess_language(self) -> str:
+        from nwdindex.text.languages import FALLBACK, guess_language
+
+        whole = copy.copy(self)
+        whole._selected = None
+        return guess_language(self.frequencies) or guess_language(whole.frequencies) or FALLBACK
+
+    @property
+    def stems(self) -> "Stems":
+        from nwdindex.search.inflections import Stems
+
+        def group() -> Stems:
+            return Stems(copy.copy(self), None if self._snapshot.normalizer.stem else self.language)
+
+        stems: Stems = self._remembered("stems", None, group)
+        return stems
+
+    @property
+    def _translator(self) -> Translator:
+        plain = super()._translator
+        if not self.inflects or self._snapshot.normalizer.stem:
+            return plain
+        from nwdindex.search.inflections import InflectingTranslator
+
+        return InflectingTranslator(plain, self.stems)
+
+    def analyze(self, operand: Operand) -> list[str]:
+        """With inflections, a token is shown as all its forms: `horse/horses`."""
+        if self.inflects and self._is_text(operand) and self.stems.language:
+            return ["/".join(self.stems.forms(word)) or word for word in self.words_in(operand)]
+        return super().analyze(operand)
+
+    def _is_text(self, operand: Operand) -> TypeGuard[str | Term]:
+        return isinstance(operand, str | Term) and self.member(operand) is None
+
+    def word(self, operand: Operand) -> str | None:
+        """The token of a term that is just one word."""
+        return word_of(self._snapshot.translator.query(operand))
+
+    def words_in(self, operand: Operand) -> list[str]:
+        """The tokens that an operand spells out."""
+        if isinstance(operand, Concept):
+            return [word for name in operand.names for word in self.tokens(name)]
+        if self._is_text(operand):
+            return self.tokens(operand)
+        inner = operands_of(as_expression(operand))
+        return [word for one in inner for word in self.words_in(one)]
+
+    def placed_parts(self, operand: Operand) -> list[Expression]:
+        """Those that have hits. A tag has none, nor has what is under a NOT."""
+        expression = as_expression(operand)
+        if isinstance(expression, Not) or self._translator.is_placeless(expression):
+            return []
+        inner = () if isinstance(expression, Phrase) else operands_of(expression)
+        return [part for one in inner for part in self.placed_parts(one)] if inner else [expression]
 
     def total(self, *, unit: str | Unit = "document") -> int:
         """The number of units."""

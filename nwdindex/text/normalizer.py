@@ -7,7 +7,8 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
-from nwdindex import extras
+import Stemmer
+
 from nwdindex.errors import UsageError
 from nwdindex.text import characters
 from nwdindex.text.rules import RULES, RULES_VERSION
@@ -47,9 +48,7 @@ class Normalizer:
             return self.fold(lines)
         # A stemmer knows its endings by their accents, so those go last.
         words = self._fold_forms(lines).split("\n")
-        stems = _stemmer(self.stem).stemWords(words)
-        lines = "\n".join(stem or word for stem, word in zip(stems, words, strict=True))
-        return self._fold_accents(lines)
+        return self._fold_accents("\n".join(stemmed(words, self.stem)))
 
     def fold(self, lines: str) -> str:
         """Everything but stemming, which would spoil a prefix."""
@@ -76,16 +75,20 @@ class Normalizer:
         return unicodedata.normalize("NFC", bare).translate(RULES[self.rules].folded)
 
 
+def stemmed(words: list[str], language: str) -> list[str]:
+    stems = _stemmer(language).stemWords(words)
+    return [stem or word for stem, word in zip(stems, words, strict=True)]
+
+
 def stemmer_version() -> str:
     """The Snowball release in use. Its rules change between releases, so an index records it."""
     from importlib.metadata import version
 
-    extras.require("Stemmer", "stem", "Stemming")
     return ".".join(version("PyStemmer").split(".")[:2])
 
 
 def stemming_language(name: str) -> str:
-    languages = extras.require("Stemmer", "stem", "Stemming").algorithms()
+    languages = Stemmer.algorithms()
     if name.lower() not in languages:
         raise UsageError(f"there is no stemmer for {name!r}: choose from {', '.join(languages)}")
     return name.lower()
@@ -94,7 +97,5 @@ def stemming_language(name: str) -> str:
 def _stemmer(language: str) -> Any:
     """A stemmer keeps state, so each thread has its own."""
     if not hasattr(_stemmers, language):
-        setattr(
-            _stemmers, language, extras.require("Stemmer", "stem", "Stemming").Stemmer(language, 0)
-        )
+        setattr(_stemmers, language, Stemmer.Stemmer(language, 0))
     return getattr(_stemmers, language)

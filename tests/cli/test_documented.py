@@ -1,3 +1,5 @@
+import glob
+import io
 import re
 import shlex
 import subprocess
@@ -10,10 +12,22 @@ from tests.support.shared import REPOSITORY
 
 @pytest.mark.parametrize(
     "page",
-    ["commands", "counting", "coherence", "concepts", "study", "tutorial", "python", "../README"],
+    [
+        "commands",
+        "counting",
+        "coherence",
+        "concepts",
+        "study",
+        "tutorial",
+        "python",
+        "methods",
+        "profiles",
+        "../README",
+    ],
 )
-def test_the_examples_run(cli, page):
+def test_the_examples_run(cli, monkeypatch, page):
     Path("data").symlink_to(REPOSITORY / "data")
+    Path("docs").symlink_to(REPOSITORY / "docs")
     text = (REPOSITORY / "docs" / f"{page}.md").read_text("utf-8")
     blocks = re.findall(r"^```(sh|python)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
     assert blocks
@@ -23,9 +37,23 @@ def test_the_examples_run(cli, page):
             exec(code, names)
             continue
         for line in code.splitlines():
-            if line.startswith("nwdindex "):
-                outcome = cli(*shlex.split(line)[1:])
-                assert outcome.status == 0, outcome.err
-                assert "does not occur" not in outcome.err
-            else:
-                subprocess.run(line, shell=True, check=True)
+            piped = b""
+            for command in line.split(" | "):
+                piped = run(cli, monkeypatch, command, piped)
+
+
+def run(cli, monkeypatch, command, standard_input):
+    if not command.startswith("nwdindex "):
+        done = subprocess.run(
+            command, shell=True, check=True, input=standard_input, capture_output=True
+        )
+        return done.stdout
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(standard_input)))
+    words = shlex.split(command)[1:]
+    if words[0] == "ncd":
+        words = [path for word in words for path in sorted(glob.glob(word))[:4] or [word]]  # noqa: PTH207
+    outcome = cli(*words)
+    assert outcome.status == 0, outcome.err
+    assert "does not occur" not in outcome.err
+    assert "Unknown:" not in outcome.err
+    return outcome.out.encode()

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 import nwdindex
-from nwdindex.learn.methods.profiles import profile_neighbors
 from nwdindex.output.formats import json_line
 from tests.support import farm
 
@@ -152,7 +151,7 @@ def test_neighbors_show_coherence_and_terms_print_what_the_library_gives(cli, fa
 
 def test_neighbors_by_profile_come_with_their_counts(cli, farm_path):
     found = cli("neighbors", farm_path, "hay", "--method", "profile", "--top", "3", "--json").json
-    expected = profile_neighbors(nwdindex.open(farm_path), "hay", top=3)
+    expected = nwdindex.Profiles(nwdindex.open(farm_path)).neighbors("hay", top=3)
     assert len(expected) == 3
     units = farm.units(found["unit"])
     assert [(row["term"], row["profile"], row["joint"]) for row in found["neighbors"]] == [

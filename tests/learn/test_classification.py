@@ -29,6 +29,15 @@ def test_three_classes_are_learnt(index, method, anchors):
     assert not set(result.anchors) & set(dict(TRAIN))
 
 
+def test_the_default_is_profile_unless_an_option_says_how_to_count(index):
+    for options in ({"anchors": ANCHORS}, {"unit": "document"}, {"n": 5000}):
+        assert nwdindex.classify(index, TRAIN[::3], TEST, **options).method == "nwd"
+    few = [(word, "sea") for word in words("sea")[:2]]
+    many = [(word, "other") for topic in TOPICS[1:] for word in words(topic)[::3]]
+    result = nwdindex.classify(index, few + many, ["sea2", "sky1", "ghost"])
+    assert (result.method, result.labels) == ("profile", ["sea", "other", None])
+
+
 def test_the_test_terms_and_their_labels_teach_nothing(index):
     first = nwdindex.classify(index, TRAIN, TEST)
     bare = nwdindex.classify(index, dict(TRAIN), [term for term, _ in TEST[:5]])

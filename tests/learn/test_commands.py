@@ -33,7 +33,7 @@ def test_cluster_reads_what_matrix_and_ncd_write(cli, index):
     terms = ["sea1", "ship", "boat", "sky1", "ghost", "sky2"]
     cli("matrix", index.path, write("terms.txt", terms), "-o", "nwd.csv")
     found = cli("cluster", "--distances", "nwd.csv", "--json").json
-    assert found["score"] == pytest.approx(nwdindex.cluster(index, terms).score)
+    assert found["score"] == pytest.approx(nwdindex.cluster(index, terms, method="nwd").score)
     assert ["ship", "boat"] in found["never_together"]
 
     texts = list(topics.texts(0, 300))

@@ -5,6 +5,7 @@ import pytest
 
 import nwdindex
 from nwdindex.learn import matching
+from tests.support import topics
 from tests.support.topics import TOPICS, translated, words
 
 KNOWN = [(word, translated(word)) for topic in TOPICS for word in words(topic)[::5]]
@@ -22,7 +23,7 @@ def test_the_assignment_has_the_best_correlation_of_all_orders():
         assert correlation == pytest.approx(max(correlations.values()))
 
 
-@pytest.mark.parametrize(("method", "step"), [("nwd", 30), ("profile", 10)])
+@pytest.mark.parametrize(("method", "step"), [("nwd", 30), ("profile", 10), (None, 10)])
 def test_translations_are_found_across_two_indexes(index, foreign, method, step):
     left = [word for topic in TOPICS for word in words(topic)[2::step]]
     right = sorted(map(translated, left), reverse=True)
@@ -31,9 +32,21 @@ def test_translations_are_found_across_two_indexes(index, foreign, method, step)
     assert result.repairs.unknown == ["ghost"]
 
 
+def test_words_spelt_alike_need_no_known_pairs(index, tmp_path):
+    alike = {word: word.replace("a", "á") for word, _ in KNOWN}
+    lines = (" ".join(alike.get(w, translated(w)) for w in x.split()) for x in topics.texts(1))
+    other = topics.build(tmp_path / "other.nwd", lines)
+    left = [word for topic in TOPICS for word in words(topic)[2::10]]
+    right = sorted(map(translated, left), reverse=True)
+    result = nwdindex.match(index, other, None, left, right)
+    assert result.pairs == [(word, translated(word)) for word in left]
+    assert result.anchors == len(KNOWN)
+    assert nwdindex.match(index, other, [("sea1", "elsea1")], left, right).anchors == len(KNOWN) + 1
+
+
 def test_no_positive_correlation_is_a_failure(index):
     crossed = [("sea1", "farm1"), ("farm1", "sea1")]
-    result = nwdindex.match(index, index, crossed, ["sea2", "sea3"], ["sea4", "sea0"])
+    result = nwdindex.match(index, index, crossed, ["sea2", "sea3"], ["sea4", "sea0"], method="nwd")
     assert result.correlation < 0
     assert (result.pairs, result.to_dict()["status"]) == ([], "no-positive-correlation")
     assert nwdindex.match(index, index, crossed, ["ghost"], ["phantom"]).pairs == []
@@ -44,3 +57,5 @@ def test_lists_that_cannot_be_matched_are_refused(index, foreign):
         nwdindex.match(index, foreign, KNOWN, ["sea1"], ["elsea1", "elsea2"])
     with pytest.raises(nwdindex.InputError, match="no known pair"):
         nwdindex.match(foreign, index, KNOWN, ["elsea1"], ["sea1"])
+    with pytest.raises(nwdindex.UsageError, match="needs `known=`"):
+        nwdindex.match(index, index, None, ["sea1"], ["sea1"], method="nwd")

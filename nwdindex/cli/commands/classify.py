@@ -6,12 +6,13 @@ from typing import Any
 from nwdindex.analysis.index import Index
 from nwdindex.cli import learning, options
 from nwdindex.learn.classification import classify
+from nwdindex.learn.methods.registry import CLASSIFYING
 from nwdindex.learn.repairs import some_of
 from nwdindex.lists.files import read_labelled
 
 EXAMPLE = """\
-nwdindex classify wiki.nwd --train train.tsv --test test.tsv --anchors anchors.txt
-nwdindex classify wiki.nwd --train train.tsv --test new-terms.txt --method profile --tsv"""
+nwdindex classify wiki.nwd --train train.tsv --test test.tsv
+nwdindex classify wiki.nwd --train train.tsv --test new-terms.txt --anchors anchors.txt --tsv"""
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,9 +25,11 @@ def configure(parser: ArgumentParser) -> None:
         help="the terms to label; with their labels, the accuracy is reported",
     )
     parser.add_argument(
-        "--anchors", metavar="FILE", help="one anchor a line (default: chosen from the examples)"
+        "--anchors",
+        metavar="FILE",
+        help="one anchor a line, for nwd or blend (default: chosen from the examples)",
     )
-    learning.add_method(parser, classifying=True)
+    learning.add_method(parser, CLASSIFYING)
     options.add_query(parser)
     options.add_seed(parser)
     options.add_encoding(parser)
@@ -45,7 +48,11 @@ def run(args: Namespace) -> None:
         **learning.method_options(args),
     )
     svm = result.svm
-    lines = [f"cost {svm.cost:g} and gamma {svm.gamma:.4g}, by {svm.folds}-fold cross-validation"]
+    kernel = "a linear kernel" if svm.gamma is None else f"gamma {svm.gamma:.4g}"
+    lines = [
+        f"cost {svm.cost:.3g} and {kernel}; accuracy {svm.validation_accuracy:.4f} "
+        f"in {svm.folds}-fold cross-validation"
+    ]
     if result.anchors:
         lines.append(f"anchors: {some_of(result.anchors)}")
     learning.show(args, result, *lines)

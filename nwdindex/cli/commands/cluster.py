@@ -5,14 +5,15 @@ from argparse import ArgumentParser, Namespace
 from nwdindex.analysis.result import caption
 from nwdindex.cli import console, learning, options
 from nwdindex.errors import InputError, UsageError
-from nwdindex.learn.clustering import cluster
+from nwdindex.learn.clustering import RESAMPLES, cluster
+from nwdindex.learn.methods.registry import CLUSTERING
 from nwdindex.learn.trees.tree import FORMATS, Tree, quartet_tree
 from nwdindex.lists.matrices import read_matrix
 from nwdindex.output.files import format_of
 
 EXAMPLE = """\
 nwdindex cluster wiki.nwd terms.txt
-nwdindex cluster wiki.nwd terms.txt --method profile -o tree.png -o tree.nwk
+nwdindex cluster wiki.nwd terms.txt --method nwd -o tree.png -o tree.nwk
 nwdindex ncd books/*.txt --tsv | nwdindex cluster --distances -"""
 
 
@@ -28,10 +29,16 @@ def configure(parser: ArgumentParser) -> None:
         metavar="OUT",
         action="append",
         default=[],
-        help="also write a .nwk, .dot, .svg, .png or .txt file (may be repeated)",
+        help="also write a .nwk, .nhx, .dot, .svg, .png or .txt file (may be repeated)",
     )
-    learning.add_method(parser)
+    learning.add_method(parser, CLUSTERING)
     options.add_query(parser)
+    options.add_number(
+        parser,
+        "--resamples R",
+        f"how many resamples of the documents give each branch's support (default: {RESAMPLES})",
+        least=0,
+    )
     options.add_seed(parser)
     options.add_encoding(parser)
     options.add_output(parser)
@@ -59,12 +66,21 @@ def _of_terms(args: Namespace) -> Tree:
         raise UsageError("give an INDEX and a FILE of terms, or --distances MATRIX")
     index = options.open_index(args)
     terms = learning.terms_in(args, index, args.file)
-    return cluster(index, terms, seed=args.seed, **learning.method_options(args))
+    resamples = RESAMPLES if args.resamples is None else args.resamples
+    return cluster(
+        index, terms, seed=args.seed, resamples=resamples, **learning.method_options(args)
+    )
 
 
 def _of_matrix(args: Namespace) -> Tree:
     counting = (args.index, args.unit, args.n, args.within, args.where, args.query)
-    if any(counting) or args.method != "nwd":
+    if (
+        any(counting)
+        or args.method not in (None, "nwd")
+        or args.inflections
+        or args.language
+        or args.resamples
+    ):
         raise UsageError("--distances takes no index, and no option that says how to count")
     labels, distances = read_matrix(args.distances, args.encoding)
     try:

@@ -7,18 +7,20 @@ from argparse import ArgumentParser, Namespace
 
 from nwdindex.cli import console, learning, options
 from nwdindex.learn.evaluation import evaluate
+from nwdindex.learn.methods.registry import COMPARING
 from nwdindex.lists.files import read_rated
 
 EXAMPLE = """\
-nwdindex evaluate wiki.nwd wordsim353.txt --unit passage:200
-nwdindex evaluate wiki.nwd simlex999.txt --method profile --tsv > distances.tsv"""
+nwdindex evaluate wiki.nwd wordsim353.txt
+nwdindex evaluate wiki.nwd simlex999.txt --method nwd --tsv > distances.tsv"""
 
 
 def configure(parser: ArgumentParser) -> None:
     options.add_index(parser)
     options.add_file(parser, "two terms and a rating a line, high for alike")
     options.add_columns(parser, "X,Y,RATING")
-    learning.add_method(parser)
+    learning.add_method(parser, COMPARING)
+    options.add_inflections(parser)
     options.add_output(parser)
 
 

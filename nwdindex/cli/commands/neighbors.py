@@ -1,18 +1,18 @@
-"""The words of the whole vocabulary that are nearest to a term."""
+"""The words that are nearest to a term."""
 
 from argparse import ArgumentParser, Namespace
-from typing import Any
 
+from nwdindex.analysis.grouped import Grouped
 from nwdindex.analysis.index import Index
+from nwdindex.analysis.likeness import check_method
 from nwdindex.analysis.scope import Operand, Scope
 from nwdindex.analysis.vocabulary import Neighbors, ranked_elsewhere
 from nwdindex.cli import hints, options, studying
-from nwdindex.errors import UsageError
 
 EXAMPLE = """\
 nwdindex neighbors wiki.nwd violin
 nwdindex neighbors wiki.nwd "black hole" --unit sentence --measure logdice --top 10
-nwdindex neighbors wiki.nwd violin --method profile"""
+nwdindex neighbors wiki.nwd violin --method nwd"""
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,15 +27,16 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--method",
-        choices=["nwd", "profile"],
-        default="nwd",
-        help="nwd: words that occur with the term (default); profile: words used like it",
+        choices=["blend", "profile", "nwd"],
+        help="profile: words used like the term; nwd: words that occur with it; blend: both "
+        "(default: blend, or nwd with --min-count, --unit, --n, --measure or --fdr)",
     )
-    options.add_unit(parser, None, "document, or a narrow window for profiles")
+    options.add_unit(parser, None, "document for nwd, passage:200 for blend")
     options.add_query(parser)
     options.add_selection(parser)
     options.add_n(parser)
     options.add_measure(parser)
+    parser.set_defaults(measure=None)
     parser.add_argument(
         "--fdr",
         metavar="Q",
@@ -49,34 +50,27 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     index = options.open_index(args)
     (term,) = options.operands(args, [args.term])
-    if args.by:
-        if args.method == "profile":
-            raise UsageError("--by ranks by counts, and takes no --method profile")
-        groups = index.neighbors(term, by=args.by, **_asked(args))
-        studying.show(args, groups)
+    result: Neighbors | Grouped[Neighbors]
+    if args.method == "profile" and args.unit:
+        result = _by_unit_profiles(args, index, term)
+    else:
+        names = ("top", "method", "min_count", "unit", "n", "measure", "fdr")
+        result = index.neighbors(
+            term, **{name: getattr(args, name) for name in names}, by=args.by or None
+        )
+    if isinstance(result, Grouped):
+        studying.show(args, result)
         hints.explain_unknown(index, hints.absent([term], [index.count(term)]))
         return
-    result = (_by_profile if args.method == "profile" else _by_counts)(args, index, term)
     bound = f"; joint counts from {result.min_count:,} up" if result.min_count else ""
     bound += f"; q over {result.candidates:,} words" if result.candidates else ""
     studying.show(args, result, f"f({result.term}) = {result.term_f:,}{bound}")
     hints.explain_unknown(index, hints.absent([term], [result.term_f]))
 
 
-def _by_counts(args: Namespace, index: Index, term: Operand) -> Neighbors:
-    return index.neighbors(term, by=None, **_asked(args))
+def _by_unit_profiles(args: Namespace, index: Index, term: Operand) -> Neighbors:
+    from nwdindex.learn.methods.profiles import Profiles
 
-
-def _asked(args: Namespace) -> dict[str, Any]:
-    asked = {name: getattr(args, name) for name in ("top", "min_count", "n", "measure", "fdr")}
-    return {**asked, "unit": args.unit or "document"}
-
-
-def _by_profile(args: Namespace, index: Index, term: Operand) -> Neighbors:
-    from nwdindex.learn.methods.profiles import Profiles, profile_neighbors
-
-    if args.measure != "nwd" or args.fdr is not None:
-        raise UsageError("profiles have a distance of their own, and take no --measure or --fdr")
-    scope = Scope(index, args.unit or Profiles.default_unit, args.n)
-    ranked = profile_neighbors(index, term, top=args.top, min_count=args.min_count, unit=scope.unit)
-    return ranked_elsewhere(scope, term, "profile", ranked)
+    check_method(args.method, None, args.measure, fdr=args.fdr, by=args.by or None)
+    ranked = Profiles(index, args.unit).neighbors(term, top=args.top, min_count=args.min_count)
+    return ranked_elsewhere(Scope(index, args.unit, args.n), term, args.method, ranked)

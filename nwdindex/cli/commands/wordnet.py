@@ -5,13 +5,14 @@ from argparse import ArgumentParser, Namespace
 from tqdm import tqdm
 
 from nwdindex.cli import console, learning, options
+from nwdindex.learn.methods.registry import CLASSIFYING
 from nwdindex.learn.trial import wordnet_trial
 from nwdindex.output.files import format_of, replacing
 from nwdindex.plot.canvas import FORMATS
 
 EXAMPLE = """\
 nwdindex wordnet wiki.nwd --wordnet /usr/share/wordnet
-nwdindex wordnet wiki.nwd --method profile --seed 7 -o histogram.png"""
+nwdindex wordnet wiki.nwd --method nwd --seed 7 -o histogram.png"""
 
 _BAR_COLUMNS = 40
 
@@ -30,7 +31,8 @@ def configure(parser: ArgumentParser) -> None:
         help="draw only words that occur in this many documents (default: 10)",
     )
     parser.add_argument("-o", "--output", metavar="OUT", help="draw the histogram, as .png or .svg")
-    learning.add_method(parser, classifying=True)
+    learning.add_method(parser, CLASSIFYING)
+    options.add_inflections(parser)
     options.add_seed(parser)
     options.add_output(parser)
 

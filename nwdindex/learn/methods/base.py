@@ -2,17 +2,22 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 
 from nwdindex.analysis.index import Index
+from nwdindex.analysis.matrix import Matrix
+from nwdindex.analysis.pairs import Pairs
 from nwdindex.analysis.result import Result
 from nwdindex.analysis.scope import Operand, Scope, Total
+from nwdindex.distance.nwd import nwd
 from nwdindex.kernels.arrays import Flags, Floats, I64s
+from nwdindex.learn.methods.resampling import Resampling
 from nwdindex.learn.repairs import Repairs, require_distinct
+from nwdindex.profiles.similarity import cosine_distance
 from nwdindex.search.unit import Unit
 
 Pair = tuple[Operand, Operand]
@@ -75,6 +80,10 @@ class Method(ABC):
     @abstractmethod
     def pair_distances(self, pairs: Sequence[Pair]) -> Floats: ...
 
+    @abstractmethod
+    def resampled(self, terms: Sequence[Operand], resampling: Resampling) -> Iterator[Floats]:
+        """The distances between the terms in each resample."""
+
     def knows(self, terms: Sequence[Operand]) -> Flags:
         return self._frequencies(self.scope, terms) > 0
 
@@ -100,7 +109,33 @@ class Nwd(Method):
     def distances(
         self, terms: Sequence[Operand], columns: Sequence[Operand] | None = None
     ) -> Floats:
-        found = self.index.matrix(terms, columns, unit=self.scope.unit, n=self.scope.n or None)
+        return self.matrix(terms, columns).values
+
+    def pair_distances(self, pairs: Sequence[Pair]) -> Floats:
+        return self.pairs(pairs).nwd
+
+    def resampled(self, terms: Sequence[Operand], resampling: Resampling) -> Iterator[Floats]:
+        for joint, n in self.resampled_counts(terms, resampling):
+            yield nwd(joint.diagonal()[:, None], joint.diagonal(), joint, np.array(n))
+
+    def resampled_counts(
+        self, terms: Sequence[Operand], resampling: Resampling
+    ) -> Iterator[tuple[Floats, float]]:
+        """Each resample's joint counts, and its N, which follows its number of units."""
+        unit = self.scope.unit
+        n_per_unit = self.scope.n / self.index.total(unit=unit)
+
+        def count(lot: Index) -> I64s:
+            return np.append(lot.count_matrix(terms, unit=unit), lot.total(unit=unit))
+
+        for sums in resampling.sums(self.index, count):
+            joint = sums[:-1].reshape(len(terms), -1)
+            yield joint, max(sums[-1] * n_per_unit, joint.max())
+
+    def matrix(self, terms: Sequence[Operand], columns: Sequence[Operand] | None) -> Matrix:
+        found = self.scope.index.matrix(
+            terms, columns, unit=self.scope.unit, n=self.scope.n or None
+        )
         if self.ledger:
             self.ledger.single(self.scope, terms, found.f)
             if len(found.columns) > Ledger.MOST_LISTED:
@@ -109,14 +144,36 @@ class Nwd(Method):
                 self.ledger.single(self.scope, found.columns, found.column_f)
                 cells = ((x, y) for x in found.terms for y in found.columns)
                 self.ledger.joint(self.scope, cells, found.counts)
-        return found.values
+        return found
 
-    def pair_distances(self, pairs: Sequence[Pair]) -> Floats:
-        found = self.index.pairs(pairs, unit=self.scope.unit, n=self.scope.n or None)
+    def pairs(self, pairs: Sequence[Pair]) -> Pairs:
+        found = self.scope.index.pairs(pairs, unit=self.scope.unit, n=self.scope.n or None)
         if self.ledger:
             self.ledger.single(self.scope, found.x + found.y, np.append(found.fx, found.fy))
             self.ledger.joint(self.scope, pairs, found.fxy)
-        return found.nwd
+        return found
+
+
+class VectorMethod(Method):
+    """The distance is 1 minus the cosine of two vectors."""
+
+    @abstractmethod
+    def vectors(self, terms: Sequence[Operand]) -> Floats:
+        """A row for each term, which is `nan` if the term has no context."""
+
+    def distances(
+        self, terms: Sequence[Operand], columns: Sequence[Operand] | None = None
+    ) -> Floats:
+        rows = self.vectors(terms)
+        return cosine_distance(rows @ (rows if columns is None else self.vectors(columns)).T)
+
+    def pair_distances(self, pairs: Sequence[Pair]) -> Floats:
+        terms = list(dict.fromkeys(term for pair in pairs for term in pair))
+        vectors = dict(zip(terms, self.vectors(terms), strict=True))
+        return cosine_distance(np.array([vectors[x] @ vectors[y] for x, y in pairs]))
+
+    def knows(self, terms: Sequence[Operand]) -> Flags:
+        return ~np.isnan(self.vectors(terms)[:, 0])
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

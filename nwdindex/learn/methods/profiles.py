@@ -1,90 +1,65 @@
 """Profiles: a term described by the company it keeps, so terms that never meet have a distance."""
 
-import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from nwdindex.analysis.index import Index
-from nwdindex.analysis.scope import Operand, Total, check_at_least
-from nwdindex.kernels.arrays import Floats, I64s
-from nwdindex.learn.methods.base import INDEPENDENT, Ledger, Method, Nwd, Pair
-from nwdindex.learn.methods.cache import Arrays, remembered
-from nwdindex.learn.methods.vectors import VectorMethod, cosine_distance
+from nwdindex.analysis.likeness import UNITS, alike
+from nwdindex.analysis.scope import Operand, Total, listed
+from nwdindex.kernels.arrays import Flags, Floats, I64s
+from nwdindex.learn.methods.base import Ledger, Method, Nwd, Pair, VectorMethod
+from nwdindex.learn.methods.resampling import Resampling
+from nwdindex.learn.methods.units import UnitProfiles
+from nwdindex.learn.repairs import NoEvidenceError
+from nwdindex.profiles.reading import Contexts, contexts
+from nwdindex.profiles.similarity import blended, cosine_distance
+from nwdindex.profiles.space import TOPIC_SHARE, Space, joined
+from nwdindex.profiles.sparse import Rows
+from nwdindex.profiles.spelling import character_runs
 from nwdindex.search.unit import Unit
 
-CANDIDATES = 30_000
-_SMOOTHING = 0.75
+
+class _FromText(Method):
+    """A method that reads the words around a term, rather than counts by a unit."""
+
+    default_unit = UNITS["profile"]
+
+    @cached_property
+    def space(self) -> Space:
+        if not self.scope.searcher.total():
+            raise NoEvidenceError("there are no documents to learn from")
+        return Space(self.scope.searcher)
+
+    def __getstate__(self) -> dict[str, object]:
+        """Another process finds the fit in the cache, which is quicker than to be sent it."""
+        return {name: value for name, value in vars(self).items() if name != "space"}
+
+    def _note(self, terms: Sequence[Operand]) -> None:
+        if self.ledger:
+            self.ledger.bulk(self.scope, self.space.lexicon.groups.occurrences)
+            self._frequencies(self.scope, terms)
+
+    def _resampled_rows(
+        self, terms: Sequence[Operand], resampling: Resampling
+    ) -> Iterator[tuple[Rows, I64s]]:
+        """Each resample's rows of PMI in the topic view, and the terms' hits."""
+        for drawn in _resampled(
+            Contexts.joined(contexts(self.space.inflecting, terms)), resampling
+        ):
+            yield self.space.lexicon.topic.ppmi(drawn.places), drawn.sizes
 
 
-class Profiles(VectorMethod):
-    """Positive PMI with each anchor, reduced by SVD."""
-
-    name, default_unit = "profile", "window:10"
-    singular_power = -0.5  # or the first few directions, which tell little, drown the others
-
-    def _weigh(self, counts: I64s, f: I64s, anchor_f: I64s) -> Floats:
-        # PMI overrates rare anchors. Flattening their distribution takes that back.
-        flattened = anchor_f**_SMOOTHING
-        expected = flattened * (anchor_f.sum() / flattened.sum() / self.scope.n)
-        ratios: Floats = counts / f[:, None]
-        ratios /= expected
-        return np.log(np.maximum(ratios, 1.0, out=ratios), out=ratios)
-
-    def _row_scales(self, rows: Floats, anchor_f: I64s) -> Floats:
-        return np.asarray(np.einsum("ij,ij->i", rows, rows).clip(1e-24) ** -0.5)
-
-    def neighbors(
-        self, term: Operand, *, top: int = 20, min_count: int | None = None
-    ) -> list[tuple[str, float]]:
-        """The nearest of the commonest words that occur in `min_count` units or more."""
-        check_at_least("top", top, 0)
-        check_at_least("min_count", min_count, 1)
-        vector = self.vectors([term])[0]
-        if np.isnan(vector[0]):
-            return []
-        known = remembered(self.scope, f"neighbours {self.singular_power}", self._candidates)
-        distances = cosine_distance(known["vectors"] @ vector)
-        own = self.index.analyze(term)
-        allowed = np.isfinite(distances) & (known["f"] >= (min_count or 1))
-        places = np.flatnonzero(allowed & ~np.isin(known["words"], own))
-        best = places[np.argsort(distances[places], kind="stable")[:top]]
-        return list(zip(known["words"][best].tolist(), distances[best].tolist(), strict=True))
-
-    def _candidates(self) -> Arrays:
-        common = self.index.terms(top=CANDIDATES, unit=self.scope.unit)
-        if len(common.terms) == CANDIDATES:
-            logging.getLogger("nwdindex").info("Profiling the vocabulary. Later runs reuse it.")
-        vectors = self.vectors(common.terms).astype(np.float32)
-        return {"words": np.array(common.terms), "f": common.f, "vectors": vectors}
+def _resampled(found: Contexts, resampling: Resampling) -> Iterator[Contexts]:
+    return map(found.repeated, resampling.copies(found.documents))
 
 
-class ClassifierProfiles(Profiles):
-    """What kind of thing a term is shows in its nearest words, and in the first few directions."""
+class Profiles(_FromText, VectorMethod):
+    """The topic view and the order view side by side or, given a `unit`, counts by that unit."""
 
-    default_unit = "window:3"
-    singular_power = 0.0
-
-
-def profile_neighbors(
-    index: Index,
-    term: Operand,
-    *,
-    top: int = 20,
-    min_count: int | None = None,
-    unit: str | Unit | None = None,
-) -> list[tuple[str, float]]:
-    """The words used most like `term`, nearest first, each with its distance."""
-    return Profiles(index, unit).neighbors(term, top=top, min_count=min_count)
-
-
-class Blend(Method):
-    """The mean of the profile distance and of NWD capped at 1. The unit is NWD's.
-
-    The first finds terms that are alike, the second terms that go together.
-    """
-
-    name, default_unit = "blend", "passage:200"
+    name = "profile"
 
     def __init__(
         self,
@@ -94,18 +69,169 @@ class Blend(Method):
         ledger: Ledger | None = None,
     ) -> None:
         super().__init__(index, unit, n, ledger)
-        self._nwd = Nwd(index, self.scope.unit, n, ledger)
+        self._by_unit = None if unit is None else UnitProfiles(index, unit, n, ledger)
+
+    def vectors(self, terms: Sequence[Operand]) -> Floats:
+        if self._by_unit:
+            return self._by_unit.vectors(terms)
+        terms = listed(terms)
+        self._note(terms)
+        return _nan_if_zero(self.space.profiles(terms))
+
+    def provenance(self) -> dict[str, Any]:
+        return self._by_unit.provenance() if self._by_unit else super().provenance()
+
+    def neighbors(
+        self, term: Operand, *, top: int = 20, min_count: int | None = None
+    ) -> list[tuple[str, float]]:
+        """The nearest of the commonest words that occur in `min_count` units or more."""
+        if self._by_unit:
+            return self._by_unit.neighbors(term, top=top, min_count=min_count)
+        return alike(self.scope, term, self.name, top, min_count)
+
+    def resampled(self, terms: Sequence[Operand], resampling: Resampling) -> Iterator[Floats]:
+        if self._by_unit:
+            return self._by_unit.resampled(terms, resampling)
+        vectors = (_nan_if_zero(v) for v, _, _ in self._resampled_profiles(terms, resampling))
+        return (cosine_distance(rows @ rows.T) for rows in vectors)
+
+    def _resampled_profiles(
+        self, terms: Sequence[Operand], resampling: Resampling
+    ) -> Iterator[tuple[Floats, Rows, I64s]]:
+        space = self.space
+        as_written = _resampled(Contexts.joined(contexts(space.searcher, terms)), resampling)
+        both = zip(self._resampled_rows(terms, resampling), as_written, strict=True)
+        for (rows, hits), drawn in both:
+            topic = space.backed_off(space.topic.project(rows), terms, hits)
+            order = space.order.project(space.lexicon.order.ppmi(drawn.places))
+            yield joined(topic, order, TOPIC_SHARE), rows, hits
+
+
+class ClassifierProfiles(Profiles):
+    """What kind of thing a term is shows as much in word order as in topic, and in its spelling."""
+
+    _RUNS, _COLUMNS, _SPELLING = range(2, 5), 2048, 0.4
+
+    def vectors(self, terms: Sequence[Operand]) -> Floats:
+        space, terms = self.space, listed(terms)
+        self._note(terms)
+        views = space.profiles(terms, topic_share=0.5)
+        words = [" ".join(space.searcher.words_in(term)) for term in terms]
+        spelling = character_runs(words, self._RUNS, self._COLUMNS).dense()
+        vectors = np.hstack([views, np.sqrt(self._SPELLING) * spelling])
+        return _nan_if_zero(vectors * views.any(axis=1, keepdims=True))
+
+
+class Context(_FromText):
+    """1 minus the cosine of two terms' PMI in the topic view, with no SVD and so no fit."""
+
+    name = "context"
+
+    def rows(self, terms: Sequence[Operand]) -> Rows:
+        terms = listed(terms)
+        self._note(terms)
+        return self.space.ppmi(terms)
+
+    def distances(
+        self, terms: Sequence[Operand], columns: Sequence[Operand] | None = None
+    ) -> Floats:
+        rows = self.rows(terms)
+        return cosine_distance(_cosines(rows, rows if columns is None else self.rows(columns)))
+
+    def pair_distances(self, pairs: Sequence[Pair]) -> Floats:
+        terms = list(dict.fromkeys(term for pair in pairs for term in pair))
+        rows, places = self.rows(terms), {term: place for place, term in enumerate(terms)}
+        x, y = (
+            rows.take(np.array([places[pair[side]] for pair in pairs], np.int64)) for side in (0, 1)
+        )
+        cosines = x.times(y).sums().astype(np.float64)
+        return cosine_distance(np.where((x.sizes > 0) & (y.sizes > 0), cosines, np.nan))
+
+    def knows(self, terms: Sequence[Operand]) -> Flags:
+        return self.rows(terms).sizes > 0
+
+    def resampled(self, terms: Sequence[Operand], resampling: Resampling) -> Iterator[Floats]:
+        for rows, _ in self._resampled_rows(terms, resampling):
+            yield cosine_distance(_cosines(rows, rows))
+
+
+class TreeProfiles(Profiles):
+    """A profile beside the PMI that it was made from.
+
+    An SVD drops the one rare word, such as a painter's name, that tells what a rare name is. So
+    the PMI always counts, and the profile as much again once a term has many hits.
+    """
+
+    _HALF_TRUSTED_HITS = 30
+
+    def distances(
+        self, terms: Sequence[Operand], columns: Sequence[Operand] | None = None
+    ) -> Floats:
+        both = [*terms, *(columns or [])]
+        self._note(both)
+        found = Contexts.joined(contexts(self.space.inflecting, both))
+        rows = self.space.lexicon.topic.ppmi(found.places)
+        square = self._mixed(self.space.profiles(both), rows, found.sizes)
+        return square if columns is None else square[: len(terms), len(terms) :]
+
+    def resampled(self, terms: Sequence[Operand], resampling: Resampling) -> Iterator[Floats]:
+        return (self._mixed(*parts) for parts in self._resampled_profiles(terms, resampling))
+
+    def _mixed(self, profiles: Floats, rows: Rows, hits: I64s) -> Floats:
+        trusted = profiles * np.sqrt(hits / (hits + self._HALF_TRUSTED_HITS))[:, None]
+        products = _cosines(rows, rows) + trusted @ trusted.T
+        lengths = np.sqrt(products.diagonal())
+        return cosine_distance(products / np.outer(lengths, lengths))
+
+
+class Blend(Method):
+    """A weighted mean of the profile distance and of NWD with inflections. The unit is NWD's.
+
+    The first finds terms that are alike, the second terms that go together.
+    """
+
+    name, default_unit = "blend", UNITS["blend"]
+
+    def __init__(
+        self,
+        index: Index,
+        unit: str | Unit | None = None,
+        n: Total = None,
+        ledger: Ledger | None = None,
+    ) -> None:
+        super().__init__(index, unit, n, ledger)
+        self._nwd = Nwd(index.inflected(), self.scope.unit, n, ledger)
         self._profiles = Profiles(index, ledger=ledger)
 
     def distances(
         self, terms: Sequence[Operand], columns: Sequence[Operand] | None = None
     ) -> Floats:
-        return _mean(self._nwd.distances(terms, columns), self._profiles.distances(terms, columns))
+        found, profile = self._nwd.matrix(terms, columns), self._profiles.distances(terms, columns)
+        return blended(profile, found.f[:, None], found.column_f, found.counts, found.n)
 
     def pair_distances(self, pairs: Sequence[Pair]) -> Floats:
-        return _mean(self._nwd.pair_distances(pairs), self._profiles.pair_distances(pairs))
+        found = self._nwd.pairs(pairs)
+        return blended(self._profiles.pair_distances(pairs), found.fx, found.fy, found.fxy, found.n)
+
+    def provenance(self) -> dict[str, Any]:
+        return {**self._nwd.provenance(), "method": self.name}
+
+    def knows(self, terms: Sequence[Operand]) -> Flags:
+        return self._nwd.knows(terms)
+
+    def resampled(self, terms: Sequence[Operand], resampling: Resampling) -> Iterator[Floats]:
+        counts = self._nwd.resampled_counts(terms, resampling)
+        profiles = self._profiles.resampled(terms, resampling)
+        for (joint, n), profile in zip(counts, profiles, strict=True):
+            yield blended(profile, joint.diagonal()[:, None], joint.diagonal(), joint, n)
 
 
-def _mean(nwd: Floats, cosine: Floats) -> Floats:
-    # Which terms are known is for NWD to say. One without context is like no other.
-    return np.asarray((np.minimum(nwd, INDEPENDENT) + np.nan_to_num(cosine, nan=1.0)) / 2)
+def _cosines(rows: Rows, columns: Rows) -> Floats:
+    known = np.outer(rows.sizes > 0, columns.sizes > 0)
+    return np.where(known, rows.products(columns).astype(np.float64), np.nan)
+
+
+def _nan_if_zero(vectors: Floats) -> Floats:
+    """At least one column, for the `nan` to stand in."""
+    vectors = vectors if vectors.shape[1] else np.zeros((len(vectors), 1))
+    return np.where(vectors.any(axis=1, keepdims=True), vectors, np.nan)

@@ -1,33 +1,70 @@
-"""The methods by name."""
+"""The methods by name, and the one that each job takes by default."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from nwdindex.analysis.base import searcher_of
 from nwdindex.analysis.index import Index
-from nwdindex.analysis.scope import Total
-from nwdindex.errors import UsageError
+from nwdindex.analysis.scope import Operand, Total
+from nwdindex.errors import UsageError, option
 from nwdindex.learn.methods.base import Ledger, Method, Nwd
-from nwdindex.learn.methods.profiles import Blend, ClassifierProfiles, Profiles
-from nwdindex.learn.methods.vectors import Lsa, VectorMethod
+from nwdindex.learn.methods.profiles import (
+    Blend,
+    ClassifierProfiles,
+    Context,
+    Profiles,
+    TreeProfiles,
+)
+from nwdindex.learn.methods.units import ClassifierUnitProfiles, Lsa, UnitProfiles
 from nwdindex.search.unit import Unit
 
-METHODS: dict[str, type[Method]] = {kind.name: kind for kind in (Nwd, Profiles, Lsa, Blend)}
-CLASSIFYING_METHODS = METHODS | {"profile": ClassifierProfiles}
+METHODS: dict[str, type[Method]] = {k.name: k for k in (Nwd, Profiles, Context, Lsa, Blend)}
+
+
+@dataclass(frozen=True)
+class Job:
+    default: str
+    profiles: type[Method] = Profiles
+    unit_profiles: type[Method] = UnitProfiles
+
+
+COMPARING = Job("blend")
+CLUSTERING = Job("profile", TreeProfiles)
+CLASSIFYING = Job("profile", ClassifierProfiles, ClassifierUnitProfiles)
+MATCHING = Job("context")
 
 
 def method_for(
     index: Index,
-    method: str | Method,
+    method: str | Method | None,
     unit: str | Unit | None = None,
     n: Total = None,
     ledger: Ledger | None = None,
     *,
-    classifying: bool = False,
+    job: Job = COMPARING,
+    terms: Iterable[Operand] = (),
 ) -> Method:
-    """The method of that name in `index`. One that is ready made is passed through."""
+    """The method of that name in `index`. One that is ready made is passed through.
+
+    Without a name it is the job's best, or NWD if a unit or N says how to count, or if one of
+    the `terms` to come has no context, as a tag has none.
+    """
     if isinstance(method, Method):
         if method.index is not index or unit is not None or n is not None:
             raise UsageError("a ready-made method brings its own index, unit and N")
         return method
+    if method is None:
+        placed = all(map(searcher_of(index).placed_parts, terms))
+        method = job.default if placed and unit is None and n is None else Nwd.name
     if method not in METHODS:
         raise UsageError(f"{method!r} is not a method: choose {', '.join(METHODS)}")
-    if n is not None and issubclass(METHODS[method], VectorMethod):
+    kind = METHODS[method]
+    if n is not None and kind not in (Nwd, Blend):
         raise UsageError(f"N belongs to NWD's formula, which the {method} method does not use")
-    return (CLASSIFYING_METHODS if classifying else METHODS)[method](index, unit, n, ledger)
+    if unit is not None and kind is Context:
+        raise UsageError(
+            f"the context method reads nine words each way, and takes no {option('unit')}"
+        )
+    if kind is Profiles:
+        kind = job.profiles if unit is None else job.unit_profiles
+    return kind(index, unit, n, ledger)

@@ -9,12 +9,27 @@ from nwdindex.output.text import printable
 _PLAIN_LABEL = re.compile(r"[A-Za-z][A-Za-z0-9]*")
 
 
-def newick(tree: LabelledTree) -> str:
+def newick(tree: LabelledTree, with_support: bool = False) -> str:
     root, below = _hanging(tree)
     written = {leaf: _newick_label(label) for leaf, label in enumerate(tree.labels)}
     for node in reversed(below):
-        written[node] = f"({','.join(written.pop(child) for child in below[node])})"
+        parts = (
+            written.pop(child) + with_support * _support(tree, node, child, "[&&NHX:B={}]")
+            for child in below[node]
+        )
+        written[node] = f"({','.join(parts)})"
     return written[root] + ";"
+
+
+def nhx(tree: LabelledTree) -> str:
+    """Newick with each branch's support in a comment, as New Hampshire Extended has it."""
+    return newick(tree, with_support=True)
+
+
+def _support(tree: LabelledTree, node: int, other: int, layout: str) -> str:
+    """A branch's support in per cent, or nothing if it has none."""
+    share = tree.support_of(node, other)
+    return "" if share is None else layout.format(round(100 * share))
 
 
 def _newick_label(label: str) -> str:
@@ -37,7 +52,11 @@ def dot(tree: LabelledTree) -> str:
             f"n{leaf} [shape=box, style=rounded, height=0.3, label={_dot_label(tree.labels[leaf])}]"
             for leaf in tree.ring
         ),
-        *(f"n{node} -- n{child}" for node, members in below.items() for child in members),
+        *(
+            f"n{node} -- n{child}" + _support(tree, node, child, ' [label="{}%", fontcolor=blue]')
+            for node, members in below.items()
+            for child in members
+        ),
         *(f'n{a} -- n{b} [style=dotted, len=1.3, label="{d:.3f}"]' for a, b, d in ring),
     ]
     return "\n".join(["graph tree {", *(f"  {statement};" for statement in statements), "}"])
@@ -50,11 +69,14 @@ def _dot_label(label: str) -> str:
 
 
 def outline(tree: LabelledTree) -> str:
-    """One leaf a line, in ring order."""
+    """One leaf a line, in ring order. A number on a branch is its support in per cent."""
     root, below = _hanging(tree)
     drawn = {leaf: [f" {printable(label)}"] for leaf, label in enumerate(tree.labels)}
     for node in reversed(below):
-        first, *middle, last = (drawn.pop(child) for child in below[node])
+        first, *middle, last = (
+            _after(_support(tree, node, child, "{:─>3}─"), drawn.pop(child))
+            for child in below[node]
+        )
         parts = [
             ("┬─", "│ ", first),
             *(("├─", "│ ", lines) for lines in middle),
@@ -66,6 +88,10 @@ def outline(tree: LabelledTree) -> str:
             for number, line in enumerate(lines)
         ]
     return "\n".join(drawn[root])
+
+
+def _after(stem: str, lines: list[str]) -> list[str]:
+    return [(" " * len(stem) if number else stem) + line for number, line in enumerate(lines)]
 
 
 def _hanging(tree: LabelledTree) -> tuple[int, dict[int, list[int]]]:

@@ -17,6 +17,7 @@ RUNS_PER_ROUND = 6
 # so that the time stays about the same.
 REHEATS = (30, 100, 200)
 FULL_EFFORT_LEAVES = 170
+_MOST_DESCENDED_LEAVES = 100
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,14 @@ def search(distances: Floats, seed: int) -> Outcome:
         if agreeing >= AGREEMENT:
             break
     return Outcome(links, _score(links, distances), len(results), agreeing)
+
+
+def quick_tree(distances: Floats) -> I64s:
+    """The neighbour-joining tree, moved to a local minimum of the cost unless it is large."""
+    distances = _normalised(distances)
+    if len(distances) > _MOST_DESCENDED_LEAVES:
+        return neighbour_joining(distances)
+    return _Annealer(distances).descend()
 
 
 def _normalised(distances: Floats) -> Floats:
@@ -94,6 +103,10 @@ class _Annealer:
             if change < 0:
                 cost, links, cuts = cost + change, new_links, new_cuts
         return cost, links
+
+    def descend(self) -> I64s:
+        self._cool(self.links, self.cuts, np.empty(0), np.random.RandomState(0))
+        return self.links
 
     def _cool(
         self, links: I64s, cuts: I64s, temperatures: Floats, random: np.random.RandomState

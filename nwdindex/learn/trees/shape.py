@@ -10,6 +10,8 @@ import numpy as np
 
 from nwdindex.kernels.arrays import Flags, Floats, I64s
 
+MIN_LEAVES = 4
+
 
 @dataclass(frozen=True, eq=False)
 class LabelledTree:
@@ -23,11 +25,25 @@ class LabelledTree:
     """The numbers of the leaves, in the order around the tree with the least total distance."""
     score: float
     """S(T): 1 if every quartet has its cheapest pairing, 0 if every one has its dearest."""
+    support: Floats | None
+    """Beside each of `links`, the share of resampled corpora whose tree has that branch."""
+
+    def support_of(self, node: int, other: int) -> float | None:
+        """Of the branch between two nodes. None for a leaf's, which every tree has."""
+        if self.support is None or min(node, other) < len(self.labels):
+            return None
+        return float(self.support[node, self.links[node].tolist().index(other)])
 
     @property
     def ring_distances(self) -> list[float]:
         """From each leaf of the ring to the next."""
         return [float(d) for d in self.distances[self.ring, np.roll(self.ring, -1)]]
+
+
+def capped(distances: Floats) -> Floats:
+    """With `inf` as the largest finite distance, or as 1 if that is more."""
+    finite = np.isfinite(distances)
+    return np.where(finite, distances, distances[finite].max(initial=1.0))
 
 
 def leaf_count(links: I64s) -> int:

@@ -13,14 +13,23 @@ from nwdindex.errors import InputError, LimitError, UsageError
 from nwdindex.kernels.arrays import Floats
 from nwdindex.learn.repairs import NoEvidenceError, Repairs, require_distinct
 from nwdindex.learn.trees import notations
-from nwdindex.learn.trees.drawing import draw
+from nwdindex.learn.trees.drawing import diameter, draw, draw_on
 from nwdindex.learn.trees.search import search
-from nwdindex.learn.trees.shape import LabelledTree, branches, ring_order
+from nwdindex.learn.trees.shape import (
+    MIN_LEAVES,
+    LabelledTree,
+    branches,
+    capped,
+    descend,
+    ring_order,
+)
 from nwdindex.output.files import format_of, replacing
+from nwdindex.output.markup import escaped
+from nwdindex.plot.canvas import axes_or_new
 
-MIN_LEAVES, MAX_LEAVES = 4, 500
+MAX_LEAVES = 500
 FORMATS = {"nwk": "newick", "tre": "newick", "gv": "dot", "txt": "text"} | {
-    name: name for name in ("newick", "dot", "svg", "png")
+    name: name for name in ("newick", "nhx", "dot", "svg", "png")
 }
 
 
@@ -46,6 +55,17 @@ class Tree(LabelledTree):
         sides = branches(self.links)[self.links >= 0]
         return bool((sides[:, inside].all(axis=1) & ~sides[:, outside].any(axis=1)).any())
 
+    def branches(self) -> list[tuple[list[str], float | None]]:
+        """Each inner branch as the terms on its smaller side, with its support if that is known."""
+        n, sides, found = len(self.labels), branches(self.links), []
+        for node, parent in descend(self.links, 0):
+            if min(node, parent) >= n:
+                side = sides[node, self.links[node].tolist().index(parent)]
+                side = side if 2 * side.sum() < n else ~side
+                terms = [self.labels[leaf] for leaf in self.ring if side[leaf]]
+                found.append((terms, self.support_of(node, parent)))
+        return found
+
     def _leaves(self, labels: Iterable[str]) -> Any:
         wanted = set(labels)
         if absent := wanted - set(self.labels):
@@ -53,13 +73,24 @@ class Tree(LabelledTree):
         return np.array([label in wanted for label in self.labels])
 
     def render(self, format: str) -> bytes:
-        """The tree as `newick`, `dot`, `text`, `svg` or `png`."""
+        """The tree as `newick`, `nhx`, `dot`, `text`, `svg` or `png`."""
         if format in ("svg", "png"):
             return draw(self, format)
-        writers = {"newick": notations.newick, "dot": notations.dot, "text": notations.outline}
+        writers = {
+            "newick": notations.newick,
+            "nhx": notations.nhx,
+            "dot": notations.dot,
+            "text": notations.outline,
+        }
         if format not in writers:
-            raise UsageError(f"{format!r} is not one of newick, dot, text, svg and png")
+            raise UsageError(f"{format!r} is not one of newick, nhx, dot, text, svg and png")
         return (writers[format](self) + "\n").encode()
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draw on matplotlib axes, by default new ones, and return them."""
+        ax = axes_or_new(ax, (diameter(self) + 3,) * 2)
+        draw_on(ax, self, {})
+        return ax
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the format that the file's name ends in."""
@@ -68,7 +99,10 @@ class Tree(LabelledTree):
             stream.write(content)
 
     def summary(self) -> str:
-        return f"S(T) = {self.score:.6f}, reached by {self.agreeing} of {self.runs} runs"
+        found = f"S(T) = {self.score:.6f}, reached by {self.agreeing} of {self.runs} runs"
+        if self.support is None:
+            return found
+        return f"{found}; support in per cent of {self.provenance['resamples']:,} resamples"
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -76,6 +110,7 @@ class Tree(LabelledTree):
             "score": self.score,
             "ring": [self.labels[leaf] for leaf in self.ring],
             "ring_distances": self.ring_distances,
+            "branches": [{"terms": terms, "support": share} for terms, share in self.branches()],
             "runs": self.runs,
             "agreeing": self.agreeing,
             **self.provenance,
@@ -84,6 +119,10 @@ class Tree(LabelledTree):
 
     def __str__(self) -> str:
         return notations.outline(self)
+
+    def _repr_html_(self) -> str:
+        lines = map(escaped, [*str(self).split("\n"), "", self.summary()])
+        return '<pre class="tex2jax_ignore mathjax_ignore">' + "\n".join(lines) + "</pre>"
 
     def __repr__(self) -> str:
         return f"<Tree of {len(self.labels)} leaves, S(T) = {self.score:.6f}>"
@@ -120,8 +159,8 @@ def quartet_tree(distances: ArrayLike, labels: Sequence[str], *, seed: int = 0) 
         raise NoEvidenceError(
             "no two of the terms ever meet: try the profile method, or a larger unit"
         )
-    ceiling = max(1.0, float(matrix[np.isfinite(matrix)].max()))
-    matrix = np.minimum(matrix, ceiling)
+    matrix = capped(matrix)
+    ceiling = max(1.0, float(matrix.max()))
     repairs = Repairs(
         f"Unknown terms are left out. Terms that never meet are {ceiling:.4g} apart.",
         unknown,
@@ -130,7 +169,13 @@ def quartet_tree(distances: ArrayLike, labels: Sequence[str], *, seed: int = 0) 
     found = search(matrix, seed)
     ring = ring_order(found.links, matrix)
     return Tree(
-        labels, matrix, ring=ring, repairs=repairs, provenance={"seed": seed}, **vars(found)
+        labels,
+        matrix,
+        ring=ring,
+        support=None,
+        repairs=repairs,
+        provenance={"seed": seed},
+        **vars(found),
     )
 
 

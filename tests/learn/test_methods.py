@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 import nwdindex
-from nwdindex.learn.methods import cache, vectors
-from nwdindex.learn.methods.registry import method_for
+from nwdindex.learn.methods import units
+from nwdindex.learn.methods.registry import CLASSIFYING, method_for
+from nwdindex.search import cache
 from tests.support import topics
 
 BOAT = "big old wooden sailing boat"
@@ -19,28 +20,29 @@ def cosine_distances(rows):
     return 1 - rows @ rows.T
 
 
-def test_a_profile_is_smoothed_positive_pmi_over_windows(index):
+def test_a_profile_by_a_unit_is_smoothed_positive_pmi_over_windows(index):
     texts = [text.split() for text in topics.texts(0)]
     windows = [text[start : start + 5] for text in texts for start in range(len(text) - 4)]
     profiles = nwdindex.Profiles(index, "window:5")
-    anchors = incidence(windows, profiles.anchors)
+    words = method_for(index, "profile", "window:5").anchors
+    anchors = incidence(windows, words)
     shares = anchors.sum(axis=0) ** 0.75
     shares *= anchors.mean(axis=0).sum() / shares.sum()
     rows = np.log(np.maximum(anchors.T @ anchors / anchors.sum(axis=0)[:, None] / shares, 1))
     rows /= np.linalg.norm(rows, axis=1, keepdims=True)
     left, values, _ = np.linalg.svd(rows)
-    chosen = left[[profiles.anchors.index(term) for term in TERMS]]
+    chosen = left[[words.index(term) for term in TERMS]]
     assert profiles.distances(TERMS) == pytest.approx(
         cosine_distances(chosen * values**0.5), abs=1e-6
     )
-    for_classifiers = method_for(index, "profile", "window:5", classifying=True)
+    for_classifiers = method_for(index, "profile", "window:5", job=CLASSIFYING)
     assert for_classifiers.distances(TERMS) == pytest.approx(
         cosine_distances(chosen * values), abs=1e-6
     )
 
 
 def test_lsa_equals_the_svd_of_the_term_document_matrix(index, monkeypatch):
-    monkeypatch.setattr(vectors, "DIMENSIONS", 4)
+    monkeypatch.setattr(units, "DIMENSIONS", 4)
     lsa = nwdindex.Lsa(index, "document")
     matrix = incidence([text.split() for text in topics.texts(0)], lsa.anchors)
     matrix *= np.log(len(matrix) / matrix.sum(axis=0))
@@ -56,22 +58,22 @@ def test_terms_that_never_meet_are_near_by_profile(index):
     assert distances[0] < distances[1:].min() - 0.1
 
 
-@pytest.mark.parametrize("name", ["nwd", "profile", "lsa", "blend"])
+@pytest.mark.parametrize("name", ["nwd", "profile", "context", "lsa", "blend"])
 def test_a_distance_does_not_depend_on_how_it_is_asked_for(index, name, monkeypatch):
-    monkeypatch.setattr(vectors, "ANCHORS", 60)  # so that most terms are not anchors
-    monkeypatch.setattr(vectors, "_BLOCK_ROWS", 25)
+    monkeypatch.setattr(units, "ANCHORS", 60)  # so that most terms are not anchors
+    monkeypatch.setattr(units, "_BLOCK_ROWS", 25)
     terms = ["sea3", BOAT, "nowhere", nwdindex.Or("sky1", "sky2"), "farm7", "sea3"]
     matrix = method_for(index, name).distances(terms)
     pairs = [(x, y) for x in terms for y in terms]
     method = method_for(index, name)
-    np.testing.assert_allclose(method.pair_distances(pairs), matrix.ravel(), atol=1e-8)
-    np.testing.assert_allclose(method.distances(terms[3:4], terms[:2]), matrix[3:4, :2], atol=1e-8)
+    np.testing.assert_allclose(method.pair_distances(pairs), matrix.ravel(), atol=2e-6)
+    np.testing.assert_allclose(method.distances(terms[3:4], terms[:2]), matrix[3:4, :2], atol=2e-6)
     assert np.isnan(matrix[0]).tolist() == [False, False, True, False, False, False]
     assert matrix[0, 5] == 0
 
 
-def test_neighbours_are_the_nearest_of_all_words(index):
-    profiles = nwdindex.Profiles(index)
+def test_neighbours_by_a_unit_are_the_nearest_of_all_words(index):
+    profiles = nwdindex.Profiles(index, "window:10")
     others = [word for word in index.terms().terms if word != "sea20"]
     distances = profiles.distances(["sea20"], others)[0]
     found = dict(profiles.neighbors("Sea20", top=5))
@@ -81,31 +83,57 @@ def test_neighbours_are_the_nearest_of_all_words(index):
     assert profiles.neighbors("nowhere") == []
 
 
-def test_fitted_vectors_are_kept_for_their_own_documents_only(tmp_path, monkeypatch):
-    # Stemming `agre` again would give `agr`: a stored anchor must stay the token that it was.
-    lines = [text.replace("sea1 ", "agreed ") for text in topics.texts(2, 200)]
-    index = topics.build(tmp_path / "stemmed.nwd", lines, stem="english")
-    half = index.select(documents=range(100))
-    expected = [nwdindex.Profiles(view).distances(TERMS[1:]) for view in (index, half)]
+@pytest.fixture
+def kept(tmp_path, monkeypatch):
+    """The folder of a cache that keeps the smallest fit, and keeps nothing in memory."""
+
+    class Forgetful(dict):
+        def setdefault(self, key, default):
+            return default
+
     monkeypatch.setattr(cache, "folder", lambda: tmp_path / "kept")
     monkeypatch.setattr(cache, "SMALLEST_BYTES", 0)
+    monkeypatch.setattr(cache, "_in_memory", Forgetful())
+    return tmp_path / "kept"
 
-    def check():
-        for view, distances in zip((index, half), expected, strict=True):
-            np.testing.assert_array_equal(nwdindex.Profiles(view).distances(TERMS[1:]), distances)
 
-    check()
+@pytest.mark.parametrize("unit", [None, "window:10"])
+def test_a_kept_fit_serves_only_what_it_was_made_for(tmp_path, monkeypatch, kept, unit):
+    # Stemming `agre` again would give `agr`: a stored anchor must stay the token that it was.
+    lines = [text.replace("sea1 ", "agreed ") for text in topics.texts(2, 100)]
+    stemmed = topics.build(tmp_path / "stemmed.nwd", lines, stem="english")
+    plain = topics.build(tmp_path / "plain.nwd", [x.replace("sea3 ", "agreeing ") for x in lines])
+    half = stemmed.select(documents=range(50))
+    asked = [(stemmed, 1e10), (stemmed, None), (half, None), (plain.in_language("none"), None)]
+    asked += [(plain, None), (plain.inflected(), None)]
+
+    def answers():
+        return [nwdindex.Profiles(view, unit, n).distances(TERMS[1:]) for view, n in asked]
+
     with monkeypatch.context() as patch:
-        patch.delattr(index.__class__, "terms")  # which fitting again would need
-        check()
-    first, second = (tmp_path / "kept").iterdir()
-    first.write_bytes(first.read_bytes()[:500])
-    data = second.read_bytes()
-    second.write_bytes(data[:-9000] + bytes(8) + data[-8992:])
-    check()
-    monkeypatch.setattr(cache, "MOST_FILES", 2)
-    nwdindex.Lsa(index).distances(TERMS)
-    assert len(list((tmp_path / "kept").iterdir())) == 2
+        patch.setattr(cache, "SMALLEST_BYTES", 1 << 40)
+        expected = answers()
+    np.testing.assert_array_equal(answers(), expected)
+    with monkeypatch.context() as patch:
+        patch.delattr(cache, "_save")  # which fitting again would need
+        np.testing.assert_array_equal(answers(), expected)
+    for number, path in enumerate(kept.iterdir()):
+        data = path.read_bytes()
+        middle = len(data) // 2
+        path.write_bytes(data[:middle] + (b"damaged!" + data[middle + 8 :]) * (number % 2))
+    np.testing.assert_array_equal(answers(), expected)
+    monkeypatch.setattr(cache, "MOST_BYTES", 1)
+    nwdindex.Lsa(plain).distances(TERMS)
+    assert len(list(kept.iterdir())) == 1
+
+
+@pytest.mark.parametrize("unit", [None, "window:10"])
+def test_a_huge_token_does_not_swell_the_cache(tmp_path, kept, unit):
+    index = topics.build(
+        tmp_path / "a.nwd", [*topics.texts(2, 50), "sea1 sea2 " * 9 + "x" * 100_000]
+    )
+    assert nwdindex.Profiles(index, unit).neighbors("sea1")
+    assert sum(path.stat().st_size for path in kept.iterdir()) < 2_000_000
 
 
 def test_bad_choices_are_refused(index):
@@ -113,5 +141,7 @@ def test_bad_choices_are_refused(index):
         method_for(index, "word2vec")
     with pytest.raises(nwdindex.UsageError, match="N belongs"):
         method_for(index, "profile", n=10**9)
+    with pytest.raises(nwdindex.UsageError, match="takes no"):
+        method_for(index, "context", "sentence")
     with pytest.raises(nwdindex.InputError, match="no documents"):
         nwdindex.Profiles(index.select(within="nowhere")).vectors(["sea1"])

@@ -1,0 +1,59 @@
+"""Fitting profiles beside training word2vec, on the real corpus."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from unittest import mock
+
+import numpy as np
+from gensim.models import Word2Vec
+
+import nwdindex
+from benchmarks.speed.corpora import Corpora
+from benchmarks.speed.timing import Row, Timer
+from nwdindex.analysis.base import searcher_of
+from nwdindex.machine import cores
+
+GENSIM_ONE_IN = 20
+DIMENSIONS, EPOCHS = 300, 5
+_LONGEST_SENTENCE = 10_000  # gensim drops the rest of a longer one
+
+
+def profiles(corpora: Corpora, timer: Timer) -> Iterator[Row]:
+    index = corpora.index(large=False)
+    share = index.select(documents=range(0, index.total(), GENSIM_ONE_IN))
+    path = corpora.work / "word2vec.txt"
+    path.write_text("".join(_sentences(share)), encoding="utf-8")
+
+    def fit() -> object:
+        """From a newly opened index and an empty cache. The kernels are loaded by then."""
+        with (
+            tempfile.TemporaryDirectory(dir=corpora.work) as folder,
+            mock.patch.dict(os.environ, NWDINDEX_CACHE=folder),
+            nwdindex.open(index.path) as fresh,
+        ):
+            return nwdindex.Profiles(fresh).vectors(["horse"])
+
+    def train() -> object:
+        options = {"vector_size": DIMENSIONS, "epochs": EPOCHS, "workers": cores()}
+        return Word2Vec(corpus_file=str(path), **options)
+
+    nwdindex.Profiles(index.select(documents=range(100))).vectors(["the"])
+    times, _, _ = timer.interleave({"nwdindex": fit, "gensim": train})
+    scale = index.total(unit="window:1") / share.total(unit="window:1")
+    note = (
+        f"CBOW, {DIMENSIONS} dimensions, {EPOCHS} epochs; "
+        f"timed on every {GENSIM_ONE_IN}th document and scaled"
+    )
+    theirs = times["gensim"] * scale
+    yield Row("fitting profiles", "gensim's word2vec", times["nwdindex"], theirs, 10, note=note)
+
+
+def _sentences(index: nwdindex.Index) -> Iterator[str]:
+    searcher = searcher_of(index)
+    words = np.array(searcher.vocabulary.tokens(range(len(searcher.vocabulary))), object)
+    for block in searcher.blocks():
+        for terms in np.split(block.terms, block.starts[1:-1]):
+            terms = terms[terms >= 0]
+            for first in range(0, len(terms), _LONGEST_SENTENCE):
+                yield " ".join(words[terms[first : first + _LONGEST_SENTENCE]]) + "\n"

@@ -1,0 +1,19 @@
+"""Files of analogy questions, as word2vec's is written or as a spreadsheet saves one."""
+
+from nwdindex.lists.rows import ListPath, Sheet
+
+
+def read_analogies(path: ListPath, encoding: str | None = None) -> dict[str, list[list[str]]]:
+    """Four words a line, by section. A line that starts with a colon names the next section."""
+    sheet = Sheet(path, encoding)
+    sections: dict[str, list[list[str]]] = {}
+    section = ""
+    for row in sheet.rows(sheet.delimiter(4) or " "):
+        cells = row.filled
+        if cells and cells[0].startswith(":"):
+            section = " ".join(cells)[1:].strip()
+        elif len(cells) != 4:
+            raise sheet.error(row.line, f"expected four words, and found {len(cells)}")
+        elif sections or [cell.lower() for cell in cells[:3]] != ["a", "b", "c"]:  # a header
+            sections.setdefault(section, []).append(cells)
+    return sections

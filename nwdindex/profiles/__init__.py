@@ -1,0 +1,1 @@
+"""Terms as vectors of the words around them, read from the forward stream."""

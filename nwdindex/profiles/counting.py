@@ -1,0 +1,164 @@
+"""From the places where terms occur to their positive PMI with the words around them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from nwdindex.kernels.arrays import I32s, I64s, U16s, even_cuts, offsets_of
+from nwdindex.kernels.jit import kernel
+from nwdindex.kernels.memory import address_of, clear, load16, load32, store32
+from nwdindex.machine import on_threads
+from nwdindex.profiles.sparse import F32s, Rows
+
+REACH = 9
+"""No context is further than this from its term."""
+
+_TASK_CELLS = 1 << 18
+_HITS_AT_ONCE = 256
+
+
+class Places(NamedTuple):
+    """Term i stands in `text` at `centres[bounds[i] : bounds[i + 1]]`.
+
+    The text has vocabulary numbers. A place within `REACH` of a centre is in the text, and holds
+    -1 if it is outside the centre's document.
+    """
+
+    text: I32s
+    centres: I32s
+    bounds: I64s
+
+
+class Window(NamedTuple):
+    """Where contexts are looked for, what each weighs there, and in which block of columns."""
+
+    offsets: tuple[int, ...]
+    weights: tuple[int, ...]
+    blocks: tuple[int, ...]
+    flattening: float
+    """PMI overrates rare anchors. Raising their occurrences to this power takes that back."""
+
+
+_AROUND = tuple(offset for offset in range(-REACH, REACH + 1) if offset)
+TOPIC = Window(
+    _AROUND, tuple(REACH + 1 - abs(offset) for offset in _AROUND), (0,) * len(_AROUND), 0.9
+)
+ORDER = Window((-2, -1, 1, 2), (1, 1, 1, 1), (0, 1, 2, 3), 0.75)
+
+
+@kernel
+def _tally(
+    text: U16s, centres: I32s, bounds: I64s, window: I64s, row: I32s, out: tuple[I64s, I32s, F32s]
+) -> int:
+    """`text` has anchors' numbers. `row` is all 0, with a spare cell at the end of each block."""
+    ends, columns, counts = out
+    size, anchors, cells = 0, row.shape[1] - 1, address_of(row)
+    for term in range(len(bounds) - 1):
+        # Reading one offset of many hits lets the processor wait for their text all at once.
+        for first in range(bounds[term], bounds[term + 1], _HITS_AT_ONCE):
+            for i in range(len(window)):
+                shifted, weight = address_of(text) + 2 * window[i, 0], window[i, 1]
+                block = cells + 4 * (anchors + 1) * window[i, 2]
+                for hit in range(first, min(first + _HITS_AT_ONCE, bounds[term + 1])):
+                    anchor = load16(shifted, load32(address_of(centres), hit))
+                    store32(block, anchor, load32(block, anchor) + weight)
+        for number in range(len(row)):
+            block = cells + 4 * (anchors + 1) * number
+            for anchor in range(anchors):
+                store32(address_of(columns), size, number * anchors + anchor)
+                size += load32(block, anchor) != 0
+        for cell in range(ends[term], size):
+            column = load32(address_of(columns), cell)
+            counts[cell] = load32(cells, column + column // anchors)
+        clear(cells, row.nbytes)
+        ends[term + 1] = size
+    return size
+
+
+@kernel
+def _translate(text: I32s, table: U16s, out: U16s) -> None:
+    """Unlike numpy, this makes no copy of the text in 64 bits."""
+    for position in range(len(text)):
+        out[position] = table[text[position]]
+
+
+@dataclass(frozen=True)
+class Anchors:
+    """The words whose company is counted. Several words may be one anchor."""
+
+    window: Window
+    column_of: U16s
+    """For each word, and last for a gap, its anchor, or else the number of anchors."""
+    occurrences: I64s
+
+    @property
+    def width(self) -> int:
+        return len(self.occurrences) * (max(self.window.blocks) + 1)
+
+    def counts(self, places: Places) -> Rows:
+        """How often each anchor is around each term, by the window's weights."""
+        return self._in_parts(places, lambda counts: counts)
+
+    def ppmi(self, places: Places) -> Rows:
+        """Each term's positive PMI with the anchors, as a row of length 1 or an empty one."""
+        return self._in_parts(places, lambda counts: self.weighed(counts).of_length_one())
+
+    def weighed(self, counts: Rows) -> Rows:
+        ratios = counts.values * self._rarities[counts.columns]
+        ratios /= counts.sums().repeat(counts.sizes)
+        cells = np.flatnonzero(ratios > 1)
+        kept = counts.only(cells)
+        # An anchor that was met once or twice has a high PMI by chance.
+        trust = kept.values / (kept.values + max(self.window.weights))
+        return replace(
+            kept, values=np.log(ratios[cells], dtype=np.float64).astype(np.float32) * trust
+        )
+
+    @cached_property
+    def _rarities(self) -> F32s:
+        shares = np.resize(self.occurrences**self.window.flattening, self.width)
+        return np.asarray(shares.sum() / shares, np.float32)
+
+    def _in_parts(self, places: Places, finish: Callable[[Rows], Rows]) -> Rows:
+        window = np.array(self.window[:3], np.int64).T.copy()
+        text = np.empty(len(places.text), np.uint16)
+        _translate(places.text, self.column_of, text)
+        hits = np.diff(places.bounds)
+        room = np.minimum(hits * len(window), self.width)
+
+        def part(cut: slice) -> Rows:
+            bounds = places.bounds[cut.start : cut.stop + 1]
+            row = np.zeros((window[:, 2].max() + 1, len(self.occurrences) + 1), np.int32)
+            cells = int(room[cut].sum()) + 1
+            out = np.zeros_like(bounds), np.empty(cells, np.int32), np.empty(cells, np.float32)
+            size = _tally(text, places.centres, bounds, window, row, out)
+            return finish(Rows(out[0], out[1][:size], out[2][:size], self.width))
+
+        return Rows.stacked(on_threads(part, even_cuts(room + 1, _TASK_CELLS) or [slice(0, 0)]))
+
+
+@kernel
+def _gather(text: I32s, term_of: I32s, occurrences: I64s, bounds: I64s, centres: I32s) -> None:
+    cursors, credit = bounds[:-1].copy(), np.zeros(len(occurrences), np.int64)
+    for position in range(len(text)):
+        term = term_of[text[position]]
+        if term >= 0:
+            credit[term] += bounds[term + 1] - bounds[term]
+            if credit[term] >= occurrences[term]:
+                credit[term] -= occurrences[term]
+                centres[cursors[term]] = position
+                cursors[term] += 1
+
+
+def places_in(text: I32s, term_of: I32s, occurrences: I64s, most: int) -> Places:
+    """Up to `most` evenly spread places of each term, whose `occurrences` in the text are known.
+
+    `term_of` has for each word, and last for a gap, its term or -1.
+    """
+    bounds = offsets_of(np.minimum(occurrences, most))
+    centres = np.empty(bounds[-1], np.int32)
+    _gather(text, term_of, occurrences, bounds, centres)
+    return Places(text, centres, bounds)

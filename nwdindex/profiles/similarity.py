@@ -1,0 +1,94 @@
+"""Distances between profiles, their blend with NWD, and the words nearest to a term by either."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from nwdindex.distance.nwd import nwd
+from nwdindex.kernels.arrays import Flags, Floats, I64s
+from nwdindex.profiles.space import TOPIC_SHARE, Space
+from nwdindex.search.expression import Operand
+from nwdindex.search.unit import Unit
+
+_NWD_SHARE = 2 / 7
+_SHORTLIST = 200
+# Above the noise of sums in single precision.
+_DECIMALS = 6
+
+Counts = I64s | Floats
+
+
+def cosine_distance(cosines: Floats) -> Floats:
+    return np.abs(1.0 - cosines).round(_DECIMALS)
+
+
+def blended(
+    profile: Floats, fx: Counts, fy: Counts, joint: Counts, n: float, nwd_share: float = _NWD_SHARE
+) -> Floats:
+    """The weighted mean of a profile distance and of NWD, for counts that broadcast to it."""
+    x, y = fx.astype(np.float64), fy.astype(np.float64)
+    # Where chance would bring two terms together less than once, what happened says little.
+    expected = x * y / max(n, 1)
+    smoothed = expected * (joint + 0.5) / (expected + 0.5)
+    same = (joint == fx) & (joint == fy) & (profile == 0)
+    counted = np.clip(nwd(x, y, np.where(same, joint, smoothed), np.array(n, np.float64)), 0, 1)
+    # Which terms are known is for the counts to say. One without context is like no other.
+    mean = nwd_share * counted + (1 - nwd_share) * np.nan_to_num(profile, nan=1.0)
+    return np.asarray(mean.round(_DECIMALS))
+
+
+def nearest_profiles(
+    space: Space,
+    term: Operand,
+    top: int,
+    allowed: Callable[[list[str]], Flags] | None,
+    topic_share: float = TOPIC_SHARE,
+) -> list[tuple[str, float]]:
+    """The nearest of the commonest stem groups but the term's own, each by its commonest word."""
+    if (
+        not space.inflecting.count(term)
+        or not (vector := space.profiles([term], topic_share)[0]).any()
+    ):
+        return []
+    groups, vocabulary = space.lexicon.groups, space.searcher.vocabulary
+    topic, order = np.split(vector.astype(np.float32), [space.topic.vectors.shape[1]])
+    cosines = np.sqrt(topic_share) * (space.topic.vectors.astype(np.float32) @ topic)
+    by_order = np.append(space.order.vectors.astype(np.float32) @ order, 0)
+    cosines += np.sqrt(1 - topic_share) * by_order[space.lexicon.words.rank_of[groups.words]]
+    own = [
+        number
+        for word in space.searcher.words_in(term)
+        for number in space.stems.forms(word).values()
+    ]
+    candidates = np.setdiff1d(np.flatnonzero(cosines), groups.rank_of[own])
+    if allowed is not None:
+        candidates = candidates[allowed(vocabulary.take(groups.words[candidates]))]
+    # The shortlist is scored afresh, so that a distance is the same however it is asked for.
+    best = candidates[np.argsort(-cosines[candidates], kind="stable")[: top + top // 2 + 5]]
+    words = vocabulary.take(groups.words[best])
+    return _ranked(words, cosine_distance(space.profiles(words, topic_share) @ vector), top)
+
+
+def nearest_blends(
+    space: Space,
+    term: Operand,
+    top: int,
+    allowed: Callable[[list[str]], Flags] | None,
+    unit: Unit,
+    n: float,
+) -> list[tuple[str, float]]:
+    """The nearest by the mean of both views and NWD, of the words that are nearest by the views.
+
+    The order view weighs more than it does for a pair. Among thousands of candidates, some rare
+    word of any kind always has the term's topic.
+    """
+    shortlist = nearest_profiles(space, term, max(_SHORTLIST, 2 * top), allowed, topic_share=1 / 2)
+    words, profile = [word for word, _ in shortlist], np.array([d for _, d in shortlist])
+    f = space.inflecting.frequencies([term, *words], unit=unit)
+    joint = space.inflecting.pair_counts([(term, word) for word in words], unit=unit)
+    return _ranked(words, blended(profile, f[:1], f[1:], joint, n, nwd_share=1 / 3), top)
+
+
+def _ranked(words: list[str], distances: Floats, top: int) -> list[tuple[str, float]]:
+    best = np.argsort(distances, kind="stable")[:top].tolist()
+    return [(words[place], float(distances[place])) for place in best]

@@ -1,0 +1,220 @@
+"""The topic view and the order view of one corpus, and any term's vectors in them."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from tqdm import tqdm
+
+from nwdindex.kernels.arrays import Floats, I32s, I64s
+from nwdindex.profiles import view
+from nwdindex.profiles.counting import Anchors
+from nwdindex.profiles.lexicon import TOPIC_ANCHORS, Lexicon, Ranking
+from nwdindex.profiles.reading import Contexts, contexts, sample
+from nwdindex.profiles.sparse import F32s, Rows
+from nwdindex.profiles.spelling import Lookalikes
+from nwdindex.profiles.view import View, of_length_one
+from nwdindex.search.cache import Arrays, remembered
+from nwdindex.search.expression import Operand
+from nwdindex.search.searcher import Searcher
+
+TOPIC_SHARE = 0.8
+"""The topic view's share in the cosine of two profiles. The rest is the order view's."""
+
+_MOST_DIMENSIONS, _FEWEST_DIMENSIONS = 640, 32
+# A word's look-alikes weigh as much as so many of its own hits, while it is this rare.
+_LOOKALIKE_HITS, _RARE = 3, 30
+_RECIPES = [
+    Path(__file__).with_name(f"{name}.py")
+    for name in ("counting", "lexicon", "reading", "space", "sparse", "spelling", "view")
+]
+
+Part = TypeVar("Part", View, Ranking)
+
+
+class Space:
+    """Nothing is read or fitted until it is needed.
+
+    The commonest words have their vectors from the fit. Any other term's contexts are read and
+    projected, so a vector never depends on which other terms were asked for. A term with no
+    context has a vector of zeros.
+    """
+
+    def __init__(self, searcher: Searcher) -> None:
+        self.searcher, self.inflecting = searcher.inflected(False), searcher.inflected(True)
+        self.stems = searcher.stems
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        def count() -> Arrays:
+            counted = Lexicon.of(sample(self.searcher), self.stems.group_of)
+            return _packed(words=counted.words, groups=counted.groups)
+
+        arrays = self._remembered("lexicon", count)
+        return Lexicon(_unpacked(Ranking, "words", arrays), _unpacked(Ranking, "groups", arrays))
+
+    @cached_property
+    def topic(self) -> View:
+        """Its `vectors` are those of the lexicon's groups."""
+        return _unpacked(View, "topic", self._remembered("views", self._fit))
+
+    @cached_property
+    def order(self) -> View:
+        """Its `vectors` are those of the lexicon's words."""
+        return _unpacked(View, "order", self._remembered("views", self._fit))
+
+    @cached_property
+    def topics_of_words(self) -> view.F16s:
+        """The lexicon's words in the topic view, each without its inflections."""
+
+        def project() -> Arrays:
+            topic = self.topic
+            with self._fitting("word forms", 1):
+                rows = self.lexicon.topic.ppmi(self.lexicon.words.places(sample(self.searcher)))
+                return {"vectors": topic.project(rows).astype(np.float16)}
+
+        return self._remembered("topics of words", project)["vectors"]
+
+    def ppmi(self, terms: Sequence[Operand]) -> Rows:
+        """The topic view's rows before any SVD. They need no fit."""
+        batches = contexts(self.inflecting, terms)
+        return Rows.stacked([self.lexicon.topic.ppmi(batch.places) for batch in batches])
+
+    def profiles(self, terms: Sequence[Operand], topic_share: float = TOPIC_SHARE) -> Floats:
+        return joined(self.topic_vectors(terms), self.order_vectors(terms), topic_share)
+
+    def topic_vectors(self, terms: Sequence[Operand]) -> F32s:
+        """Each term counts with its inflections."""
+
+        def read(others: list[Operand], batch: Contexts) -> F32s:
+            vectors = self.topic.project(self.lexicon.topic.ppmi(batch.places))
+            return self.backed_off(vectors, others, batch.sizes)
+
+        ranks = self.ranks(terms, self.lexicon.groups)
+        return _stored_or_read(self.topic.vectors, ranks, self.inflecting, terms, read)
+
+    def order_vectors(self, terms: Sequence[Operand]) -> F32s:
+        return self._as_written(terms, self.lexicon.order, self.order, self.order.vectors)
+
+    def topic_vectors_as_written(self, terms: Sequence[Operand]) -> F32s:
+        return self._as_written(terms, self.lexicon.topic, self.topic, self.topics_of_words)
+
+    def _as_written(
+        self, terms: Sequence[Operand], anchors: Anchors, fitted: View, stored: view.F16s
+    ) -> F32s:
+        def read(others: list[Operand], batch: Contexts) -> F32s:
+            return fitted.project(anchors.ppmi(batch.places))
+
+        ranks = self.ranks(terms, self.lexicon.words)
+        return _stored_or_read(stored, ranks, self.searcher, terms, read)
+
+    def ranks(self, terms: Sequence[Operand], ranking: Ranking) -> I64s:
+        """Where each term is among the lexicon's words or groups: -1 unless it is one of them."""
+
+        def rank(term: Operand) -> int:
+            if (word := self.searcher.word(term)) is None:
+                return -1
+            forms = self.stems.forms(word)
+            numbers = forms.values() if ranking is self.lexicon.groups else [forms.get(word, -1)]
+            return int(ranking.rank_of[[*numbers, -1]].max())
+
+        return np.array([rank(term) for term in terms], np.int64)
+
+    def backed_off(self, vectors: F32s, terms: Sequence[Operand], hits: I64s) -> F32s:
+        """Topic vectors, with those of rare words drawn towards words that are spelt alike."""
+        words = [self.searcher.word(term) for term in terms]
+        return self._towards_lookalikes(vectors, words, hits, self.topic.vectors)
+
+    def _towards_lookalikes(
+        self, vectors: F32s, words: Sequence[str | None], hits: I64s, known: view.F16s
+    ) -> F32s:
+        rare = {
+            row: word
+            for row in np.flatnonzero((hits < _RARE) & vectors.any(axis=1)).tolist()
+            if (word := words[row]) is not None and word.isalpha()
+        }
+        if not rare:
+            return vectors
+        vectors = vectors.copy()
+        for row, (places, cosines) in zip(rare, self._lookalikes.of([*rare.values()]), strict=True):
+            theirs = cosines @ known[places] / max(1.0, cosines.sum())
+            vectors[row] = hits[row] * vectors[row] + _LOOKALIKE_HITS * theirs
+        return of_length_one(vectors)
+
+    @cached_property
+    def _lookalikes(self) -> Lookalikes:
+        return Lookalikes(self.searcher.vocabulary.tokens(self.lexicon.groups.words))
+
+    def _fit(self) -> Arrays:
+        lexicon = self.lexicon
+        # A small corpus has few directions that are more than noise.
+        dimensions = max(
+            _MOST_DIMENSIONS * lexicon.topic.width // TOPIC_ANCHORS, _FEWEST_DIMENSIONS
+        )
+        with self._fitting("profiles", 3 + 2 * view.STEPS) as tick:
+            text: I32s = sample(self.searcher)
+            tick()
+            rows = lexicon.order.ppmi(lexicon.words.places(text))
+            tick()
+            order = View.fit(rows, dimensions // 2, tick)
+            rows = lexicon.topic.ppmi(lexicon.groups.places(text))
+            del text
+            tick()
+            topic = View.fit(rows, dimensions, tick)
+        words = self.searcher.vocabulary.tokens(lexicon.groups.words)
+        topic.vectors[:] = self._towards_lookalikes(
+            topic.vectors.astype(np.float32), words, lexicon.groups.occurrences, topic.vectors
+        )
+        return _packed(topic=topic, order=order)
+
+    @contextmanager
+    def _fitting(self, what: str, steps: int) -> Iterator[Callable[[], object]]:
+        if self.lexicon.words.size > view.FITTED_ROWS:
+            logging.getLogger("nwdindex").info("Fitting %s. Later runs reuse them.", what)
+        layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+        with tqdm(
+            desc=what, total=steps, bar_format=layout, leave=False, disable=None, delay=0.5
+        ) as bar:
+            yield bar.update
+
+    def _remembered(self, purpose: str, compute: Callable[[], Arrays]) -> Arrays:
+        settings = [self.searcher.selected, *self.stems.settings, *_RECIPES]
+        return remembered(self.searcher, purpose, settings, compute)
+
+
+def joined(topic: F32s, order: F32s, topic_share: float) -> Floats:
+    """Vectors whose cosine is the weighted mean of the two views' cosines."""
+    parts = [topic * np.sqrt(topic_share), order * np.sqrt(1 - topic_share)]
+    return of_length_one(np.hstack(parts, dtype=np.float64))
+
+
+def _stored_or_read(
+    stored: view.F16s,
+    ranks: I64s,
+    searcher: Searcher,
+    terms: Sequence[Operand],
+    read: Callable[[list[Operand], Contexts], F32s],
+) -> F32s:
+    vectors = np.zeros((len(terms), stored.shape[1]), np.float32)
+    vectors[ranks >= 0] = of_length_one(stored[ranks[ranks >= 0]].astype(np.float32))
+    pending = np.flatnonzero(ranks < 0)
+    for batch in (
+        contexts(searcher, [terms[row] for row in pending.tolist()]) if len(pending) else ()
+    ):
+        rows, pending = np.split(pending, [len(batch.sizes)])
+        vectors[rows] = read([terms[row] for row in rows.tolist()], batch)
+    return vectors
+
+
+def _packed(**parts: Any) -> Arrays:
+    return {
+        f"{name} {key}": array for name, p in parts.items() for key, array in p._asdict().items()
+    }
+
+
+def _unpacked(kind: type[Part], name: str, arrays: Arrays) -> Part:
+    return kind(*(arrays[f"{name} {key}"] for key in kind._fields))

@@ -1,0 +1,79 @@
+"""The words of a vocabulary that share a stem, and terms rewritten to stand for them all."""
+
+from collections.abc import Iterable
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
+
+from nwdindex.kernels.arrays import I32s, offsets_of
+from nwdindex.search.cache import Arrays, remembered
+from nwdindex.search.program import Translator
+from nwdindex.search.view import View
+from nwdindex.text.languages import NO_LANGUAGE
+from nwdindex.text.normalizer import stemmed, stemmer_version
+
+_WORDS_AT_ONCE = 1 << 17
+_stemmer_version = cache(stemmer_version)
+
+
+class Stems:
+    """The vocabulary in numbered groups. With no `language`, each word is a group."""
+
+    def __init__(self, view: View, language: str | None) -> None:
+        self.language = None if language == NO_LANGUAGE else language
+        self.settings = [self.language, _stemmer_version(), Path(__file__)]
+        """All that the groups depend on, for the keys of what is derived from them."""
+        self._view, self._vocabulary = view, view.vocabulary
+
+    @property
+    def group_of(self) -> I32s:
+        return self._table["group_of"]
+
+    def of(self, tokens: list[str]) -> list[str]:
+        return tokens if self.language is None else stemmed(tokens, self.language)
+
+    def forms(self, token: str) -> dict[str, int]:
+        """The words that have this token's stem, each with its number in the vocabulary."""
+        (stem,), hashes = self.of([token]), self._table["hashes"]
+        group = int(np.searchsorted(hashes, _hashed([stem])[0]))
+        bounds = self._table["bounds"]
+        numbers = self._table["members"][bounds[group] : bounds[min(group + 1, len(hashes))]]
+        words = self._vocabulary.tokens(numbers)
+        found = zip(words, numbers.tolist(), self.of(words), strict=True)
+        return {word: number for word, number, own in found if own == stem}
+
+    @cached_property
+    def _table(self) -> Arrays:
+        return remembered(self._view, "stems", self.settings, self._group)
+
+    def _group(self) -> Arrays:
+        """Stems go by their hashes: the strings of a large vocabulary would take gigabytes."""
+        hashes = np.empty(len(self._vocabulary), np.uint64)
+        for first in range(0, len(hashes), _WORDS_AT_ONCE):
+            numbers = np.arange(first, min(first + _WORDS_AT_ONCE, len(hashes)))
+            hashes[numbers] = _hashed(self.of(self._vocabulary.tokens(numbers)))
+        distinct, group_of, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
+        return {
+            "hashes": distinct,
+            "group_of": group_of.astype(np.int32),
+            "members": np.argsort(group_of, kind="stable").astype(np.int32),
+            "bounds": offsets_of(sizes),
+        }
+
+
+def _hashed(stems: Iterable[str]) -> NDArray[np.uint64]:
+    return np.fromiter((xxh3_64_intdigest(stem.encode()) for stem in stems), np.uint64)
+
+
+class InflectingTranslator(Translator):
+    """Takes each word of a term for any word with its stem."""
+
+    def __init__(self, plain: Translator, stems: Stems) -> None:
+        vars(self).update(vars(plain))
+        self._stems = stems
+
+    def _leaves(self, token: str) -> str:
+        return "".join(map(super()._leaves, self._stems.forms(token) or [token]))
