@@ -38,15 +38,24 @@ def _character(entity: re.Match[str]) -> str:
     return html5.get(name) or ("&" + name)
 
 
+class Plain(list[bytes]):
+    """A column that is known to have no markup."""
+
+
 def unescape_all(texts: list[bytes]) -> list[bytes]:
     """The same for a column, of which usually little or nothing has to be decoded."""
+    if isinstance(texts, Plain):
+        return list(texts)
     return [
         unescaped(text.decode()).encode()
-        if (_AMPERSAND in text and _has(text, _AMPERSAND, _LIKE_ENTITY))
-        or (_LESS_THAN in text and _has(text, _LESS_THAN, _LIKE_TAG))
+        if (_AMPERSAND in text or _LESS_THAN in text) and has_markup(text)
         else text
         for text in texts
     ]
+
+
+def has_markup(text: bytes) -> bool:
+    return _has(text, _AMPERSAND, _LIKE_ENTITY) or _has(text, _LESS_THAN, _LIKE_TAG)
 
 
 def _has(text: bytes, first: int, pattern: re.Pattern[bytes]) -> bool:

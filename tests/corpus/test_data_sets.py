@@ -3,6 +3,7 @@
 import datetime
 import io
 import json
+import random
 import zipfile
 
 import openpyxl
@@ -11,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from nwdindex.errors import InputError, LimitError
+from nwdindex.errors import InputError, LimitError, NwdIndexError
 from tests.support.corpus import read, write
 
 TABLE = pa.table(
@@ -129,6 +130,19 @@ def test_a_cut_file_is_never_whole(tmp_path, name):
     for size in range(8, len(saved), 8 if name == "c.arrow" else 97):
         with pytest.raises(InputError, match=rf"{name}: .* damaged or truncated"):
             read(write(tmp_path / name, saved[:size]), skip_bad=True)
+
+
+def test_a_damaged_arrow_file_is_read_or_named(tmp_path):
+    rng, saved, refused = random.Random(1), arrow(TABLE), 0
+    for _ in range(200):
+        damaged = bytearray(saved)
+        damaged[rng.randrange(len(saved))] = rng.choice([0, 255, 100])
+        try:
+            read(write(tmp_path / "c.arrow", bytes(damaged)), keep_fields=("tags",))
+        except NwdIndexError as error:
+            assert "c.arrow" in str(error)
+            refused += 1
+    assert refused > 20
 
 
 def test_hive_partitions_are_fields(tmp_path):

@@ -33,8 +33,8 @@ def read(file: Input) -> Iterator[Chunk]:
                 reader if is_stream else map(reader.get_batch, range(reader.num_record_batches))
             )
             for batch in batches:
+                batch.validate()  # Even asking for the size of a damaged batch can crash.
                 file.reading.require(batch.nbytes, f"{file.name}: a batch of rows")
-                batch.validate()
                 yield from chunks_of(table, batch)
                 file.advance(source.tell() / size)
 

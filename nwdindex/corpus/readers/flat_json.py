@@ -10,6 +10,7 @@ from collections.abc import Collection, Sequence
 import msgspec
 import numpy as np
 
+from nwdindex.corpus.texts import Plain, has_markup
 from nwdindex.kernels.arrays import Bytes, I64s
 from nwdindex.kernels.jit import helper, kernel
 from nwdindex.kernels.memory import (
@@ -164,4 +165,5 @@ def flat_columns(
     joined = out[: ends[count]].tobytes()
     values = [joined[start:end] for start, end in itertools.pairwise(ends[: count + 1].tolist())]
     kept = [key for key in keys if key in wanted]
-    return {key: values[place :: len(kept)] for place, key in enumerate(kept)}
+    column = list if has_markup(joined) else Plain  # one look spares one at each value
+    return {key: column(values[place :: len(kept)]) for place, key in enumerate(kept)}
