@@ -8,13 +8,14 @@ import bz2
 import io
 import lzma
 import re
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
+
+from zlib_ng import zlib_ng
 
 from nwdindex.corpus.containers.stream import BLOCK_BYTES, ByteStream
 from nwdindex.corpus.inputs import Input, Reading
@@ -78,7 +79,7 @@ def checked(blocks: Iterator[bytes], name: str, kind: str) -> Iterator[bytes]:
         raise InputError(
             f"{name}: the {kind} archive is truncated after {size:,} bytes of content"
         ) from None
-    except (_DamageError, zlib.error, lzma.LZMAError) as error:
+    except (_DamageError, zlib_ng.error, lzma.LZMAError) as error:  # type: ignore[misc]
         raise InputError(
             f"{name}: the {kind} archive is damaged after {size:,} bytes of content "
             f"({str(error).strip()})"
@@ -106,7 +107,7 @@ def _streams(stream: ByteStream, start: Callable[[], Any], padded: bool) -> Iter
 
 class _GzipDecompressor:
     def __init__(self) -> None:
-        self._zlib = zlib.decompressobj(wbits=31)
+        self._zlib = zlib_ng.decompressobj(wbits=31)
         self.eof, self.needs_input, self.unused_data = False, True, b""
 
     def decompress(self, data: bytes, max_length: int) -> bytes:
