@@ -18,6 +18,9 @@ def links(corpora: Corpora, timer: Timer) -> Iterator[Row]:
         python("-m", "nwdindex", "build", dump, "-o", output, *options)
         return nwdindex.open(output)
 
+    nwdindex.build(
+        "data/sample.xml", corpora.work / "linked.nwd", tags="link", force=True
+    )  # compiles
     times, indexes, note = timer.interleave(
         {
             "tags": partial(build, "linked", "--tags", "link,category"),

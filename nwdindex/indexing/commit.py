@@ -61,7 +61,11 @@ def commit(
     segments = [Segment(part.path) for part in corpus.parts]
     settings = settings_of(recipe.normalizer)
     has_pages = corpus.pages or corpus.namings
-    pages = [write_pages(work.folder, corpus.pages, corpus.namings)] if has_pages else []
+    pages = (
+        [write_pages(work.folder, corpus.pages, corpus.namings, corpus.versions)]
+        if has_pages
+        else []
+    )
     manifest = Manifest(
         version=FORMAT_VERSION,
         fingerprint=fingerprint(settings, segments, recipe),

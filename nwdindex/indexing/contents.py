@@ -15,8 +15,9 @@ from nwdindex.corpus.model import SourceRecord
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.concepts import ConceptSet, united
 from nwdindex.indexing.copies import Copies, find_copies, id_keys
-from nwdindex.indexing.pages import PageSets, having_namings, read_pages
+from nwdindex.indexing.pages import PageSets, having_namings, read_pages, read_versions
 from nwdindex.indexing.progress import progress_bar
+from nwdindex.indexing.versions import Versions
 from nwdindex.kernels.arrays import I64s
 from nwdindex.machine import on_threads
 from nwdindex.segment import columns, thin
@@ -72,6 +73,7 @@ class Corpus:
     namings: tuple[Path, ...]
     """The files that have the titles and redirects of its wiki pages."""
     concepts: Mapping[str, ConceptSet] = field(default_factory=dict)
+    versions: Versions = field(default_factory=Versions)
     numbered: bool = False
     """Whether some record just read had no id."""
 
@@ -87,6 +89,7 @@ class Corpus:
             frozenset(manifest.get("page_text", ())),
             having_namings([index / manifest["pages"]] if manifest["pages"] else []),
             ConceptSet.all_of(index, manifest),
+            read_versions(index, manifest),
         )
 
     def __add__(self, later: "Corpus") -> "Corpus":
@@ -103,6 +106,7 @@ class Corpus:
             self.page_text | later.page_text,
             self.namings + later.namings,
             united(self.concepts, later.concepts),
+            self.versions + later.versions,
         )
 
     @cached_property

@@ -53,6 +53,7 @@ def ingest(
         bad,
         frozenset(format for receipt in receipts for format in receipt.page_text),
         pages.having_namings(receipt.path for receipt in receipts),
+        versions=pages.find_versions(_page_tables(receipts)),
         numbered=any(receipt.numbered for receipt in receipts),
     )
     corpus = corpus.without(stale, pages.OLDER_COPY, work, budget.jobs, cluster)

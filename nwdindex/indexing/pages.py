@@ -13,6 +13,7 @@ from pyroaring import BitMap64
 
 from nwdindex.corpus.model import DELETION, PUBMED, Naming, PageVersion
 from nwdindex.corpus.readers.wikis import fullest_names
+from nwdindex.indexing.versions import Versions
 from nwdindex.kernels.arrays import I64s
 from nwdindex.store.manifest import PAGES_SUFFIX, Manifest
 from nwdindex.store.paged import PagedFile, paged_writer
@@ -77,6 +78,12 @@ def find_stale(tables: Callable[[], Iterator[PageTables]]) -> tuple[BitMap64, Pa
     return stale, dict(seen)
 
 
+def find_versions(tables: Iterable[PageTables]) -> Versions:
+    copies = (batch[PUBMED] for batch in tables if PUBMED in batch)
+    unusual = (rows[rows[:, _REVISION] != 1][:, [_PAGE, _REVISION]].tolist() for rows in copies)
+    return Versions.of(itertools.chain.from_iterable(unusual))
+
+
 def _in_pubmed_order(copies: I64s) -> I64s:
     """Last read first, and with the number of deletions so far in place of the time."""
     copies = copies[np.argsort(copies[:, _PAGE], kind="stable")]
@@ -118,7 +125,7 @@ def wikis_in(file: PagedFile) -> list[str]:
     return [name for name in file.sections if name != NAMINGS]
 
 
-def write_pages(folder: Path, pages: PageSets, namings: Sequence[Path]) -> Path:
+def write_pages(folder: Path, pages: PageSets, namings: Sequence[Path], versions: Versions) -> Path:
     with paged_writer(folder) as out:
         for wiki in sorted(pages):
             out.add(wiki, BitMap64(iter(pages[wiki])).serialize())
@@ -126,7 +133,13 @@ def write_pages(folder: Path, pages: PageSets, namings: Sequence[Path]) -> Path:
             with out.section(NAMINGS):
                 for path in namings:
                     out.append(PagedFile(path).section(NAMINGS))
-        return out.finish({}, PAGES_SUFFIX)
+        raised = sorted(versions.raised.items())
+        return out.finish({"versions": raised} if raised else {}, PAGES_SUFFIX)
+
+
+def read_versions(index: Path, manifest: Manifest) -> Versions:
+    meta = PagedFile(index / manifest["pages"]).meta if manifest["pages"] else {}
+    return Versions(dict(meta.get("versions", ())))
 
 
 def read_pages(index: Path, manifest: Manifest) -> PageSets:

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from pyroaring import BitMap64
 
+from nwdindex.corpus.model import PUBMED
 from nwdindex.corpus.readers.wikis import may_be_one_wiki
 from nwdindex.errors import InputError, option
 from nwdindex.indexing import pages
@@ -55,7 +56,7 @@ def deleted(corpus: Corpus, gone: BitMap64, work: Path, budget: Budget, progress
         if len(corpus.pages) > 1:  # two wikis may each have a page of one id
             forgotten -= _page_ids(all_ids(left))
         known = {wiki: rest for wiki, own in corpus.pages.items() if (rest := own - forgotten)}
-        left = replace(left, pages=known)
+        left = replace(left, pages=known, versions=corpus.versions.without(forgotten))
     if corpus.namings:
         budget.require("deleting this many pages", _BYTES_AN_ID * len(gone))
         titles = {title.decode() for title in values_of(corpus, columns.TITLE, gone)}
@@ -68,7 +69,8 @@ def outdated(old: Corpus, new: Corpus, budget: Budget) -> tuple[BitMap64, BitMap
     """The documents of each that a later one of the same id replaces.
 
     A wiki's page, or a PubMed record, is outdated too by a copy that is no document, such as a
-    redirect or a deletion. It is never outdated by a page of another wiki.
+    redirect or a deletion. It is never outdated by a page of another wiki, nor a record by a
+    lower version.
     """
     if new.numbered:
         raise InputError(
@@ -90,7 +92,10 @@ def outdated(old: Corpus, new: Corpus, budget: Budget) -> tuple[BitMap64, BitMap
         same = [known for name, known in old.pages.items() if may_be_one_wiki(name, wiki)]
         others = BitMap64.union(BitMap64(), *old.pages.values()) - BitMap64.union(BitMap64(), *same)
         revised |= own - others
-    page_ids = {b"%d" % page for page in revised}
+    outranked = BitMap64(old.versions.outranking(new.versions)) & new.pages.get(PUBMED, BitMap64())
+    if outranked:
+        repeated |= with_ids(new, {b"%d" % pmid for pmid in outranked})
+    page_ids = {b"%d" % page for page in revised - outranked}
     gone = with_ids(old, page_ids | last.keys())
     found = Counter(values_of(old, columns.ID, gone)) if page_ids else Counter()
     for id in (id for id, count in found.items() if count > 1 and id in page_ids):

@@ -84,7 +84,8 @@ def test_answers_appended_to_one_file(tmp_path):
     assert read(write(tmp_path / "p.txt", xml)).ids == ["1", "2"]
 
 
-def test_the_highest_version_counts_then_the_last_and_a_deletion_removes_those_before(tmp_path):
+@pytest.mark.parametrize("by_updates", [False, True])
+def test_versions_and_deletions_decide_which_copy_counts(tmp_path, by_updates):
     rng, records, expected = random.Random(3), [], {}
     for number in range(600):
         pmid, version = rng.randrange(1, 120), rng.randrange(1, 4)
@@ -96,7 +97,10 @@ def test_the_highest_version_counts_then_the_last_and_a_deletion_removes_those_b
             expected[pmid] = max(expected.get(pmid, ()), (version, number))
     for file in range(3):
         write(tmp_path / "in" / f"{file}.xml", citations(*records[200 * file :][:200]))
-    index = nwdindex.build(tmp_path / "in", tmp_path / "p.nwd")
+    first, *updates = sorted((tmp_path / "in").iterdir()) if by_updates else [tmp_path / "in"]
+    index = nwdindex.build(first, tmp_path / "p.nwd")
+    for update in updates:
+        index = nwdindex.add(index.path, update, replace=True)
     assert index.info()["wikitext_policy"] is None
     survivors = sorted((number, pmid) for pmid, (_, number) in expected.items())
     documents = map(index.document, range(index.total()))
