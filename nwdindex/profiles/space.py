@@ -1,5 +1,6 @@
 """The topic view and the order view of one corpus, and any term's vectors in them."""
 
+import itertools
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -179,7 +180,14 @@ class Space:
         with tqdm(
             desc=what, total=steps, bar_format=layout, leave=False, disable=None, delay=0.5
         ) as bar:
-            yield bar.update
+            done = itertools.count(1)
+
+            def tick() -> None:
+                bar.update()
+                report = {"share": next(done) / steps}  # for a server, which has no terminal
+                logging.getLogger("nwdindex.progress").debug("Fitting %s…", what, extra=report)
+
+            yield tick
 
     def _remembered(self, purpose: str, compute: Callable[[], Arrays]) -> Arrays:
         settings = [self.searcher.selected, *self.stems.settings, *_RECIPES]

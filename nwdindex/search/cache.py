@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import threading
 import zipfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -25,6 +26,7 @@ SMALLEST_BYTES = 4 << 20
 
 # The latest arrays of each purpose, for as long as their index is open.
 _in_memory: WeakKeyDictionary[object, dict[str, tuple[str, Arrays]]] = WeakKeyDictionary()
+_turns: "WeakKeyDictionary[object, dict[str, threading.RLock]]" = WeakKeyDictionary()
 
 
 def folder() -> Path:
@@ -48,7 +50,10 @@ def remembered(
     key, held = digest.hexdigest()[:32], _in_memory.setdefault(vocabulary, {})
     latest = held.get(purpose)
     if latest is None or latest[0] != key:
-        latest = held[purpose] = key, _from_disk(folder() / f"{key}.npz", compute)
+        with _turns.setdefault(vocabulary, {}).setdefault(purpose, threading.RLock()):
+            latest = held.get(purpose)  # which the thread before may have made
+            if latest is None or latest[0] != key:
+                latest = held[purpose] = key, _from_disk(folder() / f"{key}.npz", compute)
     return latest[1]
 
 
