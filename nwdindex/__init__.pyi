@@ -15,6 +15,7 @@ from nwdindex.analysis.grouped import Grouped as Grouped
 from nwdindex.analysis.index import Index as Index
 from nwdindex.analysis.likeness import Attributes as Attributes
 from nwdindex.analysis.matrix import Matrix as Matrix
+from nwdindex.analysis.network import Network as Network
 from nwdindex.analysis.pairs import Pairs as Pairs
 from nwdindex.analysis.result import Result as Result
 from nwdindex.analysis.study.collocates import Collocates as Collocates

@@ -16,6 +16,11 @@ Among = str | Iterable[Operand] | None
 _AT_ONCE = 1 << 12
 
 
+def settled(among: str | Iterable[Operand]) -> str | list[Operand]:
+    """In a form that can be read more than once."""
+    return among if isinstance(among, str) else listed(among)
+
+
 def candidates(searcher: Searcher, among: Among) -> Sequence[Operand] | None:
     if isinstance(among, str):
         return searcher.members(among).terms

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, overload
 
 from nwdindex.analysis import analogies, changes, distances, export, likeness
+from nwdindex.analysis.among import Among, settled
 from nwdindex.analysis.analogies import Analogy, AnalogyChoices, AnalogyTest
 from nwdindex.analysis.breakdown import Breakdown, breakdown
 from nwdindex.analysis.distances import Counts, Distance, Measures
@@ -17,6 +18,8 @@ from nwdindex.analysis.evidence import Evidence, evidence
 from nwdindex.analysis.grouped import By, Grouped, for_each_group
 from nwdindex.analysis.likeness import Attributes
 from nwdindex.analysis.matrix import Matrix, MatrixPlan, Order
+from nwdindex.analysis.members import commonest_among, nearest_among
+from nwdindex.analysis.network import Network, Networks, Rule, network
 from nwdindex.analysis.pairs import Pairs, score_pairs
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Operand, Scope, Total, listed
@@ -106,9 +109,13 @@ class Index(StudyMethods):
         unit: str | Unit = "document",
         n: Total = None,
         measure: str = "nwd",
+        evidence: int = 0,
     ) -> Pairs:
-        """The counts and scores of many pairs, or of a frame's rows, in one batch."""
-        return score_pairs(Scope(self, unit, n), pairs, measure_named(measure))
+        """The counts and scores of many pairs, or of a frame's rows, in one batch.
+
+        Each row gets the ids of the first `evidence` documents in which its terms meet.
+        """
+        return score_pairs(Scope(self, unit, n), pairs, measure_named(measure), evidence)
 
     def matrix(
         self,
@@ -159,6 +166,8 @@ class Index(StudyMethods):
         measure: str | None = None,
         fdr: float | None = None,
         by: By | None = None,
+        among: Among = None,
+        evidence: int = 0,
     ) -> Neighbors | Grouped[Neighbors]:
         """The words nearest to a term, other than its own.
 
@@ -169,21 +178,69 @@ class Index(StudyMethods):
         By "nwd", a word must share `min_count` units with the term, a default that grows with the
         term's count, and `fdr` keeps the words whose q, from Fisher's test, is at most that
         false-discovery rate. `by` gives a listing for each group of documents, as for `frequency`.
-        By the others, `min_count` is a word's least f.
+        `among` is the name of a set, or a list of terms, to rank in place of the words, and each
+        row gets the ids of its first `evidence` documents. By the others, `min_count` is a word's
+        least f.
         """
-        counting = any(given is not None for given in (min_count, unit, n, measure, fdr, by))
+        of_counts = {"fdr": fdr, "by": by, "among": among, "evidence": evidence or None}
+        counting = any(x is not None for x in (min_count, unit, n, measure, *of_counts.values()))
         method = method or ("nwd" if counting or not self._searcher.placed_parts(term) else "blend")
         if method != "nwd":
-            likeness.check_method(method, unit, measure, fdr=fdr, by=by)
+            likeness.check_method(method, unit, measure, **of_counts)
             scope = Scope(self, unit or likeness.UNITS[method], n)
             ranked = likeness.alike(scope, term, method, top, min_count)
             return ranked_elsewhere(scope, term, method, ranked)
 
+        chosen = None if among is None else settled(among)
+        ranking = measure_named(measure or "nwd"), top, min_count, fdr, evidence
+
         def ask(index: Index) -> Neighbors:
             scope = Scope(index, unit or "document", n)
-            return nearest(scope, term, measure_named(measure or "nwd"), top, min_count, fdr)
+            if chosen is None:
+                return nearest(scope, term, *ranking)
+            return nearest_among(scope, term, chosen, *ranking)
 
         return ask(self) if by is None else for_each_group(self, by, unit or "document", ask)
+
+    @overload
+    def network(self, terms: Among = None, *, by: None = None, **options: Any) -> Network: ...
+    @overload
+    def network(self, terms: Among = None, *, by: By, **options: Any) -> Grouped[Network]: ...
+    def network(  # type: ignore[misc]
+        self,
+        terms: Among = None,
+        *,
+        among: Among = None,
+        top: int | None = None,
+        threshold: float | None = None,
+        min_count: int | None = None,
+        fdr: float | None = None,
+        unit: str | Unit = "document",
+        n: Total = None,
+        measure: str = "nwd",
+        evidence: int = 0,
+        by: By | None = None,
+        scheduler: Any = None,
+    ) -> Network | Grouped[Network]:
+        """The edges between some `terms`, or `among` the members of a set.
+
+        An edge shares `min_count` units, scores as near as `threshold`, and has a q of at most
+        `fdr`. With `top`, each term lists its nearest; without, a pair is listed once. If none of
+        the four is given, `top` is 10. `evidence` and `by` are as for `neighbors`. `scheduler` is
+        the address of a Dask scheduler, or a client, whose workers are to count.
+        """
+        from nwdindex.workers import connected
+
+        given = [settled(one) for one in (terms, among) if one is not None]
+        if len(given) != 1:
+            raise UsageError(f"a network needs either terms or {option('among')}, and not both")
+        asked = given[0], measure_named(measure), Rule(top, threshold, min_count, fdr), evidence
+        with connected(scheduler, self.path) as cluster:
+
+            def ask(index: Index) -> Network:
+                return network(Scope(index, unit, n), *asked, cluster)
+
+            return ask(self) if by is None else for_each_group(self, by, unit, ask, Networks)
 
     def attributes(self, x: Operand, y: Operand, *, top: int = 10) -> Attributes:
         """The `top` contexts of each view that two terms share, and that make them alike."""
@@ -229,9 +286,16 @@ class Index(StudyMethods):
         return coherence(Scope(self, unit or chosen.unit), topics, chosen, top)
 
     def terms(
-        self, *, top: int | None = None, min_count: int = 1, unit: str | Unit = "document"
+        self,
+        *,
+        top: int | None = None,
+        min_count: int = 1,
+        unit: str | Unit = "document",
+        among: Among = None,
     ) -> Terms:
-        """The vocabulary with its counts, the commonest first."""
+        """The vocabulary with its counts, the commonest first, or else a set or a list `among`."""
+        if among is not None:
+            return commonest_among(Scope(self, unit), settled(among), top, min_count)
         return commonest(Scope(self, unit), top, min_count)
 
     def concepts(

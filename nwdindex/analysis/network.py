@@ -20,7 +20,7 @@ from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import UsageError, option
 from nwdindex.kernels.arrays import I32s
-from nwdindex.output.formats import Columns, rows_of
+from nwdindex.output.formats import Columns, given, rows_of
 from nwdindex.output.graphs import Graph
 
 if TYPE_CHECKING:
@@ -120,11 +120,11 @@ class Network(Table):
 
     def _columns(self, cut: slice, labels: bool = True) -> Columns:
         x, y = self.source[cut], self.target[cut]
-        columns = {"x": self._names[x].tolist(), "y": self._names[y].tolist()}
+        columns: dict[str, Any] = {"x": self._names[x].tolist(), "y": self._names[y].tolist()}
         columns |= {"fx": self.f[x], "fy": self.f[y], "fxy": self.fxy[cut]}
         columns |= {name: self._scores(name, cut) for name in dict.fromkeys(["nwd", self.measure])}
-        extras = {"log10_p": self.log10_p, "q": self.q, "evidence": self.evidence}
-        columns |= {name: own[cut] for name, own in extras.items() if own is not None}
+        more = given(log10_p=self.log10_p, q=self.q, evidence=self.evidence)
+        columns |= {name: own[cut] for name, own in more.items()}
         if labels and self.labels is not None:
             columns |= {"x_label": self._labels[x].tolist(), "y_label": self._labels[y].tolist()}
         return columns

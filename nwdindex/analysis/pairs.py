@@ -15,7 +15,7 @@ from nwdindex.analysis.witnesses import Witnesses, witnesses
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import NEVER_TOGETHER, OK, UNKNOWN_TERM, Floats
 from nwdindex.errors import UsageError
-from nwdindex.output.formats import Columns
+from nwdindex.output.formats import Columns, given
 from nwdindex.search.expression import Expression
 
 
@@ -50,11 +50,7 @@ class Pairs(Table):
     def named_columns(self) -> Columns:
         counts = {"x": self.x, "y": self.y, "fx": self.fx, "fy": self.fy, "fxy": self.fxy}
         scores = {"nwd": self.nwd, self.measure: self.values, "status": self.status}
-        return {
-            **counts,
-            **scores,
-            **({} if self.evidence is None else {"evidence": self.evidence}),
-        }
+        return {**counts, **scores, **given(evidence=self.evidence)}
 
     def _facts(self) -> dict[str, Any]:
         return {"measure": self.measure}

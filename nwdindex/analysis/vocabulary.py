@@ -11,9 +11,10 @@ from nwdindex.analysis.ranking import Ranker, smallest
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
+from nwdindex.analysis.witnesses import Witnesses, with_first, witnesses
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import Floats
-from nwdindex.output.formats import Columns
+from nwdindex.output.formats import Columns, given
 
 if TYPE_CHECKING:
     from nwdindex.search.meetings import Meetings
@@ -28,15 +29,17 @@ class Terms(Table):
     terms: list[str]
     f: Ints
     occurrences: Ints
+    labels: list[str | None] | None = None
+    """Of the terms, if they are among the members of a set that has labels."""
 
     def named_columns(self) -> Columns:
-        return {"term": self.terms, "f": self.f, "occurrences": self.occurrences}
+        return given(term=self.terms, f=self.f, occurrences=self.occurrences, label=self.labels)
 
     def plot(self, ax: Any = None) -> Any:
         """A bar for each of the commonest words, on matplotlib axes that it returns."""
         from nwdindex.plot.charts import bars
 
-        return bars(ax, self.terms, self.f, "f", self.caption)
+        return bars(ax, _names(self), self.f, "f", self.caption)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -58,6 +61,8 @@ class Neighbors(Table):
     q: Floats | None = None
     candidates: int | None = None
     """The number of words tested, over which `q` is taken."""
+    evidence: Witnesses | None = None
+    labels: list[str | None] | None = None
 
     @property
     def nwd(self) -> Floats:
@@ -65,8 +70,8 @@ class Neighbors(Table):
 
     def named_columns(self) -> Columns:
         counts = {"term": self.terms, "f": self.f, "joint": self.joint}
-        tests = {} if self.q is None else {"log10_p": self.log10_p, "q": self.q}
-        return {**counts, "nwd": self.nwd, self.measure: self.values, **tests}
+        more = given(log10_p=self.log10_p, q=self.q, evidence=self.evidence, label=self.labels)
+        return {**counts, "nwd": self.nwd, self.measure: self.values, **more}
 
     def _facts(self) -> dict[str, Any]:
         asked = {"term": self.term, "f": self.term_f, "min_count": self.min_count}
@@ -83,7 +88,17 @@ class Neighbors(Table):
         )
         if self.log10_p is not None and self.measure == "fisher":
             values, title = -self.log10_p, "−log₁₀ p"
-        return bars(ax, self.terms, values, title, f"nearest to {self.term}, {self.caption}")
+        return bars(
+            ax,
+            _names(self),
+            values,
+            title,
+            f"nearest to {self.labelled(self.term)}, {self.caption}",
+        )
+
+
+def _names(result: Terms | Neighbors) -> list[str]:
+    return [result.member_labels.get(term, term) for term in result.terms]
 
 
 def commonest(scope: Scope, top: int | None, min_count: int) -> Terms:
@@ -104,6 +119,7 @@ def nearest(
     top: int,
     min_count: int | None,
     fdr: float | None = None,
+    evidence: int = 0,
 ) -> Neighbors:
     check_at_least("top", top, 0)
     check_at_least("min_count", min_count, 1)
@@ -111,7 +127,7 @@ def nearest(
     fx = searcher.count(operand, unit=scope.unit)
     scope.check(operand, fx)
     if min_count is None:
-        min_count = 1 if measure.is_test else _enough_evidence(scope, operand, fx)
+        min_count = 1 if measure.is_test else enough_evidence(scope, operand, fx)
     met = searcher.meetings(operand, unit=scope.unit, min_count=0 if ranker.tests else min_count)
     if len(large := np.flatnonzero(met.most > scope.n)):
         f = met.f(large)
@@ -126,18 +142,21 @@ def nearest(
     )
     joint = met.joint[places]
     best = ranker.rank(fx, f, joint, top, min_count)
+    words = met.words.take(met.numbers[places[best.places]])
+    f, joint = f[best.places], joint[best.places]
     return Neighbors(
         term=str(operand),
         term_f=fx,
         min_count=min_count,
-        terms=met.words.take(met.numbers[places[best.places]]),
-        f=f[best.places],
-        joint=joint[best.places],
+        terms=words,
+        f=f,
+        joint=joint,
         measure=measure.name,
         values=best.values,
         log10_p=best.log10_p,
         q=best.q,
-        candidates=len(f) if ranker.tests else None,
+        candidates=len(places) if ranker.tests else None,
+        evidence=witnesses(scope, [operand, *words], np.append(fx, f), with_first(joint), evidence),
         notes=notes_on(scope, [operand], [fx]),
         **scope.provenance([operand]),
     )
@@ -185,7 +204,7 @@ def ranked_elsewhere(
     )
 
 
-def _enough_evidence(scope: Scope, operand: Operand, fx: int) -> int:
+def enough_evidence(scope: Scope, operand: Operand, fx: int) -> int:
     """A joint count that a name from one or two documents will seldom reach."""
     wanted = max(3, math.ceil(math.sqrt(fx) / 2))
     if scope.unit.kind == "window":

@@ -16,6 +16,11 @@ Witnesses = list[list[str]]
 _BYTES_PER_ID = 48
 
 
+def with_first(joint: Ints) -> tuple[Ints, Ints, Ints]:
+    """The `pairs` of the first term with each of the others."""
+    return np.zeros_like(joint), np.arange(len(joint)) + 1, joint
+
+
 def witnesses(
     scope: Scope, terms: Sequence[Operand], f: Ints, pairs: Sequence[Any], most: int
 ) -> Witnesses | None:

@@ -18,6 +18,12 @@ def absent(operands: Iterable["Operand"], f: Iterable[int]) -> list["Operand"]:
     return [operand for operand, count in zip(operands, f, strict=True) if not count]
 
 
+def explain_among(index: "Index", among: "str | list[Operand] | None") -> None:
+    """Name the terms of a file that do not occur."""
+    if isinstance(among, list):
+        explain_unknown(index, absent(among, index.frequencies(among)))
+
+
 def explain_unknown(index: "Index", unknown: Iterable["Operand"]) -> None:
     """Name the terms that no unit holds, each with the spellings that the index does know."""
     terms = list(dict.fromkeys(unknown))

@@ -32,6 +32,7 @@ GROUPS = {
         "pairs": "the distances of the pairs in a file",
         "matrix": "the distances between all the terms in a file",
         "neighbors": "the words nearest to a term",
+        "network": "the network of the terms in a file, or of a set",
         "show": "the documents behind a count",
         "coherence": "score the topics of a topic model",
         "terms": "list the vocabulary",

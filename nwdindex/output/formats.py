@@ -32,6 +32,11 @@ def _are_text(kinds: set[type]) -> bool:
     return all(issubclass(kind, str) for kind in kinds)
 
 
+def given(**columns: Any) -> dict[str, Any]:
+    """The columns that are not None."""
+    return {name: cells for name, cells in columns.items() if cells is not None}
+
+
 def rows_of(columns: Columns) -> Iterator[Row]:
     return zip(*map(_listed, columns.values()), strict=True)
 

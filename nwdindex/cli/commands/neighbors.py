@@ -12,7 +12,8 @@ from nwdindex.cli import hints, options, studying
 EXAMPLE = """\
 nwdindex neighbors wiki.nwd violin
 nwdindex neighbors wiki.nwd "black hole" --unit sentence --measure logdice --top 10
-nwdindex neighbors wiki.nwd violin --method nwd"""
+nwdindex neighbors wiki.nwd violin --method nwd
+nwdindex neighbors pubmed.nwd insulin --among mesh --measure fisher --fdr 0.01 --evidence 3"""
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -29,7 +30,8 @@ def configure(parser: ArgumentParser) -> None:
         "--method",
         choices=["blend", "profile", "nwd"],
         help="profile: words used like the term; nwd: words that occur with it; blend: both "
-        "(default: blend, or nwd with --min-count, --unit, --n, --measure or --fdr)",
+        "(default: blend, or nwd with --min-count, --unit, --n, --measure, --fdr, --among, "
+        "--evidence or --by)",
     )
     options.add_unit(parser, None, "document for nwd, passage:200 for blend")
     options.add_query(parser)
@@ -37,12 +39,10 @@ def configure(parser: ArgumentParser) -> None:
     options.add_n(parser)
     options.add_measure(parser)
     parser.set_defaults(measure=None)
-    parser.add_argument(
-        "--fdr",
-        metavar="Q",
-        type=float,
-        help="keep the words whose q, from Fisher's test, is at most this false-discovery rate",
-    )
+    studying.add_fdr(parser, "words")
+    studying.add_among(parser)
+    options.add_encoding(parser)
+    studying.add_evidence(parser)
     studying.add_by(parser, "a listing")
     studying.add_output(parser)
 
@@ -50,27 +50,30 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     index = options.open_index(args)
     (term,) = options.operands(args, [args.term])
+    among = studying.among(args, index)
     result: Neighbors | Grouped[Neighbors]
     if args.method == "profile" and args.unit:
         result = _by_unit_profiles(args, index, term)
     else:
-        names = ("top", "method", "min_count", "unit", "n", "measure", "fdr")
-        result = index.neighbors(
-            term, **{name: getattr(args, name) for name in names}, by=args.by or None
-        )
+        names = ("top", "method", "min_count", "unit", "n", "measure", "fdr", "evidence", "by")
+        asked = {name: getattr(args, name) for name in names}
+        result = index.neighbors(term, among=among, **asked)
     if isinstance(result, Grouped):
         studying.show(args, result)
         hints.explain_unknown(index, hints.absent([term], [index.count(term)]))
-        return
-    bound = f"; joint counts from {result.min_count:,} up" if result.min_count else ""
-    bound += f"; q over {result.candidates:,} words" if result.candidates else ""
-    studying.show(args, result, f"f({result.term}) = {result.term_f:,}{bound}")
-    hints.explain_unknown(index, hints.absent([term], [result.term_f]))
+    else:
+        bound = f"; joint counts from {result.min_count:,} up" if result.min_count else ""
+        tested = "words" if among is None else "terms"
+        bound += f"; q over {result.candidates:,} {tested}" if result.candidates else ""
+        studying.show(args, result, f"f({result.labelled(result.term)}) = {result.term_f:,}{bound}")
+        hints.explain_unknown(index, hints.absent([term], [result.term_f]))
+    hints.explain_among(index, among)
 
 
 def _by_unit_profiles(args: Namespace, index: Index, term: Operand) -> Neighbors:
     from nwdindex.learn.methods.profiles import Profiles
 
-    check_method(args.method, None, args.measure, fdr=args.fdr, by=args.by or None)
+    of_counts = {name: getattr(args, name) or None for name in ("by", "among", "evidence")}
+    check_method(args.method, None, args.measure, fdr=args.fdr, **of_counts)
     ranked = Profiles(index, args.unit).neighbors(term, top=args.top, min_count=args.min_count)
     return ranked_elsewhere(Scope(index, args.unit, args.n), term, args.method, ranked)

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from nwdindex.cli import hints, options, views
+from nwdindex.cli import hints, options, studying, views
 from nwdindex.lists.files import read_pairs
 
 EXAMPLE = """\
@@ -17,6 +17,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_counting(parser)
     options.add_n(parser)
     options.add_measure(parser)
+    studying.add_evidence(parser)
     options.add_output(parser)
 
 
@@ -25,6 +26,8 @@ def run(args: Namespace) -> None:
     with options.terms_from(args.file):
         rows = read_pairs(args.file, args.encoding, expressions=args.query, columns=args.columns)
         pairs = [options.operands(args, row) for row in rows]
-        result = index.pairs(pairs, unit=args.unit, n=args.n, measure=args.measure)
+        result = index.pairs(
+            pairs, unit=args.unit, n=args.n, measure=args.measure, evidence=args.evidence
+        )
     views.show(args, result)
     hints.explain_unknown(index, result.unknown)

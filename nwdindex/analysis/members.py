@@ -1,0 +1,95 @@
+"""`terms` and `neighbors`, among the members of a set or some listed terms."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from nwdindex.analysis.among import Roster, candidates, occurrences_of
+from nwdindex.analysis.ranking import Ranker, smallest
+from nwdindex.analysis.saturation import notes_on
+from nwdindex.analysis.scope import Operand, Scope, check_at_least
+from nwdindex.analysis.vocabulary import Neighbors, Terms, enough_evidence
+from nwdindex.analysis.witnesses import with_first, witnesses_of
+from nwdindex.distance.measures import Measure
+from nwdindex.search.expression import Expression, operands_of
+
+
+def commonest_among(
+    scope: Scope, among: str | list[Operand], top: int | None, min_count: int
+) -> Terms:
+    """A tag occurs once in each document that has it, and so does a term such as `NOT horse`."""
+    check_at_least("top", top, 0)
+    check_at_least("min_count", min_count, 1)
+    roster = Roster.of(scope, among)
+    places = np.flatnonzero(roster.f >= min_count)
+    f = roster.f[places]
+    places = places[smallest(-f, len(f) if top is None else top, f)]
+    terms, chosen = candidates(scope.searcher, among) or [], roster.take(places)
+    operands = [terms[place] for place in places.tolist()]
+    placed = np.array(list(map(scope.searcher.has_hits, operands)), np.bool_)
+    occurrences = scope.searcher._frequencies(chosen.queries, "document")
+    with_hits = [operands[place] for place in np.flatnonzero(placed).tolist()]
+    occurrences[placed] = occurrences_of(scope.searcher, with_hits)
+    return Terms(
+        terms=chosen.names,
+        labels=chosen.labels,
+        f=chosen.f,
+        occurrences=occurrences,
+        member_labels=chosen.labelled,
+        **scope.provenance(),
+    )
+
+
+def nearest_among(
+    scope: Scope,
+    operand: Operand,
+    among: str | list[Operand],
+    measure: Measure,
+    top: int,
+    min_count: int | None,
+    fdr: float | None,
+    evidence: int,
+) -> Neighbors:
+    check_at_least("min_count", min_count, 1)
+    scope.check_measure(measure)
+    searcher, ranker = scope.searcher, Ranker(scope, measure, fdr)
+    fx = int(scope.frequencies([operand])[0])
+    if min_count is None:
+        # Terms that someone has listed are all of interest, however seldom they meet this one.
+        is_sifted = isinstance(among, str) and not measure.is_test
+        min_count = enough_evidence(scope, operand, fx) if is_sifted else 1
+    roster, own = Roster.of(scope, among), searcher._queries(_parts(operand))
+    is_own = np.fromiter(map(set(own).__contains__, roster.queries), np.bool_, len(roster.f))
+    places = np.flatnonzero((roster.f > 0) & ~is_own)
+    pairs = np.column_stack([np.zeros_like(places), places + 1])
+    joint = searcher._pair_counts([own[0], *roster.queries], pairs, scope.unit)
+    best = ranker.rank(fx, roster.f[places], joint, top, min_count)
+    chosen, joint = roster.take(places[best.places]), joint[best.places]
+    record = scope.provenance([operand])
+    record["member_labels"] = record.get("member_labels", {}) | chosen.labelled
+    return Neighbors(
+        term=str(operand),
+        term_f=fx,
+        min_count=min_count,
+        terms=chosen.names,
+        labels=chosen.labels,
+        f=chosen.f,
+        joint=joint,
+        measure=measure.name,
+        values=best.values,
+        log10_p=best.log10_p,
+        q=best.q,
+        candidates=len(places) if ranker.tests else None,
+        evidence=witnesses_of(
+            scope, [own[0], *chosen.queries], np.append(fx, chosen.f), with_first(joint), evidence
+        ),
+        notes=notes_on(scope, [operand], [fx]),
+        **record,
+    )
+
+
+def _parts(operand: Operand) -> Iterator[Operand]:
+    """The operand, and then all that it is made of, which would be its trivial neighbours."""
+    yield operand
+    for inner in operands_of(operand) if isinstance(operand, Expression) else ():
+        yield from _parts(inner)
