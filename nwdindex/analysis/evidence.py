@@ -120,10 +120,11 @@ def _excerpt(
     around: list[Span], spans: Ints, read: "list[tuple[Span, Passage]]", context: int
 ) -> tuple[str, list[Span]]:
     """From spans of positions, and the passages in some windows, to characters."""
-    text, in_text = "", {}
+    text = ""
+    in_text: dict[Span, Span] = {}
     for (start, end), passage in read:
         inside = spans[(start <= spans[:, 0]) & (spans[:, 1] <= end)]
-        characters = passage.words[inside - [start, start + 1], [0, 1]] + len(text)
+        characters = passage.words[inside - np.array([start, start + 1]), [0, 1]] + len(text)
         in_text.update(
             zip(map(tuple, inside.tolist()), map(tuple, characters.tolist()), strict=True)
         )

@@ -59,7 +59,7 @@ class Strings:
         """The strings, each with a line feed after it."""
         ends = np.cumsum(self.sizes + 1)
         skipped = np.repeat(self.starts + self.sizes + 1 - ends, self.sizes + 1)
-        lines = self.data[np.arange(len(skipped)) + skipped]
+        lines: Bytes = self.data[np.arange(len(skipped)) + skipped]
         lines[ends - 1] = ord("\n")
         return lines.tobytes()
 

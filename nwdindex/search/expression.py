@@ -1,5 +1,6 @@
 """Expressions, which can stand wherever a term can. Combine them with `&`, `|` and `~`."""
 
+import operator
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -13,13 +14,16 @@ FOREIGN_OPERATOR = re.compile(r"^[-!~][^\W\d]|\|")
 """NOT and OR as other languages write them. Read as punctuation, they would count the opposite."""
 _OPERATOR = re.compile(r"AND|OR|NOT|NEAR(?:/.*)?")
 _QUERY_SYNTAX = re.compile(r" (?:AND|OR|NEAR(?:/\d+)?) |\bNOT |\w\*|\*\w|\w ?\|+ ?\w")
+_depth = operator.attrgetter("depth")
 _QUOTED = re.compile(r'"[^"]*"')
 STAR_AFTER_WORD = re.compile(r"(?<=[^\s!-/:-@\[-`{-~])\*(?![\w*])")
 """In a quoted phrase of several words it makes a prefix. Any other star there is punctuation."""
 
 
 def looks_like_query(text: str) -> bool:
-    return not text.isalnum() and bool(_QUERY_SYNTAX.search(text)) and not _QUOTED.fullmatch(text)
+    if text.isalnum() or (text.islower() and "*" not in text and "|" not in text):
+        return False
+    return bool(_QUERY_SYNTAX.search(text)) and not _QUOTED.fullmatch(text)
 
 
 def literal(text: str) -> str:
@@ -54,10 +58,10 @@ class Expression:
     def near(self, other: "Operand", distance: int) -> "Near":
         return Near(self, other, distance)
 
-    def _nest(self, **fields: object) -> None:
-        self.__dict__.update(fields)
-        self.__dict__["depth"] = 1 + max(operand.depth for operand in operands_of(self))
-        if self.depth > MAX_DEPTH:
+    def _nest(self, inner: Iterable["Expression"], **fields: object) -> None:
+        depth = 1 + max(map(_depth, inner))
+        self.__dict__.update(fields, depth=depth)
+        if depth > MAX_DEPTH:
             raise QueryError(f"an expression may be nested at most {MAX_DEPTH} deep")
 
 
@@ -167,7 +171,7 @@ class _Chain(Expression):
         flat: list[Expression] = []
         for operand in map(as_expression, operands):
             flat += operands_of(operand) if type(operand) is type(self) else [operand]
-        self._nest(operands=tuple(flat))
+        self._nest(flat, operands=tuple(flat))
 
     def __str__(self) -> str:
         return f" {type(self).__name__.upper()} ".join(map(_nested, self.operands))
@@ -188,7 +192,8 @@ class Not(Expression):
     operand: Expression
 
     def __init__(self, operand: Operand) -> None:
-        self._nest(operand=as_expression(operand))
+        inner = as_expression(operand)
+        self._nest([inner], operand=inner)
 
     def __str__(self) -> str:
         return f"NOT {_nested(self.operand)}"
@@ -205,9 +210,10 @@ class Near(Expression):
     def __init__(self, left: Operand, right: Operand, distance: int) -> None:
         if not hasattr(distance, "__index__") or distance < 1:
             raise QueryError("NEAR takes a distance of 1 or more, as in NEAR/5")
-        self._nest(left=as_expression(left), right=as_expression(right), distance=int(distance))
-        for side in operands_of(self):
-            if not is_plain(side):
+        sides = as_expression(left), as_expression(right)
+        self._nest(sides, left=sides[0], right=sides[1], distance=int(distance))
+        for side in sides:
+            if side.depth and not is_plain(side):
                 raise QueryError(
                     "each side of NEAR is a word, a phrase, a prefix, a concept or an OR of those"
                 )

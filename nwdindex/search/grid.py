@@ -45,6 +45,7 @@ class Grid:
         self.documents: Flags | None = None
         """The documents that count, unless all do."""
         self._edges: I32s | None = None
+        self._pointed_at: list[object] = []
         self._fields = np.zeros(_FIELDS, np.int64)
         self._sets, self._fields[SETS] = sets, sets.ctypes.data
         if self.by_document:
@@ -98,18 +99,20 @@ class Grid:
         """The grid of a sub-corpus."""
         changes = np.flatnonzero(np.diff(documents, prepend=False, append=False))
         grid = self.within(self.first_units[changes])
-        grid.documents = grid._selected_pieces = documents
+        grid.documents = pieces = documents
         if not (self.by_document or self.window):
-            grid._selected_pieces = np.repeat(documents, np.diff(self.first_units))
-        grid._fields[SELECTED_PIECES] = grid._selected_pieces.ctypes.data
+            pieces = np.repeat(documents, np.diff(self.first_units))
+        grid._fields[SELECTED_PIECES] = pieces.ctypes.data
+        grid._pointed_at.append(pieces)
         return grid
 
     def within(self, units: I32s) -> "Grid":
         """A grid on which the evaluator looks at these units alone."""
         grid = copy.copy(self)
-        grid._edges, grid._listed = units, spans.laid_out(units)
+        listed = spans.laid_out(units)
+        grid._edges, grid._pointed_at = units, [*self._pointed_at, listed]
         grid._fields = self._fields.copy()
-        grid._fields[SELECTED_EDGES] = grid._listed.ctypes.data
+        grid._fields[SELECTED_EDGES] = listed.ctypes.data
         return grid
 
     def everything(self) -> I32s:

@@ -91,7 +91,8 @@ def _is_little(grids: Grids, targets: list[I32s]) -> bool:
 
 def _summed(words: Words, tallies: list[tuple[I32s, I64s]]) -> I64s:
     return words.summed(
-        counts[own[1]] for (counts, _), own in zip(tallies, words.members, strict=True)
+        counts[own[1]].astype(np.int64)
+        for (counts, _), own in zip(tallies, words.members, strict=True)
     )
 
 

@@ -19,7 +19,7 @@ There is no white space. Tokens are as counted, so operands that mean the same h
 import copy
 import re
 from collections.abc import Callable, Iterable, Mapping
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 from nwdindex.errors import QueryError, option, unknown_set
 from nwdindex.search.expression import (
@@ -167,9 +167,8 @@ class Translator:
             case Near(left, right, distance):
                 return Near(self.normalized(left, spell), self.normalized(right, spell), distance)
             case And() | Or() | Not() | Phrase():
-                return type(expression)(
-                    *(self.normalized(one, spell) for one in operands_of(expression))
-                )
+                parts: list[Any] = [self.normalized(one, spell) for one in operands_of(expression)]
+                return type(expression)(*parts)
         return expression
 
     def query(self, operand: Operand) -> Query:
@@ -184,6 +183,8 @@ class Translator:
         return f"+{self.atoms(operand)})"
 
     def atoms(self, operand: Operand) -> str:
+        if type(operand) is Term and ":" not in operand.text:
+            return self._term(operand.text)
         if (member := self.member(operand)) is not None:
             return self._member(member.set, member.id)
         match as_expression(operand):
@@ -207,7 +208,7 @@ class Translator:
 
     def places(self, operand: Operand) -> str:
         """The atoms of an operand that is to be found in the text."""
-        for one in (operand,) if isinstance(operand, str) else alternatives(operand):
+        for one in alternatives(as_expression(operand)) if self._sets else ():
             if self.is_placeless(one):
                 raise QueryError(
                     f"{one} is a tag of whole documents, and has no place in their text: "
@@ -227,7 +228,8 @@ class Translator:
         return f"^|{self._term(name)}))"
 
     def _term(self, text: str) -> str:
-        return _phrase(list(map(self._leaves, self.tokens(text))))
+        tokens = self.tokens(text)
+        return _phrase(list(map(self._leaves, tokens))) if tokens[1:] else self._leaves(tokens[0])
 
     def _positions(self, part: Term | Prefix) -> list[str]:
         """The leaves for each position of a part of a phrase."""
@@ -236,7 +238,7 @@ class Translator:
         return list(map(self._leaves, self.tokens(part.text)))
 
     def _leaves(self, token: str) -> str:
-        return f"w{'' if token == GAP else token}\n"
+        return "w\n" if token == GAP else f"w{token}\n"
 
 
 def _phrase(positions: list[str]) -> str:

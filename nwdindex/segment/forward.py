@@ -106,7 +106,7 @@ def in_capitals(segment: int, start: int, end: int, room: int) -> bool:
 def _read_terms(segment: int, ranges: I32s, stored: I32s) -> None:
     out = address_of(stored)
     for i in range(0, len(ranges), 2):
-        start = np.int64(ranges[i])
+        start = load32(address_of(ranges), i)
         while start < ranges[i + 1]:
             row, first, limit = _sheet_at(segment, start)
             end = min(ranges[i + 1], limit)
@@ -130,7 +130,7 @@ def _read_text(segment: int, ranges: I32s, text: Bytes, bounds: I64s, words: I64
     symbols = np.empty(BLOCK_MASK + 1, np.int32)
     size = word = 0
     for i in range(len(bounds) - 1):
-        bounds[i], position = size, np.int64(ranges[2 * i])
+        bounds[i], position = size, load32(address_of(ranges), 2 * i)
         while position < ranges[2 * i + 1]:
             row, first, limit = _sheet_at(segment, position)
             start = position - first

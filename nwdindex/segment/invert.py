@@ -34,11 +34,11 @@ def _distribute(stream: I32s, starts: I32s, cursors: I32s, positions: I32s, repe
 
     A row of `cursors` is where a term's next position goes, and one more than its last.
     """
-    first = np.int64(starts[0])
+    first = load32(address_of(starts), 0)
     paragraph = line = sentence = 0
     for document in range(len(starts) - 1):
-        end = np.int64(starts[document + 1])
-        for passage in range(np.int64(starts[document]), end, layout.USUAL_PASSAGE):
+        end = load32(address_of(starts), document + 1)
+        for passage in range(load32(address_of(starts), document), end, layout.USUAL_PASSAGE):
             for position in range(passage, min(passage + layout.USUAL_PASSAGE, end)):
                 token = load32(address_of(stream), position - first)
                 term = token & NUMBER_MASK
@@ -129,5 +129,5 @@ def invert(
         lambda name: np.concatenate(marks[name]),
         digests,
         stored,
-        sheet and [sheet],
+        [sheet] if sheet else None,
     )

@@ -125,7 +125,7 @@ def write_segment(folder: Path, contents: Contents, durable: bool) -> Part:
             write_sheets(out, contents.sheets)
             with out.section("ordinals"):
                 for firsts in ordinals:
-                    out.append(np.arange(firsts.start, firsts.stop, firsts.step, np.int32))
+                    out.append(np.arange(firsts.start, firsts.stop, firsts.step, dtype=np.int32))
         meta |= {"marks": marks, "columns": list(contents.columns)}
         meta |= write_tags(out, contents.tags, documents)
         return Part.of(Segment(out.finish(meta, SEGMENT_SUFFIX, durable)))

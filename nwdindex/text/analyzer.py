@@ -132,8 +132,8 @@ def find_tokens(term: str, rules: int) -> list[str]:
 
 def analyze(term: str, normalizer: Normalizer) -> list[str]:
     """The tokens and gaps of a term, as counted."""
-    if term.isalnum() and term.isascii() and normalizer.only_folds_case:
-        return [term.lower()]
+    if term.replace(" ", "").isalnum() and term.isascii() and normalizer.only_folds_case:
+        return term.lower().split()
     return normalizer.normalize("\n".join(find_tokens(term, normalizer.rules))).split("\n")
 
 

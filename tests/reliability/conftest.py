@@ -7,6 +7,7 @@ import pytest
 import nwdindex
 from nwdindex.errors import DamagedIndexError, StorageError
 from tests.support import small
+from tests.support.shared import REPOSITORY
 
 
 @dataclass
@@ -25,7 +26,9 @@ class Scene:
         ]
         if self.command == "force":
             del self.sources[1]  # up to the commit, its steps are those of "build"
-        if self.command != "build":
+        if self.command == "upgrade":
+            shutil.copytree(REPOSITORY / "tests" / "frozen" / "version-1.nwd", self._start)
+        elif self.command != "build":
             nwdindex.build(small.write_wiki(self.folder / "old.xml", 3, [7]), self._start)
         if self.command == "merge":
             nwdindex.build(self.sources, self.folder / "other")
@@ -43,15 +46,18 @@ class Scene:
     def run(self):
         if self.command == "add":
             nwdindex.add(self.index, self.sources, jobs=1)
+        elif self.command == "upgrade":
+            nwdindex.merge(self.index, self.index, jobs=1)
         elif self.command == "merge":
             nwdindex.merge([self.index, self.folder / "other"], self.index, jobs=1)
         else:
             nwdindex.build(self.sources, self.index, force=self.command == "force", jobs=1)
 
     def state(self):
-        """The fingerprint of an index that is whole, or None if there is none."""
+        """The fingerprint and the size of an index that is whole, or None if there is none."""
         try:
-            return nwdindex.verify(self.index)["fingerprint"]
+            found = nwdindex.verify(self.index)
+            return found["fingerprint"], found["bytes"]
         except DamagedIndexError:
             raise
         except StorageError:
@@ -61,7 +67,7 @@ class Scene:
         """Check for the old state or the new, and that a rerun ends as an unbroken run does."""
         state = self.state()
         assert state in (self.old, self.new)
-        if state == self.new and self.command != "force":
+        if state == self.new and self.command not in ("force", "upgrade"):
             with pytest.raises(nwdindex.NwdIndexError, match="already"):
                 self.run()
         else:
