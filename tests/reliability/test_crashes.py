@@ -89,7 +89,7 @@ def run_until_signal(scene, step, number):
 @pytest.mark.parametrize(
     ("scene", "number"),
     [
-        *((command, SIGKILL) for command in ("build", "force", "add", "merge")),
+        *((command, SIGKILL) for command in ("build", "force", "add", "merge", "upgrade")),
         ("force", signal.SIGINT),
     ],
     indirect=["scene"],
