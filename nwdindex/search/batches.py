@@ -10,6 +10,7 @@ from nwdindex.kernels import edges, intersect, roaring
 from nwdindex.kernels.arrays import I64s, even_cuts
 from nwdindex.kernels.bitmap_matrix import CHUNK_UNITS, BitmapChunk, fold_triangles
 from nwdindex.kernels.edge_matrix import STRETCH_WINDOWS, EdgeChunk
+from nwdindex.kernels.jit import kernel
 from nwdindex.search.grid import Grid
 from nwdindex.search.unit_lists import Queries, UnitLists, unit_lists
 
@@ -38,11 +39,25 @@ def pair_counts(grids: Sequence[Grid], batch: Queries, left: I64s, right: I64s) 
     return total
 
 
+@kernel
+def _by_larger(sizes: I64s, left: I64s, right: I64s, cursors: I64s, out: I64s) -> None:
+    """Counting-sort pairs by their larger member. `out` gets that, the smaller, and the place."""
+    for i in range(len(left)):
+        cursors[1 + (left[i] if sizes[left[i]] >= sizes[right[i]] else right[i])] += 1
+    for member in range(len(sizes)):
+        cursors[member + 1] += cursors[member]
+    for i in range(len(left)):
+        larger = left[i] if sizes[left[i]] >= sizes[right[i]] else right[i]
+        at = cursors[larger]
+        out[0, at], out[1, at], out[2, at] = larger, left[i] + right[i] - larger, i
+        cursors[larger] = at + 1
+
+
 def _add_pairs(grid: Grid, found: UnitLists, left: I64s, right: I64s, total: I64s) -> None:
-    larger = np.where(found.sizes[left] >= found.sizes[right], left, right)
-    # numpy sorts 16-bit keys by radix.
-    order = np.argsort(larger.astype(np.min_scalar_type(len(found.sizes))), kind="stable")
-    larger, smaller = larger[order], (left + right - larger)[order]
+    left, right = np.ascontiguousarray(left), np.ascontiguousarray(right)
+    ordered = np.empty((3, len(left)), np.int64)
+    _by_larger(found.sizes, left, right, np.zeros(len(found.sizes) + 1, np.int64), ordered)
+    larger, smaller, order = ordered
     counts = np.empty(len(order), np.int64)
     keys = (grid.units >> 16) + 2
 

@@ -5,7 +5,6 @@ import copy
 import functools
 import itertools
 import sys
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from typing import TYPE_CHECKING, NamedTuple, Self, TypeGuard
 
@@ -58,11 +57,6 @@ def _counter() -> Callable[["Grids", Query], int]:
     from nwdindex.search.evaluate import count
 
     return count
-
-
-def _holds_terms(kind: type) -> bool:
-    """A string of two letters, numpy's too, would otherwise pass for a pair."""
-    return issubclass(kind, Sized) and not issubclass(kind, str)
 
 
 class Searcher(View):
@@ -244,14 +238,10 @@ class Searcher(View):
         self, pairs: Iterable[Sequence[Operand]], *, unit: str | Unit = "document"
     ) -> I64s:
         """The joint count of each pair."""
-        pairs = pairs if isinstance(pairs, list) else list(pairs)
-        if not (all(map(_holds_terms, set(map(type, pairs)))) and set(map(len, pairs)) <= {2}):
-            odd = next(pair for pair in pairs if not _holds_terms(type(pair)) or len(pair) != 2)
-            raise UsageError(f"a pair is two terms, and {odd!r:.60} is not")
-        numbers: dict[Operand, int] = defaultdict(itertools.count().__next__)
-        members = map(numbers.__getitem__, itertools.chain.from_iterable(pairs))
-        places = np.fromiter(members, np.int64, 2 * len(pairs))
-        return self._pair_counts(self._queries(numbers), places.reshape(-1, 2), unit)
+        from nwdindex.search.numbering import numbered
+
+        operands, places = numbered(pairs)
+        return self._pair_counts(self._queries(operands), places, unit)
 
     def _pair_counts(self, queries: list[Query], places: I64s, unit: str | Unit) -> I64s:
         from nwdindex.search import batches, unit_lists
