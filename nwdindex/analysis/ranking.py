@@ -37,8 +37,7 @@ class Ranker:
     def __post_init__(self) -> None:
         if self.fdr is not None and not (isinstance(self.fdr, Real) and 0 < self.fdr <= 1):
             raise UsageError(f"{option('fdr')} is above 0 and at most 1, not {self.fdr!r}")
-        if self.tests:
-            self.scope.check_measure(MEASURES["fisher"])
+        self.scope.check_measure(MEASURES["fisher"] if self.tests else self.measure)
 
     @property
     def tests(self) -> bool:

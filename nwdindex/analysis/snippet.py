@@ -11,6 +11,7 @@ from nwdindex.output.text import printable
 Span = tuple[int, int]
 
 _SPACE = re.compile(r"\s+")
+_ODD_SPACE = re.compile(r"\s\s+|[^\S ]")
 _BLANK = re.compile(r"(?>\r\n|\r|\n)[^\r\n]*[\r\n]")
 _LONGEST_WORD = 20
 
@@ -72,7 +73,7 @@ def _widened(text: str, span: Span, context: int) -> Span:
 
 
 def on_one_line(text: str) -> str:
-    return printable(_SPACE.sub(lambda space: " ¶ " if _BLANK.search(space[0]) else " ", text))
+    return printable(_ODD_SPACE.sub(lambda space: " ¶ " if _BLANK.search(space[0]) else " ", text))
 
 
 def _overlap(a: Span, b: Span) -> bool:

@@ -41,4 +41,4 @@ def collocation_scores(
 def log_ratio(target: I64s, reference: I64s, target_tokens: int, reference_tokens: int) -> Floats:
     """log₂ of the ratio of two rates, in which a count of 0 is taken as a half."""
     ratios: Floats = np.maximum(target, 0.5) / np.maximum(reference, 0.5)
-    return np.log2(ratios * (reference_tokens / target_tokens))
+    return np.log2(ratios * reference_tokens / target_tokens)

@@ -13,7 +13,6 @@ MILLION = 1e6
 class Moments(NamedTuple):
     """Sums over the documents of a group, so those of two groups add up. The fields broadcast."""
 
-    documents: Floats
     tokens: Floats
     tokens_squared: Floats
     hits: Floats
@@ -34,11 +33,13 @@ def rate_interval(sums: Moments, level: float) -> Floats:
     """
     z = NormalDist().inv_cdf((1 + level) / 2)
     with np.errstate(divide="ignore", invalid="ignore"):
-        rate, freedom = sums.hits / sums.tokens, np.maximum(sums.documents - 1, 1)
+        # Where some documents are far longer than the others, they are in effect fewer.
+        documents = sums.tokens**2 / sums.tokens_squared
+        rate, freedom = sums.hits / sums.tokens, np.maximum(documents - 1, 1)
         spread = sums.hits_squared - 2 * rate * sums.hits_by_tokens + rate**2 * sums.tokens_squared
         # Student's quantile over the normal one, by the first terms of its series.
         student = 1 + (z**2 + 1) / (4 * freedom) + (5 * z**4 + 16 * z**2 + 3) / (96 * freedom**2)
-        burst = np.fmax(1, student**2 * spread * sums.documents / freedom / sums.hits)
+        burst = np.fmax(1, student**2 * spread * documents / freedom / sums.hits)
         events = sums.hits / burst
         middle, reach = events + z**2 / 2, z * np.sqrt(events + z**2 / 4)
         return per_million(

@@ -65,7 +65,8 @@ def over_time(
         axes.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
         axes.vlines(x[alone], low[alone], high[alone], color=colour, alpha=0.35)
     if is_dated:
-        axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(axes.xaxis.get_major_locator()))
+        concise: Any = dates.ConciseDateFormatter
+        axes.xaxis.set_major_formatter(concise(axes.xaxis.get_major_locator()))
     else:
         whole = bool((across == np.round(across)).all())
         axes.xaxis.set_major_locator(ticker.MaxNLocator("auto", steps=[1, 2, 5], integer=whole))
@@ -105,7 +106,7 @@ def _finite(values: Floats) -> Floats:
 
 
 def _known(parts: Iterable[Floats | None]) -> Floats:
-    values = np.concatenate([[], *(part.ravel() for part in parts if part is not None)])
+    values: Floats = np.concatenate([[], *(part.ravel() for part in parts if part is not None)])
     return values[np.isfinite(values)]
 
 

@@ -215,7 +215,7 @@ def _by_field(view: "View", name: str) -> Groups:
     except Misfit as misfit:
         (holder,) = view.ids(documents[codes == values.index(misfit.value)][:1])
         raise InputError(
-            f"the {field} {misfit.value!r:.60}, of document {holder!r:.60}, {misfit.problem}"
+            f"document {holder!r:.60} has {field}={misfit.value!r:.60}, which {misfit.problem}"
         ) from None
     labels += [""] * (len(label_of) < len(values))
     place_of = {label: place for place, label in enumerate(labels)}

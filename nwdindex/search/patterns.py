@@ -9,7 +9,7 @@ import numpy as np
 
 from nwdindex.errors import QueryError
 from nwdindex.kernels.arrays import I64s
-from nwdindex.search.expression import Expression, Term
+from nwdindex.search.expression import Expression, Phrase, Prefix, Term
 from nwdindex.search.parser import parse_query, phrase_of
 from nwdindex.search.searcher import Searcher
 from nwdindex.search.words import Words
@@ -58,6 +58,15 @@ def parse(text: str, as_queries: bool) -> Pattern:
     return pattern
 
 
+def is_literal(searcher: Searcher, pattern: Pattern) -> bool:
+    """Whether it matches a phrase wherever that occurs."""
+    return all(
+        isinstance(part, Term | Prefix | Phrase) and searcher.member(part) is None
+        for part in pattern
+        if part is not None
+    )
+
+
 def _matches(searcher: Searcher, pattern: Pattern) -> tuple[I64s, I64s]:
     """Where the pattern starts, and a row for each of how far from there its parts end."""
     lead = next(at for at, part in enumerate(pattern) if part is not None)
@@ -93,7 +102,7 @@ def fillings(searcher: Searcher, pattern: Pattern) -> Iterator[Fillings]:
 
 def _distinct(searcher: Searcher, starts: I64s, size: int) -> tuple[Words, I64s, I64s]:
     step = max(1, POSITIONS_AT_ONCE // size)
-    words = searcher.vocabulary if len(starts) > step else None
+    words: Words | None = searcher.vocabulary if len(starts) > step else None
     rows, counts = np.empty((0, size), np.int64), np.empty(0, np.int64)
     for batch in np.split(starts, range(step, len(starts), step)):
         terms, words = searcher.stream.terms(batch, batch + size, words)

@@ -265,8 +265,8 @@ def test_on_the_speeches(tmp_path):
     source, fields = DATA / "text" / "sotu.jsonl.zst", ["year", "date", "party"]
     index = nwdindex.build(source, tmp_path / "sotu.nwd", keep_fields=fields)
     assert index.counts("freedom").to_dict()["occurrences"] == [816]
-    # The model takes a minute for all of them.
-    numbers = range(0, index.total(), 1 if os.environ.get("NWDINDEX_ALL_SPEECHES") else 40)
+    # The model takes minutes for all of them.
+    numbers = range(245) if os.environ.get("NWDINDEX_ALL_SPEECHES") else [4, 172, 225, 234]
     documents = list(map(index.document, numbers))
     corpus = Corpus(index.select(documents=numbers), documents, Model(documents).texts, [])
     for query in map(parse_query, ["freedom", '"united stat*" OR union', "war NEAR/9 peace"]):

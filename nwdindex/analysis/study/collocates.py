@@ -152,19 +152,18 @@ def _words(
     searcher: "Searcher", hits: "Hits", span: tuple[int, int], stopped: set[str]
 ) -> _Candidates:
     width = sum(span)
-    step, words = max(1, POSITIONS_AT_ONCE // width), None
+    step = max(1, POSITIONS_AT_ONCE // width)
 
-    def read(at: int) -> tuple[I32s, "Words"]:
+    def read(at: int, words: "Words | None") -> tuple[I32s, "Words"]:
         cut = slice(at, at + step)
         return searcher.stream.around(hits.starts[cut], hits.ends[cut], *span, words)
 
     # Batches have to agree on the numbers of their words.
-    words = searcher.vocabulary if len(hits.starts) > step else None
-    first, words = read(0)
+    first, words = read(0, searcher.vocabulary if len(hits.starts) > step else None)
 
     def batches() -> Iterator[I32s]:
         yield first
-        yield from (read(at)[0] for at in range(step, len(hits.starts), step))
+        yield from (read(at, words)[0] for at in range(step, len(hits.starts), step))
 
     def describe(numbers: Ints) -> tuple[list[str], Ints]:
         rank = np.full(len(totals) + 1, -1)
@@ -173,9 +172,9 @@ def _words(
         for rows in batches():
             for column, own in zip(counts.T, rows.T, strict=True):
                 column += np.bincount(rank[own] + 1, minlength=len(numbers) + 1)[1:]
-        return vocabulary.take(numbers), counts
+        return words.take(numbers), counts
 
-    vocabulary, totals = words, np.zeros(len(words), np.int64)
+    totals = np.zeros(len(words), np.int64)
     for rows in batches():
         totals += np.bincount(rows.ravel() + 1, minlength=len(words) + 1)[1:]
     allowed = ~flagged(words, stopped)
@@ -210,6 +209,6 @@ def _listed(
 
     totals, occurrences = counts.sum(axis=1), np.zeros(len(operands), np.int64)
     occurrences[totals > 0] = occurrences_of(
-        searcher, [operands[i] for i in np.flatnonzero(totals)]
+        searcher, [operands[i] for i in np.flatnonzero(totals).tolist()]
     )
     return _Candidates(totals, occurrences, totals > 0, span_tokens, describe)

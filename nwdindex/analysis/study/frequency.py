@@ -130,7 +130,7 @@ def frequency(
         for total, values in zip(sums, (None, hits, hits**2, hits * sizes), strict=True):
             total[row] = np.bincount(homes, values, len(groups))
     sizes = lengths[groups.documents].astype(np.float64)
-    moments = Moments(groups.totals(), groups.totals(sizes), groups.totals(sizes**2), *sums[1:])
+    moments = Moments(groups.totals(sizes), groups.totals(sizes**2), *sums[1:])
 
     def rates(own: "Moments") -> Rates:
         bounds = None if level is None else rate_interval(own, level)

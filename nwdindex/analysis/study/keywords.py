@@ -144,6 +144,11 @@ class Comparison:
             raise UsageError(
                 f"the {role} is a condition such as 'year=2020', not {documents!r:.60}"
             )
+        if role == "target" and not self._reference and 0 < part.total() == index.total():
+            raise InputError(
+                f"the reference is empty, since {_described(_side(part), part.fingerprint)} "
+                f"leaves no other document: narrow the target, or give {option('reference')}"
+            )
         if not part.total():
             named = "; ".join(part.selection["conditions"]) if part.selection else str(part.path)
             raise InputError(f"the {role} is empty: no document fits {named}")
@@ -189,6 +194,7 @@ class Comparison:
         return _Counts(counts, others, ~stopped[firsts], names)
 
     def keywords(self, target: IndexBase) -> Keywords:
+        """There are none if the target leaves nothing to compare it with."""
         scope, reference, notes = self._scope, self._reference, []
         size, numbers = self._size(target), searcher_of(target).numbers()
         other_size = self._base_size - (0 if reference else size)
@@ -199,18 +205,13 @@ class Comparison:
             shared = int(np.isin(numbers, searcher_of(reference).numbers(), kind="table").sum())
             if shared:
                 notes.append(f"the target and the reference share {shared:,} of their documents")
-        if not other_size:
-            raise InputError(
-                f"the reference is empty, since {_described(_side(target), target.fingerprint)} "
-                f"leaves no other document: narrow the target, or give {option('reference')}"
-            )
         if self._counts_documents:
             notes.append(
                 f"tags are no tokens, so documents are compared: {size:,} with {other_size:,}"
             )
         counts = self._counts(target)
         both = counts.target + counts.reference
-        places = np.flatnonzero(counts.allowed & (both >= self._min_count))
+        places = np.flatnonzero(counts.allowed & (both >= self._min_count) & bool(other_size))
         here, there = counts.target[places], counts.reference[places]
 
         def scores(measure: str, at: Ints | slice) -> Floats:

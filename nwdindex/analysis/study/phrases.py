@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from nwdindex import machine
+from nwdindex.analysis.among import occurrences_of
 from nwdindex.analysis.ranking import smallest
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.scope import Ints, Scope, check_at_least
@@ -18,6 +19,7 @@ from nwdindex.distance.nwd import Floats
 from nwdindex.errors import LimitError, UsageError, option
 from nwdindex.kernels.arrays import Flags
 from nwdindex.output.formats import Columns
+from nwdindex.search.expression import Term
 
 if TYPE_CHECKING:
     from nwdindex.search.ngrams import Level
@@ -207,8 +209,15 @@ def _fitting(
 ) -> tuple[list[_Found], int]:
     from nwdindex.search import patterns
 
-    found, total = [], 0
-    for words, rows, counts, slots in patterns.fillings(searcher, patterns.parse(pattern, query)):
+    found, total, parts = [], 0, patterns.parse(pattern, query)
+    seen: set[str] = set()
+    for words, rows, counts, slots in patterns.fillings(searcher, parts):
+        if not patterns.is_literal(searcher, parts):
+            # A concept or an OR may pass over some of a phrase's hits, or find it in two ways.
+            terms = _spelt(words, list(rows.T)).tolist()
+            is_new = np.array([term not in seen for term in terms], np.bool_)
+            counts = occurrences_of(searcher, list(map(Term, terms))) * is_new
+            seen.update(terms)
         total += int(counts.sum())
         kept = (counts >= min_count) & ~flagged(words, stopped)[rows[:, slots]].any(axis=1)
         found.append(_Found(words, list(rows[kept].T), counts[kept], -counts[kept]))

@@ -41,17 +41,14 @@ def run(args: Namespace) -> None:
         unit=args.unit,
         **studying.ranking(args),
     )
-    parts = [result] if isinstance(result, Collocates) else result.results
-    hits = sum(part.hits for part in parts)
-    footer = [
-        f"{term}: {hits:,} hits, with {args.left} positions to the left and {args.right} right"
-    ]
+    footer = [f"spans of {args.left} to the left and {args.right} to the right"]
     if isinstance(result, Collocates):
         bound = f" with a total from {result.min_count:,} up" * (result.min_count > 1)
-        footer.append(
+        footer = [
+            f"{result.labelled(result.term)}: {result.hits:,} hits, with {footer[0]}",
             f"the first {len(result.terms):,} of {result.candidates:,} collocates{bound}, "
-            f"by {TITLES[result.measure]}"
-        )
+            f"by {TITLES[result.measure]}",
+        ]
     hidden = [] if args.positions else position_names(args.left, args.right)
     studying.show(args, result, *footer, hidden=hidden)
-    hints.explain_unknown(index, hints.absent([term], [hits]))
+    hints.explain_unknown(index, hints.absent([term], index.frequencies([term])))
