@@ -14,7 +14,8 @@ from nwdindex.machine import on_threads
 from nwdindex.profiles.sparse import F32s, Rows
 
 REACH = 9
-"""No context is further than this from its term."""
+"""No context of the two views is further than this from its term."""
+SETTING_REACH = 60
 
 _TASK_CELLS = 1 << 18
 _HITS_AT_ONCE = 256
@@ -23,8 +24,8 @@ _HITS_AT_ONCE = 256
 class Places(NamedTuple):
     """Term i stands in `text` at `centres[bounds[i] : bounds[i + 1]]`.
 
-    The text has vocabulary numbers. A place within `REACH` of a centre is in the text, and holds
-    -1 if it is outside the centre's document.
+    The text has vocabulary numbers. Every place that a window reaches from a centre is in the
+    text, and holds -1 if it is outside the centre's document.
     """
 
     text: I32s
@@ -42,10 +43,13 @@ class Window(NamedTuple):
     """PMI overrates rare anchors. Raising their occurrences to this power takes that back."""
 
 
-_AROUND = tuple(offset for offset in range(-REACH, REACH + 1) if offset)
-TOPIC = Window(
-    _AROUND, tuple(REACH + 1 - abs(offset) for offset in _AROUND), (0,) * len(_AROUND), 0.9
-)
+def _tapering(reach: int) -> Window:
+    offsets = tuple(offset for offset in range(-reach, reach + 1) if offset)
+    weights = tuple(reach + 1 - abs(offset) for offset in offsets)
+    return Window(offsets, weights, (0,) * len(offsets), 0.9)
+
+
+TOPIC, SETTING = _tapering(REACH), _tapering(SETTING_REACH)
 ORDER = Window((-2, -1, 1, 2), (1, 1, 1, 1), (0, 1, 2, 3), 0.75)
 
 

@@ -1,13 +1,13 @@
 """The commonest words and stem groups of some text, which are the anchors of its profiles."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from nwdindex.kernels.arrays import I32s, I64s
-from nwdindex.profiles.counting import ORDER, TOPIC, Anchors, Places, Window, places_in
+from nwdindex.profiles.counting import ORDER, SETTING, TOPIC, Anchors, Places, Window, places_in
 
 TOPIC_ANCHORS, ORDER_ANCHORS = 25_000, 5_000
 MOST_HITS = 5_000
@@ -75,6 +75,11 @@ class Lexicon:
     def topic(self) -> Anchors:
         """Stem groups within nine words, the nearer the weightier: what a term is about."""
         return self.groups.anchors(TOPIC, TOPIC_ANCHORS)
+
+    @cached_property
+    def setting(self) -> Anchors:
+        """The same groups within a long paragraph: where even a term with one hit belongs."""
+        return replace(self.topic, window=SETTING)
 
     @cached_property
     def order(self) -> Anchors:

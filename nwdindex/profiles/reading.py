@@ -24,7 +24,7 @@ MOST_POSITIONS = 100_000_000
 Pattern = tuple[bool, tuple[int, ...]]
 """Whether x comes before y, and the vocabulary numbers of the words between them."""
 
-_HITS_AT_ONCE = 1 << 21
+_POSITIONS_AT_ONCE = 1 << 24
 _DOCUMENTS_AT_ONCE = 1 << 19
 _MOST_JOINING_DOCUMENTS = 20_000
 
@@ -60,9 +60,14 @@ class Contexts(NamedTuple):
     @classmethod
     def joined(cls, batches: Iterable["Contexts"]) -> "Contexts":
         parts = list(batches)
-        text = np.concatenate([part.places.text for part in parts])
-        sizes = np.concatenate([part.sizes for part in parts])
-        return cls(_places(text, sizes), np.concatenate([part.documents for part in parts]))
+        texts, centres, _ = zip(*(part.places for part in parts), strict=True)
+        firsts = offsets_of(np.array(list(map(len, texts)))).tolist()
+        places = Places(
+            np.concatenate(texts),
+            np.concatenate([own + first for own, first in zip(centres, firsts, strict=False)]),
+            offsets_of(np.concatenate([part.sizes for part in parts])),
+        )
+        return cls(places, np.concatenate([part.documents for part in parts]))
 
     @property
     def sizes(self) -> I64s:
@@ -75,23 +80,22 @@ class Contexts(NamedTuple):
         return Contexts(places, self.documents.repeat(copies))
 
 
-def contexts(searcher: Searcher, terms: Sequence[Operand]) -> Iterator[Contexts]:
+def contexts(
+    searcher: Searcher, terms: Sequence[Operand], reach: int = REACH
+) -> Iterator[Contexts]:
     """Those of up to `MOST_HITS` hits of each term, for a run of the terms at a time.
 
-    A phrase is like one word. There is always one batch at least.
+    A longer `reach` gets fewer hits. A phrase is like one word. There is always one batch at least.
     """
-    hits = [own[:, _spread(own.shape[1], MOST_HITS)] for own in _hits(searcher, terms, MOST_HITS)]
+    most, width = MOST_HITS * REACH // reach, 2 * reach + 1
+    hits = [own[:, _spread(own.shape[1], most)] for own in _hits(searcher, terms, most)]
     sizes = np.array([own.shape[1] for own in hits], np.int64)
-    for cut in even_cuts(sizes + 1, _HITS_AT_ONCE) or [slice(0, 0)]:
+    for cut in even_cuts(sizes * width + 1, _POSITIONS_AT_ONCE) or [slice(0, 0)]:
         starts, ends, documents = np.hstack([np.empty((3, 0), np.int64), *hits[cut]])
-        rows, _ = searcher.stream.around(starts, ends, REACH, REACH, searcher.vocabulary)
-        yield Contexts(_places(np.insert(rows, REACH, -1, axis=1).ravel(), sizes[cut]), documents)
-
-
-def _places(text: I32s, sizes: I64s) -> Places:
-    """In a text that has one hit's words after another's."""
-    centres = np.arange(REACH, len(text), 2 * REACH + 1, dtype=np.int32)
-    return Places(text, centres, offsets_of(sizes))
+        rows, _ = searcher.stream.around(starts, ends, reach, reach, searcher.vocabulary)
+        text = np.insert(rows, reach, -1, axis=1).ravel()
+        centres = np.arange(reach, len(text), width, dtype=np.int32)
+        yield Contexts(Places(text, centres, offsets_of(sizes[cut])), documents)
 
 
 def _hits(searcher: Searcher, terms: Sequence[Operand], most_documents: int) -> Iterator[I64s]:

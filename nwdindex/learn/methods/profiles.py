@@ -14,6 +14,7 @@ from nwdindex.learn.methods.base import Ledger, Method, Nwd, Pair, VectorMethod
 from nwdindex.learn.methods.resampling import Resampling
 from nwdindex.learn.methods.units import UnitProfiles
 from nwdindex.learn.repairs import NoEvidenceError
+from nwdindex.profiles.counting import SETTING_REACH, Anchors
 from nwdindex.profiles.reading import Contexts, contexts
 from nwdindex.profiles.similarity import blended, cosine_distance
 from nwdindex.profiles.space import TOPIC_SHARE, Space, joined
@@ -42,18 +43,14 @@ class _FromText(Method):
             self.ledger.bulk(self.scope, self.space.lexicon.groups.occurrences)
             self._frequencies(self.scope, terms)
 
-    def _resampled_rows(
-        self, terms: Sequence[Operand], resampling: Resampling
-    ) -> Iterator[tuple[Rows, I64s]]:
-        """Each resample's rows of PMI in the topic view, and the terms' hits."""
-        for drawn in _resampled(
-            Contexts.joined(contexts(self.space.inflecting, terms)), resampling
-        ):
-            yield self.space.lexicon.topic.ppmi(drawn.places), drawn.sizes
 
-
-def _resampled(found: Contexts, resampling: Resampling) -> Iterator[Contexts]:
-    return map(found.repeated, resampling.copies(found.documents))
+def _resampled(
+    batches: Iterator[Contexts], anchors: Anchors, resampling: Resampling
+) -> Iterator[tuple[Rows, I64s]]:
+    """Each resample's rows of PMI, and its number of hits of each term."""
+    found = Contexts.joined(batches)
+    for drawn in map(found.repeated, resampling.copies(found.documents)):
+        yield anchors.ppmi(drawn.places), drawn.sizes
 
 
 class Profiles(_FromText, VectorMethod):
@@ -92,19 +89,18 @@ class Profiles(_FromText, VectorMethod):
     def resampled(self, terms: Sequence[Operand], resampling: Resampling) -> Iterator[Floats]:
         if self._by_unit:
             return self._by_unit.resampled(terms, resampling)
-        vectors = (_nan_if_zero(v) for v, _, _ in self._resampled_profiles(terms, resampling))
+        vectors = map(_nan_if_zero, self._resampled_profiles(terms, resampling))
         return (cosine_distance(rows @ rows.T) for rows in vectors)
 
     def _resampled_profiles(
         self, terms: Sequence[Operand], resampling: Resampling
-    ) -> Iterator[tuple[Floats, Rows, I64s]]:
+    ) -> Iterator[Floats]:
         space = self.space
-        as_written = _resampled(Contexts.joined(contexts(space.searcher, terms)), resampling)
-        both = zip(self._resampled_rows(terms, resampling), as_written, strict=True)
-        for (rows, hits), drawn in both:
-            topic = space.backed_off(space.topic.project(rows), terms, hits)
-            order = space.order.project(space.lexicon.order.ppmi(drawn.places))
-            yield joined(topic, order, TOPIC_SHARE), rows, hits
+        topics = _resampled(contexts(space.inflecting, terms), space.lexicon.topic, resampling)
+        orders = _resampled(contexts(space.searcher, terms), space.lexicon.order, resampling)
+        for (topic, hits), (order, _) in zip(topics, orders, strict=True):
+            vectors = space.backed_off(space.topic.project(topic), terms, hits)
+            yield joined(vectors, space.order.project(order), TOPIC_SHARE)
 
 
 class ClassifierProfiles(Profiles):
@@ -151,37 +147,45 @@ class Context(_FromText):
         return self.rows(terms).sizes > 0
 
     def resampled(self, terms: Sequence[Operand], resampling: Resampling) -> Iterator[Floats]:
-        for rows, _ in self._resampled_rows(terms, resampling):
+        batches = contexts(self.space.inflecting, terms)
+        for rows, _ in _resampled(batches, self.space.lexicon.topic, resampling):
             yield cosine_distance(_cosines(rows, rows))
 
 
 class TreeProfiles(Profiles):
-    """A profile beside the PMI that it was made from.
+    """A profile beside the term's setting, which is its PMI in a wide window with no SVD.
 
-    An SVD drops the one rare word, such as a painter's name, that tells what a rare name is. So
-    the PMI always counts, and the profile as much again once a term has many hits.
+    What a rare name is shows in one word, such as a painter's name. That may stand a few sentences
+    away, and an SVD would drop it. A profile weighs as much once a term has many hits.
     """
 
-    _HALF_TRUSTED_HITS = 30
+    _FEW_HITS = 30
 
     def distances(
         self, terms: Sequence[Operand], columns: Sequence[Operand] | None = None
     ) -> Floats:
         both = [*terms, *(columns or [])]
         self._note(both)
-        found = Contexts.joined(contexts(self.space.inflecting, both))
-        rows = self.space.lexicon.topic.ppmi(found.places)
+        found = Contexts.joined(self._settings(both))
+        rows = self.space.lexicon.setting.ppmi(found.places)
         square = self._mixed(self.space.profiles(both), rows, found.sizes)
         return square if columns is None else square[: len(terms), len(terms) :]
 
     def resampled(self, terms: Sequence[Operand], resampling: Resampling) -> Iterator[Floats]:
-        return (self._mixed(*parts) for parts in self._resampled_profiles(terms, resampling))
+        settings = _resampled(self._settings(terms), self.space.lexicon.setting, resampling)
+        both = zip(self._resampled_profiles(terms, resampling), settings, strict=True)
+        return (self._mixed(profiles, *setting) for profiles, setting in both)
 
-    def _mixed(self, profiles: Floats, rows: Rows, hits: I64s) -> Floats:
-        trusted = profiles * np.sqrt(hits / (hits + self._HALF_TRUSTED_HITS))[:, None]
-        products = _cosines(rows, rows) + trusted @ trusted.T
+    def _settings(self, terms: Sequence[Operand]) -> Iterator[Contexts]:
+        return contexts(self.space.inflecting, terms, SETTING_REACH)
+
+    def _mixed(self, profiles: Floats, settings: Rows, hits: I64s) -> Floats:
+        weights = (hits + self._FEW_HITS) / (hits + 2 * self._FEW_HITS)
+        weighed = profiles * np.sqrt(weights)[:, None]
+        products = settings.products(settings) + weighed @ weighed.T
         lengths = np.sqrt(products.diagonal())
-        return cosine_distance(products / np.outer(lengths, lengths))
+        with np.errstate(invalid="ignore"):
+            return cosine_distance(products / np.outer(lengths, lengths))
 
 
 class Blend(Method):
