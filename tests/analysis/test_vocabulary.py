@@ -21,7 +21,7 @@ def test_terms_come_commonest_first(index, unit):
 @pytest.mark.parametrize("measure", MEASURES)
 @pytest.mark.parametrize(("term", "unit"), [("hay", "document"), ("the horse", "window:4")])
 def test_neighbors_equal_a_ranking_of_every_word(index, term, unit, measure):
-    unit = "passage:7" if (measure, unit) == ("fisher", "window:4") else unit
+    unit = "passage:7" if measure in ("fisher", "g2") and unit == "window:4" else unit
     units = farm.units(unit)
     fx, ranking = farm.count(units, term), []
     for word in set(VOCABULARY) - set(term.split()):
