@@ -104,6 +104,10 @@ class Network(Table):
         """How the edges were chosen, for people."""
         return self.rule.described(MEASURES[self.measure])
 
+    @property
+    def summary(self) -> str:
+        return f"{len(self.nodes):,} terms, {len(self.fxy):,} edges"
+
     @cached_property
     def _names(self) -> Any:
         return np.array(self.nodes, object)
@@ -177,7 +181,8 @@ class Network(Table):
 class Networks(Grouped[Network]):
     """A network for each group of documents."""
 
-    def _titles(self) -> list[str]:
+    @property
+    def titles(self) -> list[str]:
         return [", ".join(map(self.labelled, key)) or "(none)" for key in self.grouping.keys]
 
     def _description(self) -> str:
@@ -198,7 +203,7 @@ class Networks(Grouped[Network]):
         """A panel for each group, in which a term keeps its place, on axes that it returns."""
         from nwdindex.plot.graph import draw
 
-        panels = list(map(Network._panel, self.results, self._titles()))
+        panels = list(map(Network._panel, self.results, self.titles))
         return draw(ax, panels, self.member_labels, self._description())
 
 

@@ -11,6 +11,8 @@ from nwdindex.extras import require
 from nwdindex.output.formats import Columns, Row, json_line, json_records, rows_of, table_lines
 from nwdindex.output.text import printable, shorten
 
+LABEL_COLUMNS = ("label", "x_label", "y_label")
+"""For programs. People read the same from `Result.labelled`."""
 _REMARKS = {"member_labels": "labels", "notes": "notes"}
 """The fields that `--json` has only if they hold something, and their keys there."""
 

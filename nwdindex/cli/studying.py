@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nwdindex.analysis.base import searcher_of
+from nwdindex.analysis.result import LABEL_COLUMNS
 from nwdindex.analysis.saving import PICTURES, TEXTS
 from nwdindex.cli import console, options, views
 from nwdindex.errors import UsageError
@@ -137,7 +138,7 @@ def show(args: Namespace, result: "Table", *footer: str, hidden: Collection[str]
     if args.json or args.tsv:
         views.show(args, result)
     elif args.output is None:
-        hidden = {*hidden, *(("label", "x_label", "y_label") if result.member_labels else ())}
+        hidden = {*hidden, *(LABEL_COLUMNS if result.member_labels else ())}
         columns = {name: own for name, own in result.named_columns().items() if name not in hidden}
         grouping = getattr(result, "grouping", None)
         for name in list(columns)[: len(grouping.scales)] if grouping else ():

@@ -173,17 +173,30 @@ class RankingStep(StudyStep, kw_only=True):
     min_count: Count | None = None
 
 
-class Neighbors(RankingStep, tag="neighbors", kw_only=True):
-    term: str
+class MeetingStep(RankingStep, kw_only=True):
     unit: str = "document"
     by: str | Terms | None = None
+    among: str | Terms | None = None
 
 
-class Collocates(Neighbors, tag="collocates", kw_only=True):
+class Neighbors(MeetingStep, tag="neighbors", kw_only=True):
+    term: str
+    fdr: float | None = None
+    evidence: Size = 0
+
+
+class Network(MeetingStep, tag="network", kw_only=True):
+    terms: Terms | None = None
+    threshold: float | None = None
+    fdr: float | None = None
+    evidence: Size = 0
+
+
+class Collocates(MeetingStep, tag="collocates", kw_only=True):
+    term: str
     left: Size | None = None
     right: Size | None = None
     stop_words: str | list[str] | None = None
-    among: str | Terms | None = None
 
 
 class Keywords(RankingStep, tag="keywords", kw_only=True):
@@ -218,6 +231,7 @@ AnyStep = (
     | Distance
     | Concordance
     | Neighbors
+    | Network
     | Collocates
     | Keywords
     | Phrases
@@ -255,7 +269,7 @@ def with_unit(experiment: Experiment, unit: str | Unit) -> Experiment:
     text = str(Unit.parse(unit))
 
     def changed(step: AnyStep) -> AnyStep:
-        if isinstance(step, CountingStep | Frequency | Neighbors):
+        if isinstance(step, CountingStep | Frequency | MeetingStep):
             return msgspec.structs.replace(step, unit=text)
         if isinstance(step, Concordance) and (step.unit or len(step.terms) > 1):
             return msgspec.structs.replace(step, unit=text)

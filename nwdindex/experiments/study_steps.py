@@ -1,13 +1,15 @@
 """The steps of a corpus study. Each is a method of `Index`, whose keywords are the step's keys."""
 
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import msgspec
 
 from nwdindex.analysis.breakdown import Breakdown
 from nwdindex.analysis.grouped import Grouped
-from nwdindex.analysis.result import Result
+from nwdindex.analysis.network import Network, Networks
+from nwdindex.analysis.result import LABEL_COLUMNS, Result
 from nwdindex.analysis.saving import picture
 from nwdindex.analysis.study.collocates import Collocates, position_names
 from nwdindex.analysis.study.concordance import Concordance
@@ -20,6 +22,7 @@ from nwdindex.search.fields import parse_where
 from nwdindex.search.parser import parse_query
 
 _MOST_NAMED = 5
+_MOST_EDGES = 500
 
 
 def run(step: schema.StudyStep, inputs: Inputs) -> Finding:
@@ -29,11 +32,13 @@ def run(step: schema.StudyStep, inputs: Inputs) -> Finding:
         raise InputError(str(error)) from error
     first = result.results[0] if isinstance(result, Grouped) and result.results else result
     hidden = position_names(*first.span) if isinstance(first, Collocates) else []
+    hidden += LABEL_COLUMNS if result.member_labels else ()
     shown = [at for at, name in enumerate(result.header()) if name not in hidden]
-    header, *rows = (
-        [result.labelled(row[at]) for at in shown] for row in (result.header(), *result.rows())
-    )
-    exhibits: list[Exhibit] = [Tabulation("Counts", header, rows)]
+    most = _MOST_EDGES if isinstance(first, Network) else None
+    listed = result.header(), *islice(result.rows(), most)
+    header, *rows = ([result.labelled(row[at]) for at in shown] for row in listed)
+    title = f"The first {most:,} edges" if len(rows) == most else "Counts"
+    exhibits: list[Exhibit] = [Tabulation(title, header, rows)]
     if hasattr(result, "plot"):
         exhibits.append(Picture(step.title, partial(picture, result, "svg")))
     return Finding(_summary(result), result.to_dict(), result.notes, exhibits)
@@ -43,13 +48,15 @@ def _ask(step: schema.StudyStep, inputs: Inputs) -> Result:
     asked = msgspec.structs.asdict(step)
     for name in (*schema.Step.__struct_fields__, "two_indexes"):
         asked.pop(name, None)
-    terms = [asked.pop("term")] if "term" in asked else asked.pop("terms", [])
+    terms = [asked.pop("term")] if "term" in asked else asked.pop("terms", None) or []
     if not isinstance(step, schema.Phrases) and asked.pop("query"):
         terms = list(map(parse_query, terms))
         if isinstance(asked.get("among"), list):
             asked["among"] = list(map(parse_query, asked["among"]))
     if isinstance(step, schema.Concordance | schema.Distance):
         asked["seed"] = inputs.seed
+    if isinstance(step, schema.Network) and terms:
+        terms = [terms]
     if isinstance(step, schema.Keywords):
         _choose_sides(step, inputs, asked)
     method = getattr(inputs.index, str(step.__struct_config__.tag))
@@ -73,6 +80,11 @@ def _summary(result: Any) -> str:
         return "occurrences: " + ", ".join(f"{term} {total:,}" for term, total in totals)
     if isinstance(result, Concordance):
         return f"{result.counted}: {result.total:,}"
+    if isinstance(result, Network):
+        return result.summary
+    if isinstance(result, Networks):
+        sizes = zip(result.titles, result.results, strict=True)
+        return _first_few([f"{title}: {own.summary}" for title, own in sizes], "; ")
     if isinstance(result, Grouped):
         firsts = [
             f"{' '.join(key) or '(none)'}: {result.labelled(own.terms[0])}"

@@ -100,6 +100,14 @@ def _transpose(lists: Lists, out: Lists) -> None:
                 out.masks[to] = lists.masks[at]
 
 
+@inline
+def _add(sums: int, column: int, shared: int, touched: int, found: int) -> int:
+    before = load64(sums, column)
+    store64(sums, column, before + shared)
+    store32(touched, found, column)
+    return found + ((before == 0) & (shared > 0))
+
+
 @kernel
 def count_rows(
     rows: Lists,
@@ -124,14 +132,14 @@ def count_rows(
         touched, found = ys + 4 * size, 0
         for at in range(np.int64(rows.starts[row]), np.int64(rows.ends[row])):
             cell = load32(address_of(rows.items), at)
-            for other in range(load32(bounds, cell), load32(bounds, cell + 1)):
-                column, shared = load32(columns, other), 1
-                if len(rows.masks):
-                    shared = popcount(rows.masks[at] & by_cell.masks[other])
-                before = load64(sums, column)
-                store64(sums, column, before + shared)
-                store32(touched, found, column)
-                found += (before == 0) & (shared > 0)
+            others = range(load32(bounds, cell), load32(bounds, cell + 1))
+            if len(rows.masks):
+                for other in others:
+                    shared = popcount(rows.masks[at] & load64(address_of(by_cell.masks), other))
+                    found = _add(sums, load32(columns, other), shared, touched, found)
+            else:
+                for other in others:
+                    found = _add(sums, load32(columns, other), 1, touched, found)
         x = firsts[0] + row
         for i in range(found):
             column = load32(touched, i)

@@ -282,3 +282,20 @@ def test_the_commands(world, tmp_path, capsys):
         ),
     ]:
         assert printed == json.loads(result.to_json())
+
+
+def test_an_experiment_has_networks_and_rankings_among_a_set(world, tmp_path):
+    pytest.importorskip("networkx")
+    steps = [
+        'kind = "network"\nterms = ["bal", "ban OR bax", "bara"]\nquery = true\nmin_count = 2',
+        'kind = "network"\namong = "topic"\ntop = 1\nby = "year"',
+        'kind = "neighbors"\nterm = "bal"\namong = "topic"\nfdr = 1\nevidence = 1',
+    ]
+    text = 'title = "t"\n' + "".join(f'[[step]]\ntitle = "s"\n{step}\n' for step in steps)
+    index, terms = world.index, ["bal", nwdindex.Or("ban", "bax"), "bara"]
+    found = nwdindex.run_experiment(corpus.write(tmp_path / "a.toml", text), index, tmp_path)
+    assert [step["findings"][0]["result"] for step in found["steps"]] == [
+        index.network(terms, min_count=2).to_dict(),
+        index.network(among="topic", top=1, by="year").to_dict(),
+        index.neighbors("bal", among="topic", fdr=1, evidence=1).to_dict(),
+    ]

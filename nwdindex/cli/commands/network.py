@@ -52,8 +52,6 @@ def run(args: Namespace) -> None:
     footer = []
     if isinstance(result, Network):
         tested = f"; q over {result.candidates:,} pairs" if result.candidates else ""
-        footer = [
-            f"{len(result.nodes):,} terms, {len(result.fxy):,} edges: {result.method}{tested}"
-        ]
+        footer = [f"{result.summary}: {result.method}{tested}"]
     studying.show(args, result, *footer)
     hints.explain_among(index, among)
