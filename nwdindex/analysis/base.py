@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from nwdindex.corpus.model import Document
 
 
+AnIndex = TypeVar("AnIndex", bound="IndexBase")
+
+
 class IndexBase:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._searcher = Searcher(path)
@@ -226,3 +229,17 @@ def part_of(index: AnyIndex, documents: I64s, conditions: list[str]) -> AnyIndex
 def searcher_of(index: IndexBase) -> Searcher:
     """The engine behind an index, for the package's own modules."""
     return index._searcher
+
+
+@contextmanager
+def on_cluster(index: AnIndex, scheduler: Any) -> Iterator[AnIndex]:
+    """The same index, whose frequencies, pairs and matrices a Dask cluster counts, if given one."""
+    if scheduler is None:
+        yield index
+        return
+    from nwdindex.search.spread import SpreadSearcher
+    from nwdindex.workers import connected
+
+    with connected(scheduler, index.path) as cluster:
+        assert cluster
+        yield index._over(SpreadSearcher.of(index._searcher, cluster), [])

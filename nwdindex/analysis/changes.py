@@ -124,6 +124,7 @@ def store(
     encoding: str | None,
     memory: int | str,
     jobs: int | None,
+    scheduler: object,
     progress: bool,
 ) -> StoredConcepts:
     from nwdindex.indexing import sets
@@ -140,6 +141,7 @@ def store(
             ignore_case=bool(ignore_case),
             encoding=encoding,
             budget=_budget(memory, jobs),
+            scheduler=scheduler,
             progress=progress,
         )
     scope = Scope(index, "document")

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, overload
 from nwdindex.analysis import analogies, changes, distances, export, likeness
 from nwdindex.analysis.among import Among, settled
 from nwdindex.analysis.analogies import Analogy, AnalogyChoices, AnalogyTest
+from nwdindex.analysis.base import on_cluster
 from nwdindex.analysis.breakdown import Breakdown, breakdown
 from nwdindex.analysis.distances import Counts, Distance, Measures
 from nwdindex.analysis.evidence import Evidence, evidence
@@ -110,12 +111,15 @@ class Index(StudyMethods):
         n: Total = None,
         measure: str = "nwd",
         evidence: int = 0,
+        scheduler: Any = None,
     ) -> Pairs:
         """The counts and scores of many pairs, or of a frame's rows, in one batch.
 
         Each row gets the ids of the first `evidence` documents in which its terms meet.
+        `scheduler` is the address of a Dask scheduler, or a client, whose workers are to count.
         """
-        return score_pairs(Scope(self, unit, n), pairs, measure_named(measure), evidence)
+        with on_cluster(self, scheduler) as index:
+            return score_pairs(Scope(index, unit, n), pairs, measure_named(measure), evidence)
 
     def matrix(
         self,
@@ -125,10 +129,12 @@ class Index(StudyMethods):
         unit: str | Unit = "document",
         n: Total = None,
         measure: str = "nwd",
+        scheduler: Any = None,
     ) -> Matrix:
         """A labelled matrix of counts and scores. One that cannot fit raises `LimitError`."""
-        plan = MatrixPlan(Scope(self, unit, n), terms, columns, measure_named(measure))
-        return replace(plan.whole(), notes=plan.notes())
+        with on_cluster(self, scheduler) as index:
+            plan = MatrixPlan(Scope(index, unit, n), terms, columns, measure_named(measure))
+            return replace(plan.whole(), notes=plan.notes())
 
     def write_matrix(
         self,
@@ -141,14 +147,16 @@ class Index(StudyMethods):
         measure: str = "nwd",
         counts: bool = False,
         order: Order = "given",
+        scheduler: Any = None,
     ) -> None:
         """Write the scores, or the joint `counts`, as .tsv, .csv or .npy, or draw a .png or .svg.
 
         The first three are written a block of rows at a time, so they may exceed memory. A picture
         may have the `order` "similarity", which puts related terms side by side.
         """
-        plan = MatrixPlan(Scope(self, unit, n), terms, columns, measure_named(measure))
-        export.write_matrix(plan, path, counts, order)
+        with on_cluster(self, scheduler) as index:
+            plan = MatrixPlan(Scope(index, unit, n), terms, columns, measure_named(measure))
+            export.write_matrix(plan, path, counts, order)
 
     @overload
     def neighbors(self, term: Operand, *, by: None = None, **options: Any) -> Neighbors: ...
@@ -308,15 +316,19 @@ class Index(StudyMethods):
         encoding: str | None = None,
         jobs: int | None = None,
         memory: int | str = "2G",
+        scheduler: Any = None,
         progress: bool = False,
     ) -> "changes.StoredConcepts | changes.Sets":
         """Store a `lexicon` as the set `name`, or `remove` a set; with neither, list the sets.
 
         The lexicon is a file of ids with their names, a wiki's dump, or a mapping from ids to lists
-        of names. A name in capitals alone matches only capitals, unless `ignore_case`.
+        of names. A name in capitals alone matches only capitals, unless `ignore_case`. With
+        a `scheduler`, the workers of a Dask cluster match a segment each.
         """
         if lexicon is not None and remove is None:
-            return changes.store(self, lexicon, name, ignore_case, encoding, memory, jobs, progress)
+            return changes.store(
+                self, lexicon, name, ignore_case, encoding, memory, jobs, scheduler, progress
+            )
         if lexicon is not None or name is not None or ignore_case:
             raise UsageError(f"give a lexicon to store, or else a set's name as {option('remove')}")
         if remove is not None:

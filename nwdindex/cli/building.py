@@ -124,7 +124,7 @@ def add_scheduler(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--scheduler",
         metavar="ADDRESS",
-        help="build on this Dask cluster, whose workers share the file system",
+        help="work on this Dask cluster, whose workers share the file system",
     )
 
 

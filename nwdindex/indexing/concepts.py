@@ -9,12 +9,14 @@ from nwdindex.errors import InputError, option
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.progress import progress_bar
 from nwdindex.indexing.recipe import Recipe
+from nwdindex.kernels.arrays import I64s
 from nwdindex.lexicon.hits import Matcher
 from nwdindex.lexicon.names import Lexicon
 from nwdindex.segment.reader import Segment
 from nwdindex.segment.writer import Part
 from nwdindex.store.manifest import ConceptsEntry, Manifest
 from nwdindex.store.paged import PagedFile
+from nwdindex.workers import Cluster
 
 BYTES_A_NAME = 320
 """Of memory, while a lexicon is read and matched."""
@@ -109,6 +111,35 @@ def matched(
             p.path.name: matcher.write(Segment(p.path), work, budget.jobs, advance) for p in parts
         }
     return replace(concepts, hits={**concepts.hits, **hits})
+
+
+def matched_on(
+    cluster: Cluster,
+    name: str,
+    concepts: ConceptSet,
+    matcher: Matcher,
+    parts: Sequence[Part],
+    recipe: Recipe,
+    budget: Budget,
+) -> ConceptSet:
+    """As `matched`, with a worker for each part. The hits are written beside the lexicon."""
+    lexicon = concepts.lexicon.resolve()
+    calls = ((name, lexicon, part.path.resolve(), recipe, budget.memory) for part in parts)
+    hits = dict(concepts.hits)
+    for part, done in zip(parts, cluster.map(_match_on_worker, calls), strict=True):
+        hits[part.path.name], name_hits, concept_hits = done
+        matcher.name_hits += name_hits
+        matcher.concept_hits += concept_hits
+    return replace(concepts, hits=hits)
+
+
+def _match_on_worker(
+    name: str, lexicon: Path, segment: Path, recipe: Recipe, memory: int
+) -> tuple[Path, I64s, I64s]:
+    budget = Budget.of(memory, None)
+    matcher = matcher_for(name, Lexicon.read(lexicon), recipe, budget)
+    hits = matcher.write(Segment(segment), lexicon.parent, budget.jobs, lambda amount: None)
+    return hits, matcher.name_hits, matcher.concept_hits
 
 
 def completed(

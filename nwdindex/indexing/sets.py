@@ -12,7 +12,7 @@ from nwdindex.errors import UsageError, unknown_set
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.commit import commit
 from nwdindex.indexing.compaction import compact
-from nwdindex.indexing.concepts import BYTES_A_NAME, ConceptSet, matched, matcher_for
+from nwdindex.indexing.concepts import BYTES_A_NAME, ConceptSet, matched, matched_on, matcher_for
 from nwdindex.indexing.operations import editing
 from nwdindex.indexing.renaming import other_tags
 from nwdindex.indexing.rewrite import upgraded
@@ -21,6 +21,7 @@ from nwdindex.lexicon.names import Lexicon
 from nwdindex.lists.lexicons import LexiconSource, read_lexicon, unquoted
 from nwdindex.segment.reader import Segment
 from nwdindex.segment.writer import Part, with_tags
+from nwdindex.workers import connected
 
 _SET_NAME = re.compile(r"\w[\w.-]*")
 _MOST_ALIASES = 1000
@@ -55,6 +56,7 @@ def store(
     ignore_case: bool,
     encoding: str | None,
     budget: Budget,
+    scheduler: object,
     progress: bool,
 ) -> Stored:
     if not (isinstance(name, str) and _SET_NAME.fullmatch(name)):
@@ -68,7 +70,11 @@ def store(
         if parts != corpus.parts:
             parts = compact(parts, recipe.columns, work.folder, budget, progress)
         concepts = ConceptSet.written(lexicon, ignore_case, work.folder)
-        concepts = matched(concepts, matcher, parts, work.folder, budget, progress)
+        with connected(scheduler, work.folder) as cluster:
+            if cluster:
+                concepts = matched_on(cluster, name, concepts, matcher, parts, recipe, budget)
+            else:
+                concepts = matched(concepts, matcher, parts, work.folder, budget, progress)
         corpus = replace(corpus, parts=parts, concepts={**corpus.concepts, name: concepts})
         commit(work, corpus, recipe, manifest["wikitext_policy"], budget, progress, manifest)
     labels, hits = list(lexicon.labels.items()), matcher.concept_hits

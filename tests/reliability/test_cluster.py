@@ -2,24 +2,30 @@
 
 import bz2
 import contextlib
+import itertools
 import json
+import shutil
 import signal
 import socket
 import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from functools import partial
 
 import pytest
 
 import nwdindex
 from nwdindex import workers
+from nwdindex.cli.main import main
 from nwdindex.corpus.sources import FileSource
 from nwdindex.errors import InputError, NwdIndexError, StorageError
 from nwdindex.indexing import cluster, compaction, contents, task
+from nwdindex.search import batches
 from tests.support import corpus, small
 
 distributed = pytest.importorskip("distributed")
+dask_module = pytest.importorskip("dask")
 pyarrow = pytest.importorskip("pyarrow")
 parquet = pytest.importorskip("pyarrow.parquet")
 
@@ -34,6 +40,7 @@ class Cluster:
     client: object
     scheduler: subprocess.Popen
     workers: list
+    start_worker: object
 
 
 @pytest.fixture(scope="module")
@@ -57,10 +64,11 @@ def dask(tmp_path_factory):
             with contextlib.suppress(FileNotFoundError, json.JSONDecodeError):
                 address = json.loads(card.read_text())["address"]
         options = ["--no-nanny", "--nthreads", "1", "--local-directory", folder]
-        started = [start("worker", address, *options) for _ in range(2)]
+        start_worker = partial(start, "worker", address, *options)
+        started = [start_worker() for _ in range(2)]
         client = stack.enter_context(distributed.Client(address, set_as_default=False))
         client.wait_for_workers(2, timeout=120)
-        yield Cluster(address, client, scheduler, started)
+        yield Cluster(address, client, scheduler, started, start_worker)
 
 
 @pytest.fixture
@@ -102,7 +110,7 @@ def test_workers_read_the_splits_of_each_kind(dask, sources, tmp_path, monkeypat
         # The client itself hashes, indexes, rewrites and merges nothing.
         patch.setattr(FileSource, "_read_all", None)
         patch.setattr(task, "_invert", None)
-        patch.setattr(contents, "less", None)
+        patch.setattr(contents, "thin", None)
         patch.setattr(compaction, "merged", None)
         patch.setattr(compaction, "FAN_IN", 8)
         index = nwdindex.build(sources, tmp_path / "index", scheduler=dask.client)
@@ -134,6 +142,65 @@ def test_an_iterable_is_indexed_by_the_client(dask, tmp_path):
     assert_as_local(index, documents)
 
 
+QUESTIONS = [*small.TERMS, nwdindex.parse_query("ba* NEAR/3 (kol OR min)")]
+
+
+@pytest.fixture(scope="module")
+def grown(tmp_path_factory):
+    """Indexes of one segment and of three."""
+    folder = tmp_path_factory.mktemp("grown")
+    one = nwdindex.build(small.documents(1, 60), folder / "one", keep_fields=["year"])
+    nwdindex.build(small.documents(1, 60), folder / "three", keep_fields=["year"])
+    return [one, [nwdindex.add(folder / "three", small.documents(n, 30)) for n in (2, 3)][-1]]
+
+
+def assert_answers_as_local(index, unit, scheduler):
+    pairs = list(itertools.product(QUESTIONS, QUESTIONS[5:]))
+    for ask in (
+        partial(index.pairs, pairs),
+        partial(index.matrix, QUESTIONS),
+        partial(index.matrix, QUESTIONS[:3], QUESTIONS),
+    ):
+        expected = ask(unit=unit).to_json()
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(batches, "unit_lists", None)  # the client itself counts nothing
+            assert ask(unit=unit, scheduler=scheduler).to_json() == expected
+
+
+@pytest.mark.parametrize("unit", ["document", "sentence", "window:4"])
+def test_workers_count_pairs_and_matrices(dask, grown, unit):
+    for index in (*grown, grown[1].select(where={"year": 2019})):
+        assert_answers_as_local(index, unit, dask.client)
+
+
+def test_the_commands_count_on_a_cluster(dask, grown, tmp_path, capsys):
+    files = {"pairs": "bal\tban\nbal ban\tbara\n", "matrix": "bal\nban\nbal ban\n"}
+    for command, content in files.items():
+        words = [
+            command,
+            str(grown[1].path),
+            str(corpus.write(tmp_path / "a.txt", content)),
+            "--tsv",
+        ]
+        assert main(words) == 0
+        local = capsys.readouterr().out
+        assert main([*words, "--scheduler", dask.address]) == 0
+        assert capsys.readouterr().out == local
+
+
+def test_workers_match_concepts_and_sweep_networks(dask, grown, tmp_path):
+    lexicon = {"a": ["bal", "ban bal"], "b": ["bara", "bato"], "c": ["kol"]}
+    results = []
+    for name, scheduler in {"local": None, "spread": dask.client}.items():
+        index = nwdindex.open(shutil.copytree(grown[1].path, tmp_path / name))
+        stored = index.concepts(lexicon, "set", scheduler=scheduler)
+        results.append(
+            (stored.to_json(), index.network(among="set", scheduler=scheduler).to_json())
+        )
+    assert results[0] == results[1]
+    assert small.contents(tmp_path / "local") == small.contents(tmp_path / "spread")
+
+
 def test_bad_input_on_a_worker(dask, tmp_path):
     source = corpus.write(tmp_path / "a.jsonl", '{"text": "good"}\n{"text": bad}\n')
     with pytest.raises(InputError, match=r"a\.jsonl, line 2"):
@@ -156,6 +223,31 @@ def test_no_scheduler_answers(tmp_path, monkeypatch):
     with pytest.raises(NwdIndexError, match=f"no Dask scheduler answers at {address}"):
         nwdindex.build(small.documents(1, 1), tmp_path / "index", scheduler=address)
     assert not (tmp_path / "index").exists()
+
+
+def test_a_worker_dies_while_it_counts_or_merges(dask, grown, sources, tmp_path):
+    """Each of the two extra workers dies in its first call of one function."""
+    script = """
+import os
+from nwdindex.indexing import compaction
+from nwdindex.search import batches
+{} = lambda *arguments, **options: os._exit(9)
+"""
+    for victim in ("batches.unit_lists", "compaction.merged"):
+        known = set(dask.client.nthreads())
+        doomed = dask.start_worker()
+        dask.client.wait_for_workers(3, timeout=120)
+        address = list(set(dask.client.nthreads()) - known)
+        dask.client.run(
+            partial(lambda code: exec(code, {}), script.format(victim)), workers=address
+        )
+        with dask_module.annotate(workers=address, allow_other_workers=True):
+            if "batches" in victim:
+                assert_answers_as_local(grown[1], "sentence", dask.client)
+            else:
+                index = nwdindex.build(sources[3], tmp_path / "index", scheduler=dask.client)
+                assert_as_local(index, sources[3])
+        assert doomed.wait(10) == 9
 
 
 def kill_at_third_rename(dask, worker, victim):

@@ -32,6 +32,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--remove", metavar="SET", help="remove a set of concepts or of tags")
     options.add_encoding(parser)
     building.add_resources(parser)
+    building.add_scheduler(parser)
     options.add_output(parser)
 
 
@@ -42,6 +43,7 @@ def run(args: Namespace) -> None:
         ignore_case=args.ignore_case,
         remove=args.remove,
         encoding=args.encoding,
+        scheduler=args.scheduler,
         **building.resources(args),
     )
     if args.json or args.tsv or not isinstance(result, StoredConcepts):

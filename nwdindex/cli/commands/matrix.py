@@ -5,10 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
+from nwdindex.analysis.base import on_cluster
 from nwdindex.analysis.export import FORMATS, matrix_lines, write_matrix
+from nwdindex.analysis.index import Index
 from nwdindex.analysis.matrix import BYTES_PER_LISTED_CELL, MatrixPlan, Order, labelled_rows
 from nwdindex.analysis.scope import Operand, Scope
-from nwdindex.cli import console, hints, options, views
+from nwdindex.cli import building, console, hints, options, views
 from nwdindex.distance.measures import MEASURES
 from nwdindex.errors import UsageError
 from nwdindex.lists.files import read_terms
@@ -38,6 +40,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_counting(parser)
     options.add_n(parser)
     options.add_measure(parser)
+    building.add_scheduler(parser)
     options.add_output(parser)
 
 
@@ -46,8 +49,11 @@ def run(args: Namespace) -> None:
         _check_output(args)
     elif args.order != "given":
         raise UsageError("--order is for pictures: add -o with a .png or .svg file")
-    index = options.open_index(args)
+    with on_cluster(options.open_index(args), args.scheduler) as index:
+        _answer(args, index)
 
+
+def _answer(args: Namespace, index: Index) -> None:
     def read(path: str) -> list[Operand]:
         with options.terms_from(path):
             terms = options.operands(args, read_terms(path, args.encoding, expressions=args.query))

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from nwdindex.cli import hints, options, studying, views
+from nwdindex.cli import building, hints, options, studying, views
 from nwdindex.lists.files import read_pairs
 
 EXAMPLE = """\
@@ -18,6 +18,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_n(parser)
     options.add_measure(parser)
     studying.add_evidence(parser)
+    building.add_scheduler(parser)
     options.add_output(parser)
 
 
@@ -27,7 +28,12 @@ def run(args: Namespace) -> None:
         rows = read_pairs(args.file, args.encoding, expressions=args.query, columns=args.columns)
         pairs = [options.operands(args, row) for row in rows]
         result = index.pairs(
-            pairs, unit=args.unit, n=args.n, measure=args.measure, evidence=args.evidence
+            pairs,
+            unit=args.unit,
+            n=args.n,
+            measure=args.measure,
+            evidence=args.evidence,
+            scheduler=args.scheduler,
         )
     views.show(args, result)
     hints.explain_unknown(index, result.unknown)
