@@ -54,9 +54,7 @@ def reproduce(paths, args):
                 target = args.output / "indexes" / f"{language.lower()}.nwd"
                 target.parent.mkdir(parents=True, exist_ok=True)
                 print(f"\nIndexing {', '.join(map(str, corpora[language]))}", flush=True)
-                indexes[language] = nwdindex.build(
-                    corpora[language], target, text=False, force=True
-                )
+                indexes[language] = nwdindex.build(corpora[language], target, force=True)
         inputs = path, [indexes[language] for language in languages], args.output / path.stem
         options = {"data": args.ratings, "wordnet": args.wordnet}
         if args.check:
