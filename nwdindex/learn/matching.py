@@ -27,7 +27,8 @@ _RULE = (
     "everything, so its match is a guess. Terms that never meet are at distance 1."
 )
 _CONTEXT_RULE = (
-    "A known pair with an unknown term is left out. The match of any other unknown term is a guess."
+    "A known pair with an unknown term is left out. Any other term with no context is left "
+    "unmatched, unless just one partner remains for it."
 )
 
 
@@ -122,6 +123,9 @@ def match_by(
         rule, (matrices, apart) = _RULE, _distances_to_known(a, b, usable_pairs, left, right)
     order, correlation = best_pairing(*matrices)
     pairs = [(str(term), str(right[place])) for term, place in zip(left, order, strict=True)]
+    blank = ~(matrices[0].any(axis=1) & matrices[1][order].any(axis=1))
+    if isinstance(a, Context) and blank.sum() > 1:  # one such pair is settled by all the others
+        pairs = list(itertools.compress(pairs, ~blank))
     return Matching(
         pairs=pairs if correlation > 0 else [],
         correlation=correlation,

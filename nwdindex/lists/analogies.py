@@ -1,6 +1,11 @@
 """Files of analogy questions, as word2vec's is written or as a spreadsheet saves one."""
 
+import re
+
+from nwdindex.lists.columns import folded
 from nwdindex.lists.rows import ListPath, Sheet
+
+_HEADER = re.compile(r"(word|term|)[a1]\1[b2]\1[c3]")
 
 
 def read_analogies(path: ListPath, encoding: str | None = None) -> dict[str, list[list[str]]]:
@@ -14,6 +19,6 @@ def read_analogies(path: ListPath, encoding: str | None = None) -> dict[str, lis
             section = " ".join(cells)[1:].strip()
         elif len(cells) != 4:
             raise sheet.error(row.line, f"expected four words, and found {len(cells)}")
-        elif sections or [cell.lower() for cell in cells[:3]] != ["a", "b", "c"]:  # a header
+        elif sections or not _HEADER.fullmatch(folded("".join(cells[:3]))):
             sections.setdefault(section, []).append(cells)
     return sections

@@ -54,7 +54,10 @@ def test_choices_are_ranked_against_a_pair(cli, lands):
 def test_questions_are_scored_by_section(cli, lands, separator):
     lines = [": towns", "land1 town1 land2 town2", "LAND3 town3 land4 town4", ": odd"]
     lines += ["land1 coin1 land2 town2", "land1 town1 ghost town2", "land1 town1 !!! town2"]
-    text = "".join((x if x[0] == ":" else x.replace(" ", separator)) + "\r\n" for x in lines)
+    header = ["Word1 Word2 Word3 Answer"] * (separator == ",")
+    text = "".join(
+        (x if x[0] == ":" else x.replace(" ", separator)) + "\r\n" for x in header + lines
+    )
     Path("questions.txt").write_bytes(text.encode("utf-8-sig"))
     found = cli("analogy", lands.path, "--questions", "questions.txt", "--json").json
     assert (found["questions"], found["covered"], found["accuracy"]) == (5, 3, 2 / 3)

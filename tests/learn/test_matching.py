@@ -44,6 +44,14 @@ def test_words_spelt_alike_need_no_known_pairs(index, tmp_path):
     assert nwdindex.match(index, other, [("sea1", "elsea1")], left, right).anchors == len(KNOWN) + 1
 
 
+def test_terms_with_no_context_are_not_paired_by_chance(index):
+    left = ["sea1", "sky1", "ghost", "phantom"]
+    found = nwdindex.match(index, index, None, left, ["farm1", "sky2", "city1", "sea2"])
+    assert found.pairs == [("sea1", "sea2"), ("sky1", "sky2")]
+    found = nwdindex.match(index, index, None, left[:3], ["farm1", "sky2", "sea2"])
+    assert (found.pairs[2], found.repairs.unknown) == (("ghost", "farm1"), ["ghost"])
+
+
 def test_no_positive_correlation_is_a_failure(index):
     crossed = [("sea1", "farm1"), ("farm1", "sea1")]
     result = nwdindex.match(index, index, crossed, ["sea2", "sea3"], ["sea4", "sea0"], method="nwd")

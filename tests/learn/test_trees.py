@@ -168,11 +168,11 @@ def test_one_triangle_is_enough_and_scale_does_not_matter():
     assert quartet_tree(np.ones((5, 5)), names(5)).score == 1
 
 
-def test_similarities_are_not_quietly_taken_for_distances(caplog):
-    quartet_tree(noise(5, 0), names(5))
-    assert "similarities" not in caplog.text
-    quartet_tree(1 - noise(5, 0), names(5))
-    assert "not similarities" in caplog.text
+def test_similarities_are_refused():
+    barred = noise(5, 0) + np.diag([np.inf] * 5)
+    assert quartet_tree(barred, names(5)).newick == quartet_tree(noise(5, 0), names(5)).newick
+    with pytest.raises(InputError, match="not similarities"):
+        quartet_tree(1 - noise(5, 0), names(5))
 
 
 def test_what_cannot_be_a_tree_is_refused():

@@ -1,6 +1,5 @@
 """A labelled quartet tree, and the way to one from a distance matrix."""
 
-import logging
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -136,8 +135,9 @@ def check_size(leaves: int) -> None:
 def quartet_tree(distances: ArrayLike, labels: Sequence[str], *, seed: int = 0) -> Tree:
     """The tree of least quartet cost that the search finds for any matrix of distances.
 
-    The two triangles are averaged and the diagonal is ignored. A label with nothing but `nan` is
-    left out, and `inf` counts as the largest finite distance, or as 1 if that is more.
+    The two triangles are averaged. The diagonal is ignored, unless it shows that these are
+    similarities. A label with nothing but `nan` is left out, and `inf` counts as the largest finite
+    distance, or as 1 if that is more.
     """
     labels = [str(label) for label in labels]
     check_size(len(labels))
@@ -186,9 +186,10 @@ def _symmetric(distances: ArrayLike, size: int) -> Floats:
         raise UsageError(f"distances must be a square matrix of numbers: {error}") from error
     if matrix.shape != (size, size):
         raise UsageError(f"{size} labels need a {size} × {size} matrix, not one of {matrix.shape}")
-    if (matrix < matrix.diagonal()).sum() > matrix.size / 2:
-        logging.getLogger("nwdindex").warning(
-            "the diagonal is above most other values: a tree needs distances, not similarities"
+    if ((matrix < matrix.diagonal()) & np.isfinite(matrix.diagonal())).sum() > matrix.size / 2:
+        raise InputError(
+            "the diagonal is above most other values, and a tree needs distances, not "
+            "similarities: subtract them from the largest, or else put 0 on the diagonal"
         )
     np.fill_diagonal(matrix, np.nan)
     # Where one triangle is empty, the other stands for both.
