@@ -161,30 +161,26 @@ def growth(corpora: Corpora, timer: Timer) -> Iterator[Row]:
 
 
 def first_run(corpora: Corpora, timer: Timer) -> Iterator[Row]:
-    cache, output = corpora.work / "cache", corpora.work / "first.nwd"
-    command = [
-        sys.executable,
-        "-m",
-        "nwdindex",
-        "build",
-        "data/sample.xml",
-        "-o",
-        output,
-        "--force",
+    cache, index = corpora.work / "cache", corpora.work / "first.nwd"
+    demo = [
+        ["build", corpora.data / "dumps" / "enwiki-2016.xml.bz2", "-o", index, "--force"],
+        ["count", index, "aristotle", "plato"],
+        ["distance", index, "abraham lincoln", "civil war"],
+        ["matrix", index, "data/terms.txt", "--unit", "passage:200"],
+        ["neighbors", index, "moon", "--unit", "passage:200", "--top", "5"],
     ]
 
-    def build(cold: bool) -> str:
+    def notices(cold: bool) -> int:
         if cold:
             shutil.rmtree(cache, ignore_errors=True)
         environment = {**os.environ, "NWDINDEX_CACHE": str(cache)}
-        return subprocess.run(
-            command, env=environment, check=True, capture_output=True, text=True
-        ).stderr
+        run = partial(subprocess.run, env=environment, check=True, capture_output=True, text=True)
+        said = (run([sys.executable, "-m", "nwdindex", *words]).stderr for words in demo)
+        return sum(text.count("Compiling") for text in said)
 
-    times, said, _ = timer.interleave({"cold": lambda: build(True), "warm": lambda: build(False)})
-    same(
-        "only the first run compiles",
-        "Compiling" in said["cold"] and "Compiling" not in said["warm"],
+    times, said, _ = timer.interleave(
+        {"cold": lambda: notices(True), "warm": lambda: notices(False)}
     )
+    same("only the first command compiles", said == {"cold": 1, "warm": 0})
     compiling = times["cold"] - times["warm"]
-    yield Row("compiling in the first build", "the limit", compiling, 30, 1, is_bound=True)
+    yield Row("all the compiling of the demo", "the limit", compiling, 25, 1, is_bound=True)

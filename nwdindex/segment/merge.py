@@ -17,6 +17,7 @@ from nwdindex.segment.reader import Dictionary, Segment
 from nwdindex.segment.sheet import Sheet
 from nwdindex.segment.union import TermRange, Union, read_union, term_ranges
 from nwdindex.segment.writer import Contents, TagSet
+from nwdindex.store.trust import trust
 
 
 @kernel
@@ -32,6 +33,16 @@ def _gather(inputs: I64s, input_of: I64s, entries: I64s, positions: I32s, docume
         next_document += 4 * lists.decode_documents(
             segment, entry, inputs[source, 2], next_document
         )
+
+
+@kernel
+def _check(segment: int, address: int, size: int) -> None:
+    trust(segment, address, size)
+
+
+def _with_checked_stream(segment: Segment) -> Segment:
+    _check(segment.handle, segment.address("stream"), segment.file.sections["stream"][1])
+    return segment
 
 
 _Steps = NDArray[np.unsignedinteger]
@@ -157,7 +168,8 @@ def merged(
                 yield from columns.compress([b""] * segment.documents)
 
     def sheets() -> Iterator[Sheet]:
-        for number, segment in enumerate(segments):
+        # The pages are checked ahead on other threads, which leaves the writer only the copying.
+        for number, segment in enumerate(stream_on_threads(_with_checked_stream, segments, jobs)):
             ordinals = renumbering.of(number)
             for sheet in Forward(segment).sheets():
                 yield replace(sheet, terms=ordinals[sheet.terms])
