@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _MOST_FIELDS = 2
 _MOST_NAMED = 5
 _FAR = 1 << 24
+_AT_ONCE = 1 << 16
 
 
 class Timeline(NamedTuple):
@@ -97,7 +98,7 @@ class Groups:
     """A row for each scale, with the place of each group's label."""
     documents: I64s
     """They ascend, and one that is in several groups is repeated."""
-    homes: I64s
+    homes: I32s
     """The group of each of those."""
 
     def __len__(self) -> int:
@@ -124,15 +125,15 @@ class Groups:
     def notes(self) -> list[str]:
         return [note for scale in self.scales for note in scale.notes()]
 
-    def totals(self, values: np.ndarray | None = None) -> np.ndarray:
-        """Each group's sum of a value for each of `documents`, or else its number of them."""
-        return np.bincount(self.homes, values, len(self))
-
-    def sums(self, by_document: I64s) -> I64s:
+    def sums(self, by_document: I64s | I32s, squared: bool = False) -> I64s:
         """Each group's sum of a count that is given for every document of the index."""
-        return self.totals(by_document[self.documents]).astype(np.int64)
+        sums = np.zeros(len(self), np.int64)
+        for at in range(0, len(self.documents), _AT_ONCE):
+            values = by_document[self.documents[at : at + _AT_ONCE]].astype(np.int64)
+            np.add.at(sums, self.homes[at : at + _AT_ONCE], values * values if squared else values)
+        return sums
 
-    def of(self, documents: I64s) -> tuple[I64s, I64s]:
+    def of(self, documents: I64s) -> tuple[I64s, I32s]:
         """The memberships of some documents: for each, the place of its document, and its group."""
         ranges = np.column_stack([np.searchsorted(self.documents, documents + i) for i in (0, 1)])
         places = np.arange(len(documents)).repeat(ranges[:, 1] - ranges[:, 0])
@@ -141,7 +142,9 @@ class Groups:
     @cached_property
     def _by_group(self) -> tuple[I64s, list[int]]:
         order = np.argsort(self.homes.astype(np.min_scalar_type(len(self))), kind="stable")
-        return self.documents[order], offsets_of(self.totals()).tolist()
+        return self.documents[order], offsets_of(
+            np.bincount(self.homes, minlength=len(self))
+        ).tolist()
 
     def members(self, group: int) -> I64s:
         """A group's documents, ascending."""
@@ -180,25 +183,18 @@ def grouped(view: "View", by: str | Sequence[str] | None) -> Groups:
         raise UsageError(f"{option('by')} takes one field or two different ones")
     if not names:
         documents = view.numbers()
-        return Groups([], np.empty((0, 1), np.int64), documents, np.zeros_like(documents))
+        return Groups([], np.empty((0, 1), np.int64), documents, np.zeros(len(documents), np.int32))
     first, *others = (_by_field(view, name) for name in names)
     return _crossed(first, *others) if others else first
 
 
 def _crossed(one: Groups, other: Groups) -> Groups:
     places, homes = other.of(one.documents)
-    present, homes = _distinct(one.homes[places] * len(other) + homes, len(one) * len(other))
+    pairs = one.homes[places].astype(np.int64) * len(other) + homes
+    present = np.unique(pairs)
+    homes = np.searchsorted(present, pairs).astype(np.int32)
     codes = np.array(np.divmod(present, max(len(other), 1)))
     return Groups([*one.scales, *other.scales], codes, one.documents[places], homes)
-
-
-def _distinct(codes: I64s | I32s, size: int) -> tuple[I64s, I64s]:
-    """As `np.unique` with its inverse, for codes below `size`."""
-    if size > 4 * len(codes):
-        return np.unique(codes.astype(np.int64), return_inverse=True)
-    seen = np.zeros(size, np.bool_)
-    seen[codes] = True
-    return np.flatnonzero(seen), (np.cumsum(seen) - 1)[codes]
 
 
 def _by_field(view: "View", name: str) -> Groups:
@@ -208,20 +204,24 @@ def _by_field(view: "View", name: str) -> Groups:
     values, documents, places = view.memberships(field)
     if field != name:
         steps = steps_named(step)
-    present, codes = _distinct(places, len(values))
-    values = [values[place] for place in present.tolist()]
+    is_present = np.zeros(len(values), np.bool_)
+    is_present[places] = True
+    present = list(itertools.compress(values, is_present.tolist()))
     try:
-        label_of, labels = _labels(list(filter(None, values)), steps)
+        label_of, labels = _labels(list(filter(None, present)), steps)
     except Misfit as misfit:
-        (holder,) = view.ids(documents[codes == values.index(misfit.value)][:1])
+        (holder,) = view.ids(documents[places == values.index(misfit.value)][:1])
         raise InputError(
             f"document {holder!r:.60} has {field}={misfit.value!r:.60}, which {misfit.problem}"
         ) from None
-    labels += [""] * (len(label_of) < len(values))
+    labels += [""] * (len(label_of) < len(present))
     place_of = {label: place for place, label in enumerate(labels)}
-    homes = np.array([place_of[label_of.get(value, "")] for value in values], np.int64)[codes]
+    home_of = np.zeros(len(values), np.int32)
+    home_of[is_present] = [place_of[label_of.get(value, "")] for value in present]
+    homes = home_of[places]
     if not (documents[1:] > documents[:-1]).all():  # two items of a list may be in one step
-        documents, homes = np.divmod(np.unique(documents * len(labels) + homes), len(labels))
+        pairs = np.unique(documents * len(labels) + homes)
+        documents, homes = pairs // len(labels), (pairs % len(labels)).astype(np.int32)
     titles = {}
     if field not in view.field_names:
         named = zip(labels, view.members(field).labels_of(labels), strict=True)

@@ -160,16 +160,23 @@ class Translator:
                     for name in names
                 }
                 return Or(*map(Term, sorted(forms)))
-            case Term(text):
-                return Term(" ".join(spell(self.tokens(text))))
-            case Prefix(text):
-                return Prefix(self.prefix(text))
+            case Term() | Prefix():
+                return self._normalized_part(expression, spell)
             case Near(left, right, distance):
                 return Near(self.normalized(left, spell), self.normalized(right, spell), distance)
-            case And() | Or() | Not() | Phrase():
+            case Phrase(parts):
+                return Phrase(*(self._normalized_part(part, spell) for part in parts))
+            case And() | Or() | Not():
                 parts: list[Any] = [self.normalized(one, spell) for one in operands_of(expression)]
                 return type(expression)(*parts)
         return expression
+
+    def _normalized_part(
+        self, part: Term | Prefix, spell: Callable[[list[str]], list[str]]
+    ) -> Term | Prefix:
+        if isinstance(part, Prefix):
+            return Prefix(self.prefix(part.text))
+        return Term(" ".join(spell(self.tokens(part.text))))
 
     def query(self, operand: Operand) -> Query:
         if isinstance(operand, str):

@@ -86,13 +86,13 @@ class Stream:
         return bounds[0], bounds[1]
 
     @cached_property
-    def document_tokens(self) -> I64s:
+    def document_tokens(self) -> I32s:
         """How many tokens each document has, which is its positions less its gaps."""
         parts = []
         for segment in self._segments:
             starts, gaps = segment.document_starts(), lists.marked_positions(segment, layout.GAPS)
-            holders = np.searchsorted(starts, gaps, "right") - 1
-            parts.append(np.diff(starts) - np.bincount(holders, minlength=segment.documents))
+            parts.append(np.diff(starts))
+            np.subtract.at(parts[-1], np.searchsorted(starts, gaps, "right") - 1, np.int32(1))
         return np.concatenate(parts)
 
     @cached_property

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import zstandard
 
+from nwdindex import machine
 from nwdindex.kernels.arrays import Bytes, I32s, I64s, offsets_of
 from nwdindex.kernels.jit import kernel
+from nwdindex.segment.columns import Block
 from nwdindex.segment.reader import Segment
 
 _FNV_PRIME, _SPREAD = 0x100000001B3, 0x2545F4914F6CDD1D
@@ -17,14 +19,18 @@ def coded(segment: Segment, column: str) -> Iterator[tuple[list[bytes], I32s]]:
     if column not in segment.columns:
         yield [b""], np.zeros(segment.documents, np.int32)
         return
-    for block in segment.column(column).blocks():
-        data, count = zstandard.decompress(block.frame), block.documents
-        bounds = offsets_of(np.frombuffer(data, np.uint32, count)) + 4 * count
-        codes, firsts = np.empty(count, np.int32), np.empty(count, np.int64)
-        slots = np.full(2 << count.bit_length(), -1, np.int32)
-        firsts = firsts[: _number(np.frombuffer(data, np.uint8), bounds, slots, codes, firsts)]
-        spans = zip(bounds[firsts].tolist(), bounds[firsts + 1].tolist(), strict=True)
-        yield [data[start:end] for start, end in spans], codes
+    blocks = segment.column(column).blocks()
+    yield from machine.stream_on_threads(_coded, blocks, machine.cores())
+
+
+def _coded(block: Block) -> tuple[list[bytes], I32s]:
+    data, count = zstandard.decompress(block.frame), block.documents
+    bounds = offsets_of(np.frombuffer(data, np.uint32, count)) + 4 * count
+    codes, firsts = np.empty(count, np.int32), np.empty(count, np.int64)
+    slots = np.full(2 << count.bit_length(), -1, np.int32)
+    firsts = firsts[: _number(np.frombuffer(data, np.uint8), bounds, slots, codes, firsts)]
+    spans = zip(bounds[firsts].tolist(), bounds[firsts + 1].tolist(), strict=True)
+    return [data[start:end] for start, end in spans], codes
 
 
 @kernel

@@ -129,8 +129,11 @@ def frequency(
         hits, sizes = counts[places].astype(np.float64), lengths[documents[places]]
         for total, values in zip(sums, (None, hits, hits**2, hits * sizes), strict=True):
             total[row] = np.bincount(homes, values, len(groups))
-    sizes = lengths[groups.documents].astype(np.float64)
-    moments = Moments(groups.totals(sizes), groups.totals(sizes**2), *sums[1:])
+    tokens = groups.sums(lengths).astype(np.float64)
+    squares = np.zeros(len(groups))  # only intervals need them
+    if level is not None:
+        squares += groups.sums(lengths, squared=True)
+    moments = Moments(tokens, squares, *sums[1:])
 
     def rates(own: "Moments") -> Rates:
         bounds = None if level is None else rate_interval(own, level)
