@@ -28,6 +28,8 @@ class Result(ABC):
     """None for the whole index; else the sub-corpus's `conditions`, `documents` and `digest`."""
     concepts: dict[str, str]
     """The digest of each concept set that was used, by its name."""
+    inflections: str | None
+    """The language by which a word stood for all its forms, or None if it stood for itself."""
     version: str
     """The version of nwdindex."""
     notes: list[str] = field(default_factory=list)
@@ -179,6 +181,7 @@ def caption(provenance: Mapping[str, Any]) -> str:
         f"index {provenance['fingerprint'][:12]}",
         *([selection_caption(provenance["selection"])] if provenance["selection"] else []),
         *(f"set {name} {digest[:12]}" for name, digest in provenance["concepts"].items()),
+        *([f"inflections: {provenance['inflections']}"] if provenance["inflections"] else []),
         f"nwdindex {provenance['version']}",
     ]
     return ", ".join(parts)

@@ -78,6 +78,7 @@ class Scope:
             "fingerprint": self.index.fingerprint,
             "selection": self.index.selection,
             "concepts": dict(self.searcher.concepts or {}),
+            "inflections": self.searcher.language if self.searcher.inflects else None,
             "version": __version__,
         }
 

@@ -19,7 +19,18 @@ from nwdindex.version import __version__
 DIGITS = 7
 _LIBRARIES = ("numpy", "numba", "scipy", "scikit-learn", "matplotlib")
 _ABSENT = object()
-_LATER_KEYS = ("selection", "right_selection", "concepts", "notes", "where", "within")
+_LATER_KEYS = (
+    "selection",
+    "right_selection",
+    "concepts",
+    "notes",
+    "where",
+    "within",
+    "inflections",
+    "branches",
+    "resamples",
+    "anchors",
+)
 
 
 def versions() -> dict[str, str]:

@@ -48,7 +48,8 @@ class Matching(Learned):
     def summary(self) -> str:
         if not self.pairs:
             return "no match: no pairing has a positive correlation"
-        return f"correlation {self.correlation:.4f} over {self.anchors:,} pairs of anchors"
+        over = f" over {self.anchors:,} pairs of anchors" if self.method == Context.name else ""
+        return f"correlation {self.correlation:.4f}{over}"
 
     def header(self) -> list[str]:
         return ["left", "right"]

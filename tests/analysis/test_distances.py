@@ -100,7 +100,12 @@ def test_an_interval_holds_its_estimate(index, terms, measure):
 
 
 def test_results_carry_their_provenance(index):
-    blank = {"selection": None, "concepts": {}, "version": nwdindex.__version__}
+    blank = {
+        "selection": None,
+        "concepts": {},
+        "inflections": None,
+        "version": nwdindex.__version__,
+    }
     unit = {"unit": "window:4"}
     expected = {**unit, "n": len(farm.units("window:4")), "fingerprint": index.fingerprint}
     for result in (

@@ -25,6 +25,7 @@ def test_count(cli, farm_path):
         "fingerprint": nwdindex.open(farm_path).fingerprint,
         "selection": None,
         "concepts": {},
+        "inflections": None,
         "version": nwdindex.__version__,
     }
 

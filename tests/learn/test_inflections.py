@@ -42,6 +42,8 @@ def test_inflections_count_as_a_stemmed_index_does(twins, unit):
         ("pairs pairs.tsv", "pairs"),
         ("matrix terms.txt", "counts"),
         ("coherence pairs.tsv", "scores"),
+        ("frequency horse", "rows"),
+        ("concordance horse", "hits"),
         ("show horse dies", "documents"),
         ("choose horse rides red", "answers"),
         ("cluster terms.txt --method nwd --resamples 3", "branches"),
@@ -53,6 +55,7 @@ def test_every_command_takes_inflections(cli, twins, command, key):
     name, *rest = command.split()
     found = cli(name, twins[0].path, *rest, "--inflections", "--json").json
     assert found[key] == cli(name, twins[1].path, *rest, "--json").json[key]
+    assert found["inflections"] == "english"
 
 
 def test_a_terms_own_forms_are_not_its_neighbours(twins):

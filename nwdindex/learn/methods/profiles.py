@@ -38,6 +38,9 @@ class _FromText(Method):
         """Another process finds the fit in the cache, which is quicker than to be sent it."""
         return {name: value for name, value in vars(self).items() if name != "space"}
 
+    def provenance(self) -> dict[str, Any]:
+        return {**super().provenance(), "inflections": self.index.language}
+
     def _note(self, terms: Sequence[Operand]) -> None:
         if self.ledger:
             self.ledger.bulk(self.scope, self.space.lexicon.groups.occurrences)
