@@ -1,0 +1,126 @@
+import shutil
+
+import pytest
+import zstandard
+
+import nwdindex
+from nwdindex import InputError, UsageError
+from tests.support import small
+from tests.support.corpus import dump, page, revision
+from tests.support.shared import REPOSITORY
+
+
+def everything_in(index):
+    """The bytes of an index, and what all its compressed frames hold."""
+    found = b""
+    for path in index.rglob("*"):
+        found += (content := path.read_bytes())
+        for frame in content.split(zstandard.FRAME_HEADER)[1:]:
+            found += (
+                zstandard.ZstdDecompressor()
+                .decompressobj()
+                .decompress(zstandard.FRAME_HEADER + frame)
+            )
+    return found
+
+
+def test_nothing_of_a_document_stays(news):
+    secret = {
+        "id": "zid",
+        "title": "Ytitle",
+        "text": "xword ‡‡ flu",
+        "topic": "vtag",
+        "year": "uyear",
+    }
+    nwdindex.add(news.path, [secret])
+    news.concepts({"x": ["flu"]}, "c")
+    nwdindex.merge(news.path, news.path)
+    traces = [trace.encode() for trace in ("zid", "Ytitle", "xword", "‡‡", "vtag", "uyear")]
+    assert all(trace in everything_in(news.path) for trace in traces)
+    assert news.delete(["zid"]).deleted == 1
+    assert not [trace for trace in traces if trace in everything_in(news.path)]
+
+
+def test_a_file_that_is_deleted_leaves_no_name_and_can_come_back(tmp_path):
+    files = [tmp_path / "kept.txt", tmp_path / "secret.txt"]
+    for path in files:
+        path.write_text(f"text number {len(path.name)}")
+    index = nwdindex.build(files, tmp_path / "index")
+    fingerprint = index.fingerprint
+    index.delete(index.ids([1]))
+    assert b"secret" not in everything_in(index.path)
+    assert nwdindex.add(index.path, files[1]).fingerprint == fingerprint
+
+
+def test_ids_that_are_not_there(news, tmp_path):
+    nwdindex.add(news.path, [{"id": "#report 7", "text": "x"}])
+    before, ids = small.contents(news.path), tmp_path / "ids.txt"
+    with pytest.raises(InputError, match=r"'#Report 7' \(did you mean '#report 7'\?\)"):
+        news.delete(["#Report 7"])
+    with pytest.raises(InputError, match="every document"):
+        news.delete(within=~nwdindex.Term("zebra"))
+    with pytest.raises(UsageError, match="which documents"):
+        news.delete(where={})
+    with pytest.raises(UsageError, match="sub-corpus"):
+        news.select(where={"year": 2020}).delete(["a"])
+    assert news.delete(["a"], where={"year": 2020}).deleted == 0
+    assert small.contents(news.path) == before
+    ids.write_bytes('a \r\n\r\n"#report 7"\r\nz\r\n'.encode("utf-8-sig"))
+    result = news.delete(ids)
+    assert (result.deleted, result.missing, news.ids(range(result.n))) == (
+        2,
+        ["z"],
+        ["b", "c", "d"],
+    )
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl"])
+def test_made_up_ids_replace_nothing(tmp_path, name):
+    index = nwdindex.build([{"text": "one"}, {"text": "two"}], tmp_path / "index")
+    (tmp_path / name).write_text("text,x\nthree,1\n" if "csv" in name else '{"text": "three"}\n')
+    with pytest.raises(InputError, match="have no id"):
+        nwdindex.add(index.path, tmp_path / name, replace=True)
+
+
+def test_pages_are_replaced_within_their_wiki(tmp_path):
+    def wiki(name, *pages, site="enwiki"):
+        (tmp_path / name).write_text(dump(*pages, site=f"<dbname>{site}</dbname>"))
+        return tmp_path / name
+
+    first = wiki(
+        "a.xml",
+        page(1, "A", "old"),
+        page(2, "Secret", "old"),
+        page(3, "C", "old [[D]]"),
+        page(4, "D", "old"),
+    )
+    moved = page(4, "D", revision("#REDIRECT [[A]]", year=2021), more='<redirect title="A"/>')
+    update = wiki("b.xml", page(1, "A", revision("new", year=2021)), moved)
+    index = nwdindex.build(first, tmp_path / "index", tags="link")
+    with pytest.raises(InputError, match="replace=True"):
+        nwdindex.add(index.path, update)
+    index = nwdindex.add(index.path, update, replace=True)
+    assert (
+        index.fingerprint
+        == nwdindex.build([first, update], tmp_path / "built", tags="link").fingerprint
+    )
+    index.delete([2])
+    assert b"Secret" not in everything_in(index.path)
+    nwdindex.add(index.path, wiki("c.xml", page(2, "B", "back")))
+    index = nwdindex.add(
+        index.path, wiki("d.xml", page(1, "E", "neu"), site="dewiki"), replace=True
+    )
+    assert index.ids(range(index.total())) == ["3", "1", "2", "1"]
+    with pytest.raises(InputError, match="2 documents of the index have the id 1"):
+        nwdindex.add(index.path, update, replace=True)
+
+
+def test_version_1(tmp_path):
+    old = REPOSITORY / "tests" / "frozen" / "version-1.nwd"
+    index = nwdindex.open(shutil.copytree(old, tmp_path / "index"))
+    gone = {*index.documents("lincoln")}
+    left = [index.document(number) for number in range(index.total()) if number not in gone]
+    built = nwdindex.build(left, tmp_path / "built", keep_fields="year", token_rules=1)
+    assert index.delete(within="lincoln").fingerprint == built.fingerprint
+    assert index.terms(unit="sentence").to_dict() == built.terms(unit="sentence").to_dict()
+    assert index.document(0) == built.document(0)
