@@ -33,6 +33,14 @@ def wikitext(folder: Path) -> None:
         chunk.parse()
 
 
+def sets(folder: Path) -> None:
+    """Only for a process that has no room to compile."""
+    records = [{"id": id, "text": "a b", "tag": "x"} for id in range(2)]
+    with nwdindex.build(records, folder / "sets", tag_fields="tag", jobs=1) as index:
+        index.concepts({"c": ["a b"]}, "concept", jobs=1)
+        index.delete([0], jobs=1)
+
+
 def counts(folder: Path) -> None:
     with nwdindex.open(folder / _INDEX) as index:
         index.count("a b", "c")

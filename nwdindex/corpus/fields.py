@@ -119,12 +119,18 @@ def unclear_text(file: str, names: Iterable[str], options: ReadOptions, kind: st
     return InputError(f"{file}: {cause}. Choose with {option('text_field')} among: {shown(names)}")
 
 
+def is_only_tagged(names: Sequence[str], options: ReadOptions) -> bool:
+    """Whether a record with tags can do without a text: no field is left that might be one."""
+    is_tagged = any(route_to(names, name) for name in options.tag_fields)
+    return is_tagged and not (options.text_field or Layout.of(names, options).unused)
+
+
 def check_names(
     file: str, layouts: Sequence[Sequence[str]], options: ReadOptions, kind: str
 ) -> None:
     """Refuse a file if none of its first records has the fields that were asked for."""
     names = list(dict.fromkeys(name for layout in layouts for name in layout))
-    if not any(text_route(layout, options) for layout in layouts):
+    if not any(text_route(own, options) or is_only_tagged(own, options) for own in layouts):
         raise unclear_text(file, names, options, kind)
     for keyword, name in (("title_field", options.title_field), ("id_field", options.id_field)):
         if name and not route_to(names, name):
@@ -189,7 +195,7 @@ class RecordBuilder(BatchBuilder):
         if not isinstance(record, dict):
             raise BadRecordError("a record must be a JSON object or a string")
         layout = self._layout(tuple(record))
-        if not layout.text:
+        if not layout.text and not is_only_tagged(tuple(record), self.options):
             wanted = self.options.text_field or "text"
             raise BadRecordError(f"the record has no field {wanted!r}, only: {shown(record)}")
         id = value_at(record, layout.id)

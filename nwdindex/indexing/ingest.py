@@ -23,8 +23,15 @@ UNLISTED = "bad record, beyond those listed"
 
 
 def ingest(
-    plan: Plan, recipe: Recipe, budget: Budget, work: Path, cluster: Cluster | None, progress: bool
+    plan: Plan,
+    recipe: Recipe,
+    budget: Budget,
+    work: Path,
+    cluster: Cluster | None,
+    progress: bool,
+    keep_copies: bool = False,
 ) -> Corpus:
+    """`keep_copies` is for replacements, of which a later one may bring back an earlier text."""
     budget = _beside(plan, budget)
     with progress_bar(progress, "Reading", plan.total_bytes) as advance:
         if cluster is None:
@@ -57,6 +64,8 @@ def ingest(
         numbered=any(receipt.numbered for receipt in receipts),
     )
     corpus = corpus.without(stale, pages.OLDER_COPY, work, budget.jobs, cluster)
+    if keep_copies:
+        return corpus
     copies = corpus.copies(budget).numbers
     return corpus.without(copies, COPY, work, budget.jobs, cluster)
 

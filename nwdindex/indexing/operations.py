@@ -51,7 +51,7 @@ def build(
     with workspace(index, force=force) as work, connected(scheduler, work.folder) as cluster:
         plan = discover(sources, options, exclude=[index])
         recipe = Recipe(normalizer, text, plan.fields, options.skip_bad, title, plan.sets)
-        _prepare_kernels(budget)
+        _prepare_kernels(budget, bool(recipe.sets))
         corpus = ingest(plan, recipe, budget, work.folder, cluster, progress)
         _refuse_empty(corpus, work)
         with work.final_refusals():
@@ -83,7 +83,7 @@ def editing(
             title=manifests.counts_titles(manifest),
             sets=manifest.get("tags", {}),
         )
-        _prepare_kernels(budget)
+        _prepare_kernels(budget, sets=True)
         yield work, manifest, Corpus.of(index, manifest), recipe
 
 
@@ -107,7 +107,7 @@ def add(
             sources, options, exclude=[index], inherited=recipe.fields, sets=recipe.sets
         )
         recipe = replace(recipe, fields=plan.fields, skip_bad=options.skip_bad, sets=plan.sets)
-        new = ingest(plan, recipe, budget, work.folder, cluster, progress)
+        new = ingest(plan, recipe, budget, work.folder, cluster, progress, keep_copies=replacing)
         if not (new.pages.keys() & old.pages.keys()):  # an update may hold nothing but deletions
             _refuse_empty(new, work)
         with work.final_refusals():
@@ -216,7 +216,7 @@ def _merge(
         normalizer, not textless, fields, title=manifests.counts_titles(read[0]), sets=sets
     )
     policy = _common_policy([manifest["wikitext_policy"] for manifest in read])
-    _prepare_kernels(budget)
+    _prepare_kernels(budget, bool(sets or corpus.concepts))
     refuse_divided(corpus, recipe, budget)
     corpus = _redirected(corpus, work, budget, None)
     parts = upgraded(corpus.parts, recipe, work.folder, budget.jobs, progress)
@@ -232,11 +232,10 @@ def _redirected(corpus: Corpus, work: Workspace, budget: Budget, cluster: Cluste
     return renamed(corpus, LINK, redirects, work.folder, budget.jobs, cluster)
 
 
-def _prepare_kernels(budget: Budget) -> None:
+def _prepare_kernels(budget: Budget, sets: bool) -> None:
     # With no room for the compiler in this process, nothing may be left for it to compile.
-    cache.fill(
-        budget.for_children, budget.cores, again=() if budget.can_compile else first_run.WRITING
-    )
+    needed = (*first_run.WRITING, *["sets"] * sets)
+    cache.fill(budget.for_children, budget.cores, again=() if budget.can_compile else needed)
 
 
 def _refuse_empty(corpus: Corpus, work: Workspace) -> None:

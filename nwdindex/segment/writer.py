@@ -135,5 +135,6 @@ def with_tags(folder: Path, segment: Segment, sets: Mapping[str, TagSet]) -> Par
     """A copy of a segment that has tags, with these in their place."""
     with paged_writer(folder) as out:
         out.copy(segment.file, min(held.section("terms")[0] for held in segment.tags.values()))
-        meta = segment.file.meta | write_tags(out, sets, segment.documents)
+        meta = {key: value for key, value in segment.file.meta.items() if key != "tags"}
+        meta |= write_tags(out, sets, segment.documents)
         return Part.of(Segment(out.finish(meta, SEGMENT_SUFFIX, durable=True)))

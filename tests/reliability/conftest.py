@@ -24,10 +24,14 @@ class Scene:
             small.write_wiki(self.folder / "a.xml", 1, [1, 2]),
             small.write_wiki(self.folder / "b.xml", 2, [2], year=2021),
         ]
-        if self.command == "force":
+        if self.command in ("force", "replace"):
             del self.sources[1]  # up to the commit, its steps are those of "build"
         if self.command == "upgrade":
             shutil.copytree(REPOSITORY / "tests" / "frozen" / "version-1.nwd", self._start)
+        elif self.command in ("replace", "delete", "concepts"):
+            old = small.write_wiki(self.folder / "old.xml", 3, [2, 7])
+            with nwdindex.build(old, self._start, tag_fields="timestamp") as index:
+                index.concepts({"a": small.WORDS[:2]}, "set")
         elif self.command != "build":
             nwdindex.build(small.write_wiki(self.folder / "old.xml", 3, [7]), self._start)
         if self.command == "merge":
@@ -48,6 +52,12 @@ class Scene:
             nwdindex.add(self.index, self.sources, jobs=1)
         elif self.command == "upgrade":
             nwdindex.merge(self.index, self.index, jobs=1)
+        elif self.command == "replace":
+            nwdindex.add(self.index, self.sources, replace=True, jobs=1)
+        elif self.command == "delete":
+            nwdindex.delete(self.index, [7], jobs=1)
+        elif self.command == "concepts":
+            nwdindex.concepts(self.index, {"b": small.WORDS[1:3]}, "set", jobs=1)
         elif self.command == "merge":
             nwdindex.merge([self.index, self.folder / "other"], self.index, jobs=1)
         else:
@@ -67,8 +77,13 @@ class Scene:
         """Check for the old state or the new, and that a rerun ends as an unbroken run does."""
         state = self.state()
         assert state in (self.old, self.new)
-        if state == self.new and self.command not in ("force", "upgrade"):
-            with pytest.raises(nwdindex.NwdIndexError, match="already"):
+        if state == self.new and self.command == "replace":
+            self.run()  # which counts more replacements in the manifest
+            assert self.state()[0] == state[0]
+            assert len(small.contents(self.index)) == len(self.files)
+            return state
+        if state == self.new and self.command not in ("force", "upgrade", "concepts"):
+            with pytest.raises(nwdindex.NwdIndexError, match=r"already|no document has"):
                 self.run()
         else:
             self.run()
@@ -76,7 +91,7 @@ class Scene:
         return state
 
 
-@pytest.fixture(params=["build", "force", "add", "merge"])
+@pytest.fixture(params=["build", "force", "add", "merge", "delete", "concepts"])
 def scene(request, tmp_path, monkeypatch):
     small.shrink(monkeypatch, chunk=4096)
     return Scene(request.param, tmp_path)

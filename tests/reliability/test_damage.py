@@ -26,6 +26,7 @@ WORDS = small.WORDS[:6] + RARE[::250]
 WITHOUT_KERNELS = {
     "words": lambda index: index.count("bal", "ban", RARE[0]),
     "frequencies": lambda index: index.frequencies(WORDS[::2]),
+    "members": lambda index: index.count("year:2019", "set:0", "bal"),
 }
 WITH_KERNELS = {
     **WITHOUT_KERNELS,
@@ -38,6 +39,9 @@ WITH_KERNELS = {
     "sentences": lambda index: index.count("bato", unit="sentence"),
     "windows": lambda index: index.count_matrix(WORDS[4:], unit="window:9"),
     "expression": lambda index: index.count(parse_query("w12* AND NOT (baya NEAR/3 kol)")),
+    "sets": lambda index: index.count_matrix(["year:2018", "set:7", "set:190"], unit="sentence"),
+    "capitals": lambda index: index.count(nwdindex.Concept("", ["W0", "BAL"])),
+    "label": lambda index: index.labels(["set:7"])["set:7"],
     "field": lambda index: index.select(where={"year": 2019}).count("kon"),
     "text": lambda index: [index.document(number) for number in (0, index.total() - 1)],
 }
@@ -61,9 +65,11 @@ def folder(tmp_path_factory):
             text = small.prose(chance, 40) + " ".join(chance.choices(RARE, k=12))
             yield nwdindex.Document(number, text, RARE[number], {"year": 2018 + number % 3})
 
-    nwdindex.build(documents(1500), folder / "index", keep_fields="year")
+    nwdindex.build(documents(1500), folder / "index", keep_fields="year", tag_fields="year")
     nwdindex.add(folder / "index", documents(300))
     nwdindex.add(folder / "index", small.write_wiki(folder / "wiki.xml", 2, range(1, 30)))
+    names = {number: [word, f"bal {word}"] for number, word in enumerate(["ban", *RARE[:200]])}
+    nwdindex.concepts(folder / "index", names, "set")
     return folder / "index"
 
 
@@ -116,7 +122,8 @@ def try_each(folder, damages, whole_index=None):
 
 def test_a_thousand_flipped_bits_and_truncations(folder):
     chance, files = random.Random(2), sorted(folder.iterdir())
-    assert sorted(path.suffix for path in files) == [".json", ".pages", *[".segment"] * 3]
+    kinds = {".json": 1, ".pages": 1, ".segment": 3, ".lexicon": 1, ".hits": 3}
+    assert Counter(path.suffix for path in files) == kinds
 
     def damages():
         for trial in range(1000):
@@ -140,7 +147,8 @@ def test_each_page_overwritten(folder):
     chance = random.Random(3)
 
     def damages():
-        for path in sorted(folder.glob("*.segment")):
+        hits = max(folder.glob("*.hits"), key=lambda path: path.stat().st_size)
+        for path in [*sorted(folder.glob("*.segment")), hits, *folder.glob("*.lexicon")]:
             sound, size = path.read_bytes(), PagedFile(path).data_size
             for start in range(0, size, PAGE_SIZE):
                 end = min(start + PAGE_SIZE, size)

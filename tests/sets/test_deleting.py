@@ -82,6 +82,14 @@ def test_made_up_ids_replace_nothing(tmp_path, name):
         nwdindex.add(index.path, tmp_path / name, replace=True)
 
 
+def test_the_last_replacement_counts_even_if_it_is_an_earlier_text(news, tmp_path):
+    days = [tmp_path / f"{day}.csv" for day in range(3)]
+    for path, word in zip(days, ["first", "second", "first"], strict=True):
+        path.write_text(f"id,text\na,{word}\nb,{word}\n")
+    index = nwdindex.add(news.path, days, replace=True)
+    assert (index.total(), index.document_ids("first"), index.count("second")) == (4, ["a", "b"], 0)
+
+
 def test_pages_are_replaced_within_their_wiki(tmp_path):
     def wiki(name, *pages, site="enwiki"):
         (tmp_path / name).write_text(dump(*pages, site=f"<dbname>{site}</dbname>"))

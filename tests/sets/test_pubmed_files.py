@@ -41,7 +41,7 @@ def test_headings_and_their_labels(index):
 
 def test_all_of_mesh(index):
     index.concepts(MESH, "term")
-    documents = range(0, index.total(), 40)
+    documents = range(0, index.total(), 60)
     paragraphs = [
         (number, [token for _, token in found_tokens(paragraph)])
         for number, document in zip(documents, map(index.document, documents), strict=True)

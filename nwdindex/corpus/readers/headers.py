@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from nwdindex.corpus.batches import BadRecordError, as_text
 from nwdindex.corpus.delimited import Row
-from nwdindex.corpus.fields import folded, route_to, text_route
+from nwdindex.corpus.fields import folded, is_only_tagged, route_to, text_route
 from nwdindex.corpus.model import CHUNK_BYTES, Chunk, ReadOptions
 from nwdindex.corpus.readers.columns import Table
 from nwdindex.errors import InputError
@@ -73,7 +73,8 @@ def _header_by_name(rows: Sequence[Row], options: ReadOptions) -> Header | None:
         # A title may hold commas, but then a blank row sets it apart.
         is_clear = len(row.filled) > widest or (row.line > last + 1 and above <= 3)
         is_short = widest <= 1 or max(map(len, row.cells)) <= _LONGEST_NAME
-        if is_clear and is_short and text_route(row.cells, options):
+        is_named = text_route(row.cells, options) or is_only_tagged(row.cells, options)
+        if is_clear and is_short and is_named:
             if len(row.filled) > 1 or not row.cells[0]:  # as above the labels of a frame
                 return Header(row.cells, row.cells, row.line, above)
             found = found or Header(row.cells, row.cells, row.line, above)
