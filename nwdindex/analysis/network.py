@@ -168,7 +168,11 @@ class Network(Table):
     def _panel(self, title: str = "") -> "Panel":
         from nwdindex.plot.graph import Panel
 
-        return Panel(title, self.nodes, self.f, self.source, self.target, self.fxy)
+        def remoteness(edges: Ints) -> Floats:
+            fx, fy = self.f[self.source[edges]], self.f[self.target[edges]]
+            return MEASURES[self.measure].remoteness(fx, fy, self.fxy[edges], self.n)
+
+        return Panel(title, self.nodes, self.f, self.source, self.target, self.fxy, remoteness)
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the network, or its best attested part, on matplotlib axes that it returns."""

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,10 +15,9 @@ from nwdindex.plot.canvas import axes_or_new, label, text_style
 
 MOST_PANELS = 36
 _MOST_NODES, _MOST_IN_PANELS = 80, 24
-_EDGES_A_NODE = 5
+_STRONG_EDGES = 4
 _FONT_POINTS = 7.5
 _LINE_COLUMNS = 18
-_PAGE_POINTS = 500
 _LARGEST_DOT = 13
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#d9c81e")
@@ -32,6 +31,13 @@ class Panel(NamedTuple):
     source: I32s
     target: I32s
     joint: I64s
+    remoteness: Callable[[I64s], Floats]
+    """Of the edges at some places."""
+
+
+class _Edge(NamedTuple):
+    joint: int
+    is_strong: bool
 
 
 def draw(axes: Any, panels: Sequence[Panel], labels: Mapping[str, str], caption: str) -> Any:
@@ -42,10 +48,10 @@ def draw(axes: Any, panels: Sequence[Panel], labels: Mapping[str, str], caption:
             f"a picture has at most {MOST_PANELS} networks, not {len(panels):,}: take wider steps"
         )
     terms = _best_attested(panels, _MOST_NODES if len(panels) == 1 else _MOST_IN_PANELS)
-    parts = [_part(panel, terms) for panel in panels]
+    parts = [_part(networkx, panel, terms) for panel in panels]
     whole = networkx.Graph()
     whole.add_nodes_from(range(len(terms)))
-    whole.add_edges_from(pair for _, edges in parts for pair in edges)
+    whole.add_edges_from(pair for _, own in parts for pair, edge in own.items() if edge.is_strong)
     names = [_lines(labels.get(term, term)) for term in terms]
     places = _layout(networkx, whole, names)
     colours = _colours(networkx, whole)
@@ -64,7 +70,7 @@ def draw(axes: Any, panels: Sequence[Panel], labels: Mapping[str, str], caption:
     scale = min(*(room / size), 1.5)
 
     commonest = max((f.max(initial=1) for f, _ in parts), default=1)
-    strongest = max((joint for _, edges in parts for joint in edges.values()), default=1)
+    strongest = max((edge.joint for _, edges in parts for edge in edges.values()), default=1)
     style = {"fontsize": _FONT_POINTS * scale, **text_style([*names, *(p.title for p in panels)])}
     for number, (panel, (f, edges)) in enumerate(zip(panels, parts, strict=True)):
         corner = cell * divmod(number, across)[::-1]
@@ -75,7 +81,9 @@ def draw(axes: Any, panels: Sequence[Panel], labels: Mapping[str, str], caption:
         shown = sorted({end for pair in edges for end in pair})
         dots = (3 + (_LARGEST_DOT - 3) * np.sqrt(f / commonest)) * scale
         _nodes(axes, at[shown], dots[shown], [(names[i], colours[i]) for i in shown], style, scale)
-    title = _title(panels, len(terms), strongest, caption)
+    has_faint = not all(edge.is_strong for _, edges in parts for edge in edges.values())
+    faint = f"Lines past a term's nearest {_STRONG_EDGES} are faint. " * has_faint
+    title = _title(panels, len(terms), strongest, f"{faint}Edges: {caption}")
     text = textwrap.fill(title, max(60, int(size[0] / 3.9)), max_lines=5)
     axes.set_title(text, fontsize=7 * scale, loc="left", color="#444444", **text_style([text]))
     return axes
@@ -83,11 +91,11 @@ def draw(axes: Any, panels: Sequence[Panel], labels: Mapping[str, str], caption:
 
 def _title(panels: Sequence[Panel], drawn: int, strongest: int, caption: str) -> str:
     if not drawn:
-        return printable(f"No edges: {caption}")
+        return printable(f"Nothing passes. {caption}")
     linked = {p.terms[at] for p in panels for at in np.union1d(p.source, p.target).tolist()}
     cut = f"The {drawn} of {len(linked):,} linked terms with the highest joint counts. "
     key = f"Dots grow with f, and lines with the joint count (up to {strongest:,}); colours mark "
-    return printable(cut * (drawn < len(linked)) + f"{key}clusters. Edges: {caption}")
+    return printable(cut * (drawn < len(linked)) + f"{key}clusters. {caption}")
 
 
 def _best_attested(panels: Sequence[Panel], most: int) -> list[str]:
@@ -104,16 +112,30 @@ def _best_attested(panels: Sequence[Panel], most: int) -> list[str]:
     return list(chosen)
 
 
-def _part(panel: Panel, terms: list[str]) -> tuple[I64s, dict[tuple[int, int], int]]:
-    """The f of some terms, and the joint count of each edge between them."""
+def _part(
+    networkx: Any, panel: Panel, terms: list[str]
+) -> tuple[I64s, dict[tuple[int, int], _Edge]]:
+    """The f of some terms, and the edges between them.
+
+    Where all meet all, only a term's nearest edges, and those that keep the terms connected, are
+    strong. The others would leave the layout without a shape.
+    """
     numbers = {term: number for number, term in enumerate(terms)}
     renumbered = np.array([numbers.get(term, -1) for term in panel.terms], np.int16)
     f = np.zeros(len(terms), np.int64)
     f[renumbered[renumbered >= 0]] = panel.f[renumbered >= 0]
     ends = np.sort([renumbered[panel.source], renumbered[panel.target]], axis=0)
-    kept = ends[0] >= 0
-    pairs = zip(*ends[:, kept].tolist(), strict=True)
-    return f, dict(zip(pairs, panel.joint[kept].tolist(), strict=True))
+    kept = np.flatnonzero(ends[0] >= 0)
+    kept = kept[np.argsort(panel.remoteness(kept), kind="stable")]
+    edges: dict[tuple[int, int], _Edge] = {}
+    degrees, joined = [0] * len(terms), networkx.utils.UnionFind()
+    for a, b, joint in zip(*ends[:, kept].tolist(), panel.joint[kept].tolist(), strict=True):
+        if (a, b) not in edges:
+            is_near = min(degrees[a], degrees[b]) < _STRONG_EDGES
+            edges[a, b] = _Edge(joint, is_near or joined[a] != joined[b])
+            degrees[a], degrees[b] = degrees[a] + 1, degrees[b] + 1
+            joined.union(a, b)
+    return f, edges
 
 
 def _lines(name: str) -> str:
@@ -130,22 +152,33 @@ def _boxes(names: Sequence[str]) -> Floats:
 def _layout(networkx: Any, graph: Any, names: Sequence[str]) -> Floats:
     """The middle of each term's box. Components are laid out one by one, and set in rows."""
     boxes, places = _boxes(names), np.zeros((len(names), 2))
-    page = min(_PAGE_POINTS, 2 * math.sqrt(boxes.prod(axis=1).sum()))
-    left = top = bottom = 0.0
-    for members in sorted(map(sorted, networkx.connected_components(graph)), key=len, reverse=True):
-        own = boxes[members]
-        at = _spread(networkx, graph.subgraph(members), members, own)
-        at -= (at - own / 2).min(axis=0)
-        across, down = (at + own / 2).max(axis=0)
-        page = max(page, across)
-        if left + across > page:
-            left, top = 0.0, bottom
-        places[members] = at + np.array([left, top])
-        left, bottom = left + across + 10, max(bottom, top + down + 10)
+    components = sorted(map(sorted, networkx.connected_components(graph)), key=len, reverse=True)
+    sizes = []
+    for members in components:
+        at = _spread(networkx, graph.subgraph(members), members, boxes[members])
+        places[members] = at - (at - boxes[members] / 2).min(axis=0)
+        sizes.append((places[members] + boxes[members] / 2).max(axis=0) + 10)
+    settings = (_in_rows(sizes, page) for page in range(100, 1500, 20))
+    corners = min(settings, key=lambda setting: max(setting[-1] * [1, 1.1]))
+    for members, corner in zip(components, corners, strict=False):
+        places[members] += corner
     return places
 
 
+def _in_rows(sizes: list[Floats], page: float) -> Floats:
+    """The corner of each rectangle on a page of that width, and then the size of them all."""
+    corners, left, top, whole = [], 0.0, 0.0, np.zeros(2)
+    for size in sizes:
+        if left + size[0] > page:
+            left, top = 0.0, whole[1]
+        corners.append(np.array([left, top]))
+        left, whole = left + size[0], np.maximum(whole, corners[-1] + size)
+    return np.array([*corners, whole])
+
+
 def _spread(networkx: Any, graph: Any, members: list[int], boxes: Floats) -> Floats:
+    if len(members) == 2:
+        return np.array([[0, 0], [0, boxes[:, 1].mean() + 8]])
     # An edge is the shorter for each neighbour that its ends share, which sets clusters apart.
     near = {member: {member, *graph[member]} for member in members}
     weighted = networkx.Graph()
@@ -157,9 +190,9 @@ def _spread(networkx: Any, graph: Any, members: list[int], boxes: Floats) -> Flo
     at = np.array([found[member] for member in members])
     at = at @ np.linalg.svd(at - at.mean(axis=0), full_matrices=False)[2].T  # the long way across
     extent = np.ptp(at, axis=0)
-    if len(members) == 2:
-        return np.array([[0, 0], [0, boxes[:, 1].mean() + 8]])
-    area = boxes.prod(axis=1).sum() * min(2.6, 0.6 * math.sqrt(len(members)))
+    area = boxes.prod(axis=1).sum() * min(
+        0.55 * math.sqrt(len(members)), 2.5 if len(members) > 30 else 4
+    )
     at *= math.sqrt(area / (extent[0] * max(extent[1], extent[0] / 4)))
     return _apart(at, boxes)
 
@@ -205,21 +238,32 @@ def _dots(at: Floats, names: Sequence[str]) -> Floats:
 def _edges(
     axes: Any,
     at: Floats,
-    edges: dict[tuple[int, int], int],
+    edges: dict[tuple[int, int], _Edge],
     colours: list[str],
     strongest: int,
     scale: float,
 ) -> None:
     collections = require("matplotlib.collections", "plot", "Drawing")
-    crowding = max(1, len(edges) / (_EDGES_A_NODE * max(1, len(at))))
+    if not edges:
+        return
+    faint = min(0.12, 12 / len(edges))
     lines = collections.LineCollection(
-        [at[list(pair)] for pair in edges],
-        linewidths=[(0.4 + 3 * math.sqrt(joint / strongest)) * scale for joint in edges.values()],
+        [_arc(at[a], at[b]) for a, b in edges],
+        linewidths=[
+            (0.4 + 3 * math.sqrt(joint / strongest)) * scale for joint, _ in edges.values()
+        ],
         colors=[colours[a] if colours[a] == colours[b] else _GREY for a, b in edges],
-        alpha=0.4 / math.sqrt(crowding),
+        alpha=[0.5 if edge.is_strong else faint for edge in edges.values()],
+        clip_on=False,
         zorder=1,
     )
     axes.add_collection(lines, autolim=False)
+
+
+def _arc(start: Floats, end: Floats) -> Floats:
+    """A straight line through a third dot would read as two edges."""
+    along = np.linspace(0, 1, 13)[:, None]
+    return start + along * (end - start) + 0.3 * along * (1 - along) * (end - start)[::-1] * [1, -1]
 
 
 def _nodes(

@@ -4,9 +4,11 @@ Without --top, --threshold, --min-count or --fdr, it lists the nearest 10 of eac
 """
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from nwdindex.analysis.network import Network
 from nwdindex.analysis.saving import GRAPHS
+from nwdindex.analysis.scope import Operand
 from nwdindex.cli import building, hints, options, studying
 from nwdindex.errors import UsageError
 
@@ -45,7 +47,11 @@ def run(args: Namespace) -> None:
     if (args.file is None) == (args.among is None):
         raise UsageError("give either a FILE of terms or --among SET")
     index = options.open_index(args)
-    among = studying.among(args, index) if args.among else studying.terms_in(args, index, args.file)
+    if args.file is not None and Path(args.file).exists():
+        among: str | list[Operand] | None = studying.terms_in(args, index, args.file)
+    else:
+        args.among = args.file if args.among is None else args.among
+        among = studying.among(args, index)
     names = ("top", "threshold", "min_count", "fdr", "evidence", "by", "unit", "n", "measure")
     asked = {name: getattr(args, name) for name in (*names, "scheduler")}
     result = index.network(among=among, **asked)
