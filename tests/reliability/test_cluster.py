@@ -21,7 +21,7 @@ from nwdindex.cli.main import main
 from nwdindex.corpus.sources import FileSource
 from nwdindex.errors import InputError, NwdIndexError, StorageError
 from nwdindex.indexing import cluster, compaction, contents, task
-from nwdindex.search import batches
+from nwdindex.search import batches, sweep
 from tests.support import corpus, small
 
 distributed = pytest.importorskip("distributed")
@@ -173,9 +173,23 @@ def test_workers_count_pairs_and_matrices(dask, grown, unit):
         assert_answers_as_local(index, unit, dask.client)
 
 
+@pytest.mark.parametrize("is_long", [False, True])
+def test_workers_count_a_network(dask, grown, is_long, monkeypatch):
+    phrases = map(" ".join, itertools.product(small.WORDS[:13], repeat=3))
+    index, terms = (
+        grown[1].select(where={"year": 2019}),
+        [*QUESTIONS, *phrases][: 15 + 3000 * is_long],
+    )
+    ask = partial(index.network, terms, top=3, fdr=1, unit="sentence")
+    expected = ask()
+    monkeypatch.setattr(sweep, "machine", None)  # the client itself counts no pair
+    assert len(expected.fxy)
+    assert ask(scheduler=dask.client).to_json() == expected.to_json()
+
+
 def test_the_commands_count_on_a_cluster(dask, grown, tmp_path, capsys):
     files = {"pairs": "bal\tban\nbal ban\tbara\n", "matrix": "bal\nban\nbal ban\n"}
-    for command, content in files.items():
+    for command, content in {**files, "network": files["matrix"]}.items():
         words = [
             command,
             str(grown[1].path),
