@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shutil
 import zipfile
 
 import pytest
@@ -10,6 +11,7 @@ import nwdindex
 from nwdindex.errors import InputError
 from nwdindex.indexing import copies
 from tests.support import corpus, small
+from tests.support.shared import REPOSITORY
 
 DOCUMENTS = small.documents(1, 40)
 TEXTS = [document.text for document in DOCUMENTS]
@@ -109,3 +111,11 @@ def test_equal_pages_of_two_wikis_both_count_and_a_third_must_say_whose_it_is(tm
     assert nwdindex.build(sources, tmp_path / "index").total() == 4
     with pytest.raises(InputError, match="without an address"):
         nwdindex.build([*sources, wiki(tmp_path / "c.xml", None)], tmp_path / "other")
+
+
+def test_a_version_1_index_refuses_its_pages_from_a_dump_with_an_address(tmp_path):
+    index = shutil.copytree(REPOSITORY / "tests" / "frozen" / "version-1.nwd", tmp_path / "index")
+    newer = wiki(tmp_path / "a.xml", "https://sample.example/wiki/Main", 2030)
+    newer.write_text(newer.read_text().replace("enwiki", "samplewiki"))
+    with pytest.raises(InputError, match="2 of the samplewiki"):
+        nwdindex.add(index, newer)
