@@ -5,11 +5,12 @@ import logging
 import pickle
 import tempfile
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from typing import IO, Any
 
 import numpy as np
 import zstandard
+from pyroaring import BitMap64
 
 from nwdindex.corpus.batches import as_text
 from nwdindex.corpus.discovery import discover
@@ -134,7 +135,7 @@ def _counted_once(
         yield from _without(_without(documents, stale), copies)
 
 
-def _without(documents: Iterator[Document], gone: Container[int]) -> Iterator[Document]:
+def _without(documents: Iterator[Document], gone: BitMap64) -> Iterator[Document]:
     return (document for number, document in enumerate(documents) if number not in gone)
 
 

@@ -145,7 +145,7 @@ def delete(
 ) -> Deleted:
     """Those go that have one of the `ids` and are `selected`. None stands for any."""
     with editing(index, budget) as (work, manifest, corpus, recipe):
-        gone, missing, notes = BitMap64(range(corpus.documents)), [], []
+        gone, missing, notes = BitMap64(range(corpus.documents)), list[bytes](), []
         if ids is not None:
             gone, missing = removal.find(corpus, ids, budget)
             notes = [removal.unknown_ids(corpus, missing)] if missing else []

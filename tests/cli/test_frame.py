@@ -72,7 +72,7 @@ def test_options_may_stand_anywhere(cli, farm_path):
     assert (found["tokens"], found["unit"]) == ([["horse"], ["hay"], ["cow"]], "line")
 
 
-@pytest.mark.parametrize("form", [[], ["--json"], ["--tsv"], ["--unit"], ["--bad\x1b"]])
+@pytest.mark.parametrize("form", [[], ["--json"], ["--tsv"], ["--unit"], ["--title\x1b"]])
 def test_control_characters_never_reach_the_terminal(cli, farm_path, form):
     term = "a\x1b]0;title\x07\x9bb"
     for outcome in (cli("count", farm_path, term, *form, term), cli("info", term)):
