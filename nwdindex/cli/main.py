@@ -27,6 +27,7 @@ GROUPS = {
         "verify": "check every byte of an index",
     },
     "Count and measure": {
+        "serve": "explore an index in the browser, or ask it over HTTP",
         "count": "count terms, alone and together",
         "distance": "the distance between two or more terms",
         "pairs": "the distances of the pairs in a file",

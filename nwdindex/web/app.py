@@ -1,0 +1,147 @@
+"""The routes: the page's files, and `POST /api/COMMAND`."""
+
+import os
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+from starlette.types import ASGIApp
+
+from nwdindex.analysis.index import Index
+from nwdindex.errors import (
+    NwdIndexError,
+    NwdIndexWarning,
+    StorageError,
+    UsageError,
+    collected_warnings,
+)
+from nwdindex.machine import format_size
+from nwdindex.store.manifest import MANIFEST
+from nwdindex.web import limits
+from nwdindex.web.arguments import Arguments
+from nwdindex.web.commands import COMMANDS, Command, is_instant
+from nwdindex.web.guard import Guard
+from nwdindex.web.replies import FORMATS, failure, success
+from nwdindex.web.work import Workers
+
+# Not from `mimetypes`, which on Windows may call a script plain text.
+_MEDIA = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+_PAGE = Path(__file__).with_name("page")
+
+
+class Served:
+    """The index as it now stands on disk. A running question keeps the one it began with."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._path, self._manifest = path, str(Path(path, MANIFEST))
+        self.warm: Index | None = None
+        """The index, once its counts need no more loading or compiling."""
+        self._open(self._stamp())
+
+    def _stamp(self) -> tuple[int, ...]:
+        try:
+            status = os.stat(self._manifest)  # noqa: PTH116
+        except OSError:
+            return ()
+        return status.st_ino, status.st_mtime_ns, status.st_size
+
+    def _open(self, stamp: tuple[int, ...]) -> None:
+        self._index, self._opened, self.warm = Index(self._path), stamp, None
+        threading.Thread(target=self._warm_up, args=[self._index], daemon=True).start()
+
+    def _warm_up(self, index: Index) -> None:
+        with suppress(NwdIndexError):  # which the first question will meet and report
+            index.counts("a", "b").to_json()
+            self.warm = index
+
+    def current(self) -> Index:
+        if (stamp := self._stamp()) != self._opened:
+            self._open(stamp)
+        return self._index
+
+
+def _answer(command: Command, index: Index, arguments: Arguments, format: str) -> Response:
+    warnings: list[NwdIndexWarning] = []
+    collected_warnings.set(warnings)
+    return success(command.ask(index, arguments), format, warnings)
+
+
+async def _body(request: Request) -> bytes:
+    pieces, size = [], int(request.headers.get("content-length", 0))
+    if size <= limits.REQUEST_BYTES:
+        size = 0
+        async for piece in request.stream():
+            pieces.append(piece)
+            if (size := size + len(piece)) > limits.REQUEST_BYTES:
+                break
+    if size > limits.REQUEST_BYTES:
+        raise HTTPException(413, f"a request has at most {format_size(limits.REQUEST_BYTES)}")
+    return b"".join(pieces)
+
+
+async def _failed(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return failure(error.status_code, error.detail)
+    if isinstance(error, ClientDisconnect):
+        return failure(400, "the request was broken off")
+    if isinstance(error, NwdIndexError):
+        return failure(500 if isinstance(error, StorageError) else 400, str(error))
+    if isinstance(error, MemoryError):
+        return failure(503, "out of memory")
+    return failure(500, "this is a bug in nwdindex: the server's terminal has the details")
+
+
+def application(
+    path: str | os.PathLike[str], hosts: tuple[str, ...] | None, token: str | None = None
+) -> ASGIApp:
+    served, workers = Served(path), Workers()
+    files = {
+        file.relative_to(_PAGE).as_posix(): (file.read_bytes(), _MEDIA[file.suffix])
+        for file in _PAGE.rglob("*")
+        if file.suffix in _MEDIA
+    }
+
+    async def ask(request: Request) -> Response:
+        name = request.path_params["command"]
+        if name not in COMMANDS:
+            raise HTTPException(404, f"{name!r:.60} is not one of {', '.join(COMMANDS)}")
+        if request.method != "POST":
+            raise HTTPException(405, "a command is asked by POST, with its arguments as JSON")
+        format = request.query_params.get("format", "json") if request["query_string"] else "json"
+        if format not in FORMATS:
+            raise UsageError(f"format is one of {', '.join(FORMATS)}")
+        command = COMMANDS[name]
+        arguments, index = command.form.read(await _body(request)), served.current()
+        if index is served.warm and is_instant(name, arguments):
+            return _answer(command, index, arguments, format)
+        slow = command.slow or "by" in arguments
+        return await workers.run(
+            request, name, slow, lambda: _answer(command, index, arguments, format)
+        )
+
+    async def progress(request: Request) -> Response:
+        return success({"questions": workers.progress()}, "json")
+
+    async def page(request: Request) -> Response:
+        if (file := files.get(request.path_params["name"] or "index.html")) is None:
+            raise HTTPException(404, "there is no such page")
+        return Response(file[0], media_type=file[1])
+
+    routes = [
+        Route("/api/{command}", ask, methods=["GET", "POST"]),
+        Route("/progress", progress),
+        Route("/{name:path}", page),
+    ]
+    failures = (HTTPException, ClientDisconnect, NwdIndexError, MemoryError, Exception)
+    app = Starlette(routes=routes, exception_handlers=dict.fromkeys(failures, _failed))
+    return Guard(app, hosts, token)

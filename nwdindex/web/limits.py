@@ -1,0 +1,84 @@
+"""The most that a request may ask, and the checks that know an answer's size before it is made."""
+
+from typing import Any
+
+from nwdindex.analysis.base import searcher_of
+from nwdindex.analysis.index import Index
+from nwdindex.errors import LimitError, option
+
+REQUEST_BYTES = 8 << 20
+ANSWER_BYTES = 64 << 20
+
+TERM_CHARACTERS = 20_000
+TERMS = 10_000
+TERMS_TOGETHER = 100
+"""In one count, distance or trend, and as the leaves of a tree."""
+PAIRS = 200_000
+RESAMPLES = 1_000
+
+ROWS = 1_000_000
+"""Of a listing, or cells of a matrix."""
+GROUPS = 20_000
+HITS = 100_000
+CONTEXT = 2_000_000
+"""The number of hits times the context of each."""
+DOCUMENT_POSITIONS = 50_000
+
+QUESTIONS = 256
+"""Under way at once, with or without a thread."""
+
+
+def _at_most(most: int, size: int, what: str, advice: str) -> None:
+    if size > most:
+        raise LimitError(f"an answer has at most {most:,} {what}, and not {size:,}: {advice}")
+
+
+def check_cells(index: Index, asked: dict[str, Any]) -> None:
+    cells = len(asked["terms"]) * len(asked.get("columns", asked["terms"]))
+    _at_most(ROWS, cells, "cells", f"ask for a block of {option('columns')} at a time")
+
+
+def check_vocabulary(index: Index, asked: dict[str, Any]) -> None:
+    if "top" not in asked and "among" not in asked and index.info()["terms"] > ROWS:
+        occurrences = searcher_of(index).vocabulary.occurrences
+        rows = int((occurrences >= asked.get("min_count", 1)).sum())
+        _at_most(ROWS, rows, "words", f"give a {option('top')} or a {option('min_count')}")
+
+
+def check_rows(rows: int) -> None:
+    _at_most(ROWS, rows, "rows", f"give a smaller {option('top')}, or use the command line")
+
+
+def check_evidence(index: Index, asked: dict[str, Any]) -> None:
+    rows = len(asked["pairs"]) if "pairs" in asked else asked.get("top", 20)
+    _at_most(ROWS, rows * asked.get("evidence", 0), "ids", f"take less {option('evidence')}")
+
+
+def check_network(index: Index, asked: dict[str, Any]) -> None:
+    """How many edges pass a threshold is known only once they are counted."""
+    nodes = asked.get("terms", asked.get("among", []))
+    size = len(searcher_of(index).members(nodes) if isinstance(nodes, str) else nodes)
+    check_rows(size * min(size, asked.get("top", 0)))
+    check_evidence(index, asked | {"top": size * min(size, asked.get("top", size))})
+
+
+def check_groups(index: Index, asked: dict[str, Any]) -> None:
+    from nwdindex.search.groups import grouped
+
+    groups = len(grouped(searcher_of(index), asked["by"]))
+    _at_most(GROUPS, groups, "groups", "take longer steps, or a sub-corpus")
+    rows = groups * asked.get("top", 1) * max(1, len(asked.get("terms", ())))
+    _at_most(ROWS, rows, "rows", "ask for fewer in each group")
+
+
+def check_context(index: Index, asked: dict[str, Any]) -> None:
+    size = asked.get("limit", 10) * asked.get("context", 0)
+    _at_most(CONTEXT, size, "hits times their context", f"take a smaller {option('context')}")
+
+
+def check_lines(index: Index, asked: dict[str, Any]) -> None:
+    bounds = [asked[name] for name in ("limit", "sample") if name in asked]
+    if not bounds:
+        bounds = [index.concordance(*asked["terms"], unit=asked.get("unit"), limit=0).total]
+    _at_most(HITS, min(bounds), "lines", f"give a {option('limit')} or a {option('sample')}")
+    check_context(index, asked | {"limit": min(bounds)})

@@ -1,0 +1,142 @@
+"""What the page needs to know that no command prints. Each function gives a JSON object."""
+
+import os
+import re
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from nwdindex.analysis.base import searcher_of
+from nwdindex.analysis.index import Index
+from nwdindex.analysis.scope import Operand
+from nwdindex.analysis.snippet import merged
+from nwdindex.analysis.study.stopwords import has_list
+from nwdindex.distance.measures import MEASURES
+from nwdindex.search.expression import Term
+from nwdindex.search.fields import sort_key
+from nwdindex.segment.columns import field_column
+from nwdindex.version import __version__
+from nwdindex.web import limits
+
+Json = dict[str, Any]
+
+_KINDS = {"whole": r"-?[0-9]{1,15}", "number": r"-?[0-9]*\.?[0-9]+", "date": r"[0-9]{4}-[0-9]{2}.*"}
+_LISTED_SOURCES = 5
+_LISTED_VALUES = 50
+_COMMON_WORDS = 2000
+
+
+def overview(index: Index, *terms: Operand, unit: str = "document") -> Json:
+    """The index in brief, the size of the sub-corpus, and the labels that `terms` have."""
+    info, searcher = index.info(), searcher_of(index)
+    sources, here = info["sources"], Path.cwd()
+    return {
+        **{key: info[key] for key in ("documents", "tokens", "terms", "settings", "text")},
+        "name": index.path.name,
+        "path": str(index.path.relative_to(here) if here in index.path.parents else index.path),
+        "windows": os.name == "nt",
+        "fingerprint": index.fingerprint,
+        "version": __version__,
+        "sources": {"total": len(sources), "names": [s["name"] for s in sources[:_LISTED_SOURCES]]},
+        "fields": info["fields"],
+        "sets": {
+            name: {"kind": kind, "digest": searcher.members(name).digest}
+            for name, kind in searcher.sets.items()
+        },
+        "labels": searcher.labels(terms),
+        "measures": {
+            m.name: {"title": m.title, "distance": m.is_distance} for m in MEASURES.values()
+        },
+        "stop_list": index.language if has_list(index.language) else None,
+        "selection": index.selection,
+        "n": index.total(unit=unit),
+    }
+
+
+def values(index: Index, field: str, start: str = "") -> Json:
+    """A field's number of values, its least and greatest, and the commonest that hold `start`."""
+    names, _, codes = searcher_of(index).memberships(field)
+    sizes = np.bincount(codes, minlength=len(names))
+    common = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    every = [names[code] for code in common.tolist() if names[code]]
+    kind = next((kind for kind, shape in _KINDS.items() if _all_are(shape, every)), "text")
+    fitting = (value for value in every if start.casefold() in value.casefold())
+    return {
+        "total": len(every),
+        "kind": kind,
+        "range": None if kind == "text" else [end(every, key=sort_key) for end in (min, max)],
+        "values": list(islice(fitting, _LISTED_VALUES)),
+    }
+
+
+def _all_are(shape: str, values: list[str]) -> bool:
+    return bool(values) and all(map(re.compile(shape).fullmatch, values))
+
+
+def suggest(index: Index, term: Operand) -> Json:
+    return {"terms": index.suggest(term)}
+
+
+def examples(index: Index) -> Json:
+    """Groups of words that meet, each led by one that is common in some documents only."""
+    total = index.total()
+    if not total:
+        return {"groups": []}
+    common, words = index.terms(top=_COMMON_WORDS), searcher_of(index).vocabulary
+    tokens = [searcher_of(index).tokens(Term(term))[0] for term in common.terms]
+    occurrences = np.array([words.occurrences[words.numbers_of([t])].sum() for t in tokens])
+    # Church and Gale's residual IDF: how many more documents chance would have put a word in.
+    clumping = np.log(-np.expm1(-occurrences / total) * total / common.f)
+    ranked = [common.terms[at] for at in np.argsort(-clumping * np.sqrt(common.f), kind="stable")]
+    groups: list[list[str]] = []
+    for lead in islice(filter(_is_telling, ranked), 12):
+        taken = {word[:4] for group in groups for word in group}
+        if lead[:4] in taken or len(groups) == 3:
+            continue
+        near = index.neighbors(lead, unit="passage:200", top=20).terms
+        group = {lead[:4]: lead}
+        for word in filter(_is_telling, near):
+            if word[:4] not in taken:
+                group.setdefault(word[:4], word)
+        groups.append(list(group.values())[:4])
+    return {"groups": [group for group in groups if len(group) > 1] or [common.terms[:4]]}
+
+
+def _is_telling(word: str) -> bool:
+    return not any(map(str.isdigit, word)) and len(word.encode()) > (4 if word.isascii() else 2)
+
+
+def document(
+    index: Index, *terms: Operand, number: int, unit: str = "document", position: int | None = None
+) -> Json:
+    """A document, or the part of a long one that is around `position` or its first match.
+
+    `spans` are the matches that a count of `terms` rests on, and `focus` is the one to look at.
+    """
+    searcher = searcher_of(index)
+    (label,), (title,) = index.ids([number]), searcher.stored("title", [number])
+    found: Json = {"number": number, "id": label, "title": title or None}
+    names = searcher.field_names
+    found["fields"] = {name: searcher.stored(field_column(name), [number])[0] for name in names}
+    if not index.has_text:
+        return found | {"text": None}
+    first, last = (int(bound[0]) for bound in searcher.stream.bounds(np.array([number])))
+    parts = searcher.counted_spans(terms, unit, [number]) if terms else []
+    matches = merged(map(tuple, np.concatenate([np.empty((0, 2), int), *parts]).tolist()))
+    centre = first + position if position is not None else matches[0][0] if matches else first
+    start = max(
+        first, min(centre - limits.DOCUMENT_POSITIONS // 2, last - limits.DOCUMENT_POSITIONS)
+    )
+    end = min(start + limits.DOCUMENT_POSITIONS, last)
+    (passage,) = searcher.stream.passages(np.array([start]), np.array([end]))
+    matches = [(a, b) for a, b in matches if start <= a and b <= end]
+    return found | {
+        "text": passage.text,
+        "spans": [
+            [passage.words[a - start, 0], passage.words[b - 1 - start, 1]] for a, b in matches
+        ],
+        "focus": next((at for at, (_, b) in enumerate(matches) if centre < b), None),
+        "part": {"start": start - first, "end": end - first, "positions": last - first},
+    }

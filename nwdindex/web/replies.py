@@ -1,0 +1,52 @@
+"""A result, or a failure, as an HTTP response."""
+
+import json
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any
+
+from starlette.responses import Response
+
+from nwdindex.analysis.result import Result, Table
+from nwdindex.errors import LimitError, UsageError
+from nwdindex.machine import format_size
+from nwdindex.output.formats import delimited_columns, delimited_lines, json_line
+from nwdindex.output.text import shorten
+from nwdindex.web import limits
+
+FORMATS = {"json": "application/json", "csv": "text/csv", "tsv": "text/tab-separated-values"}
+_MOST_WARNINGS = 5
+
+
+def failure(status: int, message: str) -> Response:
+    return Response(json.dumps({"error": message}) + "\n", status, media_type=FORMATS["json"])
+
+
+def success(result: Any, format: str, warnings: Iterable[Warning] = ()) -> Response:
+    """The body is what the command prints, so what it says on standard error goes in a header."""
+    if isinstance(result, Table):
+        limits.check_rows(max(map(len, result.named_columns().values()), default=0))
+    body = (_json(result) if format == "json" else _table(result, format)).encode()
+    if len(body) > limits.ANSWER_BYTES:
+        raise LimitError(
+            f"an answer has at most {format_size(limits.ANSWER_BYTES)}, and this one would have "
+            f"{format_size(len(body))}: ask for less, or use the command line"
+        )
+    said = list(dict.fromkeys(map(str, warnings)))[:_MOST_WARNINGS]
+    headers = {"nwdindex-warnings": json.dumps([shorten(s, 400) for s in said])} if said else None
+    return Response(body, headers=headers, media_type=FORMATS[format])
+
+
+def _json(result: Any) -> str:
+    if isinstance(result, Result):
+        return result.to_json()
+    return json_line(result if isinstance(result, dict) else result.to_dict())
+
+
+def _table(result: Any, format: str) -> str:
+    if not isinstance(result, Result):
+        raise UsageError("this answer is no table, and comes only as JSON")
+    delimiter = "," if format == "csv" else "\t"
+    if isinstance(result, Table):
+        return "".join(delimited_columns(result.named_columns(), delimiter))
+    return "".join(delimited_lines(chain([result.header()], result.rows()), delimiter))

@@ -1,0 +1,101 @@
+"""Listening on a port."""
+
+import ipaddress
+import logging
+import os
+import secrets
+import socket
+import sys
+from types import FrameType
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from nwdindex.errors import NwdIndexError, option
+from nwdindex.web.app import application
+from nwdindex.web.guard import LOOPBACK_NAMES
+from nwdindex.web.work import REPORTS
+
+USUAL_PORTS = range(8642, 8662)
+
+
+class Server(uvicorn.Server):
+    """An application on a socket that already listens."""
+
+    def __init__(self, app: ASGIApp, listener: socket.socket) -> None:
+        # R and Java keep a connection between calls, and do not all retry when it has been closed.
+        config = uvicorn.Config(
+            app,
+            lifespan="off",
+            ws="none",
+            log_level="error",
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            timeout_keep_alive=300,
+        )
+        super().__init__(config)
+        self.listener = listener
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        # Python would wait for every running kernel, and a reader has nothing to finish.
+        os._exit(128 + sig)
+
+    def answer(self) -> None:
+        self.run([self.listener])
+
+
+def listen(host: str, port: int | None) -> socket.socket:
+    """Without a `port`, the first usual one that is free, so that bookmarks mostly hold."""
+    for candidate in USUAL_PORTS if port is None else [port]:
+        try:
+            family = socket.AF_INET6 if ":" in host else socket.AF_INET
+            listener = socket.create_server((host, candidate), family=family)
+        except OSError as error:
+            cause = str(error.strerror).partition(" (while")[0]
+        else:
+            # Connections inherit it. Without it an answer's body waits 40 ms behind its head.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
+    raise NwdIndexError(
+        f"cannot listen on {host}, port {candidate}: {cause}. {option('port', 0)} takes a free port"
+    )
+
+
+def admission(bound: str, token: bool) -> tuple[str, tuple[str, ...] | None, str | None]:
+    """The name to print for an interface, the names that it answers to, and its token."""
+    address = ipaddress.ip_address(bound)
+    name = (
+        socket.gethostname() if address.is_unspecified else f"[{bound}]" if ":" in bound else bound
+    )
+    hosts = tuple(dict.fromkeys([name, *LOOPBACK_NAMES])) if address.is_loopback else None
+    return name, hosts, secrets.token_urlsafe(24) if token or hosts is None else None
+
+
+def open_server(
+    path: str | os.PathLike[str],
+    host: str = "127.0.0.1",
+    port: int | None = None,
+    token: bool = False,
+) -> tuple[Server, str]:
+    """A server that has yet to `answer`, and its address. Off loopback that has a token."""
+    listener = listen(host, port)
+    bound, port = listener.getsockname()[:2]
+    name, hosts, secret = admission(bound, token)
+    try:
+        server = Server(application(path, hosts, secret), listener)
+    except BaseException:
+        listener.close()
+        raise
+    return server, f"http://{name}:{port}/" + (f"?token={secret}" if secret else "")
+
+
+def take_over_process() -> None:
+    """The settings of the whole interpreter that suit a server."""
+    logging.getLogger("nwdindex").addHandler(REPORTS)
+    steps = logging.getLogger("nwdindex.progress")
+    steps.addHandler(REPORTS)
+    steps.setLevel(logging.DEBUG)
+    steps.propagate = False
+    # A quick answer needs the GIL several times, and waits this long each time for a slow one.
+    sys.setswitchinterval(0.001)

@@ -1,0 +1,191 @@
+"""Who is answered, what is refused, and how the server lives and stops."""
+
+import json
+import logging
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlsplit
+
+import pytest
+
+import nwdindex
+from nwdindex.web import limits, work
+from nwdindex.web.commands import COMMANDS, Command
+from nwdindex.web.server import admission
+from tests.web.conftest import Client, serving
+
+COUNT = json.dumps({"terms": ["horse"]})
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Host": "localhost:9000", "Origin": "http://localhost:9000"}, 200),
+        ({"Host": "[::1]:9000"}, 200),
+        ({"Host": "rebound.test"}, 403),
+        ({"Host": "localhost.rebound.test:80"}, 403),
+        ({"Host": "localhost:80@rebound.test"}, 403),
+        ({"Host": ""}, 403),
+        ({"Origin": "https://other.test"}, 403),
+        ({"Origin": "http://127.0.0.1:1"}, 403),
+        ({"Origin": "null"}, 403),
+    ],
+)
+def test_other_sites_are_refused(client, headers, status):
+    for reply in (
+        client.send("POST", "/api/count", COUNT, **headers),
+        client.send("GET", "/", **headers),
+    ):
+        assert reply.status == status
+        assert "default-src 'none'" in reply.headers["content-security-policy"]
+        assert "access-control-allow-origin" not in reply.headers
+
+
+def test_only_loopback_goes_without_a_token():
+    assert admission("127.0.0.2", False)[1:] == (
+        ("127.0.0.2", "localhost", "127.0.0.1", "[::1]"),
+        None,
+    )
+    tokens = {admission(bound, False)[2] for bound in ("0.0.0.0", "::", "192.0.2.1", "2001:db8::1")}
+    assert len(tokens) == 4
+    assert all(len(token) >= 32 for token in tokens)
+
+
+def test_a_token_comes_in_the_address_a_header_or_a_cookie(path):
+    with serving(path, token=True) as client:
+        token = client.address.partition("?token=")[2]
+        for target in ("/", "/main.js", "/progress", "/?token=", f"/?token={token[:-1]}%C3%A9"):
+            assert token not in client.send("GET", target).error(401)
+        assert client.ask("info").status == 401
+        assert client.send("POST", "/api/info", Authorization="Bearer wrong").status == 401
+        assert client.send("POST", "/api/info", Authorization=f"Bearer {token}").status == 200
+        cookie = client.send("GET", f"/?token={token}").headers["set-cookie"].partition(";")[0]
+        assert client.send("POST", "/api/info", Cookie=cookie).status == 200
+        assert client.send("POST", "/api/info", Cookie=cookie, Origin="null").status == 403
+
+
+@pytest.mark.parametrize("target", ["/../app.py", "/%2e%2e/app.py", "/views", "//manifest.json"])
+def test_only_the_pages_own_files_are_served(client, target):
+    assert client.send("GET", target).error(404)
+
+
+@pytest.mark.parametrize("command", ["build", "add", "write_matrix", "close", "run", "__init__"])
+def test_what_writes_or_reads_files_has_no_route(client, command):
+    assert "count, distance" in client.ask(command).error(404)
+
+
+@pytest.mark.parametrize(
+    ("command", "body", "cause"),
+    [
+        ("count", b"terms=horse", "JSON object"),
+        ("count", b'{"terms": ["\xff"]}', "UTF-8"),
+        ("count", rb'{"terms": ["\ud800"]}', "JSON object"),
+        ("count", b"[" * 100_000, "Expected `object`"),
+        ("count", b"", "at least one term"),
+        ("count", {"terms": [1]}, "`terms[0]`"),
+        ("count", {"terms": ["?"]}, "'?'"),
+        ("count", {"terms": ["a AND"], "query": True}, "column 6"),
+        ("count", {"terms": ["a"], "unit": "page"}, "page"),
+        ("count", {"terms": ["a"], "where": {"yeer": 1}}, "no field 'yeer'"),
+        ("count", {"terms": ["a"], "output": "x.csv"}, "The arguments are: terms, unit"),
+        ("count", {"terms": ["a"] * 101}, "<= 100"),
+        ("pairs", {}, "needs 'pairs'"),
+        ("pairs", {"pairs": [["a"]]}, "`pairs[0]`"),
+        ("matrix", {"terms": "terms.txt"}, "Expected `array`"),
+        ("matrix", {"terms": ["a"] * 1001}, "1,000,000 cells"),
+        ("show", {"terms": ["a"], "limit": 10**9}, "`limit`"),
+        ("document", {"number": 999}, "no document number 999"),
+        ("info?format=csv", {}, "no table"),
+        ("info?format=xml", {}, "json, csv, tsv"),
+    ],
+    ids=lambda value: repr(value)[:24],
+)
+def test_a_bad_request_is_told_why(client, command, body, cause):
+    body = body if isinstance(body, bytes) else json.dumps(body)
+    assert cause in client.send("POST", f"/api/{command}", body).error()
+
+
+def test_sizes_are_limited(client, monkeypatch):
+    # Nothing follows these headers, so the refusal cannot have waited for the body.
+    assert "8 MB" in client.send("POST", "/api/count", **{"Content-Length": 10**9}).error(413)
+    monkeypatch.setattr(limits, "REQUEST_BYTES", 100)
+    assert client.send("POST", "/api/count", iter([b" " * 101])).error(413)
+    monkeypatch.setattr(limits, "ANSWER_BYTES", 100)
+    assert "at most 100 B" in client.ask("terms").error()
+
+
+def test_warnings_go_to_the_one_who_asked(client):
+    reply = client.ask("count", terms=["horse OR rider"])
+    assert "taken literally" in json.loads(reply.headers["nwdindex-warnings"])[0]
+    assert "nwdindex-warnings" not in client.ask("count", terms=["horse rider"]).headers
+
+
+def test_slow_questions_report_progress_and_hold_up_no_others(client, monkeypatch):
+    begun, released = threading.Semaphore(0), threading.Event()
+    logger = logging.Logger("steps")
+    logger.addHandler(work.REPORTS)
+
+    def waits(index):
+        logger.info("half way", extra={"share": 0.5})
+        begun.release()
+        return {"released": released.wait(120)}
+
+    monkeypatch.setitem(COMMANDS, "waits", Command(waits, slow=True))
+    with ThreadPoolExecutor(20) as pool:
+        replies = [pool.submit(client.ask, "waits") for _ in range(20)]
+        try:
+            assert all(begun.acquire(timeout=60) for _ in range(4))
+            assert client.ask("count", terms=["hermit"], unit="sentence").json["joint"] == 1
+            first = client.send("GET", "/progress").json["questions"][0]
+            assert (first["command"], first["message"], first["share"]) == (
+                "waits",
+                "half way",
+                0.5,
+            )
+        finally:
+            released.set()
+    assert all(reply.result().json["released"] for reply in replies)
+
+
+def test_a_changed_index_is_noticed(tmp_path):
+    path = tmp_path / "growing.nwd"
+    nwdindex.build([nwdindex.Document("a", "horse")], path).close()
+    with serving(path) as client:
+        assert client.ask("count", terms=["horse"]).json["joint"] == 1
+        with nwdindex.add(path, [nwdindex.Document("b", "horse")]) as grown:
+            assert client.ask("count", terms=["horse"]).json == grown.counts("horse").to_dict()
+        (path / "manifest.json").rename(tmp_path / "aside")
+        assert "manifest.json" in client.ask("count", terms=["horse"]).error(500)
+        (tmp_path / "aside").rename(path / "manifest.json")
+        assert client.ask("count", terms=["horse"]).json["joint"] == 2
+
+
+def test_the_command_explains_why_it_cannot_start(cli, client, path):
+    taken = cli("serve", path, "--port", urlsplit(client.address).port)
+    assert taken.status == 1
+    assert "--port 0" in taken.err
+    assert "no such index" in cli("serve", "absent.nwd", "--port", 0).err
+    assert cli("serve", path, "--port", 70_000).status == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C would reach the whole console")
+def test_ctrl_c_does_not_wait_for_a_question(path):
+    program = """
+import signal, sys, threading
+signal.alarm(120)
+from nwdindex.cli import main
+from nwdindex.web.commands import COMMANDS, Command
+COMMANDS["endless"] = Command(lambda index: (print(flush=True), threading.Event().wait()))
+main(["serve", sys.argv[1], "--port", "0"])"""
+    command = [sys.executable, "-c", program, path]
+    with ThreadPoolExecutor(1) as pool, subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+        try:
+            pool.submit(Client(server.stdout.readline().decode().strip()).ask, "endless")
+            server.stdout.readline()
+            server.send_signal(signal.SIGINT)
+            assert server.wait(60) == 130
+        finally:
+            server.kill()
