@@ -8,12 +8,13 @@ DEMO := out/demo
 
 .PHONY: demo test lint bench reproduce clean
 
-demo: .venv/core.installed $(DEMO)/enwiki-excerpt.xml.bz2
+demo: .venv/web.installed $(DEMO)/enwiki-excerpt.xml.bz2
 	$(BIN)/nwdindex build $(DEMO)/enwiki-excerpt.xml.bz2 -o $(DEMO)/wiki.nwd --force
 	$(BIN)/nwdindex count $(DEMO)/wiki.nwd aristotle plato
 	$(BIN)/nwdindex distance $(DEMO)/wiki.nwd "abraham lincoln" "civil war"
 	$(BIN)/nwdindex matrix $(DEMO)/wiki.nwd data/terms.txt --unit passage:200
 	$(BIN)/nwdindex neighbors $(DEMO)/wiki.nwd moon --unit passage:200 --top 5
+	@echo "To explore this index in your browser: $(BIN)/nwdindex serve $(DEMO)/wiki.nwd --open"
 
 test: .venv/dev.installed
 	$(BIN)/python -m nwdindex.warm_up
@@ -39,7 +40,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/%.installed: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --disable-pip-version-check -e ".$(if $(filter core,$*),,[$*])"
+	$(BIN)/pip install --quiet --disable-pip-version-check -e ".[$*]"
 	touch $@
 
 # gensim's test data holds the first pages of a real English dump.
