@@ -18,7 +18,7 @@ import xxhash
 from pyroaring import BitMap64
 
 from nwdindex.indexing.budget import Budget
-from nwdindex.kernels.arrays import I64s, offsets_of
+from nwdindex.kernels.arrays import Flags, I64s, offsets_of
 from nwdindex.store.manifest import SourceEntry
 
 COPY = "copy of a document read before"
@@ -49,8 +49,13 @@ class Copies:
 
 
 def id_keys(ids: Iterable[bytes]) -> I64s:
-    """A hash of each id, which is odd if the id is a number."""
-    keys = (xxhash.xxh3_64_intdigest(label) & ~1 | label.isdigit() for label in ids)
+    """For an id that is a number, an odd key that rises with it. For any other, an even hash."""
+    keys = (
+        2 * int(label) + 1
+        if label.isdigit() and len(label) < 19 and (label == b"0" or label[0] != ord("0"))
+        else xxhash.xxh3_64_intdigest(label) & ~1
+        for label in ids
+    )
     return np.fromiter(keys, np.uint64).view(np.int64)
 
 
@@ -90,11 +95,26 @@ def find_copies(
             ):
                 found.numbers.update(array.array("Q", places[shared].tobytes()))
         elif first["format"] in MANY_FILES:
-            # Such as a.txt beside a.txt.gz. Only an id that is no number names a file.
-            again = ids_of(later)[places - firsts[later]] & 1 == 0
-            again[np.unique(ours, return_index=True)[1]] = False
+            again = _repeated_files(ids_of(later), places - firsts[later], ours)
             found.numbers.update(array.array("Q", places[again].tobytes()))
     return found
+
+
+def _repeated_files(ids: I64s, places: I64s, digests: I64s) -> Flags:
+    """Which of the documents at `places` belong to a file that repeats another of its source.
+
+    The ids show where files begin: with an id that is no number, or where numbers stop rising.
+    """
+    goes_on = (ids[1:] & ids[:-1] & 1 == 1) & (ids[1:] > ids[:-1])
+    begins = np.append(True, ~goes_on)
+    _, first, which = np.unique(digests, return_index=True, return_inverse=True)
+    # In a copy of a file, each document stands equally far from its original.
+    distances = np.zeros(len(ids), np.int64)
+    distances[places] = places - places[first[which]]
+    starts, file_of = np.flatnonzero(begins), np.cumsum(begins) - 1
+    least, most = (extreme.reduceat(distances, starts) for extreme in (np.minimum, np.maximum))
+    is_copy: Flags = (least > 0) & (least == most)
+    return is_copy[file_of[places]]
 
 
 def _repeated(documents: Documents, total: int, budget: Budget) -> tuple[I64s, I64s]:

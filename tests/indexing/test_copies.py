@@ -64,8 +64,9 @@ def test_files_in_a_folder(case, tmp_path, monkeypatch):
     assert_holds(texts, tmp_path / "corpus", tmp_path / "index")
 
 
-def test_files_in_an_archive(tmp_path):
-    files, texts = CASES["small files"]
+@pytest.mark.parametrize("case", ["small files", "packed", "cut", "chance"])
+def test_files_in_an_archive(tmp_path, case):
+    files, texts = CASES[case]
     with zipfile.ZipFile(tmp_path / "corpus.zip", "w") as archive:
         for name, content in files.items():
             archive.writestr(name, content)
