@@ -14,6 +14,7 @@ from nwdindex.analysis import edges, network
 from nwdindex.cli.main import main
 from nwdindex.distance.measures import MEASURES
 from nwdindex.errors import LimitError, UsageError
+from nwdindex.experiments import record
 from nwdindex.search import sweep
 from tests.support import corpus, small
 from tests.support.model import Model
@@ -294,8 +295,9 @@ def test_an_experiment_has_networks_and_rankings_among_a_set(world, tmp_path):
     text = 'title = "t"\n' + "".join(f'[[step]]\ntitle = "s"\n{step}\n' for step in steps)
     index, terms = world.index, ["bal", nwdindex.Or("ban", "bax"), "bara"]
     found = nwdindex.run_experiment(corpus.write(tmp_path / "a.toml", text), index, tmp_path)
-    assert [step["findings"][0]["result"] for step in found["steps"]] == [
+    expected = [
         index.network(terms, min_count=2).to_dict(),
         index.network(among="topic", top=1, by="year").to_dict(),
         index.neighbors("bal", among="topic", fdr=1, evidence=1).to_dict(),
     ]
+    assert [step["findings"][0]["result"] for step in found["steps"]] == record.plain(expected)
