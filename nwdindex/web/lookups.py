@@ -14,7 +14,6 @@ from nwdindex.analysis.scope import Operand
 from nwdindex.analysis.snippet import merged
 from nwdindex.analysis.study.stopwords import has_list
 from nwdindex.distance.measures import MEASURES
-from nwdindex.search.expression import Term
 from nwdindex.search.fields import sort_key
 from nwdindex.segment.columns import field_column
 from nwdindex.version import __version__
@@ -81,26 +80,29 @@ def suggest(index: Index, term: Operand) -> Json:
 
 def examples(index: Index) -> Json:
     """Groups of words that meet, each led by one that is common in some documents only."""
-    total = index.total()
-    if not total:
+    common = index.terms(top=_COMMON_WORDS)
+    if not common.terms:
         return {"groups": []}
-    common, words = index.terms(top=_COMMON_WORDS), searcher_of(index).vocabulary
-    tokens = [searcher_of(index).tokens(Term(term))[0] for term in common.terms]
-    occurrences = np.array([words.occurrences[words.numbers_of([t])].sum() for t in tokens])
-    # Church and Gale's residual IDF: how many more documents chance would have put a word in.
-    clumping = np.log(-np.expm1(-occurrences / total) * total / common.f)
-    ranked = [common.terms[at] for at in np.argsort(-clumping * np.sqrt(common.f), kind="stable")]
+    # Church and Gale's residual IDF: in how many more documents chance would have put a word.
+    # Documents differ so much in length that each quantile of lengths needs its own chance.
+    lengths = searcher_of(index).stream.document_tokens
+    typical = np.array(
+        [part.mean() for part in np.array_split(np.sort(lengths), min(len(lengths), 500))]
+    )
+    chances = -np.expm1(-np.outer(common.occurrences / lengths.sum(), typical))
+    clumping = np.log(chances.mean(axis=1) * len(lengths) / common.f) * np.log1p(common.f)
+    ranked = (common.terms[at] for at in np.argsort(-clumping, kind="stable"))
     groups: list[list[str]] = []
+    taken: set[str] = set()  # beginnings, so that no word is there in two forms
     for lead in islice(filter(_is_telling, ranked), 12):
-        taken = {word[:4] for group in groups for word in group}
-        if lead[:4] in taken or len(groups) == 3:
-            continue
-        near = index.neighbors(lead, unit="passage:200", top=20).terms
-        group = {lead[:4]: lead}
-        for word in filter(_is_telling, near):
-            if word[:4] not in taken:
-                group.setdefault(word[:4], word)
-        groups.append(list(group.values())[:4])
+        if lead[:4] not in taken and len(groups) < 3:
+            near = filter(_is_telling, index.neighbors(lead, unit="passage:200").terms)
+            group: dict[str, str] = {}
+            for word in (lead, *near):
+                if word[:4] not in taken and len(group) < 4:
+                    group.setdefault(word[:4], word)
+            taken.update(group)
+            groups.append(list(group.values()))
     return {"groups": [group for group in groups if len(group) > 1] or [common.terms[:4]]}
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from starlette.responses import Response
 
 from nwdindex.analysis.result import Result, Table
-from nwdindex.errors import LimitError, UsageError
+from nwdindex.errors import LimitError, LiteralTermWarning, UsageError, option
 from nwdindex.machine import format_size
 from nwdindex.output.formats import delimited_columns, delimited_lines, json_line
 from nwdindex.output.text import shorten
@@ -32,9 +32,15 @@ def success(result: Any, format: str, warnings: Iterable[Warning] = ()) -> Respo
             f"an answer has at most {format_size(limits.ANSWER_BYTES)}, and this one would have "
             f"{format_size(len(body))}: ask for less, or use the command line"
         )
-    said = list(dict.fromkeys(map(str, warnings)))[:_MOST_WARNINGS]
+    said = list(dict.fromkeys(map(_worded, warnings)))[:_MOST_WARNINGS]
     headers = {"nwdindex-warnings": json.dumps([shorten(s, 400) for s in said])} if said else None
     return Response(body, headers=headers, media_type=FORMATS[format])
+
+
+def _worded(warning: Warning) -> str:
+    if isinstance(warning, LiteralTermWarning):
+        return f"{warning.term!r:.60} is taken literally: {option('query', True)} reads expressions"
+    return str(warning)
 
 
 def _json(result: Any) -> str:

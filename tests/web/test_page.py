@@ -18,7 +18,7 @@ from tests.web.conftest import HEBREW, MARKUP, serving
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 OFFLINE = "gpu quic background-networking component-update sync".split()  # noqa: SIM905
 # The first question of a kind may have to compile its kernels.
-PATIENCE_MS = 180_000
+PATIENCE_MS = 120_000
 LIST = ["horse", "rider", "saddle", "cow", "stirrup", f'"{MARKUP.replace(chr(34), " ")}"']
 
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="there is no chromium on PATH")
@@ -120,8 +120,8 @@ def test_markup_and_right_to_left_text_stay_text(page):
     page.visit("counts", "חציר")
     expect(page.locator(".passages p")).to_contain_text(HEBREW)
     expect(page.locator(".passages p")).to_have_css("direction", "rtl")
-    page.visit("counts", "<b>x</b>", where="<b>=1")
-    expect(page.get_by_role("alert")).to_contain_text("no field '<b>'")
+    page.visit("counts", "<b>x</b>", where="<b>f=1")
+    expect(page.get_by_role("alert")).to_contain_text("no field '<b>f'")
 
 
 def test_an_unknown_word_gets_a_suggestion(page):

@@ -28,7 +28,7 @@ export function commandWords(command, body) {
   const rest = Object.entries(options).flatMap(([name, value]) => flags(name, value));
   const dashed = operands.some((operand) => operand.startsWith("-"));
   const words = dashed
-    ? [...rest, "--", corpus.path, ...operands]
+    ? [corpus.path, ...rest, "--", ...operands]
     : [corpus.path, ...operands, ...rest];
   return ["nwdindex", command, ...words.map(quoted)];
 }

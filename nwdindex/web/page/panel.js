@@ -31,7 +31,7 @@ export function problem(message) {
 
 function waiting(command, stop, signal) {
   const since = Date.now();
-  const [bar, message, clock] = [h("progress"), h("span", null, "Counting…"), h("span")];
+  const [bar, message, clock] = [h("progress"), h("span", null, "Working…"), h("span")];
   const timer = setInterval(async () => {
     const report = await progress(command, signal).catch(() => ({}));
     clock.textContent = `${Math.round((Date.now() - since) / 1000)} s`;
