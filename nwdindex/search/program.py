@@ -164,8 +164,8 @@ class Translator:
                 return self._normalized_part(expression, spell)
             case Near(left, right, distance):
                 return Near(self.normalized(left, spell), self.normalized(right, spell), distance)
-            case Phrase(parts):
-                return Phrase(*(self._normalized_part(part, spell) for part in parts))
+            case Phrase(pieces):
+                return Phrase(*(self._normalized_part(part, spell) for part in pieces))
             case And() | Or() | Not():
                 parts: list[Any] = [self.normalized(one, spell) for one in operands_of(expression)]
                 return type(expression)(*parts)
