@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from tqdm import tqdm
+
 from nwdindex.analysis.index import Index
 from nwdindex.analysis.scope import Operand, Total, check_at_least, listed
 from nwdindex.learn.methods.base import Method
@@ -42,6 +44,7 @@ def cluster(
     if resamples:
         leaves = [term for term in terms if str(term) in tree.labels]
         resampled = chosen.resampled(leaves, Resampling(index, resamples, seed))
-        support = branch_support(tree.links, resampled, seed)
+        shown = tqdm(resampled, "resamples", resamples, leave=False, disable=None, delay=1)
+        support = branch_support(tree.links, shown, seed)
     provenance = {**tree.provenance, "resamples": resamples, **chosen.provenance()}
     return replace(tree, support=support, provenance=provenance)

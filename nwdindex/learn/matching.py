@@ -124,7 +124,7 @@ def match_by(
         rule, (matrices, apart) = _RULE, _distances_to_known(a, b, usable_pairs, left, right)
     order, correlation = best_pairing(*matrices)
     pairs = [(str(term), str(right[place])) for term, place in zip(left, order, strict=True)]
-    blank = ~(matrices[0].any(axis=1) & matrices[1][order].any(axis=1))
+    blank = np.asarray(~(matrices[0].any(axis=1) & matrices[1][order].any(axis=1)))
     if isinstance(a, Context) and blank.sum() > 1:  # one such pair is settled by all the others
         pairs = list(itertools.compress(pairs, ~blank))
     return Matching(

@@ -9,10 +9,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from nwdindex.analysis.index import Index
-from nwdindex.analysis.matrix import Matrix
-from nwdindex.analysis.pairs import Pairs
+from nwdindex.analysis.matrix import Matrix, MatrixPlan
+from nwdindex.analysis.pairs import Pairs, score_pairs
 from nwdindex.analysis.result import Result
 from nwdindex.analysis.scope import Operand, Scope, Total
+from nwdindex.distance.measures import MEASURES
 from nwdindex.distance.nwd import nwd
 from nwdindex.kernels.arrays import Flags, Floats, I64s
 from nwdindex.learn.methods.resampling import Resampling
@@ -133,9 +134,7 @@ class Nwd(Method):
             yield joint, max(sums[-1] * n_per_unit, joint.max())
 
     def matrix(self, terms: Sequence[Operand], columns: Sequence[Operand] | None) -> Matrix:
-        found = self.scope.index.matrix(
-            terms, columns, unit=self.scope.unit, n=self.scope.n or None
-        )
+        found = MatrixPlan(self.scope, terms, columns, MEASURES["nwd"]).whole()
         if self.ledger:
             self.ledger.single(self.scope, terms, found.f)
             if len(found.columns) > Ledger.MOST_LISTED:
@@ -147,7 +146,7 @@ class Nwd(Method):
         return found
 
     def pairs(self, pairs: Sequence[Pair]) -> Pairs:
-        found = self.scope.index.pairs(pairs, unit=self.scope.unit, n=self.scope.n or None)
+        found = score_pairs(self.scope, pairs, MEASURES["nwd"])
         if self.ledger:
             self.ledger.single(self.scope, found.x + found.y, np.append(found.fx, found.fy))
             self.ledger.joint(self.scope, pairs, found.fxy)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,8 @@ from nwdindex.profiles.space import TOPIC_SHARE, Space, joined
 from nwdindex.profiles.sparse import Rows
 from nwdindex.profiles.spelling import character_runs
 from nwdindex.search.unit import Unit
+
+_ROWS_AT_ONCE = 1_000
 
 
 class _FromText(Method):
@@ -101,9 +104,14 @@ class Profiles(_FromText, VectorMethod):
         space = self.space
         topics = _resampled(contexts(space.inflecting, terms), space.lexicon.topic, resampling)
         orders = _resampled(contexts(space.searcher, terms), space.lexicon.order, resampling)
-        for (topic, hits), (order, _) in zip(topics, orders, strict=True):
-            vectors = space.backed_off(space.topic.project(topic), terms, hits)
-            yield joined(vectors, space.order.project(order), TOPIC_SHARE)
+        both = zip(topics, orders, strict=True)
+        # A projection has a high fixed cost, so several resamples share one.
+        while some := list(islice(both, _ROWS_AT_ONCE // len(terms) + 1)):
+            topic = space.topic.project(Rows.stacked([rows for (rows, _), _ in some]))
+            hits = np.concatenate([hits for (_, hits), _ in some])
+            order = space.order.project(Rows.stacked([rows for _, (rows, _) in some]))
+            topic = space.backed_off(topic, [*terms] * len(some), hits)
+            yield from np.split(joined(topic, order, TOPIC_SHARE), len(some))
 
 
 class ClassifierProfiles(Profiles):
