@@ -45,11 +45,22 @@ class Met(NamedTuple):
     joint: I64s
 
 
+@inline
+def _span(lists: Lists, number: int) -> tuple[int, int]:
+    return load32(address_of(lists.starts), number), load32(address_of(lists.ends), number)
+
+
+@inline
+def _places(lists: Lists, number: int) -> range:
+    start, end = _span(lists, number)
+    return range(start, end)
+
+
 @kernel
 def append_cells(addresses: I64s, sizes: I64s, ranges: bool, first_cell: int, out: Lists) -> None:
     """Lengthen each list by a segment's bitmap, or by its ranges of windows."""
     for term in range(len(sizes)):
-        source, end = addresses[term], np.int64(out.ends[term])
+        source, end = addresses[term], _span(out, term)[1]
         if not ranges:
             if sizes[term]:
                 roaring.decode(source, first_cell, address_of(out.items) + 4 * end)
@@ -84,7 +95,7 @@ def transposed(lists: Lists, cells: int) -> Lists:
 def _transpose(lists: Lists, out: Lists) -> None:
     items, ends = address_of(lists.items), address_of(out.ends)
     for term in range(len(lists.starts)):
-        for at in range(np.int64(lists.starts[term]), np.int64(lists.ends[term])):
+        for at in _places(lists, term):
             store32(ends, load32(items, at), load32(ends, load32(items, at)) + 1)
     total = 0
     for cell in range(len(out.ends)):
@@ -92,7 +103,7 @@ def _transpose(lists: Lists, out: Lists) -> None:
         store32(ends, cell, total)
         total += held
     for term in range(len(lists.starts)):
-        for at in range(np.int64(lists.starts[term]), np.int64(lists.ends[term])):
+        for at in _places(lists, term):
             to = load32(ends, load32(items, at))
             store32(ends, load32(items, at), to + 1)
             store32(address_of(out.items), to, term)
@@ -130,7 +141,7 @@ def count_rows(
     xs, ys, joints, size = address_of(out.x), address_of(out.y), address_of(out.joint), 0
     while row < end and size + len(counts) < len(out.y):
         touched, found = ys + 4 * size, 0
-        for at in range(np.int64(rows.starts[row]), np.int64(rows.ends[row])):
+        for at in _places(rows, row):
             cell = load32(address_of(rows.items), at)
             others = range(load32(bounds, cell), load32(bounds, cell + 1))
             if len(rows.masks):
@@ -235,8 +246,8 @@ def first_shared(
     sizes, size = np.zeros(len(x), np.int64), 0
     ours, theirs = address_of(left.items), address_of(right.items)
     for pair in range(len(x)):
-        a, a_end = np.int64(left.starts[x[pair]]), np.int64(left.ends[x[pair]])
-        b, b_end = np.int64(right.starts[y[pair]]), np.int64(right.ends[y[pair]])
+        a, a_end = _span(left, x[pair])
+        b, b_end = _span(right, y[pair])
         passed = 0
         while a < a_end and b < b_end and sizes[pair] < most:
             cell = load32(ours, a)

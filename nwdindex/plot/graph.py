@@ -146,7 +146,8 @@ def _boxes(names: Sequence[str]) -> Floats:
     """The width and the height that each dot takes with its name under it."""
     lines = [name.split("\n") for name in names]
     sizes = [(0.6 * max(map(width, own)), 1.15 * len(own)) for own in lines]
-    return np.array(sizes).reshape(-1, 2) * _FONT_POINTS + [8, _LARGEST_DOT + 3]
+    boxes: Floats = np.array(sizes).reshape(-1, 2) * _FONT_POINTS + [8, _LARGEST_DOT + 3]
+    return boxes
 
 
 def _layout(networkx: Any, graph: Any, names: Sequence[str]) -> Floats:
