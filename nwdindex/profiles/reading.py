@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nwdindex.errors import UsageError, option
 from nwdindex.kernels.arrays import I32s, I64s, even_cuts, offsets_of
 from nwdindex.profiles.counting import REACH, Places
 from nwdindex.profiles.lexicon import MOST_HITS
@@ -121,7 +122,12 @@ def _hits_within(
     documents = np.array(searcher.documents(*conditions).to_array(), np.int64)
     narrowed = searcher.select(documents=documents[_spread(len(documents), most_documents)])
     located = searcher.placed_parts(term)
-    return np.array(narrowed.hits([Or(*located)] if located else [])[1:])
+    if not located:
+        raise UsageError(
+            f"{term} has no place in the text, and so no context: it can be compared by "
+            f"{option('method', 'nwd')} alone"
+        )
+    return np.array(narrowed.hits([Or(*located)])[1:])
 
 
 def between(

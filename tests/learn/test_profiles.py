@@ -81,9 +81,12 @@ def test_a_fitted_vector_is_the_one_that_reading_gives(index):
 def test_an_expression_has_the_contexts_of_its_words_where_it_holds(index):
     space = Space(searcher_of(index))
     both = nwdindex.parse_query("the AND NOT ship")
-    (found,) = reading.contexts(space.searcher, [both, ~nwdindex.Term("the"), "nowhere"])
+    (found,) = reading.contexts(space.searcher, [both, "nowhere"])
     assert found.documents.tolist() == list(index.documents(both))
-    assert found.sizes.tolist() == [index.count(both), 0, 0]
+    assert found.sizes.tolist() == [index.count(both), 0]
+    assert index.neighbors(~nwdindex.Term("ship")).measure == "nwd"
+    with pytest.raises(nwdindex.UsageError, match="no context"):
+        index.neighbors(~nwdindex.Term("ship"), method="profile")
 
 
 def test_a_large_corpus_is_read_within_bounds(index, monkeypatch):
