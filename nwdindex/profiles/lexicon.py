@@ -11,7 +11,7 @@ from nwdindex.profiles.counting import ORDER, SETTING, TOPIC, Anchors, Places, W
 
 TOPIC_ANCHORS, ORDER_ANCHORS = 25_000, 5_000
 MOST_HITS = 5_000
-"""A profile is made of so many of a term's hits. More of them changed no score."""
+"""A profile is made of so many of a term's hits. More of them add next to nothing."""
 
 _WORDS, _GROUPS = 50_000, 35_000
 # A word that occurs once says nothing of two others, unless the text has little else.
