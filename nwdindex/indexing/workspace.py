@@ -161,12 +161,16 @@ def workspace(index: Path, *, force: bool) -> Iterator[Workspace]:
             check_replaceable(index, force)  # another writer may have finished meanwhile
         yield work
     finally:
+        is_kept = False
         with contextlib.suppress(OSError, StorageError):
-            if work.tidy():
+            if is_kept := work.tidy():
                 _log.warning("Finished work is kept in %s for the next attempt.", work.folder)
             else:
                 (work.folder / LOCK).unlink()
         lock.release()
+        with contextlib.suppress(OSError):
+            if is_kept:  # the file marks the work as ours, and on Windows it goes with the lock
+                (work.folder / LOCK).touch()
         with contextlib.suppress(OSError):  # none of them goes unless it is empty
             for folder in (work.folder, *created):
                 folder.rmdir()

@@ -12,6 +12,7 @@ from nwdindex.corpus.discovery import discover
 from nwdindex.corpus.model import ReadOptions
 from nwdindex.errors import InputError, LimitError, UsageError
 from tests.support.corpus import COMPRESSORS, dump, page, read, write
+from tests.support.systems import posix_only
 
 FILES = {
     ".DS_Store": b"x",
@@ -125,6 +126,7 @@ def test_many_small_files_share_a_source_and_chunks(tmp_path):
     assert result.texts == [f"w{number}" for number in range(1100)]
 
 
+@posix_only
 def test_links_pipes_odd_names_and_the_index_itself(tmp_path):
     write(tmp_path / "z.txt", "once")
     write(tmp_path / os.fsdecode(b"caf\xe9.txt"), "odd")
@@ -183,7 +185,7 @@ def test_a_dump_folder(tmp_path):
 
 
 def test_what_the_user_names_must_be_readable(tmp_path):
-    with pytest.raises(InputError, match=r"nowhere.txt: No such file"):
+    with pytest.raises(InputError, match=r"nowhere.txt: (No such file|.*not f.*nd)"):
         read(tmp_path / "nowhere.txt")
     with pytest.raises(InputError, match=r"a.xlsx: the workbook is damaged"):
         read(write(tmp_path / "a.xlsx", zipped({"sheet.xml": b"<a/>"})))

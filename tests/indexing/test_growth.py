@@ -53,6 +53,7 @@ def test_merging_gives_a_single_build(sources, tmp_path):
     assert 1 < merged.info()["segments"] < sum(part.info()["segments"] for part in parts)
     assert small.contents(parts[0].path) == before
 
+    parts[0].close()  # or Windows would keep its old files
     assert_same(nwdindex.merge([part.path for part in parts], parts[0].path), single)
     assert small.contents(parts[0].path) == small.contents(merged.path)
 

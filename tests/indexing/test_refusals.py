@@ -7,6 +7,7 @@ import pytest
 import nwdindex
 from nwdindex.errors import InputError, StorageError, UsageError
 from tests.support import corpus, small
+from tests.support.systems import posix_only
 
 DOCUMENTS = small.documents(1, 3)
 
@@ -99,6 +100,7 @@ def test_the_place_may_be_empty_linked_or_among_the_sources(tmp_path):
     assert small.contents(nwdindex.build(folder, folder / "index", force=True).path) == first
 
 
+@posix_only
 def test_a_place_that_cannot_be_made(tmp_path):
     file = corpus.write(tmp_path / "file", "mine")
     (tmp_path / "loop").symlink_to("loop")

@@ -4,6 +4,7 @@ import pytest
 
 from nwdindex import StorageError
 from nwdindex.output.files import replacing
+from tests.support.systems import posix_only
 
 
 def test_a_failure_leaves_the_old_file_and_nothing_else(tmp_path):
@@ -16,6 +17,7 @@ def test_a_failure_leaves_the_old_file_and_nothing_else(tmp_path):
     assert target.read_bytes() == b"old"
 
 
+@posix_only
 def test_a_link_and_a_private_mode_survive(tmp_path):
     target, link = tmp_path / "out.tsv", tmp_path / "link.tsv"
     target.touch(0o600)
@@ -26,6 +28,7 @@ def test_a_link_and_a_private_mode_survive(tmp_path):
     assert (target.read_bytes(), target.stat().st_mode & 0o777) == (b"new", 0o600)
 
 
+@posix_only
 def test_a_pipe_is_written_through(tmp_path):
     pipe = tmp_path / "pipe"
     os.mkfifo(pipe)

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import itertools
 import json
+import os
 import random
 import shutil
 from collections import Counter
@@ -92,6 +93,8 @@ def answers(folder, whole_index):
 
 @contextlib.contextmanager
 def replaced(path, content):
+    if os.name == "nt":
+        pytest.skip("the errors that these tests keep hold the files open")
     sound = path.read_bytes()
     path.unlink()
     if content is not None:

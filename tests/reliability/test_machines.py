@@ -6,6 +6,7 @@ import threading
 from pathlib import Path
 from types import SimpleNamespace
 
+import filelock
 import pytest
 
 import nwdindex
@@ -123,3 +124,19 @@ def test_windows_does_not_pass_off_a_damaged_file_as_rebuilt(tmp_path, held):
         nwdindex.build(documents, tmp_path / "index", force=True)
     with pytest.raises(DamagedIndexError):
         nwdindex.verify(tmp_path / "index")
+
+
+def test_windows_knows_unfinished_work_though_its_lock_file_goes(tmp_path, monkeypatch):
+    release = filelock.FileLock.release
+
+    def release_and_remove(lock, *arguments, **options):
+        if lock.is_locked:
+            release(lock, *arguments, **options)
+            Path(lock.lock_file).unlink(missing_ok=True)
+
+    monkeypatch.setattr(filelock.FileLock, "release", release_and_remove)
+    small.shrink(monkeypatch)
+    with pytest.raises(nwdindex.NwdIndexError):
+        nwdindex.build([*small.documents(1, 40), nwdindex.Document("bad", 1)], tmp_path / "index")
+    with pytest.raises(StorageError, match="is unfinished"):
+        nwdindex.open(tmp_path / "index")

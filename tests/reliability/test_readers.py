@@ -14,6 +14,7 @@ import nwdindex
 from nwdindex.errors import IndexLockedError, StorageError
 from nwdindex.store import manifest as manifests
 from tests.support import small
+from tests.support.systems import posix_only
 
 OLD, MORE = small.documents(1, 30), small.documents(2, 30)
 
@@ -44,6 +45,7 @@ def test_another_process_gets_the_same_view(index):
     assert list(map(int, sent.stdout.split())) == [len(OLD), small.Model(OLD).count("ban")]
 
 
+@posix_only
 def test_a_view_whose_files_are_gone_is_sent_whole_or_not_at_all(index):
     old, grown = pickle.dumps(index), pickle.dumps(nwdindex.add(index.path, MORE))
     nwdindex.merge(index.path, index.path)
@@ -59,6 +61,7 @@ def test_a_view_whose_files_are_gone_is_sent_whole_or_not_at_all(index):
 )
 def test_a_commit_between_manifest_and_segments(index, monkeypatch, fingerprint_of):
     read, written = manifests.read, []
+    index.close()  # or Windows would keep its files
 
     def read_then_commit(path):
         monkeypatch.setattr(manifests, "read", read)
@@ -93,6 +96,7 @@ def keep_adding(path, writer):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@posix_only
 def test_racing_writers_lose_nothing(index):
     fork = multiprocessing.get_context("fork")
     writers = [fork.Process(target=keep_adding, args=(index.path, name)) for name in "abc"]
@@ -110,7 +114,7 @@ def test_an_index_works_moved_and_without_its_sources(tmp_path):
     source = small.write_jsonl(tmp_path / "a.jsonl", OLD)
     nwdindex.build(source, tmp_path / "index").close()
     source.unlink()
-    moved = (tmp_path / "index").rename(tmp_path / "moved [1] ü*")
+    moved = (tmp_path / "index").rename(tmp_path / "moved [1] ü")
     assert not any(os.fsencode(tmp_path) in content for content in small.contents(moved).values())
     small.assert_counts(nwdindex.open(moved), OLD)
     small.assert_counts(nwdindex.add(moved, MORE), OLD + MORE)

@@ -82,7 +82,7 @@ def test_an_interrupted_merge_goes_on(source, tmp_path, monkeypatch):
 
 def test_a_change_that_keeps_size_and_time_is_noticed(source, monkeypatch):
     index, status = interrupt_before_commit(monkeypatch, source), source.stat()
-    source.write_text(source.read_text().replace(" ban ", " new ", 1))
+    source.write_bytes(source.read_bytes().replace(b" ban ", b" new ", 1))
     os.utime(source, ns=(status.st_atime_ns, status.st_mtime_ns))
     calls = Calls(monkeypatch, task, "_invert")
     assert nwdindex.build(source, index).count("new") == calls.count == 1
