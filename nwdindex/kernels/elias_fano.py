@@ -16,11 +16,13 @@ from nwdindex.kernels.arrays import Bytes, I32s
 from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import (
     address_of,
+    clear,
     leading_zeros,
     load8,
     load32,
     load64,
     popcount,
+    store8,
     store32,
     store64,
     trailing_zeros,
@@ -28,6 +30,7 @@ from nwdindex.kernels.memory import (
 )
 
 SLACK = 16
+SCREEN_BYTES = 1 << 14
 _SKIP_SHIFT = 8
 _STRIDE = 56  # the bits that one unaligned load always yields
 _EACH_BYTE = 0x0101010101010101
@@ -201,6 +204,40 @@ def decode_within(
             word &= word - 1
             i, bit = i + 1, bit + 1
     return found
+
+
+@helper
+def screen(
+    encoded: int, count: int, universe: int, probes: int, size: int, shift: int, table: int
+) -> int:
+    """Drop most of the probes that `retain` would, by low bits alone. Returns how many are left.
+
+    The values between two skips are few beside the patterns of their low bits, which lie at a fixed
+    stride and are read without a branch. `table` is `SCREEN_BYTES` of scratch.
+    """
+    width = _low_width(count, universe)
+    buckets = (universe >> width) + 1
+    bits, skips = encoded + 4 * (buckets >> _SKIP_SHIFT), buckets >> _SKIP_SHIFT
+    mask = min(1 << width, SCREEN_BYTES) - 1
+    clear(table, mask + 1)
+    kept, block = 0, -1
+    for i in range(size):
+        probe = load32(probes, 2 * i) + shift
+        if probe >> width + _SKIP_SHIFT != block:
+            block = probe >> width + _SKIP_SHIFT
+            first = load32(encoded, block - 1) if block else 0
+            bit = count + buckets + first * width
+            for _ in range(first, load32(encoded, block) if block < skips else count):
+                store8(table, _bits_at(bits, bit) & mask, block + 1)
+                bit += width
+        store64(probes, kept, load64(probes, i))
+        kept += load8(table, probe & mask) == block + 1 & 0xFF
+    return kept
+
+
+@inline
+def can_screen(count: int, universe: int, probes: int) -> bool:
+    return _low_width(count, universe) >= _SKIP_SHIFT + 2 and probes >= 64 and count < 32 * probes
 
 
 @helper

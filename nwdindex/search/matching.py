@@ -7,7 +7,7 @@ from nwdindex.search import plan
 from nwdindex.search.plan import COST, DESCENDANTS, KIND, LENGTH, NODE_SIZE, NUMBER, SOURCE
 from nwdindex.segment import forward, layout, lists
 
-_SIEVE_RATIO = 8
+_SIEVE_RATIO = 5
 """Skipping to a place in a list costs about as much as decoding and sieving this many values."""
 
 
@@ -37,6 +37,12 @@ def _leaf_spans(leaf: int, ranges: int) -> int:
 def _retain(source: int, start: int, count: int, probes: int, shift: int, present: bool) -> None:
     encoded = lists.checked_around(source, start, count, probes, shift)
     universe, size = load64(source, layout.POSITIONS), spans.size(probes)
+    if present and elias_fano.can_screen(count, universe, size):
+        table = spans.reserved(0, elias_fano.SCREEN_BYTES >> 3)
+        size = elias_fano.screen(
+            encoded, count, universe, spans.items(probes), size, shift, spans.items(table)
+        )
+        free(table)
     spans.resize(
         probes,
         elias_fano.retain(encoded, count, universe, spans.items(probes), size, shift, present),
@@ -143,7 +149,10 @@ def matches(segment: int, node: int, ranges: int) -> int:
         choice = _child(node, children, rank)
         leaf, place = choice + NODE_SIZE, load64(choice, NUMBER)
         count = load64(choice, COST)
-        if load64(choice, DESCENDANTS) == 1 and count >= _SIEVE_RATIO * spans.size(found):
+        probed = count >= _SIEVE_RATIO * spans.size(found)
+        if load64(choice, DESCENDANTS) == 1 and (
+            probed or elias_fano.can_screen(count, positions, spans.size(found))
+        ):
             _retain(segment, load64(leaf, layout.POSITION_LIST), count, found, place, True)
         elif spans.size(found):
             _move(found, place, 1, positions)

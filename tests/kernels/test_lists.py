@@ -9,7 +9,7 @@ from pyroaring import BitMap
 
 from nwdindex.kernels import bitmap_matrix, edges, elias_fano, intersect, roaring, spans
 from nwdindex.kernels.jit import kernel
-from nwdindex.kernels.memory import address_of
+from nwdindex.kernels.memory import address_of, keep_alive
 from nwdindex.kernels.strings import Strings
 from tests.support.shared import DATA, needs_shared
 
@@ -115,8 +115,20 @@ def test_elias_fano_lists_decode_and_answer_probes(values, probes, stretch, shif
         inside = np.searchsorted(ranges.ravel(), values, "right") % 2 == 1
         assert np.array_equal(decode_within(hostile, len(values), universe, ranges), values[inside])
         expected = probes[np.isin(probes + shift, values) == present]
+        screened = spans.copy()
+        left = screen(hostile, len(values), universe, screened, shift)
+        assert np.isin(probes[np.isin(probes + shift, values)], screened[:left, 0]).all()
         kept = retain(hostile, len(values), universe, spans, shift, present)
         assert np.array_equal(spans[:kept, 0], expected)
+
+
+@kernel
+def screen(data, count, universe, probes, shift):
+    table = np.empty(elias_fano.SCREEN_BYTES, np.uint8)
+    first, room = address_of(probes), address_of(table)
+    left = elias_fano.screen(address_of(data), count, universe, first, len(probes), shift, room)
+    keep_alive(table)
+    return left
 
 
 @kernel
