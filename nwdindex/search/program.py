@@ -192,6 +192,9 @@ class Translator:
     def atoms(self, operand: Operand) -> str:
         if type(operand) is Term and ":" not in operand.text:
             return self._term(operand.text)
+        if isinstance(operand, Near):
+            left, right = self.places(operand.left), self.places(operand.right)
+            return f"~{min(operand.distance, MAX_POSITIONS)}:|{left})|{right}))"
         if (member := self.member(operand)) is not None:
             return self._member(member.set, member.id)
         match as_expression(operand):
@@ -205,10 +208,6 @@ class Translator:
                 return f"p{self.prefix(text)}\n"
             case Phrase(parts):
                 return _phrase([leaves for part in parts for leaves in self._positions(part)])
-            case Near(left, right, distance):
-                return (
-                    f"~{min(distance, MAX_POSITIONS)}:|{self.places(left)})|{self.places(right)}))"
-                )
             case And() | Not():
                 return f"&{self.query(operand)})"
         raise TypeError(f"{type(operand).__name__} is not a kind of expression")
