@@ -90,7 +90,7 @@ def run_until_signal(scene, step, number):
     ("scene", "number"),
     [
         *((command, SIGKILL) for command in ("build", "force", "add", "merge", "upgrade")),
-        *((command, signal.SIGKILL) for command in ("replace", "delete", "concepts")),
+        *((command, SIGKILL) for command in ("replace", "delete", "concepts")),
         ("force", signal.SIGINT),
     ],
     indirect=["scene"],
