@@ -3,7 +3,8 @@
 A document's digest covers its id, title, text and kept fields. Equal digests alone prove little,
 because the id may be a mere line number and the text "yes". So two sources are held to have
 documents in common if one contains the other, or if most of the ids that they share stand for
-equal documents.
+equal documents. Where the ids only number the records, nearly all must: two files of yes and no
+agree in half their lines by chance.
 """
 
 import array
@@ -28,6 +29,8 @@ MANY_FILES = ("files", "tar", "zip")
 
 _WIKI_FORMATS = ("mediawiki", "cirrus", "enterprise", "wikiextractor")
 _BYTES_A_REPEAT = 64
+_LINES_AN_EDIT = 50
+"""A numbered file is an edited copy of another if at most one line in so many differs."""
 
 
 class Documents(Protocol):
@@ -86,18 +89,29 @@ def find_copies(
         theirs, ours, places = digests[rows[earlier]], digests[rows[later]], numbers[rows[later]]
         if earlier != later:
             shared = np.isin(ours, theirs)
-            if is_outgrown := np.isin(theirs, ours).sum() == first["documents"]:
-                found.outgrown.append((earlier, later))
-            if (
-                is_outgrown
-                or shared.sum() == second["documents"]
-                or 2 * shared.sum() > np.isin(ids_of(later), ids_of(earlier)).sum()
-            ):
+            is_outgrown = np.isin(theirs, ours).sum() == first["documents"]
+            is_contained = is_outgrown or shared.sum() == second["documents"]
+            equal, met = shared.sum(), np.isin(ids_of(later), ids_of(earlier)).sum()
+            if _is_numbered(first, ids_of(earlier)) and _is_numbered(second, ids_of(later)):
+                # Nor is a lone "Good morning" a copy of the first line of a longer file.
+                is_telling = equal > 1 or first["documents"] == second["documents"]
+                is_related = is_telling and (is_contained or _LINES_AN_EDIT * (met - equal) <= met)
+            else:
+                is_related = is_contained or 2 * equal > met
+            if is_related:
                 found.numbers.update(array.array("Q", places[shared].tobytes()))
+                if is_outgrown:
+                    found.outgrown.append((earlier, later))
         elif first["format"] in MANY_FILES:
             again = _repeated_files(ids_of(later), places - firsts[later], ours)
             found.numbers.update(array.array("Q", places[again].tobytes()))
     return found
+
+
+def _is_numbered(source: SourceEntry, ids: I64s) -> bool:
+    """Whether the ids may be places in a file: a text's lines, or numbers that start low."""
+    starts_low = ids.min() >> 1 <= 1 + len(ids) // 2  # The first records may have been empty.
+    return source["format"] == "text" or bool(starts_low and (ids & 1).all())
 
 
 def _repeated_files(ids: I64s, places: I64s, digests: I64s) -> Flags:
@@ -113,8 +127,8 @@ def _repeated_files(ids: I64s, places: I64s, digests: I64s) -> Flags:
     distances[places] = places - places[first[which]]
     starts, file_of = np.flatnonzero(begins), np.cumsum(begins) - 1
     least, most = (extreme.reduceat(distances, starts) for extreme in (np.minimum, np.maximum))
-    is_copy: Flags = (least > 0) & (least == most)
-    return is_copy[file_of[places]]
+    is_copy: Flags = ((least > 0) & (least == most))[file_of[places]]
+    return is_copy
 
 
 def _repeated(documents: Documents, total: int, budget: Budget) -> tuple[I64s, I64s]:

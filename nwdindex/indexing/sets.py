@@ -78,15 +78,12 @@ def store(
         corpus = replace(corpus, parts=parts, concepts={**corpus.concepts, name: concepts})
         commit(work, corpus, recipe, manifest["wikitext_policy"], budget, progress, manifest)
     labels, hits = list(lexicon.labels.items()), matcher.concept_hits
-    aliases = [
-        Alias(
-            *(text.decode() for text in labels[lexicon.concepts[alias]]),
-            unquoted(entries.names[places[alias]]),
-            int(matcher.name_hits[alias]),
-            int(hits[lexicon.concepts[alias]]),
-        )
-        for alias in _dominant(matcher)
-    ]
+    aliases = []
+    for alias in _dominant(matcher):
+        concept = lexicon.concepts[alias]
+        id, label = (text.decode() for text in labels[concept])
+        spelt = unquoted(entries.names[places[alias]])
+        aliases.append(Alias(id, label, spelt, int(matcher.name_hits[alias]), int(hits[concept])))
     wordless = 0
     if len(places) < len(entries.names):
         wordless = sum(map(bool, map(str.strip, entries.names))) - len(places)

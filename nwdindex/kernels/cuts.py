@@ -4,7 +4,7 @@ import numpy as np
 
 from nwdindex.kernels.arrays import I32s, I64s, offsets_of
 from nwdindex.kernels.jit import kernel
-from nwdindex.kernels.memory import address_of
+from nwdindex.kernels.memory import address_of, load32
 from nwdindex.kernels.pieces import gallop
 
 
@@ -17,9 +17,9 @@ def _sift(
     for i in range(len(counts)):
         piece, before = 0, gone
         for j in range(at, at + counts[i]):
-            value = values[j]
+            value = load32(address_of(values), j)
             if value >= bounds[piece + 1]:
-                piece = gallop(address_of(bounds), len(bounds) - 1, piece, np.int64(value))
+                piece = gallop(address_of(bounds), len(bounds) - 1, piece, value)
             if piece & 1:
                 lost[gone] = value
                 gone += 1
@@ -52,7 +52,8 @@ def _count_pieces(starts: I32s, values: I32s, counts: I64s, out: I64s) -> None:
     for i in range(len(counts)):
         piece = 0
         for j in range(at, at + counts[i]):
-            found = gallop(address_of(starts), len(starts) - 1, piece, np.int64(values[j]))
+            value = load32(address_of(values), j)
+            found = gallop(address_of(starts), len(starts) - 1, piece, value)
             out[i] += j == at or found != piece
             piece = found
         at += counts[i]

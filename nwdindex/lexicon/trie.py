@@ -33,9 +33,9 @@ def _key(node: int, word: int) -> int:
 def _insert(tokens: I32s, lengths: Bytes, table: I64s, kinds: Bytes, ends: I64s) -> None:
     at, words = 0, len(kinds) - len(table)
     for name in range(len(lengths)):
-        node = np.int64(tokens[at])
+        node = int(tokens[at])
         for i in range(at + 1, at + lengths[name]):
-            key = _key(node, np.int64(tokens[i]))
+            key = _key(node, int(tokens[i]))
             slot = _slot(address_of(table), len(table) - 1, key)
             table[slot] = key
             kinds[node] |= _GOES_ON
@@ -64,7 +64,7 @@ def _find(
         end = np.int64(paragraphs[paragraph + 1] - paragraphs[0])
         for start in range(paragraphs[paragraph] - paragraphs[0], end):
             at, in_capitals = start, load32(stored, start) & 1
-            node = np.int64(word_of[load32(stored, at) >> 1])
+            node = int(word_of[load32(stored, at) >> 1])
             while node >= 0:
                 if kinds[node] & _ENDS:
                     for i in range(firsts[node], firsts[node + 1]):
@@ -74,7 +74,7 @@ def _find(
                 at += 1
                 if at == end or not kinds[node] & _GOES_ON:
                     break
-                word = np.int64(word_of[load32(stored, at) >> 1])
+                word = int(word_of[load32(stored, at) >> 1])
                 if word < 0:
                     break
                 in_capitals &= load32(stored, at)

@@ -103,7 +103,7 @@ def _from_pairs(source: str, pairs: Iterable[Any]) -> Entries:
     entries = Entries(source)
     for pair in pairs:
         try:
-            id, given = () if isinstance(pair, str) else pair
+            id, given = [pair] if isinstance(pair, str) else pair  # Or "ab" would be a pair.
             names = [_cleaned(name) for name in ([given] if isinstance(given, str) else given)]
             entries.ids.append(_cleaned(str(id)))
         except (TypeError, ValueError):

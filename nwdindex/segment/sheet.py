@@ -320,8 +320,9 @@ def sheet_without(sheet: Sheet, cuts: I32s) -> Sheet:
     stream = np.empty(sheet.positions - edges.size(cuts), np.int32)
     notes = np.empty_like(old[NOTES])
     note_starts = np.empty(_blocks(len(stream)) + 1, np.uint32)
-    addresses = (old[part].ctypes.data for part in (CODES, NOTES, NOTE_STARTS))
-    _copy_kept(*addresses, np.append(cuts, np.int32(-1)), stream, notes, note_starts)
+    codes, old_notes, old_starts = (old[part].ctypes.data for part in (CODES, NOTES, NOTE_STARTS))
+    ended = np.append(cuts, np.int32(-1))
+    _copy_kept(codes, old_notes, old_starts, ended, stream, notes, note_starts)
     numbers, parts = _coded([stream], len(sheet.terms))
     spelt = old[SYMBOL_STARTS].view(np.int32)[np.add.outer(numbers, [0, 1])]
     parts |= {

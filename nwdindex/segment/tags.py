@@ -41,7 +41,7 @@ def _number_lines(text: bytes, size: int, table: int, progress: I64s, out: I32s)
             count, progress[3] = count + 1, max(progress[3], end - at)
         at, document = end + 1, document + (load8(base, end) == 0)
     progress[0], progress[1], progress[2] = at, count, document
-    return at >= size
+    return bool(at >= size)
 
 
 class TagCollector:

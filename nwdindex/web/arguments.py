@@ -5,6 +5,7 @@ index's own sets, so that no request can name a file.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from types import GenericAlias
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
@@ -86,7 +87,7 @@ TERMS = holding_terms(several(Text))
 LEAVES = holding_terms(several(Text, limits.TERMS_TOGETHER))
 FEW_TERMS = holding_terms(LEAVES.shape | Text)  # R writes a list of one term as that term.
 PAIRS = holding_terms(several(tuple[Text, Text], limits.PAIRS))
-ANALOGIES = Kind(_Analogies | dict[str, _Analogies])
+ANALOGIES = Kind(_Analogies | GenericAlias(dict, (str, _Analogies)))
 SYNONYM_QUESTIONS = holding_terms(several(_Question))
 
 SCOPE = {"query": FLAG, "inflections": FLAG, "language": NAME, "within": Kind(Text), "where": WHERE}

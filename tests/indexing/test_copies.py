@@ -31,7 +31,20 @@ def packed(text):
 
 LINES = [" ".join(text.split()) for text in TEXTS]
 ANSWERS = [["yes", "no", "maybe", "yes", "never"], ["yes", "often", "no", "yes", "no"]]
+POSTS = [["[deleted]" if n % step else f"post {step} {n}" for n in range(60)] for step in (7, 9)]
 CASES = {
+    "mostly alike": (
+        {"jan.jsonl": numbered(POSTS[0]), "feb.jsonl": numbered(["", *POSTS[1]])},
+        [*POSTS[1], *POSTS[0]],
+    ),
+    "lone post": (
+        {"a.jsonl": numbered(["hi"]), "b.jsonl": numbered(["hi", "ho"])},
+        ["hi", "hi", "ho"],
+    ),
+    "edited": (
+        {"a.jsonl": numbered(POSTS[0]), "b.jsonl": numbered(["new", *POSTS[0][1:]])},
+        [*POSTS[0], "new"],
+    ),
     "packed": ({"d.jsonl": numbered(TEXTS), "d.jsonl.gz": packed(numbered(TEXTS))}, TEXTS),
     "grown": ({"a.jsonl": numbered(TEXTS[:9]), "b.jsonl": numbered(TEXTS)}, TEXTS),
     "cut": ({"a.jsonl": numbered(TEXTS), "b.jsonl": numbered(TEXTS[:9])}, TEXTS),
