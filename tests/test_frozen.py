@@ -10,7 +10,7 @@ from nwdindex.store.paged import FORMAT_VERSION
 from tests.support.model import Model
 from tests.support.shared import REPOSITORY
 
-FINGERPRINTS = {1: "714b8bd1df77a26c170d1b2f4faecdb3", 2: "714b8bd1df77a26c170d1b2f4faecdb3"}
+FINGERPRINTS = {1: "714b8bd1df77a26c170d1b2f4faecdb3", 2: "107d9919e09a621333aed82ca4ee152c"}
 TERMS = ["note", "horse", "rider", "año", "中。國", "c++", "abraham lincoln", "note horse"]
 
 
@@ -34,10 +34,26 @@ def test_its_counts_are_those_of_its_stored_text(frozen):
         expected = [[model.count(x, y, unit=unit) for y in TERMS] for x in TERMS]
         assert frozen.count_matrix(TERMS, unit=unit).tolist() == expected
     assert frozen.select(where={"year": 1}).total() == 1400
+    for name in [own["set"] for own in frozen.concepts().to_dict()["sets"]]:
+        frozen.concepts(remove=name)  # A document comes back without its tags.
     rebuilt = nwdindex.build(
         documents, frozen.path.with_name("new.nwd"), keep_fields=["year"], token_rules=rules
     )
     assert rebuilt.fingerprint == frozen.fingerprint
+
+
+def test_version_2_has_its_tags_and_concepts(tmp_path):
+    frozen = nwdindex.open(REPOSITORY / "tests" / "frozen" / "version-2.nwd")
+    fresh = nwdindex.build(
+        REPOSITORY / "data" / "sample.xml", tmp_path / "new.nwd", tags=["link", "category"]
+    )
+    for name in ("link", "category"):
+        stored, expected = (index.terms(top=1000, among=name) for index in (frozen, fresh))
+        assert len(stored.terms) > 5
+        assert (stored.terms, stored.f.tolist()) == (expected.terms, expected.f.tolist())
+    for member, names in {"thing:mount": "horse OR pony", "thing:abe": "lincoln"}.items():
+        spelt = nwdindex.parse_query(names)
+        assert frozen.count(member, unit="sentence") == frozen.count(spelt, unit="sentence") > 0
 
 
 def test_it_grows_and_merges_and_remembers_its_wiki_pages(frozen):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from nwdindex.corpus.readers.html import render
 from nwdindex.corpus.readers.prose import GAP, LEVEL, LOWERED, RAISED, finished, single_spaced
@@ -27,6 +28,7 @@ _TO_A_NOTE = frozenset({"fn", "bibr", "aff", "table-fn", "noteAnchor", "footnote
 _MOST_TAGS = 10_000
 
 
+@lru_cache(_MOST_TAGS)
 def local_name(tag: object) -> str:
     return str(tag).rpartition("}")[2]
 
@@ -71,7 +73,7 @@ def text_of(element: Element, roles: Vocabulary, without: Iterable[Element] = ()
                     in_text = _has_running_text(parent)
                 role = "word" if in_text else "block"
             elif role == "styled":
-                role = "raised" if "sup" in str(child.values()) else "inline"
+                role = "raised" if "sup" in " ".join(child.values()) else "inline"
             elif role == "link":
                 role = "raised" if _TO_A_NOTE.intersection(child.values()) else "word"
             if child in left_out:
@@ -139,4 +141,7 @@ def _resolved(text: str) -> str:
         text = _BETWEEN_WORDS.sub(" ", text).replace(_APART, "")
     if _LINE in text:
         text = _LINE_ENDS.sub("\n", text)
+    elif LEVEL not in text:  # Nothing is left to finish but the blocks.
+        blocks = [block.strip(" ") for block in text.split(_BLOCK) if block]
+        return "\n\n".join(filter(None, blocks)).strip()
     return finished(text.replace(_BLOCK, "\n\n"))

@@ -22,15 +22,22 @@ _BLOCK_TAGS = (
     "menu nav ol option p pre section summary table td th tr ul"
 )
 BLOCKS = frozenset(_BLOCK_TAGS.split())
+# Names are looked up on the walk, because each selector is tried on every element.
+_UNSEEN_TAGS = frozenset({"script", "style", "template", "noscript", "title", "rp", "rt"})
+_NOT_TEXT_TAGS = frozenset(
+    {"math", "svg", "canvas", "iframe", "object", "video", "audio", "select", "textarea", "input"}
+)
+_STAND_INS = {"br": "\n", "img": " "} | dict.fromkeys(_NOT_TEXT_TAGS, GAP)
+_EDGES = {"sup": (RAISED, LEVEL), "sub": (LOWERED, LEVEL)} | dict.fromkeys(
+    BLOCKS, (PARAGRAPH, PARAGRAPH)
+)
 _UNSEEN = (
-    "script, style, template, noscript, title, rp, rt, [hidden], "
-    '[style*="display:none" i], [style*="display: none" i], '
+    '[hidden], [style*="display:none" i], [style*="display: none" i], '
     r"[role=doc-noteref], [role=doc-backlink], [role=doc-pagebreak]:not(div, p, section), "
     r"[epub\:type~=noteref], span[epub\:type~=pagebreak], span.pagenum, a.headerlink, "
     "a.footnote-ref, a.footnote-reference, a.fnanchor, sup.footnote-reference, "
     "sup.footnote-definition-label"
 )
-_NOT_TEXT = "math, svg, canvas, iframe, object, video, audio, select, textarea, input"
 
 _IS_WIKI = "#mw-content-text, .mw-parser-output, [data-mw-section-id]"
 _WIKI_UNSEEN = (
@@ -71,14 +78,13 @@ def render(html: str, *, wiki: bool = False, keep_lines: bool = False) -> Render
     root = tree.body
     if root is None:
         return Rendered("", "")
-    unseen, not_text = _UNSEEN, _NOT_TEXT
+    unseen, stand_ins = _UNSEEN, {}
     if wiki := wiki or bool(root.css_first(_IS_WIKI)):
         heading = root.css_first("#firstHeading") or heading
         root = root.css_first("#mw-content-text") or root
-        unseen, not_text = f"{unseen}, {_WIKI_UNSEEN}", f"{not_text}, {_WIKI_NOT_TEXT}"
-    stand_ins = {node.mem_id: GAP for node in root.css(not_text)}
+        unseen = f"{unseen}, {_WIKI_UNSEEN}"
+        stand_ins = {node.mem_id: GAP for node in root.css(_WIKI_NOT_TEXT)}
     stand_ins |= {node.mem_id: _trace_of(node) for node in root.css(unseen)}
-    stand_ins.pop(root.mem_id, None)  # Pages hide their body until a script has run.
     text = _spaced("".join(_parts(root, stand_ins, keep_lines)))
     title = _spaced(heading.text().replace("\n", " ")).strip() if heading else ""
     return Rendered(title, finished(text, notes=not wiki))  # A wiki marks all its notes.
@@ -98,41 +104,44 @@ def _trace_of(node: LexborNode) -> str:
 
 
 def _parts(root: LexborNode, stand_ins: dict[int, str], keep_lines: bool) -> list[str]:
-    parts: list[str] = []
-    # An explicit stack, because pages nest deeper than Python may.
-    stack: list[tuple[LexborNode | str | _LinkEnd, bool]] = [(root, keep_lines)]
-    while stack:
-        node, lines_show = stack.pop()
-        if isinstance(node, str):
-            parts.append(node)
-        elif isinstance(node, _LinkEnd):
-            _end_link(parts, node)
-        elif (tag := node.tag) == "-text":
+    """The root itself is never left out: pages hide their body until a script has run."""
+    parts = [PARAGRAPH]
+    append = parts.append
+    # The open elements, with what ends each. A stack, because pages nest deeper than Python may.
+    stack: list[tuple[LexborNode, str | _LinkEnd, bool]] = []
+    node, lines_show = root.first_child, keep_lines or root.tag == "pre"
+    end: str | _LinkEnd
+    while True:
+        if node is None:
+            if not stack:
+                return parts
+            node, end, lines_show = stack.pop()
+            if isinstance(end, _LinkEnd):
+                _end_link(parts, end)
+            elif end:
+                append(end)
+        elif node.is_text_node:
             text = node.text_content or ""
-            parts.append(text if lines_show else text.replace("\n", " "))
-        elif node.mem_id in stand_ins:
-            parts.append(stand_ins[node.mem_id])
-        elif tag == "br":
-            parts.append("\n")
-        elif tag == "img":
-            parts.append(" ")
+            append(text if lines_show else text.replace("\n", " "))
+        elif (tag := node.tag) in _UNSEEN_TAGS:
+            append(_trace_of(node))
+        elif stand_ins and node.mem_id in stand_ins:
+            append(stand_ins[node.mem_id])
+        elif tag in _STAND_INS:
+            append(_STAND_INS[tag])
         else:
-            if tag in BLOCKS:
-                parts.append(PARAGRAPH)
-                stack.append((PARAGRAPH, False))
-            elif tag in ("sup", "sub"):
-                parts.append(RAISED if tag == "sup" else LOWERED)
-                stack.append((LEVEL, False))
+            end = ""
+            if tag in _EDGES:
+                start, end = _EDGES[tag]
+                append(start)
             elif tag == "a" and (
                 "#" in (target := node.attrs.get("href") or "") or "://" in target
             ):
-                stack.append((_LinkEnd(len(parts), target), False))
-            lines_show = lines_show or tag == "pre"
-            child = node.last_child
-            while child is not None:
-                stack.append((child, lines_show))
-                child = child.prev
-    return parts
+                end = _LinkEnd(len(parts), target)
+            stack.append((node, end, lines_show))
+            node, lines_show = node.first_child, lines_show or tag == "pre"
+            continue
+        node = node.next
 
 
 def _end_link(parts: list[str], link: _LinkEnd) -> None:

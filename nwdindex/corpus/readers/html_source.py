@@ -24,7 +24,7 @@ MOST_ATTRIBUTES = 2_000
 _USUAL_DEPTH = 100
 
 # A link is copied too, but only one at a time, so only a very long one matters.
-_COPIED = re.compile(rf"</?(?:{FORMATTING})(?=[\s/>])|<a(?=\s[^<>]{{1000}})", re.I | re.A)
+_COPIED = re.compile(rf"(<(?:/?(?:{FORMATTING})(?=[\s/>])|a(?=\s[^<>]{{1000}})))", re.I | re.A)
 _SELF_CLOSED = re.compile(
     rf"<(?!(?:{'|'.join(sorted(VOID))})[\s/])([a-z][\w:.-]*+)"
     r"""(?:/>|\s[^<>]*+(?<=["'\s]/)>)""",
@@ -61,7 +61,9 @@ def prepared(html: str) -> str:
         html = _CDATA.sub(lambda section: escape(section[1], quote=False), html)
     if "/>" in html:  # XHTML's `<script/>` would never end.
         html = _SELF_CLOSED.sub(lambda tag: f"{tag[0][:-2]}></{tag[1]}>", html)
-    html = _COPIED.sub(lambda tag: tag[0] + RENAMED, html.replace(RENAMED, " "))
+    pieces = _COPIED.split(html.replace(RENAMED, " "))
+    pieces[1::2] = [tag + RENAMED for tag in pieces[1::2]]
+    html = "".join(pieces)
     if _CROWDED.search(html):
         raise BadRecordError(f"a tag has more than {MOST_ATTRIBUTES:,} attributes")
     if (tags := html.count("<")) > MOST_NESTED:

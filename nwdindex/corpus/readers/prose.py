@@ -7,6 +7,7 @@ PARAGRAPH = "\n\n"
 RAISED, LOWERED, LEVEL = "\x02", "\x03", "\0"
 """The start of a superscript, the start of a subscript, and the end of either."""
 
+_SPACES = re.compile("   *+")  # Two are spelt out, for the fast search by a literal start.
 _BLANK_LINES = re.compile(r"\n\n\n++")
 _RAISED_NUMBERS = re.compile(r"\x02\[?\d{1,3}(?:[\x00\x02]*+[,–-] ?[\x00\x02]*+\d{1,3})*+\]?\x00")
 _WORD_OR_STOP = re.compile(r"(?:[^\W\d_]|[.,;:!?”’\"'»。，、])\Z")
@@ -30,10 +31,7 @@ def finished(text: str, *, notes: bool = True) -> str:
 
 
 def single_spaced(text: str) -> str:
-    """Several times faster than a regular expression, which would stop at every space."""
-    while "  " in text:
-        text = text.replace("  ", " ")
-    return text
+    return _SPACES.sub(" ", text)
 
 
 def _unless_a_note(number: re.Match[str]) -> str:
