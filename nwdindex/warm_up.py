@@ -19,7 +19,7 @@ def building(folder: Path) -> None:
     many = " ".join(map(str, range(1 << 13)))  # enough to make the table of tokens grow
     texts = ["a b c", "a b", f"c {many}", *["a"] * 200]
     lines = [f'{{"id": {number}, "text": "{text}"}}\n' for number, text in enumerate(texts)]
-    sources = {folder / "all.jsonl": lines, folder / "copy.jsonl": lines[:1]}
+    sources = {folder / "all.jsonl": lines, folder / "copy.jsonl": lines[:2]}
     for path, content in sources.items():
         path.write_text("".join(content))
     nwdindex.build(list(sources), folder / _INDEX, jobs=1).close()

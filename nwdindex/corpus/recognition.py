@@ -61,6 +61,8 @@ def _suffix(name: str) -> str:
 
 def is_collection(name: str) -> bool:
     """Whether a file's name says that it holds many documents."""
+    if _suffix(name) == ".xml":  # Dumps come compressed, and single texts seldom do.
+        return name != plain_name(name)
     format = format_by_name(name)
     return bool(format and not format.single and not format.refusal)
 

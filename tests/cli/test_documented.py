@@ -38,7 +38,7 @@ def test_the_examples_run(cli, monkeypatch, page):
             continue
         for line in code.splitlines():
             piped = b""
-            for command in line.split(" | "):
+            for command in re.split(r" \| (?=[^']*(?:'[^']*'[^']*)*$)", line):
                 piped = run(cli, monkeypatch, command, piped)
 
 

@@ -131,7 +131,7 @@ def test_output_is_utf8_whatever_the_locale(farm_path):
 
 
 @pytest.mark.parametrize(
-    "words", [["count", "horse", "hay"], ["distance", "horse", "hay"], ["info"]]
+    "words", [["count", "horse", "hay"], ["distance", "rider", "hay"], ["info"]]
 )
 def test_a_one_off_question_imports_nothing_heavy(farm_path, words):
     done = process(words[0], farm_path, *words[1:], python=["-X", "importtime"], text=True)
