@@ -28,6 +28,7 @@ from benchmarks.speed import (
     study,
     tables,
     tenfold,
+    wide,
 )
 from benchmarks.speed.corpora import Corpora
 from benchmarks.speed.timing import SLOW_SECONDS, Row, Timer
@@ -58,6 +59,7 @@ GROUPS = {
     "large": (LARGE, partial(queries.counting, large=True)),
     "large-study": (LARGE, study.on_the_generated),
     "growth": (LARGE, builds.growth),
+    "wide": ("On inputs that nothing was tuned to, in CPU seconds", wide.wide),
 }
 
 
