@@ -168,6 +168,9 @@ def test_a_table_named_txt_is_not_one_document(tmp_path, saved):
         "\tOwls hunt.\n\tBats sleep.\n\tFoxes dig.\n",
         "Owls hunt, bats sleep\nFoxes dig, larks sing\nCats nap, dogs run\n",
         "她说,好\n他说,不\n我说,走\n",
+        "Its formula is (Mg,Fe)SiO.\nAs a gem, it is green.\nOn land, it is rare.\n",
+        "A road.\n!scope=col|miles\n!scope=col|east exits\n!scope=col|west exits\n",
+        "| bird | food |\n|---|---|\n|barn owl|field voles|\n",
         "It cost 1,000 dollars.\nThen 2,000 more.\nAnd at last 3,000 again.\n",
     ],
 )

@@ -93,12 +93,15 @@ def _first_of_even_rows(lines: list[str]) -> list[str]:
     rows = first_rows(rows_of(lines, delimiter))
     while len(rows) > 3 and len(rows[0].filled) == 1 and rows[0].line <= 2:
         del rows[0]  # a title
-    width = len(rows[0].cells)
+    width, first = len(rows[0].cells), lines[rows[0].line - 1]
     is_even = all(len(row.cells) >= width >= len(row.filled) > 1 for row in rows)
+    punctuated = re.compile(f'[^"{delimiter}]*[{delimiter}] [^"]*')
     is_prose = delimiter != "\t" and (
-        f"{delimiter} " in lines[rows[0].line - 1]
-        or lines[rows[0].line - 1].rstrip().endswith(delimiter)
-        or _THOUSANDS.search(lines[rows[0].line - 1])
+        f"{delimiter} " in first
+        or first.rstrip().endswith(delimiter)
+        or first.startswith(("!", "|"))  # a table in wikitext or Markdown, inside a document
+        or _THOUSANDS.search(first)
+        or 2 * sum(bool(punctuated.fullmatch(lines[row.line - 1])) for row in rows) >= len(rows)
         or not any(" " in cell for row in rows for cell in row.cells)
     )
     is_telling = len(rows) > 2 or (len(rows) == 2 and width > 2)
