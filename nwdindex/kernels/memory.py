@@ -66,6 +66,15 @@ def _emit_clear(builder: Any, target: Any, size: Any) -> Any:
     return size
 
 
+def _emit_prefetch(builder: Any, address: Any) -> Any:
+    small = ir.IntType(32)
+    signature = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, small, small, small])
+    function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], signature)
+    # For reading, into every level of the cache, as data.
+    builder.call(function, [builder.inttoptr(address, cgutils.voidptr_t), *map(small, (0, 3, 1))])
+    return address
+
+
 def _emit_reallocate(builder: Any, block: Any, size: Any) -> Any:
     signature = ir.FunctionType(cgutils.voidptr_t, [cgutils.voidptr_t, _WORD])
     function = cgutils.get_or_insert_function(builder.module, signature, "PyMem_RawRealloc")
@@ -124,6 +133,7 @@ store8, store16, store32, store64 = map(_storer, (8, 16, 32, 64))
 
 copy: Callable[[int, int, int], int] = _instruction(_emit_copy, 3)
 clear: Callable[[int, int], int] = _instruction(_emit_clear, 2)
+prefetch: Callable[[int], int] = _instruction(_emit_prefetch, 1)
 # As realloc and free, from Python's raw allocator, which needs no GIL. `free` returns 0.
 reallocate: Callable[[int, int], int] = _instruction(_emit_reallocate, 2)
 free: Callable[[int], int] = _instruction(_emit_free, 1)

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from nwdindex.kernels.arrays import I32s, I64s, even_cuts, offsets_of
-from nwdindex.kernels.jit import kernel
-from nwdindex.kernels.memory import address_of, load32, load64, store32, store64
+from nwdindex.kernels.jit import inline, kernel
+from nwdindex.kernels.memory import address_of, load32, load64, prefetch, store32, store64
 from nwdindex.kernels.pieces import Pieces, distinct_pieces
 from nwdindex.kernels.strings import Strings
 from nwdindex.segment import columns, layout, slab
@@ -16,6 +16,8 @@ from nwdindex.segment.writer import Contents
 from nwdindex.text.scan import NEW_LINE, NEW_PARAGRAPH, NEW_SENTENCE, NUMBER_MASK
 
 _FLAGS = {"paragraph": NEW_PARAGRAPH, "line": NEW_LINE, "sentence": NEW_SENTENCE}
+_ROW = 2 + len(layout.COUNTED_UNITS)
+"""Of a term: where its next position goes, one more than its last, and its repeats in each unit."""
 
 
 @kernel
@@ -28,31 +30,35 @@ def _count_terms(stream: I32s, term_of: I32s, counts: I32s) -> None:
         store32(address_of(counts), term, load32(address_of(counts), term) + 1)
 
 
-@kernel
-def _distribute(stream: I32s, starts: I32s, cursors: I32s, positions: I32s, repeats: I32s) -> None:
-    """Place the positions of whole documents, and count those whose unit has had their term.
+@inline
+def _row(rows: I32s, stream: I32s, at: int) -> int:
+    token = load32(address_of(stream), min(at, len(stream) - 1))
+    return address_of(rows) + 4 * _ROW * (token & NUMBER_MASK)
 
-    A row of `cursors` is where a term's next position goes, and one more than its last.
-    """
+
+@kernel
+def _distribute(stream: I32s, starts: I32s, rows: I32s, positions: I32s) -> None:
+    """Place the positions of whole documents, and count those whose unit has had their term."""
     first = load32(address_of(starts), 0)
     paragraph = line = sentence = 0
     for document in range(len(starts) - 1):
         end = load32(address_of(starts), document + 1)
         for passage in range(load32(address_of(starts), document), end, layout.USUAL_PASSAGE):
             for position in range(passage, min(passage + layout.USUAL_PASSAGE, end)):
-                token = load32(address_of(stream), position - first)
-                term = token & NUMBER_MASK
+                at = position - first
+                # Cache misses would take most of the time: first a row's, then its place's.
+                prefetch(_row(rows, stream, at + 32))
+                prefetch(address_of(positions) + 4 * load32(_row(rows, stream, at + 12), 0))
+                token, row = load32(address_of(stream), at), _row(rows, stream, at)
                 paragraph = position if token & NEW_PARAGRAPH else paragraph
                 line = position if token & NEW_LINE else line
                 sentence = position if token & NEW_SENTENCE else sentence
-                state = load64(address_of(cursors), term)
+                state = load64(row, 0)
                 store32(address_of(positions), state & 0xFFFFFFFF, position)
-                store64(address_of(cursors), term, position + 1 << 32 | state + 1 & 0xFFFFFFFF)
+                store64(row, 0, position + 1 << 32 | state + 1 & 0xFFFFFFFF)
                 last = state >> 32
-                # The gap's row takes what adds nothing, which spares rare terms a cache miss.
-                row = address_of(repeats) + 16 * term * (last > min(paragraph, passage))
-                store64(row, 0, load64(row, 0) + (last > paragraph) + ((last > line) << 32))
-                store64(row, 1, load64(row, 1) + (last > sentence) + ((last > passage) << 32))
+                store64(row, 1, load64(row, 1) + (last > paragraph) + ((last > line) << 32))
+                store64(row, 2, load64(row, 2) + (last > sentence) + ((last > passage) << 32))
 
 
 @kernel
@@ -93,9 +99,8 @@ def invert(
     for stream in streams:
         _count_terms(stream, term_of, counts)
     bounds = offsets_of(counts)
-    cursors = np.zeros((len(terms), 2), np.int32)
-    cursors[:, 0] = bounds[:-1]
-    repeats = np.zeros((len(terms), len(layout.COUNTED_UNITS)), np.int32)
+    rows = np.zeros((len(terms), _ROW), np.int32)
+    rows[:, 0] = bounds[:-1]
     documents = Pieces(offsets_of(lengths).astype(np.int32))
     positions = np.empty(bounds[-1], np.int32)
     marks: dict[str, list[I32s]] = {name: [] for name in _FLAGS}
@@ -103,7 +108,7 @@ def invert(
     while streams:
         stream = streams.pop(0)
         low, high = np.searchsorted(documents.starts, np.array([first, first + len(stream)], "i4"))
-        _distribute(stream, documents.starts[low : high + 1], cursors, positions, repeats)
+        _distribute(stream, documents.starts[low : high + 1], rows, positions)
         flagged = np.flatnonzero(stream > NUMBER_MASK).astype(np.int32)
         for name, flag in _FLAGS.items():
             marks[name].append(flagged[stream[flagged] & flag != 0] + first)
@@ -120,7 +125,7 @@ def invert(
             occurrences = counts[chosen].astype(np.int64)
             places = positions[bounds[chosen[0]] : bounds[chosen[-1] + 1]]
             postings = postings_of(terms.take(chosen), occurrences, places, documents)
-            postings = replace(postings, unit_counts=occurrences[:, None] - repeats[chosen])
+            postings = replace(postings, unit_counts=occurrences[:, None] - rows[chosen, 2:])
             yield slab.encode(postings, len(documents), len(positions))
 
     return Contents(
