@@ -10,6 +10,7 @@ import nwdindex
 from nwdindex.corpus.discovery import discover
 from nwdindex.corpus.model import ReadOptions
 from nwdindex.kernels import cache, first_run
+from nwdindex.search import evaluate
 
 _INDEX = "index"
 _WORDS = ["a", "b", "c", "1"]
@@ -23,6 +24,10 @@ def building(folder: Path) -> None:
     for path, content in sources.items():
         path.write_text("".join(content))
     nwdindex.build(list(sources), folder / _INDEX, jobs=1).close()
+
+
+def evaluator(folder: Path) -> None:
+    evaluate.compile_ahead()
 
 
 def wikitext(folder: Path) -> None:

@@ -14,18 +14,21 @@ from collections.abc import Sequence
 from nwdindex import machine
 
 WRITING = ("building", "wikitext")
-EXERCISES = (*WRITING, "counts", "tables")
-"""The last two ask the index that the first builds."""
+_ASKING = ("tables", "counts")
+"""These ask the index that `building` makes, through the kernel that `evaluator` compiles."""
+EXERCISES = ("building", "evaluator", "wikitext", *_ASKING)
+"""The longest come first, so that the cores finish together."""
 
 _CHILD_BYTES = 280 << 20
 _CHILD = """
-import gc, pathlib, sys
+import gc, os, pathlib, sys
 gc.set_threshold(200_000)
 exercise, folder, *sys.path = sys.argv[1:]
 from nwdindex import warm_up
 from nwdindex.kernels import first_run
 first_run.is_child = True
 getattr(warm_up, exercise)(pathlib.Path(folder))
+os._exit(0)  # Freeing the compiler's objects one by one takes a while.
 """
 
 is_child = False
@@ -44,7 +47,7 @@ def run(exercises: Sequence[str], memory: int | None, jobs: int | None, progress
     if getattr(sys, "frozen", False) or not sys.executable:  # there is no Python to start
         return
     fitting = min(memory or sys.maxsize, machine.free_memory()) // _CHILD_BYTES
-    built = threading.Event()
+    done = {name: threading.Event() for name in exercises}
     hidden = not (progress and sys.stderr and sys.stderr.isatty())
     with (
         tempfile.TemporaryDirectory(prefix="nwdindex-", ignore_cleanup_errors=True) as folder,
@@ -52,8 +55,8 @@ def run(exercises: Sequence[str], memory: int | None, jobs: int | None, progress
     ):
 
         def start(exercise: str) -> None:
-            if exercise not in WRITING:
-                built.wait()
+            for needed in EXERCISES[:2] if exercise in _ASKING else ():
+                done[needed].wait()
             command = [sys.executable, "-c", _CHILD, exercise, folder, *map(str, sys.path)]
             quiet = subprocess.DEVNULL
             try:
@@ -63,8 +66,7 @@ def run(exercises: Sequence[str], memory: int | None, jobs: int | None, progress
                     for line in child.stdout or ():
                         bar.set_postfix_str(line.decode(errors="replace").strip())
             finally:
-                if exercise == EXERCISES[0]:
-                    built.set()
+                done[exercise].set()
             if child.returncode:
                 logging.getLogger("nwdindex").debug("The warm-up of %s failed.", exercise)
             bar.update()

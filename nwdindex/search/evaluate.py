@@ -118,6 +118,11 @@ def _run(handles: int, segments: int, text: bytes, form: int, table: int) -> int
     return out or total
 
 
+def compile_ahead() -> None:
+    """Ask nothing of no segment. The largest kernel can then compile before there is an index."""
+    _run(0, 0, b"", COUNTS, 0)
+
+
 def count(every: Grids, query: Query) -> int:
     """The number of units that hold a query."""
     return _run(every.handles, len(every), program.for_units([query]), COUNTS, 0)

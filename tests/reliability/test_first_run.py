@@ -28,7 +28,7 @@ nwdindex.add("index", "c.jsonl")
 index = nwdindex.merge("index", "index")
 assert before and loaded() == before, loaded() - before
 
-before = after(first_run.EXERCISES[len(first_run.WRITING):])
+before = after(e for e in first_run.EXERCISES if e not in first_run.WRITING)
 index.distance("bal ban", "bara")
 index.matrix(["bal", "ban bal", "suya"], unit="passage:200")
 index.neighbors("suya", unit="passage:200")

@@ -92,16 +92,18 @@ def as_utf8(
 
 
 def _encoding_of(data: bytes, name: str, note: Callable[[str], None]) -> str:
-    import chardet
-
     plain = len(head := data.partition(_SHIFT)[0]) - len(head.lstrip(_ASCII))
     sample = data[max(plain - _CONTEXT_BYTES, 0) :][:_SAMPLE_BYTES]
+    wrong = len(sample) - len(sample.decode(errors="ignore").encode())
+    if not (wrong or b"\0" in sample or _SHIFT in sample):
+        return "utf-8"  # Asking would take a third of the time of a folder of small files.
+    import chardet
+
     guess = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB)
     encoding = codecs.lookup(guess["encoding"] or "utf-8").name
     if encoding.startswith(("utf", "iso2022")):
         return encoding
     # chardet takes damaged UTF-8 for a code page. The reader refuses the record, by its line.
-    wrong = len(sample) - len(sample.decode(errors="ignore").encode())
     if 3 * wrong <= len(sample.translate(None, _ASCII)):
         return "utf-8"
     is_sure, western = guess["confidence"] >= _SURE, sample.decode("cp1252", "replace")
