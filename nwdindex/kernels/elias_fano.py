@@ -22,6 +22,7 @@ from nwdindex.kernels.memory import (
     load32,
     load64,
     popcount,
+    prefetch,
     store8,
     store32,
     store64,
@@ -142,6 +143,16 @@ def _seek(encoded: int, bits: int, bucket: int, bit: int, wanted: int) -> int:
 
 
 @inline
+def _fetch_near(encoded: int, bits: int, lows: int, width: int, value: int) -> None:
+    """Start to load what a later `_seek` will read. A bucket holds about 3/4 of a value."""
+    bucket = value >> width
+    block = bucket >> _SKIP_SHIFT
+    place = load32(encoded, max(block - 1, 0)) * (block > 0) + (3 * (bucket & 255) >> 2)
+    prefetch(bits + (place + bucket >> 3))
+    prefetch(bits + (lows + place * width >> 3))
+
+
+@inline
 def skips_for(encoded: int, count: int, universe: int, low: int, high: int) -> tuple[int, int]:
     """The addresses between which lie the skips that `bits_for` reads."""
     width = _low_width(count, universe) + _SKIP_SHIFT
@@ -182,6 +193,7 @@ def decode_within(
     lows = count + buckets
     found = i = bit = 0  # value `i` is the first at or after `bit`
     for j in range(size):
+        _fetch_near(encoded, bits, lows, width, load32(ranges, 2 * min(j + 6, size - 1)))
         low, high = load32(ranges, 2 * j), load32(ranges, 2 * j + 1)
         if low >> width > bit - i:
             bit = _seek(encoded, bits, bit - i, bit, low >> width)
@@ -255,6 +267,7 @@ def retain(
     lows = count + buckets
     kept = bucket = bit = 0  # `bit` is where `bucket` starts
     for i in range(size):
+        _fetch_near(encoded, bits, lows, width, load32(probes, 2 * min(i + 6, size - 1)) + shift)
         probe = load32(probes, 2 * i)
         wanted = (probe + shift) >> width
         bucket, bit = wanted, _seek(encoded, bits, bucket, bit, wanted)

@@ -182,7 +182,7 @@ class Translator:
         if isinstance(operand, str):
             if ":" in operand and (found := self._split(operand)):
                 return f"+{self._member(*found)})"
-            return f"+{self._term(literal(operand))})"
+            return f"+{self._term(operand if operand.isalnum() else literal(operand))})"
         if isinstance(operand, And):
             return "".join(map(self.query, operand.operands))
         if isinstance(operand, Not):
@@ -235,7 +235,8 @@ class Translator:
 
     def _term(self, text: str) -> str:
         tokens = self.tokens(text)
-        return _phrase(list(map(self._leaves, tokens))) if tokens[1:] else self._leaves(tokens[0])
+        joined = "\n)|w".join(tokens).replace(GAP, "")
+        return f'"|w{joined}\n))' if len(tokens) > 1 else f"w{joined}\n"
 
     def _positions(self, part: Term | Prefix) -> list[str]:
         """The leaves for each position of a part of a phrase."""

@@ -181,12 +181,8 @@ class Searcher(View):
         return few and next(_light_calls) < 0
 
     def _light_terms(self, queries: Sequence[Query], unit: str | Unit) -> list[_Lookup] | None:
-        """Where to look queries up, if plain Python had better answer them."""
-        if (
-            not self._is_light(queries)
-            or self._selected is not None
-            or Unit.parse(unit).kind != "document"
-        ):
+        """Where to look queries up, if plain Python can answer them."""
+        if self._selected is not None or Unit.parse(unit).kind != "document":
             return None
         sets, found = list(self._snapshot.sets.values()), list[_Lookup]()
         for query in queries:
@@ -203,7 +199,7 @@ class Searcher(View):
         return self._count(list(map(self._translator.query, operands)), unit)
 
     def _count(self, queries: Sequence[Query], unit: str | Unit) -> int:
-        if terms := self._light_terms(queries, unit):
+        if self._is_light(queries) and (terms := self._light_terms(queries, unit)):
             bitmaps = ([d.bitmap(key) if d else BitMap() for d in held] for held, key in terms)
             return sum(len(BitMap.intersection(*own)) for own in zip(*bitmaps, strict=True))
         return _counter()(self._grids(unit), "".join(queries))
@@ -227,7 +223,7 @@ class Searcher(View):
         return self._frequencies(self._queries(operands), unit)
 
     def _frequencies(self, queries: list[Query], unit: str | Unit) -> I64s:
-        if terms := self._light_terms(queries, unit):
+        if self._is_light(queries) and (terms := self._light_terms(queries, unit)):
             entries = ([d.find(key) for d in held if d] for held, key in terms)
             return np.array([sum(e.documents for e in found if e) for found in entries], np.int64)
         from nwdindex.search import batches, unit_lists

@@ -48,7 +48,7 @@ class Snapshot:
         self.speller = Speller(self.segments, self.normalizer, self.translator)
         self.first_documents = [0, *itertools.accumulate(s.documents for s in self.segments)]
         self._grids: dict[Unit, Grids] = {}
-        self._last_grids: tuple[Unit, Grids] | None = None
+        self._last_grids: tuple[str | Unit, Grids] | None = None
         self._fields: dict[str, tuple[list[str], I32s]] = {}
 
     @classmethod
@@ -68,9 +68,10 @@ class Snapshot:
 
         return Grid(self.segments[number], unit, handles_of(self.sets.values(), number))
 
-    def grids(self, unit: Unit) -> "Grids":
-        if self._last_grids and self._last_grids[0] is unit:
-            return self._last_grids[1]
+    def grids(self, asked: str | Unit) -> "Grids":
+        if (last := self._last_grids) and last[0] is asked:
+            return last[1]
+        unit = Unit.parse(asked)
         if unit.kind in ("paragraph", "line") and "cirrus" in self.manifest.get("page_text", ()):
             raise UsageError(
                 f"this index has pages from a CirrusSearch dump, whose text has no {unit.kind}s: "
@@ -83,7 +84,7 @@ class Snapshot:
         )
         recent = [item for item in self._grids.items() if item[0] != unit][1 - _CACHED_UNITS :]
         self._grids = dict([*recent, (unit, grids)])  # replaced whole: other threads read it
-        self._last_grids = unit, grids
+        self._last_grids = asked, grids
         return grids
 
     @functools.cached_property

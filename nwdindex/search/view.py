@@ -230,9 +230,9 @@ class View:
         return last[1]
 
     def _grids(self, unit: str | Unit) -> "Grids":
+        if self._selected is None:
+            return self._snapshot.grids(unit)
         snapshot, selected, unit = self._snapshot, self._selected, Unit.parse(unit)
-        if selected is None:
-            return snapshot.grids(unit)
 
         def restricted() -> "Grids":
             whole, shares = snapshot.grids(unit), np.split(selected, snapshot.first_documents[1:-1])
