@@ -105,17 +105,17 @@ def bare_nwd(scope: Scope, operands: Sequence[Operand]) -> float:
     return nwd_of_set([f[place] for place in distinct], joint, scope.n)
 
 
-def counts(scope: Scope, operands: Sequence[Operand]) -> Counts:
-    f, _, joint = _counted(scope, operands)
-    tokens = list(map(scope.searcher.analyze, operands))
-    terms = [str(operand) for operand in operands]
-    return Counts(terms=terms, tokens=tokens, f=f, joint=joint, **scope.provenance(operands))
-
-
-def counts_with_occurrences(scope: Scope, operands: Sequence[Operand]) -> Counts:
-    found, searcher = counts(scope, operands), scope.searcher
-    hits = [searcher.occurrences(o, scope.unit) if searcher.has_hits(o) else None for o in operands]
-    return replace(found, occurrences=hits)
+def counts(scope: Scope, operands: Sequence[Operand], occurrences: bool = False) -> Counts:
+    searcher, (f, _, joint) = scope.searcher, _counted(scope, operands)
+    hits = (searcher.occurrences(o, scope.unit) if searcher.has_hits(o) else None for o in operands)
+    return Counts(
+        terms=list(map(str, operands)),
+        tokens=list(map(searcher.analyze, operands)),
+        f=f,
+        joint=joint,
+        occurrences=list(hits) if occurrences else None,
+        **scope.provenance(operands),
+    )
 
 
 def distance(scope: Scope, operands: Sequence[Operand], measure: Measure) -> Distance:

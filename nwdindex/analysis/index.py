@@ -62,7 +62,7 @@ class Index(StudyMethods):
 
     def counts(self, *terms: Operand, unit: str | Unit = "document", n: Total = None) -> Counts:
         """Each term's count, occurrences and tokens, with the joint count."""
-        return distances.counts_with_occurrences(Scope(self, unit, n), terms)
+        return distances.counts(Scope(self, unit, n), terms, occurrences=True)
 
     @overload
     def distance(self, *terms: Operand, by: None = None, **options: Any) -> Distance: ...

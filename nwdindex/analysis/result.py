@@ -55,7 +55,7 @@ class Result(ABC):
 
     def provenance(self) -> dict[str, Any]:
         """What was counted, where, and by which version."""
-        return {f.name: getattr(self, f.name) for f in fields(Result) if f.name not in _REMARKS}
+        return {name: getattr(self, name) for name in _PROVENANCE}
 
     def to_dict(self) -> dict[str, Any]:
         """Plain Python values, under the keys of `--json`."""
@@ -119,6 +119,9 @@ class Result(ABC):
     def _provenance(self) -> dict[str, Any]:
         """The provenance as it is written out, to which a subclass may add."""
         return self.provenance()
+
+
+_PROVENANCE = [own.name for own in fields(Result) if own.name not in _REMARKS]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -12,8 +12,10 @@ from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import (
     address_of,
     byte_swap,
+    copy,
     load8,
     load64,
+    store8,
     trailing_zeros,
     unsigned_shift,
 )
@@ -57,10 +59,9 @@ class Strings:
 
     def lines(self) -> bytes:
         """The strings, each with a line feed after it."""
-        ends = np.cumsum(self.sizes + 1)
-        skipped = np.repeat(self.starts + self.sizes + 1 - ends, self.sizes + 1)
-        lines: Bytes = self.data[np.arange(len(skipped)) + skipped]
-        lines[ends - 1] = ord("\n")
+        lines = np.empty(self.sizes.sum() + len(self), np.uint8)
+        starts, sizes = (np.array(own, np.int64) for own in (self.starts, self.sizes))
+        _put_lines(self.data.ctypes.data, starts, sizes, lines)
         return lines.tobytes()
 
     def tolist(self) -> list[bytes]:
@@ -124,6 +125,14 @@ def compare(a: int, a_size: int, b: int, b_size: int) -> int:
     if shared == min(a_size, b_size):
         return a_size - b_size
     return load8(a, shared) - load8(b, shared)
+
+
+@kernel
+def _put_lines(data: int, starts: I64s, sizes: I64s, lines: Bytes) -> None:
+    at = address_of(lines)
+    for i in range(len(starts)):
+        at += copy(at, data + starts[i], sizes[i]) + 1
+        store8(at, -1, 10)
 
 
 @kernel

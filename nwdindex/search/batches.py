@@ -10,7 +10,8 @@ from nwdindex.kernels import edges, intersect, roaring
 from nwdindex.kernels.arrays import I64s, even_cuts
 from nwdindex.kernels.bitmap_matrix import CHUNK_UNITS, BitmapChunk, fold_triangles
 from nwdindex.kernels.edge_matrix import STRETCH_WINDOWS, EdgeChunk
-from nwdindex.kernels.jit import kernel
+from nwdindex.kernels.jit import inline, kernel
+from nwdindex.kernels.memory import address_of, load64
 from nwdindex.search.grid import Grid
 from nwdindex.search.unit_lists import Queries, UnitLists, unit_lists
 
@@ -39,15 +40,21 @@ def pair_counts(grids: Sequence[Grid], batch: Queries, left: I64s, right: I64s) 
     return total
 
 
+@inline
+def _larger(sizes: I64s, a: int, b: int) -> int:
+    """Without a branch, which would go wrong every other time."""
+    return a + (b - a) * (load64(address_of(sizes), a) < load64(address_of(sizes), b))
+
+
 @kernel
 def _by_larger(sizes: I64s, left: I64s, right: I64s, cursors: I64s, out: I64s) -> None:
     """Counting-sort pairs by their larger member. `out` gets that, the smaller, and the place."""
     for i in range(len(left)):
-        cursors[1 + (left[i] if sizes[left[i]] >= sizes[right[i]] else right[i])] += 1
+        cursors[1 + _larger(sizes, left[i], right[i])] += 1
     for member in range(len(sizes)):
         cursors[member + 1] += cursors[member]
     for i in range(len(left)):
-        larger = left[i] if sizes[left[i]] >= sizes[right[i]] else right[i]
+        larger = _larger(sizes, left[i], right[i])
         at = cursors[larger]
         out[0, at], out[1, at], out[2, at] = larger, left[i] + right[i] - larger, i
         cursors[larger] = at + 1

@@ -62,6 +62,8 @@ def _answer(grid: int, root: int, form: int) -> tuple[int, int]:
     """A list of edges or spans, or 0 if only counts are wanted; and the count."""
     selected = load64(grid, grids.SELECTED_EDGES)
     if load64(root, KIND) == plan.CHOICE:
+        if form == COUNTS:  # which only a word is asked for
+            return 0, load64(root, COST)
         ranges = algebra.positions_in(grid, selected, False) if selected else 0
         found = matches(load64(grid, grids.SEGMENT), root, ranges)
         free(ranges)
@@ -126,6 +128,11 @@ def compile_ahead() -> None:
 def count(every: Grids, query: Query) -> int:
     """The number of units that hold a query."""
     return _run(every.handles, len(every), program.for_units([query]), COUNTS, 0)
+
+
+def occurrences(every: Grids, token: str) -> int:
+    """How often a token occurs, whatever is selected."""
+    return _run(every.handles, len(every), program.for_spans([f"w{token}\n"]), COUNTS, 0)
 
 
 def answers(grid: Grid, text: bytes, questions: int, form: int) -> tuple[I64s, I32s]:

@@ -1,8 +1,6 @@
 """Pairs of operands as pairs of numbers, which is most of the cost of counting small lists."""
 
-import functools
 import itertools
-import operator
 from collections import defaultdict
 from collections.abc import Iterable, Sequence, Sized
 
@@ -43,19 +41,16 @@ def _holds_terms(kind: type) -> bool:
 def numbered(pairs: Iterable[Sequence[Operand]]) -> tuple[list[Operand], I64s]:
     """The distinct operands, and a row for each pair with the places of its two."""
     pairs = pairs if isinstance(pairs, list) else list(pairs)
-    kinds = set(map(type, pairs))
-    if not (all(map(_holds_terms, kinds)) and set(map(len, pairs)) <= {2}):
+    if not (all(map(_holds_terms, set(map(type, pairs)))) and set(map(len, pairs)) <= {2}):
         odd = next(pair for pair in pairs if not _holds_terms(type(pair)) or len(pair) != 2)
         raise UsageError(f"a pair is two terms, and {odd!r:.60} is not")
-    plain = pairs if kinds <= {tuple, list} else map(list, pairs)
-    flat: list[Operand] = functools.reduce(operator.iadd, plain, [])
 
     # Pairs that a program has made repeat the very same objects, which need be hashed only once.
-    objects, numbers = np.fromiter(flat, object, len(flat)), np.empty(len(flat), np.int64)
+    objects = np.fromiter(itertools.chain.from_iterable(pairs), object, 2 * len(pairs))
+    numbers = np.empty(len(objects), np.int64)
     slots, firsts = np.zeros(1 << _SLOT_BITS, np.int64), np.empty(1 << _SLOT_BITS - 1, np.int64)
     distinct = _number_objects(objects.ctypes.data, slots, firsts, numbers)
-    if distinct >= 0:
-        flat = objects[firsts[:distinct]].tolist()
+    flat = (objects[firsts[:distinct]] if distinct >= 0 else objects).tolist()
     known: dict[Operand, int] = defaultdict(itertools.count().__next__)
     places = np.fromiter(map(known.__getitem__, flat), np.int64, len(flat))
     return list(known), (places[numbers] if distinct >= 0 else places).reshape(-1, 2)

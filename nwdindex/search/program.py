@@ -85,6 +85,8 @@ class Translator:
 
     def member(self, operand: Operand) -> Tag | None:
         """The member of a set that an operand stands for, whether or not the set has that id."""
+        if isinstance(operand, str) and ":" not in operand:
+            return None
         if isinstance(operand, Tag):
             if operand.set not in self._sets:
                 raise unknown_set(operand.set, self._sets)
@@ -235,8 +237,9 @@ class Translator:
 
     def _term(self, text: str) -> str:
         tokens = self.tokens(text)
-        joined = "\n)|w".join(tokens).replace(GAP, "")
-        return f'"|w{joined}\n))' if len(tokens) > 1 else f"w{joined}\n"
+        if len(tokens) == 1:
+            return self._leaves(tokens[0])
+        return _phrase([*map(self._leaves, tokens)])
 
     def _positions(self, part: Term | Prefix) -> list[str]:
         """The leaves for each position of a part of a phrase."""

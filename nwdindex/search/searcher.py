@@ -5,8 +5,8 @@ import copy
 import functools
 import itertools
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
-from typing import TYPE_CHECKING, NamedTuple, Self, TypeGuard
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from typing import TYPE_CHECKING, NamedTuple, Protocol, Self, TypeGuard
 
 import numpy as np
 from pyroaring import BitMap
@@ -52,11 +52,17 @@ class Hits(NamedTuple):
     documents: I64s
 
 
-@functools.cache
-def _counter() -> Callable[["Grids", Query], int]:
-    from nwdindex.search.evaluate import count
+class _Evaluator(Protocol):
+    def count(self, every: "Grids", query: Query) -> int: ...
+    def occurrences(self, every: "Grids", token: str) -> int: ...
 
-    return count
+
+@functools.cache
+def _evaluator() -> _Evaluator:
+    """The module, which is imported late since it brings numba. A statement would cost 1 µs."""
+    from nwdindex.search import evaluate
+
+    return evaluate
 
 
 class Searcher(View):
@@ -202,7 +208,7 @@ class Searcher(View):
         if self._is_light(queries) and (terms := self._light_terms(queries, unit)):
             bitmaps = ([d.bitmap(key) if d else BitMap() for d in held] for held, key in terms)
             return sum(len(BitMap.intersection(*own)) for own in zip(*bitmaps, strict=True))
-        return _counter()(self._grids(unit), "".join(queries))
+        return _evaluator().count(self._grids(unit), "".join(queries))
 
     def counts(self, operands: Sequence[Operand], unit: Unit) -> tuple[list[int], list[int], int]:
         """The f of each operand, the places of the distinct ones, and the joint count."""
@@ -382,9 +388,11 @@ class Searcher(View):
         return documents, counts
 
     def occurrences(self, operand: Operand, unit: str | Unit = "document") -> int:
-        """The number of `hits_of`. The dictionary has that of a word, so it takes no kernel."""
+        """The number of `hits_of`. The dictionary has that of a word."""
         word = word_of(self._translator.query(operand))
         if word and self._selected is None:
+            if not self._is_light([word]):
+                return _evaluator().occurrences(self._grids(unit), word)
             entries = (segment.find(word.encode()) for segment in self._snapshot.segments)
             return sum(entry.occurrences for entry in entries if entry)
         return sum(len(homes) for _, _, homes in self._hits_by_segment(operand, unit))

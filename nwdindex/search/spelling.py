@@ -34,13 +34,14 @@ class Speller:
         return [t if t == GAP or self._reads_back(t, t) else self.spell([t])[0] for t in tokens]
 
     def _first_that_reads_back(self, token: str, words: Sequence[str]) -> str:
-        if not self._normalizer.stem and token.isascii() and token.isalnum():
-            return token
-        return next(
-            (w for w in (*words, token, token + EXACT) if self._reads_back(w, token)), token
-        )
+        for word in (*words, token, token + EXACT):
+            if self._reads_back(word, token):
+                return word
+        return token
 
     def _reads_back(self, term: str, token: str) -> bool:
+        if term == token and not self._normalizer.stem and token.isascii() and token.isalnum():
+            return True
         with contextlib.suppress(QueryError):
             return self._translator.tokens(term) == [token]
         return False

@@ -209,9 +209,11 @@ class View:
 
     def labels(self, operands: Iterable[Operand]) -> dict[str, str]:
         """The label of each operand that is a member and has one, by the operand's text."""
+        if not self._snapshot.sets:
+            return {}
         asked: dict[str, dict[str, str]] = {name: {} for name in self._snapshot.sets}
         translator = self._translator
-        for operand in operands if asked else ():
+        for operand in operands:
             if (member := translator.member(operand)) is not None:
                 asked[member.set][str(operand)] = member.id
         return {

@@ -77,16 +77,17 @@ def _answer(command: Command, index: Index, arguments: Arguments, format: str) -
 
 
 async def _body(request: Request) -> bytes:
-    pieces, size = [], int(request.headers.get("content-length", 0))
-    if size <= limits.REQUEST_BYTES:
-        size = 0
-        async for piece in request.stream():
-            pieces.append(piece)
-            if (size := size + len(piece)) > limits.REQUEST_BYTES:
-                break
-    if size > limits.REQUEST_BYTES:
+    body, more = bytearray(), True
+    announced = int(request.headers.get("content-length", 0))
+    while more and max(announced, len(body)) <= limits.REQUEST_BYTES:
+        message = await request.receive()
+        if message["type"] == "http.disconnect":
+            raise ClientDisconnect
+        body += message.get("body", b"")
+        more = message.get("more_body", False)
+    if max(announced, len(body)) > limits.REQUEST_BYTES:
         raise HTTPException(413, f"a request has at most {format_size(limits.REQUEST_BYTES)}")
-    return b"".join(pieces)
+    return bytes(body)
 
 
 async def _failed(request: Request, error: Exception) -> Response:
