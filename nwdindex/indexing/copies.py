@@ -29,6 +29,7 @@ MANY_FILES = ("files", "tar", "zip")
 
 _WIKI_FORMATS = ("mediawiki", "cirrus", "enterprise", "wikiextractor")
 _BYTES_A_REPEAT = 64
+_FIRST_IDS = 1 << 12
 _LINES_AN_EDIT = 50
 """A numbered file is an edited copy of another if at most one line in so many differs."""
 
@@ -82,6 +83,12 @@ def find_copies(
     numbers, digests = _repeated(documents, int(firsts[-1]), budget)
     rows = list(itertools.starmap(slice, itertools.pairwise(np.searchsorted(numbers, firsts))))
     ids_of = functools.lru_cache(2)(lambda source: documents.ids(*spans[source]))
+
+    @functools.lru_cache(256)
+    def first_ids(source: int) -> I64s:
+        start, stop = spans[source]
+        return documents.ids(start, min(stop, start + _FIRST_IDS))
+
     for earlier, later in _suspects(np.searchsorted(firsts, numbers, "right") - 1, digests):
         first, second = sources[earlier], sources[later]
         if wikis > 1 and first["format"] in _WIKI_FORMATS and second["format"] in _WIKI_FORMATS:
@@ -91,7 +98,12 @@ def find_copies(
             shared = np.isin(ours, theirs)
             is_outgrown = np.isin(theirs, ours).sum() == first["documents"]
             is_contained = is_outgrown or shared.sum() == second["documents"]
-            equal, met = shared.sum(), np.isin(ids_of(later), ids_of(earlier)).sum()
+            equal = shared.sum()
+            # The first ids mostly show that a few equal documents are chance. All would be slow.
+            least_met = np.isin(first_ids(later), first_ids(earlier)).sum()
+            if not is_contained and least_met >= 2 * equal:
+                continue
+            met = np.isin(ids_of(later), ids_of(earlier)).sum()
             if _is_numbered(first, ids_of(earlier)) and _is_numbered(second, ids_of(later)):
                 # Nor is a lone "Good morning" a copy of the first line of a longer file.
                 is_telling = equal > 1 or first["documents"] == second["documents"]

@@ -96,9 +96,8 @@ def encode(values: int, count: int, universe: int, out: int) -> int:
     return encoded_size(count, universe)
 
 
-@helper
-def decode(encoded: int, count: int, universe: int, shift: int, out: int) -> None:
-    """Write each of `count` > 0 values, plus `shift`, to `out` as 32 bits."""
+@inline
+def _decode(encoded: int, count: int, universe: int, shift: int, length: int, out: int) -> None:
     width = _low_width(count, universe)
     buckets = (universe >> width) + 1
     bits = encoded + 4 * (buckets >> _SKIP_SHIFT)
@@ -112,8 +111,24 @@ def decode(encoded: int, count: int, universe: int, shift: int, out: int) -> Non
             word = load64(bits, word_index)
         bucket = (word_index << 6) + trailing_zeros(word) - i
         word &= word - 1
-        store32(out, i, (bucket << width | _bits_at(bits, low_bit) & mask) + shift)
+        value = (bucket << width | _bits_at(bits, low_bit) & mask) + shift
+        if length:
+            store64(out, i, value + length << 32 | value)
+        else:
+            store32(out, i, value)
         low_bit += width
+
+
+@helper
+def decode(encoded: int, count: int, universe: int, shift: int, out: int) -> None:
+    """Write each of `count` > 0 values, plus `shift`, to `out` as 32 bits."""
+    _decode(encoded, count, universe, shift, 0, out)
+
+
+@helper
+def decode_spans(encoded: int, count: int, universe: int, length: int, out: int) -> None:
+    """Write each of `count` > 0 values as a span of `length` > 0: a u32 start and a u32 end."""
+    _decode(encoded, count, universe, 0, length, out)
 
 
 @inline
@@ -242,8 +257,9 @@ def screen(
             for _ in range(first, load32(encoded, block) if block < skips else count):
                 store8(table, _bits_at(bits, bit) & mask, block + 1)
                 bit += width
-        store64(probes, kept, load64(probes, i))
-        kept += load8(table, probe & mask) == block + 1 & 0xFF
+        if load8(table, probe & mask) == block + 1 & 0xFF:
+            store64(probes, kept, load64(probes, i))
+            kept += 1
     return kept
 
 

@@ -165,7 +165,7 @@ def intersection(a: int, b: int) -> int:
 
 @helper
 def sieve(spans: int, ranges: int) -> None:
-    """Drop most of the spans that start outside the ranges, without the branches of a merge.
+    """Drop most of the spans that start outside the ranges, without the wrong guesses of a merge.
 
     The ranges mark cells of eight positions in a ring of bits, which is kept sparse.
     """
@@ -187,8 +187,9 @@ def sieve(spans: int, ranges: int) -> None:
     for i in range(size(spans)):
         span = load64(items(spans), i)
         cell = (span & 0xFFFFFFFF) >> 3 & mask
-        store64(items(spans), kept, span)
-        kept += load64(bits, cell >> 6) >> (cell & 63) & 1
+        if load64(bits, cell >> 6) >> (cell & 63) & 1:
+            store64(items(spans), kept, span)
+            kept += 1
     resize(spans, kept)
     free(ring)
 

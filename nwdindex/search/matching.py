@@ -7,29 +7,31 @@ from nwdindex.search import plan
 from nwdindex.search.plan import COST, DESCENDANTS, KIND, LENGTH, NODE_SIZE, NUMBER, SOURCE
 from nwdindex.segment import forward, layout, lists
 
-_SIEVE_RATIO = 5
+_SIEVE_RATIO = 6
 """Skipping to a place in a list costs about as much as decoding and sieving this many values."""
 
 
 @helper
 def _leaf_spans(leaf: int, ranges: int) -> int:
     source, count = load64(leaf, SOURCE), load64(leaf, layout.OCCURRENCES)
-    universe, read = load64(source, layout.POSITIONS), ranges
-    if not ranges or count < _SIEVE_RATIO * spans.size(ranges):
-        read = spans.reserved(0, 1)
-        spans.put(read, 0, 0, universe)
-        spans.resize(read, 1)
-    encoded = lists.checked_around(source, load64(leaf, layout.POSITION_LIST), count, read, 0)
-    out, length = spans.reserved(0, min(count, spans.length(read))), load64(leaf, LENGTH)
-    first, size = spans.items(read), spans.size(read)
-    spans.resize(
-        out,
-        elias_fano.decode_within(encoded, count, universe, first, size, length, spans.items(out)),
-    )
-    if read != ranges:
-        free(read)
-        if ranges and spans.size(ranges) < 2 * count:
-            spans.sieve(out, ranges)
+    universe, length = load64(source, layout.POSITIONS), load64(leaf, LENGTH)
+    start = load64(leaf, layout.POSITION_LIST)
+    if ranges and count >= _SIEVE_RATIO * spans.size(ranges):
+        encoded = lists.checked_around(source, start, count, ranges, 0)
+        out = spans.reserved(0, min(count, spans.length(ranges)))
+        first, size = spans.items(ranges), spans.size(ranges)
+        spans.resize(
+            out,
+            elias_fano.decode_within(
+                encoded, count, universe, first, size, length, spans.items(out)
+            ),
+        )
+        return out
+    encoded, out = lists.checked_positions(source, start, count), spans.reserved(0, count)
+    elias_fano.decode_spans(encoded, count, universe, length, spans.items(out))
+    spans.resize(out, count)
+    if ranges and spans.size(ranges) < 2 * count:
+        spans.sieve(out, ranges)
     return out
 
 
@@ -136,6 +138,10 @@ def matches(segment: int, node: int, ranges: int) -> int:
         other, distance = _child(node, children, 1), load64(node, NUMBER)
         around = _surroundings(found, distance + load64(other, LENGTH) - 1, positions)
         led, others = found, matches(segment, other, around)
+        if 2 * spans.size(others) < spans.size(led):  # Most of those that led are near nothing.
+            free(around)
+            around = _surroundings(others, distance + load64(lead, LENGTH) - 1, positions)
+            spans.sieve(led, around)
         found = spans.joined(_followed(led, others, distance), _followed(others, led, distance))
         for done in (around, led, others, children):
             free(done)

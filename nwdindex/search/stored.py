@@ -60,6 +60,7 @@ def required_leaves(root: int) -> tuple[int, bool]:
     """
     leaves = spans.reserved(0, load64(root, DESCENDANTS))
     clause, clauses, plain = root + NODE_SIZE, 0, 0
+    fewest_clauses = 2  # A lone phrase is matched as quickly in all documents.
     while clause < plan.after(root):
         atom, clauses = clause + NODE_SIZE, clauses + 1
         _require(leaves, root, _only_leaf(clause))
@@ -69,12 +70,13 @@ def required_leaves(root: int) -> tuple[int, bool]:
             and plan.is_placed(atom)
             and plan.after(atom) == plan.after(clause)
         ):
+            fewest_clauses -= load64(atom, KIND) == plan.NEAR
             choice = atom + NODE_SIZE
             while choice < plan.after(atom):
                 _require(leaves, root, _only_leaf(choice))
                 choice = plan.after(choice)
         clause = plan.after(clause)
-    if clauses < 2 or spans.size(leaves) < 2 or spans.size(leaves) == plain < clauses:
+    if clauses < fewest_clauses or spans.size(leaves) < 2 or spans.size(leaves) == plain < clauses:
         spans.resize(leaves, 0)
         return leaves, False
     clause = root + NODE_SIZE
