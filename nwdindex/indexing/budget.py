@@ -35,8 +35,8 @@ _TASK = 36 * _MB
 """The input of one task, which a reader holds until a worker is free."""
 _QUEUE = 2 * _TASK
 """What is read ahead when there are several workers: a task, and a decoder's blocks."""
-_READER = 96 * _MB
-"""The least share that makes a further reader worth having."""
+_READER = 100 * _MB
+"""The least share that makes a further reader worth having: a task, and two threads of bzip2."""
 _LEAST_READING = 16 * _MB
 _MOST_READING = 2200 * _MB
 """No reader needs more than this, the largest zstd window."""

@@ -34,8 +34,10 @@ def read_inputs(
 ) -> Generator[SourcedChunk, None, None]:
     with budget.reading():
         for number, name, source in sources:
-            # Readers of like parts share the cores out. A lone decoder takes least CPU time.
-            jobs = max(budget.jobs // readers, 1) if isinstance(source, Streams) else budget.jobs
+            jobs = budget.jobs
+            if isinstance(source, Streams) and readers > 1:
+                # Readers of like parts share the cores out, but a lone decoder would hold the GIL.
+                jobs = max(jobs // readers, 2)
             # No variable may keep a chunk alive once its task has parsed it: it can be 256 MB.
             yield from map(
                 partial(SourcedChunk, number, name),
