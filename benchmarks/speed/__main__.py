@@ -34,20 +34,21 @@ from benchmarks.speed.corpora import Corpora
 from benchmarks.speed.timing import SLOW_SECONDS, Row, Timer
 
 BUILDING, REAL, LARGE = "Building", "Counting on the real corpus", "On the generated corpus"
+READING = "Reading files, beside the bare library"
 GROUPS = {
     "dumps": (BUILDING, builds.dumps),
     "jsonl": (BUILDING, builds.json_lines),
     "links": (BUILDING, links.links),
     "pubmed": (BUILDING, pubmed.pubmed),
     "serial": (BUILDING, serial.serial_share),
-    "sets": (BUILDING, sets.sets),
-    "documents": (BUILDING, documents.readers),
-    "tables": (BUILDING, tables.readers),
+    "documents": (READING, documents.readers),
+    "tables": (READING, tables.readers),
     "compile": (BUILDING, builds.first_run),
     "expressions": (REAL, partial(expressions.expressions, large=False)),
     "tenfold": (REAL, tenfold.tenfold),
     "queries": (REAL, partial(queries.counting, large=False)),
     "analyses": (REAL, analyses.analyses),
+    "sets": (REAL, sets.sets),
     "network": (REAL, network.nearest_headings),
     "profiles": (REAL, profiles.profiles),
     "outputs": (REAL, outputs.outputs),
@@ -66,7 +67,7 @@ GROUPS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA")
-    parser.add_argument("--work", type=Path, default=Path("out/bench"), help="needs about 25 GB")
+    parser.add_argument("--work", type=Path, default=Path("out/bench"), help="needs about 35 GB")
     parser.add_argument("--only", nargs="*", choices=GROUPS, default=list(GROUPS))
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--dump-mb", type=int, default=300, help="compressed size of the dumps")
@@ -78,7 +79,7 @@ def main() -> None:
     args.work.mkdir(parents=True, exist_ok=True)
     corpora = Corpora(args.data, args.work.resolve(), args.dump_mb * 10**6)
     groups = GROUPS | {
-        "documents": (BUILDING, partial(documents.readers, megabytes=args.document_mb))
+        "documents": (READING, partial(documents.readers, megabytes=args.document_mb))
     }
     titled: dict[str, list[Row]] = {}
     for name, (title, measure) in groups.items():

@@ -57,6 +57,7 @@ def markdown(tables: Tables) -> str:
 def plot(tables: Tables, path: Path) -> None:
     """The rows that race a peer."""
     rivals = ("tantivy", "WikiExtractor", "pyroaring", "scipy", "BLAS", "gensim")
+    rivals += ("quanteda", "pyahocorasick", "lxml.iterparse", "pandas")
     panels = {
         title: raced
         for title, rows in tables.items()
