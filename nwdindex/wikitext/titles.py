@@ -10,8 +10,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from nwdindex.kernels.arrays import offsets_of
-from nwdindex.kernels.strings import Strings
+from nwdindex.kernels.arrays import Flags
 from nwdindex.wikitext import links
 from nwdindex.wikitext.policy import POLICY_VERSION
 from nwdindex.wikitext.stripper import laid_out
@@ -76,28 +75,18 @@ class Titles:
         out, rows = np.empty(len(source), np.uint8), np.empty((len(source) // 5, 2), np.int32)
         closings = np.zeros(TAG_COUNT, np.int64)
         count, size = find_targets(self._trie, self._capitals, source, starts, closings, out, rows)
-        titles = Strings.from_lines(out[:size].tobytes())
+        titles = np.array(out[:size].tobytes().split(b"\n")[:-1], object)
         owners, kinds = rows[:count, 0], rows[:count, 1] * links.ORDINARY
-        unusual, places = np.flatnonzero(kinds == 0), np.arange(count)
-        read = [self._read(target.decode()) for target in titles.take(unusual).tolist()]
-        kinds[unusual], places[unusual] = [kind for kind, _ in read], count + np.arange(len(read))
-        spelt = Strings.from_lines(b"".join(title + b"\n" for _, title in read))
-        titles = Strings.concatenate([titles, spelt]).take(places)
+        for row in np.flatnonzero(kinds == 0).tolist():
+            kinds[row], titles[row] = self._read(titles[row].decode())
 
-        own_sizes = np.fromiter(map(len, own), np.int64, len(own))
-        alike = np.flatnonzero((titles.sizes == own_sizes[owners]) & (kinds == links.ORDINARY))
-        is_own = (
-            np.array(titles.take(alike).tolist(), object) == np.array(own, object)[owners[alike]]
-        )
-        kinds[alike[is_own]] = 0
+        def by_page(chosen: Flags) -> list[bytes]:
+            lines = titles[chosen].tolist()
+            bounds = np.searchsorted(owners[chosen], np.arange(len(pages) + 1)).tolist()
+            return [b"\n".join([*lines[i:j], b""]) for i, j in itertools.pairwise(bounds)]
 
-        def by_page(kind: int) -> list[bytes]:
-            chosen = titles.take(kinds == kind)
-            firsts = np.searchsorted(owners[kinds == kind], np.arange(len(pages) + 1))
-            lines, bounds = chosen.lines(), offsets_of(chosen.sizes + 1)[firsts].tolist()
-            return [lines[start:end] for start, end in itertools.pairwise(bounds)]
-
-        return by_page(links.ORDINARY), by_page(links.CATEGORY)
+        leads_away = titles != np.array(own, object)[owners]
+        return by_page((kinds == links.ORDINARY) & leads_away), by_page(kinds == links.CATEGORY)
 
     def of_target(self, target: str) -> str:
         """The title that a redirect names; empty if that is no page of this wiki."""
