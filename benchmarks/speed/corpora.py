@@ -9,6 +9,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import msgspec
 import zstandard
 
 import nwdindex
@@ -44,6 +45,12 @@ class Corpora:
                 shutil.copyfileobj(packed, out)
 
         return [self._made(f"{name}.jsonl", functools.partial(unpack, name)) for name in TEXTS]
+
+    def articles(self) -> Iterator[dict[str, str]]:
+        """The records of `simplewiki`, for inputs that are written from real text."""
+        path = self.data / "text" / "simplewiki.jsonl.zst"
+        with zstandard.open(path, "rt", encoding="utf-8") as lines:
+            yield from map(msgspec.json.decode, lines)
 
     @property
     def many_files(self) -> list[Path]:

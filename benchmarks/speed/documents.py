@@ -11,11 +11,9 @@ from pathlib import Path
 
 import conllu
 import docx
-import msgspec
 import pypdfium2
 import pysubs2
 import rispy
-import zstandard
 from Bio import Medline
 from lxml import etree
 from selectolax.lexbor import LexborHTMLParser
@@ -233,14 +231,11 @@ def _written(corpora: Corpora, suffix: str, size: int) -> list[Path]:
     if not paths[-1].exists():
         articles, left = [], size // copies
         while left > 0:
-            with zstandard.open(
-                corpora.data / "text" / "simplewiki.jsonl.zst", "rt", encoding="utf-8"
-            ) as lines:
-                for article in map(msgspec.json.decode, lines):
-                    paragraphs = [text for text in article["text"].split("\n") if text.strip()]
-                    articles.append(write(len(articles), article["title"], paragraphs or ["-"]))
-                    if (left := left - len(articles[-1])) <= 0:
-                        break
+            for article in corpora.articles():
+                paragraphs = [text for text in article["text"].split("\n") if text.strip()]
+                articles.append(write(len(articles), article["title"], paragraphs or ["-"]))
+                if (left := left - len(articles[-1])) <= 0:
+                    break
         folder.mkdir(parents=True, exist_ok=True)
         content = pack(articles)
         for path in paths:

@@ -8,12 +8,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import msgspec
 import pandas as pd
 import pyarrow as pa
 import pyarrow.dataset
 import pyarrow.parquet
-import zstandard
 from python_calamine import CalamineWorkbook
 
 from benchmarks.speed.corpora import Corpora
@@ -28,14 +26,11 @@ _LARGEST_WORKBOOK = 30 * 10**6
 
 def _frame(corpora: Corpora, size: int) -> pd.DataFrame:
     rows = []
-    with zstandard.open(
-        corpora.data / "text" / "simplewiki.jsonl.zst", "rt", encoding="utf-8"
-    ) as f:
-        for article in map(msgspec.json.decode, itertools.cycle(f)):
-            text = " ".join(article["text"][:_LONGEST_CELL].split())
-            rows.append((len(rows), article["title"], text, 2000 + len(rows) % 4))
-            if (size := size - len(text)) <= 0:
-                break
+    for article in itertools.cycle(corpora.articles()):
+        text = " ".join(article["text"][:_LONGEST_CELL].split())
+        rows.append((len(rows), article["title"], text, 2000 + len(rows) % 4))
+        if (size := size - len(text)) <= 0:
+            break
     return pd.DataFrame(rows, columns=["id", "title", "text", "year"])
 
 

@@ -14,7 +14,6 @@ from pathlib import Path
 
 import msgspec
 import pandas as pd
-import zstandard
 
 from benchmarks.speed.corpora import Corpora
 from benchmarks.speed.timing import Row, Timer, python
@@ -43,13 +42,10 @@ _QUESTIONS = (
 
 def _articles(corpora: Corpora) -> list[str]:
     texts, left = [], _TEXT_BYTES
-    with zstandard.open(
-        corpora.data / "text" / "simplewiki.jsonl.zst", "rt", encoding="utf-8"
-    ) as lines:
-        for article in map(msgspec.json.decode, lines):
-            texts.append(article["text"])
-            if (left := left - len(texts[-1])) <= 0:
-                break
+    for article in corpora.articles():
+        texts.append(article["text"])
+        if (left := left - len(texts[-1])) <= 0:
+            break
     return texts
 
 
