@@ -89,6 +89,18 @@ def find_copies(
         start, stop = spans[source]
         return documents.ids(start, min(stop, start + _FIRST_IDS))
 
+    def are_related(earlier: int, later: int, equal: int, is_contained: bool) -> bool:
+        # The first ids mostly show that a few equal documents are chance. All would be slow.
+        if not is_contained and np.isin(first_ids(later), first_ids(earlier)).sum() >= 2 * equal:
+            return False
+        first, second = sources[earlier], sources[later]
+        met = int(np.isin(ids_of(later), ids_of(earlier)).sum())
+        if not (_is_numbered(first, ids_of(earlier)) and _is_numbered(second, ids_of(later))):
+            return is_contained or 2 * equal > met
+        # Nor is a lone "Good morning" a copy of the first line of a longer file.
+        is_telling = equal > 1 or first["documents"] == second["documents"]
+        return is_telling and (is_contained or _LINES_AN_EDIT * (met - equal) <= met)
+
     for earlier, later in _suspects(np.searchsorted(firsts, numbers, "right") - 1, digests):
         first, second = sources[earlier], sources[later]
         if wikis > 1 and first["format"] in _WIKI_FORMATS and second["format"] in _WIKI_FORMATS:
@@ -97,20 +109,8 @@ def find_copies(
         if earlier != later:
             shared = np.isin(ours, theirs)
             is_outgrown = np.isin(theirs, ours).sum() == first["documents"]
-            is_contained = is_outgrown or shared.sum() == second["documents"]
-            equal = shared.sum()
-            # The first ids mostly show that a few equal documents are chance. All would be slow.
-            least_met = np.isin(first_ids(later), first_ids(earlier)).sum()
-            if not is_contained and least_met >= 2 * equal:
-                continue
-            met = np.isin(ids_of(later), ids_of(earlier)).sum()
-            if _is_numbered(first, ids_of(earlier)) and _is_numbered(second, ids_of(later)):
-                # Nor is a lone "Good morning" a copy of the first line of a longer file.
-                is_telling = equal > 1 or first["documents"] == second["documents"]
-                is_related = is_telling and (is_contained or _LINES_AN_EDIT * (met - equal) <= met)
-            else:
-                is_related = is_contained or 2 * equal > met
-            if is_related:
+            equal = int(shared.sum())
+            if are_related(earlier, later, equal, is_outgrown or equal == second["documents"]):
                 found.numbers.update(array.array("Q", places[shared].tobytes()))
                 if is_outgrown:
                     found.outgrown.append((earlier, later))

@@ -14,9 +14,10 @@ from collections.abc import Sequence
 from nwdindex import machine
 
 WRITING = ("building", "wikitext")
+_FIRST = ("building", "evaluator")
 _ASKING = ("tables", "counts")
-"""These ask the index that `building` makes, through the kernel that `evaluator` compiles."""
-EXERCISES = ("building", "evaluator", "wikitext", *_ASKING)
+"""These wait for the first two: one makes their index, and the other compiles their kernel."""
+EXERCISES = (*_FIRST, "wikitext", *_ASKING)
 """The longest come first, so that the cores finish together."""
 
 _CHILD_BYTES = 280 << 20
@@ -55,7 +56,7 @@ def run(exercises: Sequence[str], memory: int | None, jobs: int | None, progress
     ):
 
         def start(exercise: str) -> None:
-            for needed in EXERCISES[:2] if exercise in _ASKING else ():
+            for needed in _FIRST if exercise in _ASKING else ():
                 done[needed].wait()
             command = [sys.executable, "-c", _CHILD, exercise, folder, *map(str, sys.path)]
             quiet = subprocess.DEVNULL

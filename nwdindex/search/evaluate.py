@@ -132,7 +132,8 @@ def count(every: Grids, query: Query) -> int:
 
 def occurrences(every: Grids, token: str) -> int:
     """How often a token occurs, whatever is selected."""
-    return _run(every.handles, len(every), program.for_spans([f"w{token}\n"]), COUNTS, 0)
+    text = program.for_spans([program.word_atom(token)])
+    return _run(every.handles, len(every), text, COUNTS, 0)
 
 
 def answers(grid: Grid, text: bytes, questions: int, form: int) -> tuple[I64s, I32s]:

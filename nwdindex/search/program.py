@@ -184,7 +184,7 @@ class Translator:
         if isinstance(operand, str):
             if ":" in operand and (found := self._split(operand)):
                 return f"+{self._member(*found)})"
-            return f"+{self._term(operand if operand.isalnum() else literal(operand))})"
+            return f"+{self._term(literal(operand))})"
         if isinstance(operand, And):
             return "".join(map(self.query, operand.operands))
         if isinstance(operand, Not):
@@ -259,8 +259,12 @@ def member_atom(number: int, is_concept: bool, id: str) -> str:
     return f"{'tc'[is_concept]}{number}:{id}\n"
 
 
+def word_atom(token: str) -> str:
+    return f"w{token}\n"
+
+
 def word_query(token: str) -> Query:
-    return f"+w{token}\n)"
+    return f"+{word_atom(token)})"
 
 
 def word_of(query: Query) -> str | None:
