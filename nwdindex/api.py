@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from nwdindex.analysis.index import Index
 from nwdindex.errors import NwdIndexWarning, UsageError, warn
-from nwdindex.search.expression import Operand
+from nwdindex.query.expression import Operand
 from nwdindex.text.rules import RULES_VERSION
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nwdindex.analysis.scope import Ints, Operand, Scope, listed
-from nwdindex.search.expression import Expression, is_plain
+from nwdindex.query.expression import Expression, is_plain
 from nwdindex.search.program import Query
 from nwdindex.search.searcher import Searcher
 

@@ -14,7 +14,7 @@ from nwdindex.analysis.result import selection_caption
 from nwdindex.errors import UsageError
 from nwdindex.kernels.arrays import I64s
 from nwdindex.output.text import printable, shorten
-from nwdindex.search.expression import Operand
+from nwdindex.query.expression import Operand
 from nwdindex.search.searcher import Searcher
 from nwdindex.search.unit import Unit
 
@@ -237,7 +237,7 @@ def on_cluster(index: AnIndex, scheduler: Any) -> Iterator[AnIndex]:
     if scheduler is None:
         yield index
         return
-    from nwdindex.search.spread import SpreadSearcher
+    from nwdindex.search.distributed import SpreadSearcher
     from nwdindex.workers import connected
 
     with connected(scheduler, index.path) as cluster:

@@ -14,7 +14,7 @@ from nwdindex.extras import require
 from nwdindex.machine import format_size, require_memory
 from nwdindex.output.files import format_of, replacing
 from nwdindex.output.formats import delimited_lines, delimited_matrix
-from nwdindex.search.expression import Not, Or
+from nwdindex.query.expression import Not, Or
 
 FORMATS = ("tsv", "csv", "npy", "png", "svg")
 

@@ -11,7 +11,7 @@ from nwdindex.analysis.scope import Operand, Scope, check_at_least
 from nwdindex.analysis.vocabulary import Neighbors, Terms, enough_evidence
 from nwdindex.analysis.witnesses import with_first, witnesses_of
 from nwdindex.distance.measures import Measure
-from nwdindex.search.expression import Expression, operands_of
+from nwdindex.query.expression import Expression, operands_of
 
 
 def commonest_among(

@@ -16,7 +16,7 @@ from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import NEVER_TOGETHER, OK, UNKNOWN_TERM, Floats
 from nwdindex.errors import UsageError
 from nwdindex.output.formats import Columns, given
-from nwdindex.search.expression import Expression
+from nwdindex.query.expression import Expression
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

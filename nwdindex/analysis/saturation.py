@@ -6,7 +6,7 @@ import numpy as np
 
 from nwdindex.analysis.scope import Ints, Operand, Scope
 from nwdindex.output.text import shorten
-from nwdindex.search.expression import Term
+from nwdindex.query.expression import Term
 from nwdindex.search.searcher import Searcher
 from nwdindex.search.unit import DOCUMENT
 

@@ -12,8 +12,8 @@ from nwdindex.analysis.base import IndexBase, searcher_of
 from nwdindex.analysis.result import caption
 from nwdindex.distance.measures import Measure
 from nwdindex.errors import UsageError, option
-from nwdindex.search.expression import Expression
-from nwdindex.search.expression import Operand as Operand
+from nwdindex.query.expression import Expression
+from nwdindex.query.expression import Operand as Operand
 from nwdindex.search.unit import Unit
 from nwdindex.version import __version__
 

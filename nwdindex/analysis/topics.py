@@ -13,7 +13,7 @@ from nwdindex.distance.coherence import CoherenceMeasure
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import LiteralTermWarning, QueryError, warn
 from nwdindex.machine import require_memory
-from nwdindex.search.expression import Term, looks_like_query
+from nwdindex.query.expression import Term, looks_like_query
 
 Topic = Iterable[Operand] | Iterable[tuple[str, float]]
 

@@ -17,7 +17,7 @@ from nwdindex.distance.nwd import Floats
 from nwdindex.output.formats import Columns, given
 
 if TYPE_CHECKING:
-    from nwdindex.search.meetings import Meetings
+    from nwdindex.search.cooccurrence import Meetings
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -10,7 +10,7 @@ from nwdindex.errors import InputError, QueryError, UsageError
 
 if TYPE_CHECKING:
     from nwdindex.analysis.index import Index
-    from nwdindex.search.expression import Expression
+    from nwdindex.query.expression import Expression
 
 
 def at_least(minimum: int) -> Callable[[str], int]:
@@ -204,7 +204,7 @@ def open_index(args: Namespace, path: str | None = None) -> "Index":
     if getattr(args, "inflections", False):
         index = index.inflected()
     if within is not None:
-        from nwdindex.search.parser import parse_query
+        from nwdindex.query.parser import parse_query
 
         index = index.select(within=parse_query(within))
     if index.selection and not index.total():
@@ -214,12 +214,12 @@ def open_index(args: Namespace, path: str | None = None) -> "Index":
 
 def operands(args: Namespace, texts: Iterable[str]) -> "list[str | Expression]":
     """Terms as they stand, or parsed if `--query` was given. `label: a | b` is a concept."""
-    from nwdindex.search.expression import with_concepts
+    from nwdindex.query.expression import with_concepts
 
     terms = with_concepts(list(texts))
     if not args.query:
         return terms
-    from nwdindex.search.parser import parse_query
+    from nwdindex.query.parser import parse_query
 
     return [parse_query(term) if isinstance(term, str) else term for term in terms]
 

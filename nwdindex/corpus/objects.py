@@ -15,8 +15,8 @@ from nwdindex.corpus.fields import Layout, RecordBuilder, check_records
 from nwdindex.corpus.formats import Format
 from nwdindex.corpus.inputs import Reading
 from nwdindex.corpus.model import Chunk, Document, Progress, ReadOptions, SourceRecord, Split
-from nwdindex.corpus.readers.columns import Table
-from nwdindex.corpus.readers.json_shapes import records_in, rows_in
+from nwdindex.corpus.readers.records.columns import Table
+from nwdindex.corpus.readers.records.json_shapes import records_in, rows_in
 from nwdindex.corpus.recognition import format_by_name
 from nwdindex.errors import NwdIndexWarning, UsageError, warn
 

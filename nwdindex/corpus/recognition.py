@@ -12,8 +12,8 @@ from nwdindex.corpus.containers.decoding import UndecodableError
 from nwdindex.corpus.fields import text_route
 from nwdindex.corpus.formats import BY_NAME, BY_SUFFIX, TABLE, VAGUE_SUFFIXES, Format
 from nwdindex.corpus.inputs import Input
-from nwdindex.corpus.readers.json_shapes import check_cost, records_in, rows_in
-from nwdindex.corpus.readers.jsonl import parse_line
+from nwdindex.corpus.readers.records.json_shapes import check_cost, records_in, rows_in
+from nwdindex.corpus.readers.records.jsonl import parse_line
 from nwdindex.errors import option
 
 HEAD_BYTES = 1 << 16
@@ -166,7 +166,7 @@ def _record_format(file: Input, head: bytes, named: str | None) -> str:
     if named in ("json", "jsonl") or _JSON_START.match(head):
         return _json_format(file, named)
     if named != "text" or file.options.text_field or not file.listed or _CELLS.search(head, 0, 500):
-        from nwdindex.corpus.readers.tables import table_format
+        from nwdindex.corpus.readers.records.tables import table_format
 
         return table_format(file) or "text"
     return "text"

@@ -20,8 +20,9 @@ from nwdindex.corpus.containers.compression import (
 from nwdindex.corpus.containers.stream import BLOCK_BYTES, ByteStream, blocks_of
 from nwdindex.corpus.inputs import Input, Reading
 from nwdindex.corpus.model import Chunk, Progress, ReadOptions, Split
-from nwdindex.corpus.readers import mediawiki, parquet
-from nwdindex.corpus.readers.pages import Site
+from nwdindex.corpus.readers.records import parquet
+from nwdindex.corpus.readers.wiki import mediawiki
+from nwdindex.corpus.readers.wiki.pages import Site
 from nwdindex.errors import InputError
 
 _STREAM_START = re.compile(rb"BZh[1-9]1AY&SY")

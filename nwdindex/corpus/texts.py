@@ -22,7 +22,7 @@ def unescaped(text: str) -> str:
     """Without the entities and the tags that exports leave in posts."""
     if "<" in text:
         if _HTML_START.match(text) and text.rstrip().endswith(">"):
-            from nwdindex.corpus.readers.html import render
+            from nwdindex.corpus.readers.documents.html import render
 
             return render(text).text
         text = _BREAK.sub(lambda tag: "\n\n" if tag["paragraph"] else "\n", text)

@@ -12,8 +12,8 @@ from msgspec import Meta, Struct, field
 
 from nwdindex.corpus.containers.decoding import decode
 from nwdindex.errors import InputError, LimitError
+from nwdindex.query.parser import parse_query
 from nwdindex.search.fields import Typed, parse_where
-from nwdindex.search.parser import parse_query
 from nwdindex.search.unit import Unit
 
 MOST_BYTES = 4 << 20

@@ -18,8 +18,8 @@ from nwdindex.errors import InputError, UsageError
 from nwdindex.experiments import schema
 from nwdindex.experiments.findings import Exhibit, Finding, Inputs, Picture, Tabulation
 from nwdindex.output.formats import for_people
+from nwdindex.query.parser import parse_query
 from nwdindex.search.fields import parse_where
-from nwdindex.search.parser import parse_query
 
 _MOST_NAMED = 5
 _MOST_EDGES = 500

@@ -6,7 +6,7 @@ import numpy as np
 from pyroaring import BitMap64
 
 from nwdindex.corpus.plan import FROM_POSTINGS
-from nwdindex.corpus.readers.wikis import may_be_one_wiki
+from nwdindex.corpus.readers.wiki.wikis import may_be_one_wiki
 from nwdindex.errors import InputError, option
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.contents import Corpus

@@ -12,7 +12,7 @@ import zstandard
 from pyroaring import BitMap64
 
 from nwdindex.corpus.model import DELETION, PUBMED, Naming, PageVersion
-from nwdindex.corpus.readers.wikis import fullest_names
+from nwdindex.corpus.readers.wiki.wikis import fullest_names
 from nwdindex.indexing.versions import Versions
 from nwdindex.kernels.arrays import I64s
 from nwdindex.store.manifest import PAGES_SUFFIX, Manifest

@@ -11,7 +11,7 @@ import numpy as np
 from pyroaring import BitMap64
 
 from nwdindex.corpus.model import PUBMED
-from nwdindex.corpus.readers.wikis import may_be_one_wiki
+from nwdindex.corpus.readers.wiki.wikis import may_be_one_wiki
 from nwdindex.errors import InputError, option
 from nwdindex.indexing import pages
 from nwdindex.indexing.budget import Budget

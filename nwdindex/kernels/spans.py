@@ -6,7 +6,7 @@ has its size and its capacity before its items. Whoever is handed a list frees i
 
 import numpy as np
 
-from nwdindex.kernels import edges
+from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import I32s
 from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import (
@@ -159,7 +159,7 @@ def intersection(a: int, b: int) -> int:
     if size(a) > size(b):
         a, b = b, a
     out = reserved(0, size(a) + size(b))
-    resize(out, edges.intersect(items(a), size(a), items(b), size(b), items(out)) >> 1)
+    resize(out, range_sets.intersect(items(a), size(a), items(b), size(b), items(out)) >> 1)
     return out
 
 

@@ -24,7 +24,7 @@ from nwdindex.learn.methods.base import Learned, Method, VectorMethod
 from nwdindex.learn.methods.registry import CLASSIFYING, method_for
 from nwdindex.learn.repairs import NoEvidenceError, Repairs, infinite_pairs, some_of
 from nwdindex.learn.svm import Svm, validated
-from nwdindex.search.expression import Expression
+from nwdindex.query.expression import Expression
 from nwdindex.search.unit import Unit
 
 Examples = Mapping[Operand, Any] | Iterable[Operand | tuple[Operand, Any]]

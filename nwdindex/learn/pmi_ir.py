@@ -14,7 +14,7 @@ from nwdindex.errors import InputError, UsageError
 from nwdindex.kernels.arrays import Floats, I64s
 from nwdindex.learn.methods.base import Learned
 from nwdindex.learn.repairs import NoEvidenceError, Repairs
-from nwdindex.search.expression import And, Expression, Near, Or
+from nwdindex.query.expression import And, Expression, Near, Or
 from nwdindex.search.unit import Unit
 
 SCORES = ("near", "and")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from nwdindex.kernels import edges
+from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import I32s, I64s, even_cuts, offsets_of
 from nwdindex.kernels.grouping import grouped
 from nwdindex.kernels.pieces import Pieces
@@ -134,7 +134,7 @@ def _keys_of(lexicon: Lexicon) -> tuple[Strings, I32s, I32s]:
     ids = Strings.from_lines(b"\n".join([*lexicon.labels, b""])).take(codes >> 8)
     # Each id is copied with room for two more bytes, which only a length's key takes in.
     data = ids.data[
-        edges.members(np.column_stack([ids.starts, ids.starts + ids.sizes + 2]).ravel())
+        range_sets.members(np.column_stack([ids.starts, ids.starts + ids.sizes + 2]).ravel())
     ]
     bounds = offsets_of(ids.sizes + 2)
     data[bounds[1:] - 2], data[bounds[1:] - 1] = layout.LENGTH_MARK, codes & 0xFF

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import xxhash
 
-from nwdindex.kernels import edges
+from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import Bytes, Flags, I32s, I64s, offsets_of
 from nwdindex.kernels.strings import Strings
 from nwdindex.lists.lexicons import Entries, unquoted
@@ -67,7 +67,7 @@ class Lexicon:
         lexicon = cls(
             dict(zip(ids.tolist(), labels, strict=True)),
             words,
-            tokens[edges.members(spans)],
+            tokens[range_sets.members(spans)],
             lengths[kept].astype(np.uint8),
             concepts[kept],
             capitals[kept],

@@ -8,7 +8,7 @@ import numpy as np
 from nwdindex.profiles.counting import ORDER, Anchors
 from nwdindex.profiles.reading import Contexts, contexts
 from nwdindex.profiles.space import Space
-from nwdindex.search.expression import Operand
+from nwdindex.query.expression import Operand
 from nwdindex.search.searcher import Searcher
 
 Attribute = tuple[str, float, float, float]

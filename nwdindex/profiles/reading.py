@@ -11,7 +11,7 @@ from nwdindex.errors import UsageError, option
 from nwdindex.kernels.arrays import I32s, I64s, even_cuts, offsets_of
 from nwdindex.profiles.counting import REACH, Places
 from nwdindex.profiles.lexicon import MOST_HITS
-from nwdindex.search.expression import (
+from nwdindex.query.expression import (
     Operand,
     Or,
     alternatives,

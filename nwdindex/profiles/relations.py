@@ -12,7 +12,7 @@ from nwdindex.profiles.reading import Pattern, between
 from nwdindex.profiles.space import Space, joined
 from nwdindex.profiles.sparse import F32s
 from nwdindex.profiles.view import of_length_one
-from nwdindex.search.expression import Operand
+from nwdindex.query.expression import Operand
 from nwdindex.search.searcher import Searcher
 
 MOST_BETWEEN = 4

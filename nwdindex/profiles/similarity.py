@@ -7,7 +7,7 @@ import numpy as np
 from nwdindex.distance.nwd import nwd
 from nwdindex.kernels.arrays import Flags, Floats, I64s
 from nwdindex.profiles.space import TOPIC_SHARE, Space
-from nwdindex.search.expression import Operand
+from nwdindex.query.expression import Operand
 from nwdindex.search.unit import Unit
 
 _NWD_SHARE = 2 / 7

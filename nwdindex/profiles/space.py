@@ -19,8 +19,8 @@ from nwdindex.profiles.reading import Contexts, contexts, sample
 from nwdindex.profiles.sparse import F32s, Rows
 from nwdindex.profiles.spelling import Lookalikes
 from nwdindex.profiles.view import View, of_length_one
+from nwdindex.query.expression import Operand
 from nwdindex.search.cache import Arrays, remembered
-from nwdindex.search.expression import Operand
 from nwdindex.search.searcher import Searcher
 
 TOPIC_SHARE = 0.8

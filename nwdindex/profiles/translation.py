@@ -8,7 +8,7 @@ from nwdindex.kernels.arrays import Floats, I64s
 from nwdindex.profiles.space import Space
 from nwdindex.profiles.sparse import Rows
 from nwdindex.profiles.view import of_length_one
-from nwdindex.search.expression import Operand
+from nwdindex.query.expression import Operand
 from nwdindex.text.normalizer import Normalizer
 
 _PLAINEST = Normalizer(fold_accents=True)

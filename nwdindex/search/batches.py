@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from nwdindex import machine
-from nwdindex.kernels import edges, intersect, roaring
+from nwdindex.kernels import intersect, range_sets, roaring
 from nwdindex.kernels.arrays import I64s, even_cuts
 from nwdindex.kernels.bitmap_matrix import CHUNK_UNITS, BitmapChunk, fold_triangles
-from nwdindex.kernels.edge_matrix import STRETCH_WINDOWS, EdgeChunk
 from nwdindex.kernels.jit import inline, kernel
 from nwdindex.kernels.memory import address_of, load64
+from nwdindex.kernels.range_matrix import STRETCH_WINDOWS, EdgeChunk
 from nwdindex.search.grid import Grid
 from nwdindex.search.unit_lists import Queries, UnitLists, unit_lists
 
@@ -71,7 +71,7 @@ def _add_pairs(grid: Grid, found: UnitLists, left: I64s, right: I64s, total: I64
     def count(cut: slice) -> None:
         pairs = (found.addresses, found.sizes, larger[cut], smaller[cut])
         if grid.window:
-            edges.count_pairs(*pairs, counts[cut])
+            range_sets.count_pairs(*pairs, counts[cut])
         else:
             room = np.empty((keys + 1) * roaring.BITMAP_BYTES, np.uint8)
             intersect.count_pairs(*pairs, np.empty(keys, np.int64), room, counts[cut])

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from nwdindex import machine
-from nwdindex.kernels import edges, spans
+from nwdindex.kernels import range_sets, spans
 from nwdindex.kernels.arrays import Flags, I32s, I64s, offsets_of
 from nwdindex.kernels.jit import helper, inline
 from nwdindex.kernels.memory import load8, load32, load64, store32
@@ -148,7 +148,7 @@ class Grids(list[Grid]):
     @cached_property
     def total(self) -> int:
         """The number of units that count."""
-        return sum(edges.size(grid.everything()) for grid in self)
+        return sum(range_sets.size(grid.everything()) for grid in self)
 
 
 @inline

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from nwdindex.errors import InputError, UsageError, option
-from nwdindex.kernels import edges
+from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import I32s, I64s, offsets_of
 from nwdindex.search import fields
 from nwdindex.search.steps import Misfit, Steps, steps_between, steps_named
@@ -137,7 +137,7 @@ class Groups:
         """The memberships of some documents: for each, the place of its document, and its group."""
         ranges = np.column_stack([np.searchsorted(self.documents, documents + i) for i in (0, 1)])
         places = np.arange(len(documents)).repeat(ranges[:, 1] - ranges[:, 0])
-        return places, self.homes[edges.members(ranges.ravel())]
+        return places, self.homes[range_sets.members(ranges.ravel())]
 
     @cached_property
     def _by_group(self) -> tuple[I64s, list[int]]:

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from nwdindex.kernels import edges
+from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import Flags, I32s
 from nwdindex.kernels.jit import kernel
 from nwdindex.kernels.memory import address_of, keep_alive
+from nwdindex.query.expression import And, Expression, Near, Not, Operand, Or, as_expression
 from nwdindex.search.evaluate import spans_of, units_with
-from nwdindex.search.expression import And, Expression, Near, Not, Operand, Or, as_expression
 from nwdindex.search.grid import Grid, spans_to_edges
 from nwdindex.search.program import Translator
 
@@ -22,7 +22,7 @@ def _flag_held(grid: int, found: I32s, units: I32s, held: Flags) -> None:
     for i in range(len(found)):
         span, holders = address_of(found) + 8 * i, address_of(room)
         ranges = spans_to_edges(grid, span, 1, 2, span + 4, 0, holders) >> 1
-        held[i] = edges.intersect(holders, ranges, address_of(units), len(units) >> 1, 0) > 0
+        held[i] = range_sets.intersect(holders, ranges, address_of(units), len(units) >> 1, 0) > 0
     keep_alive(room)
 
 

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from nwdindex.kernels.arrays import I32s
+from nwdindex.query.expression import And, Expression, Or, alternatives, is_plain
 from nwdindex.search.evaluate import spans_of, units_with
-from nwdindex.search.expression import And, Expression, Or, alternatives, is_plain
 from nwdindex.search.grid import Grid
 from nwdindex.search.highlight import held_by
 from nwdindex.search.program import Translator

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nwdindex import machine
-from nwdindex.kernels import edges
+from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import I32s, I64s
 from nwdindex.kernels.jit import inline, kernel
 from nwdindex.search.searcher import Searcher
@@ -95,7 +95,7 @@ def longer(searcher: Searcher, level: Level, min_count: int) -> Level:
         numbers = usable[block.terms]
         # Unlike `numbers`, these are of words that carry on a phrase, as no paragraph's first does.
         following = numbers.copy()
-        following[paragraphs[edges.members(ranges.ravel())] + shifts] = -1
+        following[paragraphs[range_sets.members(ranges.ravel())] + shifts] = -1
         for size, (keys, rows) in enumerate(tables, 1):
             _lengthen(numbers, following, size, keys, rows)
         found = np.empty(len(numbers), np.int64)

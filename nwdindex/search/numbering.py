@@ -10,7 +10,7 @@ from nwdindex.errors import UsageError
 from nwdindex.kernels.arrays import I64s
 from nwdindex.kernels.jit import kernel
 from nwdindex.kernels.memory import load64, unsigned_shift
-from nwdindex.search.expression import Operand
+from nwdindex.query.expression import Operand
 
 _SLOT_BITS = 16
 _MULTIPLIER = 0x2545F4914F6CDD1D

@@ -9,8 +9,8 @@ import numpy as np
 
 from nwdindex.errors import QueryError
 from nwdindex.kernels.arrays import I64s
-from nwdindex.search.expression import Expression, Phrase, Prefix, Term
-from nwdindex.search.parser import parse_query, phrase_of
+from nwdindex.query.expression import Expression, Phrase, Prefix, Term
+from nwdindex.query.parser import parse_query, phrase_of
 from nwdindex.search.searcher import Searcher
 from nwdindex.search.words import Words
 

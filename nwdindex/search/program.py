@@ -22,7 +22,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Protocol, Self
 
 from nwdindex.errors import QueryError, option, unknown_set
-from nwdindex.search.expression import (
+from nwdindex.query.expression import (
     And,
     Concept,
     Expression,

@@ -14,7 +14,7 @@ from pyroaring import BitMap
 from nwdindex import machine
 from nwdindex.errors import UsageError, option
 from nwdindex.kernels.arrays import I32s, I64s
-from nwdindex.search.expression import (
+from nwdindex.query.expression import (
     Concept,
     Expression,
     Not,
@@ -31,9 +31,9 @@ from nwdindex.search.view import View
 from nwdindex.segment.reader import Dictionary
 
 if TYPE_CHECKING:
+    from nwdindex.search.cooccurrence import Meetings
     from nwdindex.search.grid import Grids
     from nwdindex.search.inflections import Stems
-    from nwdindex.search.meetings import Meetings
 
 # Loading numba takes as long as some hundreds of look-ups in plain Python, so a process does
 # that many before it pays.
@@ -275,28 +275,28 @@ class Searcher(View):
 
     def unit_ids(self, operand: Operand, *, unit: str | Unit = "document") -> I64s:
         """The units that hold an operand, numbered document by document through the whole index."""
-        from nwdindex.kernels import edges
+        from nwdindex.kernels import range_sets
 
         found = self._units_with([operand], unit)
         machine.require_memory(
-            20 * sum(map(edges.size, found)), "listing these units", "count them"
+            20 * sum(map(range_sets.size, found)), "listing these units", "count them"
         )
         firsts = itertools.accumulate((grid.units for grid in self._grids(unit)), initial=0)
         parts = zip(found, firsts, strict=False)
-        return np.concatenate([edges.members(part) + np.int64(first) for part, first in parts])
+        return np.concatenate([range_sets.members(part) + np.int64(first) for part, first in parts])
 
     def counts_by_document(self, *operands: Operand, unit: str | Unit = "document") -> I64s:
         """The joint count within each document of the index; with no operand, its units."""
-        from nwdindex.kernels import edges
+        from nwdindex.kernels import range_sets
 
         parts = zip(self._units_with(operands, unit), self._grids(unit), strict=True)
         return np.concatenate(
-            [np.diff(edges.ranks(part, grid.first_units)) for part, grid in parts]
+            [np.diff(range_sets.ranks(part, grid.first_units)) for part, grid in parts]
         )
 
     def documents(self, *operands: Operand, unit: str | Unit = "document") -> BitMap:
         """The numbers of the documents in which a unit holds all the operands."""
-        from nwdindex.kernels import edges
+        from nwdindex.kernels import range_sets
 
         found, grids = BitMap(), self._grids(unit)
         parts = zip(
@@ -308,7 +308,9 @@ class Searcher(View):
                 ranges = np.column_stack(
                     [lows, np.searchsorted(grid.first_units, ranges[1::2])]
                 ).ravel()
-            found.update(array.array("I", (edges.members(ranges).astype("u4") + first).tobytes()))
+            found.update(
+                array.array("I", (range_sets.members(ranges).astype("u4") + first).tobytes())
+            )
         return found
 
     def hits(self, operands: Iterable[Operand]) -> Hits:
@@ -399,13 +401,13 @@ class Searcher(View):
 
     def unit_spans(self, operands: Sequence[Operand], unit: str | Unit) -> I64s:
         """A row for each unit that holds all the operands, with its start and its end."""
-        from nwdindex.kernels import edges
+        from nwdindex.kernels import range_sets
 
         found = self._units_with(operands, unit)
-        size = 64 * sum(map(edges.size, found))
+        size = 64 * sum(map(range_sets.size, found))
         machine.require_memory(size, "listing these units", "count them")
         parts = zip(found, self._grids(unit), self.stream.first_positions, strict=False)
-        return np.concatenate([grid.spans(edges.members(own)) + at for own, grid, at in parts])
+        return np.concatenate([grid.spans(range_sets.members(own)) + at for own, grid, at in parts])
 
     def counted_spans(
         self, operands: Sequence[Operand], unit: str | Unit, documents: Iterable[int] | None = None
@@ -414,7 +416,7 @@ class Searcher(View):
 
         Each part that a unit has to hold gets an array, whose rows are a start and an end.
         """
-        from nwdindex.kernels import edges
+        from nwdindex.kernels import range_sets
         from nwdindex.search.highlight import counted_spans
 
         snapshot, found = self._snapshot, []
@@ -426,7 +428,7 @@ class Searcher(View):
                     numbers[(first <= numbers) & (numbers < end)] - first, [0, 1]
                 ).ravel()
                 ranges = own.astype(np.int32) if grid.by_document else grid.first_units[own]
-                grid = grid.within(edges.intersection(ranges, grid.everything()))
+                grid = grid.within(range_sets.intersection(ranges, grid.everything()))
             parts = counted_spans(grid, self._translator, operands)
             found.append([part + self.stream.first_positions[i] for part in parts])
         return list(map(np.concatenate, zip(*found, strict=True)))
@@ -435,7 +437,7 @@ class Searcher(View):
         self, operand: Operand | None = None, *, unit: str | Unit = "document", min_count: int = 1
     ) -> "Meetings":
         """The tokens that share `min_count` units with an operand, or else are in that many."""
-        from nwdindex.search.meetings import meetings
+        from nwdindex.search.cooccurrence import meetings
 
         query = "" if operand is None else self._translator.query(operand)
         return meetings(self._snapshot, self._grids(unit), query, min_count)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nwdindex.kernels.arrays import I32s, I64s
-from nwdindex.search.expression import Tag
+from nwdindex.query.expression import Tag
 from nwdindex.search.program import Query, member_atom
 from nwdindex.segment import layout
 from nwdindex.segment.reader import Dictionary, Segment

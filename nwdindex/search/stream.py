@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nwdindex import machine
-from nwdindex.kernels import edges
+from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import Flags, I32s, I64s, even_cuts, offsets_of
 from nwdindex.search.words import Spell, Words
 from nwdindex.segment import layout, lists
@@ -120,7 +120,7 @@ class Stream:
         terms = np.empty(offsets[-1], np.int32)
         for (number, places, _), ordinals in zip(shares, read, strict=True):
             targets = np.column_stack([offsets[places], offsets[places + 1]]).ravel()
-            into = slice(None) if len(shares) == 1 else edges.members(targets)
+            into = slice(None) if len(shares) == 1 else range_sets.members(targets)
             terms[into] = words.numbering(number, self._segments[number].terms)[ordinals]
         return terms, words
 

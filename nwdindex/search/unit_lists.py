@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from nwdindex import machine
-from nwdindex.kernels import edges, roaring
+from nwdindex.kernels import range_sets, roaring
 from nwdindex.kernels.arrays import Bytes, I32s, I64s, even_cuts
 from nwdindex.kernels.jit import kernel
 from nwdindex.kernels.memory import address_of, load8, load32, load64, store32
@@ -99,7 +99,7 @@ def _bitmap_bound(values: I64s, units: int) -> I64s:
 
 
 def bitmap_of(unit_edges: I32s, units: int) -> Bytes:
-    values = edges.members(unit_edges)
+    values = range_sets.members(unit_edges)
     bitmap = np.empty(int(_bitmap_bound(np.array(len(values)), units)), np.uint8)
     _encode(values, bitmap)
     return bitmap

@@ -11,7 +11,7 @@ import numpy as np
 
 from nwdindex.errors import StorageError, UsageError, similar_set, unknown_set
 from nwdindex.kernels.arrays import Flags, I32s, I64s, offsets_of
-from nwdindex.search.expression import Operand, Tag, Term, as_expression
+from nwdindex.query.expression import Operand, Tag, Term, as_expression
 from nwdindex.search.program import Query, Translator
 from nwdindex.search.sets import Members
 from nwdindex.search.snapshot import Snapshot

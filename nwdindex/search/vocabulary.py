@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from nwdindex import machine
-from nwdindex.kernels import edges, intersect, roaring
+from nwdindex.kernels import intersect, range_sets, roaring
 from nwdindex.kernels.arrays import Bytes, Flags, I32s, I64s, even_cuts, offsets_of
 from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import address_of, load32, load64
@@ -60,7 +60,9 @@ class Vocabulary(Words):
         wanted = self.occurrences >= -(-min_count // max(max(grid.window for grid in grids), 1))
         totals = np.zeros((2, len(self)), np.int64)
         for grid, target, shares in zip(grids, targets, self._shares, strict=True):
-            stored = grid.stored_counts(shares[0]) if edges.size(target) == grid.units else None
+            stored = (
+                grid.stored_counts(shares[0]) if range_sets.size(target) == grid.units else None
+            )
             if stored is not None:
                 totals[:, shares[1]] += stored
             else:
@@ -162,11 +164,11 @@ def _count_units(
 def _add_by_position(grid: Grid, target: I32s, shares: _Shares, wanted: Flags, out: I64s) -> None:
     if grid.window:  # too many for a table of every rank
         pieces = Pieces(np.concatenate([[0], target, [grid.units + 1]], dtype=np.int32))
-        before = edges.ranks(target, pieces.starts).astype(np.int32)
+        before = range_sets.ranks(target, pieces.starts).astype(np.int32)
         ranking = (*pieces.addresses, before.ctypes.data)
     else:
         before = np.zeros(grid.units + 1, np.int32)
-        before[1:][edges.members(target)] = 1
+        before[1:][range_sets.members(target)] = 1
         ranking = (0, 0, np.cumsum(before, out=before).ctypes.data)
     entries, tokens, cuts = shares
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from nwdindex.kernels import edges, elias_fano
+from nwdindex.kernels import elias_fano, range_sets
 from nwdindex.kernels.arrays import I32s, I64s, offsets_of
 from nwdindex.kernels.jit import kernel
 from nwdindex.kernels.memory import address_of, load32, load64
@@ -50,7 +50,7 @@ class Recovered:
         return terms
 
     def terms(self, ranges: I32s) -> I32s:
-        positions = edges.members(ranges)
+        positions = range_sets.members(ranges)
         terms, pieces = np.empty_like(positions), (positions >> _PIECE_SHIFT).astype(np.uint8)
         for number in range((self._segment.positions >> _PIECE_SHIFT) + 1):
             if (here := pieces == number).any():

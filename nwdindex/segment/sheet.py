@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nwdindex.kernels import edges, varint
+from nwdindex.kernels import range_sets, varint
 from nwdindex.kernels.arrays import Bytes, Flags, I32s, I64s, U32s, offsets_of
 from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import (
@@ -317,7 +317,7 @@ def _copy_kept(
 def sheet_without(sheet: Sheet, cuts: I32s) -> Sheet:
     """A stored sheet, less the whole documents at some edges and the symbols only they use."""
     old = [np.frombuffer(piece, np.uint8) for (piece,) in sheet.parts]
-    stream = np.empty(sheet.positions - edges.size(cuts), np.int32)
+    stream = np.empty(sheet.positions - range_sets.size(cuts), np.int32)
     notes = np.empty_like(old[NOTES])
     note_starts = np.empty(_blocks(len(stream)) + 1, np.uint32)
     codes, old_notes, old_starts = (old[part].ctypes.data for part in (CODES, NOTES, NOTE_STARTS))
@@ -328,7 +328,7 @@ def sheet_without(sheet: Sheet, cuts: I32s) -> Sheet:
     parts |= {
         NOTES: [notes[: note_starts[-1]]],
         NOTE_STARTS: [note_starts],
-        SYMBOLS: [old[SYMBOLS][edges.members(spelt.ravel())]],
+        SYMBOLS: [old[SYMBOLS][range_sets.members(spelt.ravel())]],
         SYMBOL_STARTS: [offsets_of(spelt[:, 1] - spelt[:, 0]).astype(np.uint32)],
     }
     return Sheet(len(stream), _in_order(parts), sheet.terms[numbers], sheet.capitals[numbers])

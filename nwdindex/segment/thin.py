@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nwdindex.kernels import edges
+from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import Flags, I32s, even_cuts
 from nwdindex.kernels.cuts import Cuts, count_pieces
 from nwdindex.machine import stream_on_threads
@@ -66,7 +66,7 @@ def _lost_units(segment: Segment, dropped: Flags, positions: Cuts) -> list[I32s]
     units = [positions.sift(lists.marked_positions(segment, n))[1] for n in layout.BOUNDARIES]
     starts = segment.document_starts()
     passages = (np.diff(starts)[dropped] - 1) // layout.USUAL_PASSAGE + 1
-    places = edges.members(np.column_stack([0 * passages, passages]).ravel())
+    places = range_sets.members(np.column_stack([0 * passages, passages]).ravel())
     units.append(starts[:-1][dropped].repeat(passages) + layout.USUAL_PASSAGE * places)
     return [np.append(lost, segment.positions).astype(np.int32) for lost in units]
 
@@ -121,8 +121,8 @@ def _sheets(segment: Segment, positions: Cuts, jobs: int) -> Iterator[Sheet]:
     def thinned(item: tuple[int, Sheet]) -> Sheet | None:
         first, sheet = item
         whole = np.array([first, first + sheet.positions], np.int32)
-        cuts = edges.intersection(whole, positions.edges) - np.int32(first)
-        if edges.size(cuts) == sheet.positions:
+        cuts = range_sets.intersection(whole, positions.edges) - np.int32(first)
+        if range_sets.size(cuts) == sheet.positions:
             return None
         return sheet_without(sheet, cuts) if len(cuts) else sheet
 

@@ -13,8 +13,8 @@ from msgspec import Meta
 
 from nwdindex.analysis.index import Index
 from nwdindex.errors import UsageError
+from nwdindex.query.parser import parse_query
 from nwdindex.search.fields import Between, Typed, parse_where
-from nwdindex.search.parser import parse_query
 from nwdindex.web import limits
 
 Arguments = dict[str, Any]

@@ -10,7 +10,7 @@ from nwdindex.analysis.base import searcher_of
 from nwdindex.analysis.index import Index
 from nwdindex.analysis.ranking import smallest
 from nwdindex.errors import QueryError
-from nwdindex.search.expression import Operand, Prefix, Term
+from nwdindex.query.expression import Operand, Prefix, Term
 from nwdindex.search.sets import Members
 
 _WORDS, _MEMBERS = 7, 5

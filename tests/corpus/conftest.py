@@ -4,9 +4,9 @@ import pytest
 
 
 def _patch_everywhere(monkeypatch, name, value):
-    import nwdindex.corpus.readers.json_values
-    import nwdindex.corpus.readers.tables
-    import nwdindex.corpus.readers.zim
+    import nwdindex.corpus.readers.records.json_values
+    import nwdindex.corpus.readers.records.tables
+    import nwdindex.corpus.readers.wiki.zim
     import nwdindex.corpus.splits  # noqa: F401
 
     for path, module in list(sys.modules.items()):

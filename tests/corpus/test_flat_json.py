@@ -7,7 +7,7 @@ import msgspec
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nwdindex.corpus.readers.flat_json import flat_columns
+from nwdindex.corpus.readers.records.flat_json import flat_columns
 
 KEYS = ("id", "extra", "text")
 FAULTS = [

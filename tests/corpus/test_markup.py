@@ -6,9 +6,9 @@ import zipfile
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from nwdindex.corpus.readers import markdown
-from nwdindex.corpus.readers.html import render
-from nwdindex.corpus.readers.html_source import prepared
+from nwdindex.corpus.readers.documents import markdown
+from nwdindex.corpus.readers.documents.html import render
+from nwdindex.corpus.readers.documents.html_source import prepared
 from nwdindex.errors import InputError, LimitError
 from tests.support.corpus import read, write
 from tests.support.documents import zipped

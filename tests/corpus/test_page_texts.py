@@ -5,7 +5,7 @@ import random
 from collections import Counter
 
 from nwdindex.corpus.model import ReadOptions
-from nwdindex.corpus.readers.pages import Pages, Site
+from nwdindex.corpus.readers.wiki.pages import Pages, Site
 from tests.support.shared import DATA, needs_shared
 
 SITE = Site("enwiki", "en", (), b'<mediawiki xmlns:m="urn:m">')

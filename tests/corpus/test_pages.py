@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from nwdindex.corpus.readers.html import render
+from nwdindex.corpus.readers.documents.html import render
 from nwdindex.errors import InputError
 from tests.support.corpus import read, write
 from tests.support.shared import DATA, needs_shared

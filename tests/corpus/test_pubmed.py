@@ -6,7 +6,7 @@ import pytest
 from lxml import etree
 
 import nwdindex
-from nwdindex.corpus.readers.xml_values import parsed_values_at, plain_values_at
+from nwdindex.corpus.readers.records.xml_values import parsed_values_at, plain_values_at
 from tests.support.corpus import read, write
 from tests.support.shared import DATA, needs_shared
 

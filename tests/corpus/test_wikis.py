@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from nwdindex.corpus.readers.wikis import short_name
+from nwdindex.corpus.readers.wiki.wikis import short_name
 from nwdindex.errors import InputError
 from tests.support.corpus import dump, page, read, revision, write
 from tests.support.shared import DATA, needs_shared

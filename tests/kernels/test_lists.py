@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyroaring import BitMap
 
-from nwdindex.kernels import bitmap_matrix, edges, elias_fano, intersect, roaring, spans
+from nwdindex.kernels import bitmap_matrix, elias_fano, intersect, range_sets, roaring, spans
 from nwdindex.kernels.jit import kernel
 from nwdindex.kernels.memory import address_of, keep_alive
 from nwdindex.kernels.strings import Strings
@@ -164,10 +164,10 @@ def edges_of(members):
 @given(st.lists(st.sets(st.integers(0, 59)) | st.just(set(range(60))), min_size=2, max_size=2))
 def test_edges_follow_set_algebra(sets):
     a, b = map(edges_of, sets[:2])
-    assert edges.intersection(a, b).tolist() == edges_of(sets[0] & sets[1]).tolist()
-    assert edges.members(a).tolist() == sorted(sets[0])
+    assert range_sets.intersection(a, b).tolist() == edges_of(sets[0] & sets[1]).tolist()
+    assert range_sets.members(a).tolist() == sorted(sets[0])
     below = [sum(member < unit for member in sets[0]) for unit in range(61)]
-    assert edges.ranks(a, np.arange(61, dtype=np.int32)).tolist() == below
+    assert range_sets.ranks(a, np.arange(61, dtype=np.int32)).tolist() == below
 
 
 @given(

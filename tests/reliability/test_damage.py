@@ -14,7 +14,7 @@ import pytest
 
 import nwdindex
 from nwdindex.errors import DamagedIndexError, IndexTooNewError
-from nwdindex.search.parser import parse_query
+from nwdindex.query.parser import parse_query
 from nwdindex.search.searcher import Searcher
 from nwdindex.store import manifest as manifests
 from nwdindex.store.paged import FORMAT_VERSION, PAGE_SIZE, PagedFile

@@ -8,7 +8,7 @@ import pytest
 import nwdindex
 from nwdindex.analysis.base import searcher_of
 from nwdindex.kernels.strings import Strings
-from nwdindex.search.parser import parse_query
+from nwdindex.query.parser import parse_query
 from nwdindex.segment import layout, slab
 from nwdindex.segment.writer import Contents, write_segment
 from nwdindex.store import manifest as manifests

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 import nwdindex
 from nwdindex import And, Near, Not, Or, Prefix, Term, parse_query
 from nwdindex.analysis.base import searcher_of
-from nwdindex.kernels import edge_matrix
-from nwdindex.search import batches, meetings
+from nwdindex.kernels import range_matrix
+from nwdindex.search import batches, cooccurrence
 from nwdindex.search.searcher import Searcher
 from tests.support.indexes import index_of, light
 from tests.support.model import Model
@@ -74,7 +74,7 @@ def assert_counts(index, model, operands, unit, documents=None):
 def assert_meetings(searcher, operand, unit, rows):
     """From the lists, and from the stream with f counted at once or on demand."""
     for least, answers in ((0, []), (3, [False]), (1, [True, True]), (3, [True, False])):
-        with mock.patch.object(meetings, "_is_little", side_effect=answers):
+        with mock.patch.object(cooccurrence, "_is_little", side_effect=answers):
             met = searcher.meetings(operand, unit=unit, min_count=least)
         f = met.f(np.arange(len(met.joint)))
         found = zip(met.words.take(met.numbers), f, met.joint, strict=True)
@@ -135,7 +135,7 @@ def test_an_expression_reads_back_from_its_text(expression):
 
 
 def test_windows_across_the_stretches_of_a_matrix(tmp_path, monkeypatch):
-    for module in (edge_matrix, batches):
+    for module in (range_matrix, batches):
         monkeypatch.setattr(module, "STRETCH_WINDOWS", 37)
     monkeypatch.setattr(batches, "_WORTH_THREADS", 0)
     rng = random.Random(2)

@@ -4,7 +4,7 @@ import operator
 import pytest
 
 from nwdindex import And, Near, Not, Or, Prefix, QueryError, Term, parse_query
-from nwdindex.search.expression import MAX_DEPTH
+from nwdindex.query.expression import MAX_DEPTH
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 
 import nwdindex
 from nwdindex import Concept, InputError, QueryError, Tag
-from nwdindex.search.expression import with_concepts
+from nwdindex.query.expression import with_concepts
 from tests.sets.conftest import RECORDS
 from tests.support import small
 from tests.support.shared import REPOSITORY

@@ -8,7 +8,7 @@ import pytest
 
 import nwdindex
 from nwdindex import InputError, QueryError, Tag, parse_query
-from nwdindex.corpus.readers import postings
+from nwdindex.corpus.readers.records import postings
 from nwdindex.search.searcher import Searcher
 from tests.sets.conftest import RECORDS
 from tests.support import small

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from nwdindex.search.expression import And, Near, Not, Or, Prefix, Term
+from nwdindex.query.expression import And, Near, Not, Or, Prefix, Term
 from nwdindex.text import words
 
 GAP = "\ufffc"

@@ -17,7 +17,7 @@ from nwdindex.distance.nwd import Floats
 from nwdindex.errors import InputError, UsageError, option
 from nwdindex.kernels.arrays import Flags
 from nwdindex.output.formats import Columns
-from nwdindex.search.expression import Expression
+from nwdindex.query.expression import Expression
 
 Documents = str | Sequence[str] | Mapping[str, object] | Expression | IndexBase
 """Conditions such as "party=Whig", a `where` mapping, an expression that they hold, or an index."""

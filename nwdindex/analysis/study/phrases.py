@@ -19,7 +19,7 @@ from nwdindex.distance.nwd import Floats
 from nwdindex.errors import LimitError, UsageError, option
 from nwdindex.kernels.arrays import Flags
 from nwdindex.output.formats import Columns
-from nwdindex.search.expression import Term
+from nwdindex.query.expression import Term
 
 if TYPE_CHECKING:
     from nwdindex.search.ngrams import Level

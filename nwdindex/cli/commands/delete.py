@@ -7,8 +7,8 @@ from argparse import ArgumentParser, Namespace
 
 from nwdindex.analysis.index import Index
 from nwdindex.cli import building, options, views
+from nwdindex.query.parser import parse_query
 from nwdindex.search.fields import parse_where
-from nwdindex.search.parser import parse_query
 
 EXAMPLE = """\
 nwdindex delete news.nwd --ids retracted.txt

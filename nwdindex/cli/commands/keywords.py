@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from nwdindex.analysis.index import Index
 from nwdindex.analysis.study.keywords import TITLES, Keywords
 from nwdindex.cli import options, studying
+from nwdindex.query.parser import parse_query
 from nwdindex.search.fields import parse_where
-from nwdindex.search.parser import parse_query
 
 EXAMPLE = """\
 nwdindex keywords speeches.nwd --target party=Democratic --reference party=Republican

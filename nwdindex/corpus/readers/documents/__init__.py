@@ -1,0 +1,1 @@
+"""Readers of running text: plain, marked up, laid out or annotated."""

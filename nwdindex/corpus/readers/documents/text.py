@@ -1,0 +1,71 @@
+"""Text, Markdown and HTML files: a document a file, a line or a paragraph."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from nwdindex.corpus.batches import BadRecordError
+from nwdindex.corpus.containers.decoding import UndecodableError, utf8_text
+from nwdindex.corpus.inputs import LINE_END, Input
+from nwdindex.corpus.model import Batch, Chunk, ReadOptions
+from nwdindex.corpus.readers.documents.files import (
+    Content,
+    DocumentBuilder,
+    check_tree,
+    with_line_feeds,
+)
+
+BLANK_LINE = re.compile(rb"\n[ \t\r]{0,64}\n|\r[ \t]{0,64}\r(?=[^\n])")
+_MAKE_TAGS = {"html": b"<", "markdown": b"<>\n*_`|["}
+
+
+def read(file: Input) -> Iterator[Chunk]:
+    split = file.options.split
+    pieces = (
+        file.pieces(LINE_END if split == "line" else BLANK_LINE)
+        if split and file.format == "text"
+        else [(1, file.whole())]
+    )
+    for line, data in pieces:
+        if file.format != "text":
+            check_tree(file, len(data), sum(map(data.count, _MAKE_TAGS[file.format])))
+        yield _Text(file.name, file.label, file.listed, file.format, file.options, data, line)
+
+
+@dataclass(frozen=True)
+class _Text:
+    name: str
+    label: str
+    listed: bool
+    format: str
+    options: ReadOptions
+    data: bytes
+    first_line: int
+
+    @property
+    def size(self) -> int:
+        return len(self.data)
+
+    def parse(self) -> Batch:
+        builder = DocumentBuilder(self.name, self.label, self.listed, self.options)
+        data = with_line_feeds(self.data)
+        try:
+            if self.format != "text":
+                builder.add_content(_visible(utf8_text(data, self.name), self.format))
+            elif self.options.split:
+                text = data.decode(errors="surrogateescape")
+                builder.add_content(Content("", text), line=self.first_line)
+            else:
+                utf8_text(data, self.name)
+                builder.add(self.label, "", data, builder.file_fields)
+        except UndecodableError as error:
+            builder.reject_message(str(error))
+        except BadRecordError as error:
+            builder.reject_message(f"{self.name}: {error}")
+        return builder.batch
+
+
+def _visible(source: str, format: str) -> Content:
+    from nwdindex.corpus.readers.documents import html, markdown
+
+    return Content(*(html if format == "html" else markdown).render(source))

@@ -1,0 +1,1 @@
+"""Readers of wikis: dumps, snapshots and offline copies."""

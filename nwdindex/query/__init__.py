@@ -1,0 +1,1 @@
+"""What can be asked, apart from any index: expressions, and how they are typed."""

@@ -1,0 +1,185 @@
+"""The query language.
+
+or    = and {OR and}
+and   = not {AND not | NOT not}
+not   = NOT not | near
+near  = atom [NEAR/K atom]
+atom  = word | prefix* | "phrase with prefix*" | set:"id" | ( or )
+"""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from nwdindex.errors import NwdIndexWarning, QueryError, warn
+from nwdindex.query.expression import (
+    FOREIGN_OPERATOR,
+    MAX_DEPTH,
+    STAR_AFTER_WORD,
+    And,
+    Expression,
+    Near,
+    Not,
+    Or,
+    Phrase,
+    Prefix,
+    Tag,
+    Term,
+)
+from nwdindex.text.analyzer import check_without_index, find_tokens, prefix_token
+
+_LEXEME = re.compile(
+    r"""["“”„](?P<phrase>[^"“”„]*)["“”„] | (?P<quote>["“”„]) | [()]
+    | (?P<member> [^\s"“”„()]+ : (?: "(?:[^"]|"")+" | [“„][^“”„]+[“”] ) ) | [^\s"“”„()]+""",
+    re.VERBOSE,
+)
+_CONTEXT = 40
+
+
+class _Lexeme(NamedTuple):
+    kind: str
+    text: str
+    start: int
+
+
+def parse_query(query: str) -> Expression:
+    """Parse an expression such as `(car OR "motor car") AND NOT rail*`."""
+    parser = _Parser(query)
+    expression = parser.disjunction()
+    parser.expect("end")
+    return expression
+
+
+def _classify(match: re.Match[str]) -> _Lexeme:
+    text = match[0]
+    if match.lastgroup:
+        return _Lexeme(match.lastgroup, match[match.lastgroup], match.start())
+    if text == "NEAR" or text.startswith("NEAR/"):
+        return _Lexeme("NEAR", text, match.start())
+    return _Lexeme(text if text in ("AND", "OR", "NOT", "(", ")") else "word", text, match.start())
+
+
+class _Parser:
+    def __init__(self, query: str) -> None:
+        self._query = query
+        self._ahead = [*map(_classify, _LEXEME.finditer(query)), _Lexeme("end", "", len(query))]
+        self._ahead.reverse()
+        self._depth = 0
+
+    @property
+    def _next(self) -> _Lexeme:
+        return self._ahead[-1]
+
+    def _error(self, at: _Lexeme, problem: str) -> QueryError:
+        first = max(at.start - _CONTEXT, 0)
+        shown = re.sub(r"\s", " ", self._query[first : at.start + _CONTEXT])
+        pointer = " " * (at.start - first) + "^"
+        return QueryError(
+            f"syntax error at column {at.start + 1}: {problem}\n  {shown}\n  {pointer}"
+        )
+
+    def _accept(self, kind: str) -> bool:
+        return self._next.kind == kind and bool(self._ahead.pop())
+
+    def _checked(self, at: _Lexeme, make: Callable[[], Expression]) -> Expression:
+        try:
+            return make()
+        except QueryError as error:
+            raise self._error(at, str(error)) from None
+
+    def _nested(self, parse: Callable[[], Expression]) -> Expression:
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise self._error(self._next, f"an expression may be nested at most {MAX_DEPTH} deep")
+        self._ahead.pop()
+        expression = parse()
+        self._depth -= 1
+        return expression
+
+    def expect(self, kind: str) -> None:
+        found = self._next
+        if self._accept(kind):
+            return
+        problem = {
+            "end": "a ) is missing",
+            ")": "this ) has no (",
+            "NEAR": "one NEAR cannot follow another: join them with AND",
+            "quote": "this quotation mark is never closed",
+        }.get(found.kind, 'an operator is missing: write AND, OR or NEAR/K, or "quote" a phrase')
+        raise self._error(found, problem)
+
+    def disjunction(self) -> Expression:
+        first, operands = self._next, [self._conjunction()]
+        while self._accept("OR"):
+            operands.append(self._conjunction())
+        return self._checked(first, lambda: Or(*operands)) if operands[1:] else operands[0]
+
+    def _conjunction(self) -> Expression:
+        first, operands = self._next, [self._negation()]
+        while self._accept("AND") or self._next.kind == "NOT":
+            operands.append(self._negation())
+        return self._checked(first, lambda: And(*operands)) if operands[1:] else operands[0]
+
+    def _negation(self) -> Expression:
+        first = self._next
+        if first.kind != "NOT":
+            return self._proximity()
+        operand = self._nested(self._negation)
+        return self._checked(first, lambda: Not(operand))
+
+    def _proximity(self) -> Expression:
+        left, operator = self._atom(), self._next
+        if not self._accept("NEAR"):
+            return left
+        digits = operator.text.removeprefix("NEAR/")
+        distance = int(digits) if digits.isdecimal() and len(digits) < 100 else 0
+        right = self._atom()
+        return self._checked(operator, lambda: Near(left, right, distance))
+
+    def _atom(self) -> Expression:
+        lexeme = self._next
+        if lexeme.kind == "(":
+            inner = self._nested(self.disjunction)
+            self.expect(")")
+            return inner
+        if lexeme.kind == "quote":
+            self.expect("phrase")
+        if not (self._accept("word") or self._accept("phrase") or self._accept("member")):
+            found = lexeme.text or "the end"
+            raise self._error(lexeme, f"expected a word, a phrase or (, and found {found}")
+        return self._checked(lexeme, lambda: _leaf(lexeme))
+
+
+def _leaf(lexeme: _Lexeme) -> Expression:
+    text = lexeme.text
+    if lexeme.kind == "member":
+        name, id = re.split(':["“„]', text[:-1], maxsplit=1)
+        return Tag(name, id.replace('""', '"'))
+    if lexeme.kind == "word" and "*" in text[:-1]:
+        raise QueryError("* can only end a word")
+    if lexeme.kind == "word" and FOREIGN_OPERATOR.search(text):
+        raise QueryError('write NOT to leave a word out and OR between choices, or "quote" this')
+    if lexeme.kind == "word" and text.endswith("*"):
+        return _prefix(text[:-1] or text)
+    if "*" in text.split():
+        warn(NwdIndexWarning(f"the lone * in {text!r:.60} is punctuation: `phrases` fills slots"))
+    check_without_index(find_tokens, text)
+    return phrase_of(text) if text.split()[1:] else Term(text)
+
+
+def _prefix(text: str) -> Prefix:
+    check_without_index(prefix_token, text)
+    return Prefix(text)
+
+
+def phrase_of(text: str) -> Expression:
+    """Words, any of which may end in `*`."""
+    *starred, rest = STAR_AFTER_WORD.split(text)
+    if not starred:
+        return Term(text)
+    parts: list[Term | Prefix] = []
+    for piece in starred:
+        *before, last = piece.rsplit(None, 1)
+        parts += [*map(Term, before), _prefix(last)]
+    parts = [part for part in (*parts, Term(rest.strip())) if any(map(str.isalnum, part.text))]
+    return parts[0] if len(parts) == 1 else Phrase(*parts)
