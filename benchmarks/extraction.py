@@ -2,9 +2,9 @@
 
     python benchmarks/extraction.py DUMPS
 
-DUMPS is a folder with English dumps, `enwiki*.xml` or `enwiki*.xml.bz2`. docs/wikitext.md has
-the method and the results. Exits with 1 if markup leaks, or if a page is less than 99% complete
-in the second comparison.
+DUMPS is a folder with English dumps, `enwiki*.xml` or `enwiki*.xml.bz2`.
+docs/reference/wikitext.md has the method and the results. Exits with 1 if markup leaks, or if a
+page is less than 99% complete in the second comparison.
 """
 
 import argparse

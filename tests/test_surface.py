@@ -15,7 +15,7 @@ from nwdindex.errors import option
 from tests.support.indexes import index_of
 from tests.support.shared import REPOSITORY
 
-DOCS = "".join(path.read_text("utf-8") for path in (REPOSITORY / "docs").glob("*.md"))
+DOCS = "".join(path.read_text("utf-8") for path in (REPOSITORY / "docs").rglob("*.md"))
 
 
 def test_every_member_of_an_index_is_documented():

@@ -1,6 +1,6 @@
 """The sections of a segment, and the constants that its writers and readers share.
 
-Positions are numbered through the whole segment. docs/format.md has every byte.
+Positions are numbered through the whole segment. docs/reference/format.md has every byte.
 
     terms           slabs, each of dictionary blocks, then document lists, then position lists
     keys            i64 for each block: the sort key of its first term

@@ -3,7 +3,7 @@
 A symbol is a token as it is spelt, with the space that usually follows it. Symbols are numbered by
 falling frequency, so most take a byte or two. Wherever the text is not just its symbols end to end,
 a note says what stands there. A sheet knows the dictionary only by the term of each symbol, so a
-merge copies the rest. docs/format.md has the bytes.
+merge copies the rest. docs/reference/format.md has the bytes.
 """
 
 from collections.abc import Sequence

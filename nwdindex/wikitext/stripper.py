@@ -66,7 +66,7 @@ def laid_out(pages: list[bytes]) -> tuple[Bytes, I64s]:
 
 
 class Stripper:
-    """Removes markup by the rules in docs/wikitext.md. One serves any number of threads."""
+    """Removes markup as docs/reference/wikitext.md says. One serves any number of threads."""
 
     def __init__(self, namespaces: tuple[tuple[int, str], ...], language: str, policy: int) -> None:
         self._names, self._program = build_tables(namespaces, language, policy)

@@ -13,15 +13,15 @@ from tests.support.shared import REPOSITORY
 @pytest.mark.parametrize(
     "page",
     [
-        "commands",
-        "counting",
-        "coherence",
-        "concepts",
-        "study",
+        "reference/commands",
+        "reference/counting",
+        "reference/coherence",
+        "reference/concepts",
+        "reference/study",
         "tutorial",
-        "python",
-        "methods",
-        "profiles",
+        "reference/python",
+        "reference/methods",
+        "reference/profiles",
         "../README",
     ],
 )
