@@ -1,5 +1,6 @@
 """Small inputs with their right counts, through the command line. See cases/README.md."""
 
+import base64
 import json
 from pathlib import Path
 
@@ -20,11 +21,10 @@ DUMP = """<mediawiki xml:lang="en"><siteinfo><dbname>enwiki</dbname></siteinfo>
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['kind']}-{case['name']}")
 def test_case(case, tmp_path, capsys):
-    wikitext = case.get("wikitext", "").replace("&", "&amp;").replace("<", "&lt;")
-    for name, content in case.get("files", {"wiki.xml": DUMP.format(wikitext)}).items():
+    for name, content in files_of(case).items():
         path = tmp_path / "source" / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode(case.get("encoding", "utf-8")))
+        path.write_bytes(content)
     output = tmp_path / "index.nwd"
     status = main(["build", str(tmp_path / "source"), "-o", str(output), *case.get("args", [])])
     if "error" in case or (status and "or_error" in case):
@@ -34,6 +34,27 @@ def test_case(case, tmp_path, capsys):
     assert status == 0, capsys.readouterr().err
     with nwdindex.open(output) as index:
         assert index.total() == case["documents"]
-        for count in case["counts"]:
+        for count in case.get("counts", []):
             joint = index.count(*count["terms"], unit=count.get("unit", "document"))
             assert joint == count["joint"], count
+    for question in case.get("ask", []):
+        command, *arguments = question["args"]
+        capsys.readouterr()
+        assert main([command, str(output), *arguments, "--json"]) == 0, capsys.readouterr().err
+        answer = json.loads(capsys.readouterr().out)
+        assert {path: value_at(answer, path) for path in question["expect"]} == question["expect"]
+
+
+def files_of(case):
+    if "wikitext" in case:
+        wikitext = case["wikitext"].replace("&", "&amp;").replace("<", "&lt;")
+        return {"wiki.xml": DUMP.format(wikitext).encode()}
+    encoding = case.get("encoding", "utf-8")
+    texts = {name: text.encode(encoding) for name, text in case.get("files", {}).items()}
+    return texts | {name: base64.b64decode(b) for name, b in case.get("base64_files", {}).items()}
+
+
+def value_at(answer, path):
+    for step in path.split("."):
+        answer = answer[int(step)] if isinstance(answer, list) else answer[step]
+    return answer
