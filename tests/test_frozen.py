@@ -14,7 +14,7 @@ FINGERPRINTS = {1: "714b8bd1df77a26c170d1b2f4faecdb3", 2: "107d9919e09a621333aed
 TERMS = ["note", "horse", "rider", "año", "中。國", "c++", "abraham lincoln", "note horse"]
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+@pytest.fixture(params=FINGERPRINTS)
 def frozen(request, tmp_path):
     source = REPOSITORY / "tests" / "frozen" / f"version-{request.param}.nwd"
     index = nwdindex.open(shutil.copytree(source, tmp_path / "frozen.nwd"))

@@ -30,7 +30,7 @@ from nwdindex.store import disk
 
 T = TypeVar("T", bound=np.generic)
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 PAGE_SIZE = 1 << 12
 """Small, since a first look at any byte reads its whole page."""
 # The fields of a file's handle, by which kernels check its pages.
