@@ -73,6 +73,6 @@ def _words(sentence: TokenList, column: str) -> str:
             covered = place[2]
         elif place and place <= covered:
             continue
-        is_closed_up = as_written and "SpaceAfter=No" in token.get("misc", "")
+        is_closed_up = as_written and "SpaceAfter=No" in token.get("misc", "").split("|")
         parts += [token.get(column, ""), "" if is_closed_up else " "]
     return "".join(parts[:-1])

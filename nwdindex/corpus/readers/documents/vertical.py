@@ -7,7 +7,7 @@ from html import unescape
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import Chunk
 from nwdindex.corpus.readers.documents.annotated import RunningText
-from nwdindex.corpus.readers.documents.files import text_pieces
+from nwdindex.corpus.readers.documents.files import text_pieces, with_line_feeds
 from nwdindex.corpus.readers.documents.prose import PARAGRAPH
 from nwdindex.errors import InputError, option
 
@@ -17,19 +17,19 @@ _STRUCTURE = re.compile(
 )
 _ATTRIBUTE = re.compile(r"""(?<![\w.:-])([\w.:-]++)=(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
 _DOCUMENT_START = re.compile(r"^<(doc|text|document|article)[ >]", re.MULTILINE)
-_NUMBERED = re.compile(r"^1\t.*\n2\t", re.MULTILINE)
+_WORD_NUMBER = re.compile(r"\d+(?:[-.]\d+)?")
+_HEAD_BYTES = 1 << 16
 _PARAGRAPHS = frozenset({"p", "head", "title", "div", "u", "sp", "paragraph", "section", "lg"})
 _LINES = frozenset({"s", "sentence", "l"})
 
 
 def read(file: Input) -> Iterator[Chunk]:
-    head = (
-        file.stream.peek(1 << 16).decode(errors="replace").replace("\r", "\n").replace("\n\n", "\n")
-    )
+    head = _head(file)
     found = _DOCUMENT_START.search(head)
     record = file.options.record or (found[1] if found else None)
-    column = _column(file, head)
-    separator = "\t" if "\t" in head else " "
+    rows = [row for row in _STRUCTURE.sub("", head).split("\n") if row]
+    separator = _separator(rows)
+    column = _column(file, [row.split(separator) for row in rows])
     cell = re.compile(rf"\n(?:[^{separator}\n]*+{separator}){{{column - 1}}}([^{separator}\n]*+)")
     text, opened, met = RunningText(file), None, False
     for line, piece in text_pieces(file):
@@ -66,10 +66,27 @@ def read(file: Input) -> Iterator[Chunk]:
     yield from text.chunks(at_end=True)
 
 
-def _column(file: Input, head: str) -> int:
+def _head(file: Input) -> str:
+    """The first whole lines, with a line feed on either side of each."""
+    start = file.stream.peek(_HEAD_BYTES)
+    lines = with_line_feeds(start).decode(errors="replace").split("\n")
+    if len(start) >= _HEAD_BYTES:
+        lines.pop()
+    return "\n".join(["", *lines, ""])
+
+
+def _separator(rows: list[str]) -> str:
+    """A token may hold a space, so spaces part columns only if nearly every row has some."""
+    if any("\t" in row for row in rows):
+        return "\t"
+    return " " if sum(" " in row.strip() for row in rows) >= 0.95 * len(rows) > 0 else "\t"
+
+
+def _column(file: Input, rows: list[list[str]]) -> int:
     """Which column holds the words, from 1."""
     if (chosen := file.options.text_field) is None:
-        return 2 if _NUMBERED.search(head) else 1
+        is_numbered = rows and all(len(row) > 1 and _WORD_NUMBER.fullmatch(row[0]) for row in rows)
+        return 2 if is_numbered else 1
     if not chosen.isdecimal() or not 0 < int(chosen) < 1000:
         raise InputError(
             f"{file.name}: the columns of a vertical file have no names, "
