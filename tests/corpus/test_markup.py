@@ -56,6 +56,26 @@ def test_html_in_markdown(source, text):
 
 
 @pytest.mark.parametrize(
+    ("source", "title", "text"),
+    [
+        ("a\n\n---\nkey: b\n\n---\nc", "", "a key: b c"),
+        ("---\n## a\n\nb\n\n---\nc", "", "a b c"),
+        ("---\nDear all: a\nand b\n\n---\nc", "", "Dear all: a and b c"),
+        (
+            "---\ntitle: 'A: b'\ntags:\n- x\n\n# y\nz: [\n 1\n]\n---\nc\n\n---\nd\n\n---",
+            "A: b",
+            "c d",
+        ),
+        ("\n--- \ntitle: >-\n  Two\n  lines\n...\nc", "Two lines", "c"),
+        ('+++\ntitle = "Hugo"\ndraft = true\n+++\nc', "Hugo", "c"),
+    ],
+)
+def test_front_matter_is_a_mapping_at_the_start(source, title, text):
+    rendered = markdown.render(source)
+    assert (rendered.title, words(rendered.text)) == (title, text)
+
+
+@pytest.mark.parametrize(
     "mark",
     [
         '<a href="#fn1" role="doc-noteref"><sup>1</sup></a>',

@@ -13,9 +13,16 @@ _EXTENSIONS = (
     | Options.ENABLE_STRIKETHROUGH
     | Options.ENABLE_TASKLISTS
     | Options.ENABLE_FOOTNOTES
-    | Options.ENABLE_YAML_STYLE_METADATA_BLOCKS
 )
-_FRONT_MATTER_TITLE = re.compile(r"\A---\n(?:(?!---)\S.*+\n|[ \t].*+\n)*?title:(.*+)\n")
+# pulldown-cmark's own option takes any two rules for front matter, wherever they stand.
+_FRONT_MATTER = re.compile(
+    r"\s*+---[ \t]*+\n(?P<yaml>(?:#.*+\n)*+"
+    r"""(?:[\w$@"'][^\n:]*+:(?:[ \t].*+)?\n(?:(?:[ \t#\]}].*+|- .*+|-|)\n)*+)++)"""
+    r"(?:---|\.\.\.)[ \t]*+$"
+    r"|\s*+\+\+\+[ \t]*+\n(?P<toml>(?:(?!\+\+\+).*+\n)*+)\+\+\+[ \t]*+$",
+    re.MULTILINE,
+)
+_TITLE = re.compile(r"^title ?[:=](?: *[>|][-+]?$)?(.*+(?:\n[ \t]++\S.*+)*+)", re.MULTILINE)
 _QUOTED = re.compile(r"([\"'])(.*)\1")
 
 _LITERAL = "<\x04"
@@ -39,12 +46,17 @@ _PROSE_FOLLOWS = re.compile(r"[,.]? +[^\W\d]+[ ,.]")
 
 
 def render(source: str) -> Rendered:
+    title = ""
+    if front := _FRONT_MATTER.match(source):
+        title, source = _title(front["yaml"] or front["toml"]), source[front.end() :]
     page = html(_without_endless_blocks(source), options=_EXTENSIONS)
     text = render_html(_with_stray_tags_as_text(page), keep_lines=True).text
-    title = found[1].strip() if (found := _FRONT_MATTER_TITLE.match(source)) else ""
-    if quoted := _QUOTED.fullmatch(title):
-        title = quoted[2]
     return Rendered(title, text.replace(_LITERAL, "<"))
+
+
+def _title(front_matter: str) -> str:
+    title = " ".join(found[1].split()) if (found := _TITLE.search(front_matter)) else ""
+    return quoted[2] if (quoted := _QUOTED.fullmatch(title)) else title
 
 
 def _without_endless_blocks(source: str) -> str:
