@@ -33,6 +33,8 @@ class Format:
     """A pattern for the start of a text format, in UTF-8, or a test of its first 64 KB."""
     seeks: bool = False
     """Whether the reader needs `file.path`, for which a pipe or a member is copied to disk."""
+    greedy: bool = False
+    """Whether its library unpacks without bound, and so has to run in a process with a limit."""
     single: bool = False
     """Whether a file is usually one document, so that small files share a source."""
     companions: str = ""
@@ -54,6 +56,13 @@ class Format:
         return bool(self.magic or self.member)
 
     def read(self, file: "Input") -> "Iterator[Chunk]":
+        if not self.greedy:
+            return self._read_here(file)
+        from nwdindex.corpus.greedy import read_confined
+
+        return read_confined(self._read_here, file, self.single)
+
+    def _read_here(self, file: "Input") -> "Iterator[Chunk]":
         module, _, function = f"nwdindex.corpus.readers.{self.reader}".partition(":")
         if self.extra:
             require(module, self.extra, f"Reading {file.name}")
@@ -84,7 +93,7 @@ TABLE = (
     Format("cirrus", "wiki.cirrus", options="namespaces"),
     Format("enterprise", "wiki.enterprise", options="namespaces"),
     Format("wikiextractor", "wiki.wikiextractor", looks=rb'\s*<doc id="', options=_FIELDS),
-    Format("zim", "wiki.zim", ".zim", magic=rb"ZIM\x04", seeks=True, extra="zim"),
+    Format("zim", "wiki.zim", ".zim", magic=rb"ZIM\x04", seeks=True, extra="zim", greedy=True),
 
     # Records
     Format("pubmed", "records.pubmed", roots="pubmedarticleset pubmedbookarticleset",
@@ -96,15 +105,16 @@ TABLE = (
     Format("tsv", "records.tables", ".tsv .tab", options=_FIELDS),
     Format("parquet", "records.parquet", ".parquet .pq", magic=rb"PAR1[\x00-\x1f]", seeks=True,
            companions=r"_(common_)?metadata|_(committed|started)_\d+", options=_FIELDS,
-           extra="parquet"),
+           extra="parquet", greedy=True),
     Format("arrow", "records.arrow", ".arrow .feather .arrows .ipc", seeks=True,
            magic=rb"ARROW1\0\0|\xff{4}..\0\0[\x04-\x20]\0\0\0", options=_FIELDS, extra="parquet",
-           companions=r"dataset_(infos?|dict)\.json|cache-[0-9a-f]{16}.*\.arrow|.*_builder\.lock"),
+           companions=r"dataset_(infos?|dict)\.json|cache-[0-9a-f]{16}.*\.arrow|.*_builder\.lock",
+           greedy=True),
     Format("arrow state", looks=rb'\s*\{\s*"_data_files"', refusal="a data set's list of files"),
     Format("excel", "records.sheets", ".xlsx .xlsm .xlsb .xls", member="xl/workbook.xml",
-           options=_FIELDS, extra="sheets"),
+           options=_FIELDS, extra="sheets", greedy=True),
     Format("ods", "records.sheets", ".ods", member="application/vnd.oasis.opendocument.spreadsheet",
-           options=_FIELDS, extra="sheets"),
+           options=_FIELDS, extra="sheets", greedy=True),
 
     # Documents
     Format("text", "documents.text", ".txt .text", single=True, options="split",
@@ -118,16 +128,16 @@ TABLE = (
 
     # Office files and books
     Format("docx", "documents.word", ".docx .docm", member="word/document.xml", single=True,
-           options="split"),
+           options="split", greedy=True),
     Format("odt", "documents.word:read_open_document", ".odt", single=True, options="split",
-           member="application/vnd.oasis.opendocument.text"),
+           member="application/vnd.oasis.opendocument.text", greedy=True),
     Format("rtf", "documents.rtf", ".rtf", looks=signatures.RTF, single=True,
            options="split", extra="rtf"),
     Format("epub", "documents.epub", ".epub", member="META-INF/container.xml", single=True,
-           options="split"),
+           options="split", greedy=True),
     Format("pdf", "documents.pdf", ".pdf", magic=rb"\s*%PDF-", seeks=True, single=True,
            options="split",
-           extra="pdf"),
+           extra="pdf", greedy=True),
 
     # References
     Format("ris", "records.tagged:read_ris", ".ris", looks=signatures.RIS, options=_FIELDS,

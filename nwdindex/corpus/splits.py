@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import IO
@@ -18,6 +19,7 @@ from nwdindex.corpus.containers.compression import (
     plain_name,
 )
 from nwdindex.corpus.containers.stream import BLOCK_BYTES, ByteStream, blocks_of
+from nwdindex.corpus.greedy import read_confined
 from nwdindex.corpus.inputs import Input, Reading
 from nwdindex.corpus.model import Chunk, Progress, ReadOptions, Split
 from nwdindex.corpus.readers.records import parquet
@@ -90,7 +92,9 @@ class RowGroups:
 
     def chunks(self, jobs: int, progress: Progress, memory: int) -> Iterator[Chunk]:
         file = _input(self.name, iter(()), _reading(self.options, jobs, memory))
-        chunks = parquet.read(replace(file, path=self.path), self.groups)
+        chunks = read_confined(
+            partial(parquet.read, groups=self.groups), replace(file, path=self.path)
+        )
         yield from hyphens.as_asked(chunks, self.options)
         progress(self.size)
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from nwdindex.errors import InputError, LimitError, NwdIndexError
+from nwdindex.errors import InputError, NwdIndexError
 from tests.support.corpus import read, write
 
 TABLE = pa.table(
@@ -82,12 +82,6 @@ def test_a_sheet_without_a_header(tmp_path):
     with pytest.raises(InputError, match="not clear which column"):
         read(path)
     assert read(path, text_field="2").texts == ["Owls hunt", "Bats nap"]
-
-
-def test_a_workbook_must_fit_in_memory(tmp_path):
-    path = write(tmp_path / "c.xlsx", workbook(one=[["text"], ["a" * 30_000]]))
-    with pytest.raises(LimitError, match=r"c\.xlsx: a workbook of this size"):
-        read(path, memory=50_000)
 
 
 def test_a_hugging_face_folder(tmp_path):

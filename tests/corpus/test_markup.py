@@ -6,7 +6,7 @@ import zipfile
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from nwdindex.corpus.readers.documents import markdown
+from nwdindex.corpus.readers.documents import html, markdown
 from nwdindex.corpus.readers.documents.html import render
 from nwdindex.corpus.readers.documents.html_source import prepared
 from nwdindex.errors import InputError, LimitError
@@ -94,11 +94,11 @@ def test_the_mark_of_a_footnote_is_no_part_of_the_text(mark):
 
 
 def test_powers_and_numbered_links_are_no_footnotes():
-    html = (
+    page = (
         "km<sup>2</sup> x<sup>10</sup> mc<sup>2</sup> Ca<sup>2+</sup> <sup>14</sup>C 1<sup>st</sup>"
         ' vitamin<sub>2</sub> Table <a href="#t2">2</a>'
     )
-    assert render(html).text == "km2 x10 mc2 Ca2+ 14C 1st vitamin2 Table 2"
+    assert render(page).text == "km2 x10 mc2 Ca2+ 14C 1st vitamin2 Table 2"
 
 
 @pytest.mark.parametrize("element", ["title", "script", "style", "textarea", "iframe", "video"])
@@ -124,15 +124,14 @@ def test_long_runs_of_images_and_links():
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.html", "<div>" * 30_000 + "</div>" * 30_000, "nested too deep"),
-        ("a.html", "<span><div></span>" * 30_000, "nested too deep"),
-        ("a.html", "<ul><li>" * 30_000, "nested too deep"),
-        ("a.md", ">" * 30_000 + " x", "nested too deep"),
+        ("a.html", "<span><div></span>" * 200_000, "nested too deep"),
         ("a.html", "<p " + " ".join(f"a{n}=1" for n in range(3000)) + ">", "2,000 attributes"),
     ],
-    ids=range(5),
+    ids=range(2),
 )
-def test_markup_past_a_limit_is_a_bad_record(tmp_path, name, content, cause):
+def test_markup_past_a_limit_is_a_bad_record(tmp_path, monkeypatch, name, content, cause):
+    monkeypatch.setattr(html, "_SECONDS", 0.3)
+    monkeypatch.setattr(html, "_SECONDS_A_TAG", 0)
     with pytest.raises(InputError, match=f"{name}: .*{cause}"):
         read(write(tmp_path / name, content))
     assert len(read(tmp_path, skip_bad=True).batch.bad) == 1
@@ -140,7 +139,7 @@ def test_markup_past_a_limit_is_a_bad_record(tmp_path, name, content, cause):
 
 @pytest.mark.parametrize("row", ["<tr><td><font size=1>a", "<p><b>a", "<li><a name=x>a"])
 def test_a_long_page_without_end_tags_is_not_deep(row):
-    prepared("<table>" + row * 25_000)
+    assert render("<table>" + row * 25_000).text.count("a") == 25_000
 
 
 def test_dense_tags_ask_for_their_memory(tmp_path):

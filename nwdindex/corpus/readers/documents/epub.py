@@ -6,7 +6,7 @@ from nwdindex.corpus.batches import BadRecordError
 from nwdindex.corpus.containers.decoding import decode
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import Chunk
-from nwdindex.corpus.readers.documents.files import Content, NoTextError, check_tree, one_document
+from nwdindex.corpus.readers.documents.files import Content, NoTextError, one_document
 from nwdindex.corpus.readers.documents.html import render
 from nwdindex.corpus.readers.documents.packages import Package, linked, opened
 from nwdindex.corpus.readers.documents.prose import GAP, PARAGRAPH
@@ -37,7 +37,6 @@ def _book(file: Input) -> Content:
             if name in locked:
                 raise BadRecordError("its text is encrypted (DRM)")
             data = package.bytes_of(name)
-            check_tree(file, len(data), data.count(b"<"))
             chapters[name] = render(_decoded(data, f"{file.name}, {name}")).text
             file.reading.check_unfinished(size := size + len(chapters[name]), file.name)
     text = PARAGRAPH.join(chapter for chapter in chapters.values() if chapter.strip(GAP + "\n "))

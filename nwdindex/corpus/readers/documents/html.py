@@ -1,10 +1,15 @@
 """The text that a reader sees in HTML. Blocks are paragraphs, and inline tags close up."""
 
 import re
+import sys
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
+from nwdindex.confinement import CrashError, TooLongError, confined
+from nwdindex.corpus.batches import BadRecordError
 from nwdindex.corpus.readers.documents.html_source import RENAMED, prepared
 from nwdindex.corpus.readers.documents.prose import (
     GAP,
@@ -55,6 +60,9 @@ _WIKI_NOT_TEXT = ".mwe-math-element, .mwe-math-fallback-image-inline, img.tex, .
 _URL = re.compile(r"\s*+(?:https?|ftp)://\S++\s*+")
 _NOTE_MARK = re.compile(r"(\x02?[\[(]?)\x02?(?:(\d{1,4})|[a-z]|[ivx]{2,5}|[*†‡§]+)\x00?[\])]?\x00?")
 _MOST_PARTS_OF_A_LINK = 32
+_MOST_HARMLESS_TAGS = 20_000
+"""However these are nested, they are parsed within a second or two."""
+_SECONDS, _SECONDS_A_TAG = 3, 50e-6
 
 
 class Rendered(NamedTuple):
@@ -70,14 +78,25 @@ class _LinkEnd(NamedTuple):
 def render(html: str, *, wiki: bool = False, keep_lines: bool = False) -> Rendered:
     """A wiki's page, told by its markup if not by `wiki`, loses what wikitext would lose.
 
-    Raises `BadRecordError` for markup past the limits of `html_source`.
+    Raises `BadRecordError` for markup that would take the square of its size to parse.
     """
+    rendering: Callable[[], Iterable[Rendered]] = partial(_rendering, html, wiki, keep_lines)
+    if (tags := html.count("<")) > _MOST_HARMLESS_TAGS:
+        rendering = partial(confined, rendering, sys.maxsize, _SECONDS + _SECONDS_A_TAG * tags)
+    try:
+        (rendered,) = rendering()
+    except (TooLongError, CrashError):
+        raise BadRecordError("its elements are nested too deep to be parsed in time") from None
+    return rendered
+
+
+def _rendering(html: str, wiki: bool, keep_lines: bool) -> list[Rendered]:
     # With events, every `<option>` revisits its whole list.
     tree = LexborHTMLParser(prepared(html), options=LexborDocumentOptions.WO_EVENTS)
     heading = tree.css_first("head > title")
     root = tree.body
     if root is None:
-        return Rendered("", "")
+        return [Rendered("", "")]
     unseen, stand_ins = _UNSEEN, {}
     if wiki := wiki or bool(root.css_first(_IS_WIKI)):
         heading = root.css_first("#firstHeading") or heading
@@ -87,7 +106,7 @@ def render(html: str, *, wiki: bool = False, keep_lines: bool = False) -> Render
     stand_ins |= {node.mem_id: _trace_of(node) for node in root.css(unseen)}
     text = _spaced("".join(_parts(root, stand_ins, keep_lines)))
     title = _spaced(heading.text().replace("\n", " ")).strip() if heading else ""
-    return Rendered(title, finished(text, notes=not wiki))  # A wiki marks all its notes.
+    return [Rendered(title, finished(text, notes=not wiki))]  # A wiki marks all its notes.
 
 
 def _spaced(text: str) -> str:

@@ -11,7 +11,6 @@ from lxml import etree
 from nwdindex.corpus.batches import BadRecordError
 from nwdindex.corpus.containers.archives import FAULTS, zip_blocks, zip_name
 from nwdindex.corpus.inputs import Input
-from nwdindex.corpus.readers.documents.files import check_tree
 from nwdindex.corpus.readers.xml_parser import Element
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
@@ -27,11 +26,9 @@ class Package:
         return name in self._entries
 
     def bytes_of(self, name: str) -> bytes:
-        """A part that is to be parsed, and whose tree therefore has to fit in memory."""
         if name not in self._entries:
             raise ValueError(f"it has no {name}")
         self._file.reading.check_size(self._entries[name].file_size, f"{self._file.name}, {name}")
-        check_tree(self._file, self._entries[name].file_size)
         return b"".join(zip_blocks(self._archive, self._entries[name]))
 
     def tree_of(self, name: str) -> Element:

@@ -34,7 +34,6 @@ def read(file: Input) -> Iterator[Chunk]:
             )
             for batch in batches:
                 batch.validate()  # Even asking for the size of a damaged batch can crash.
-                file.reading.require(batch.nbytes, f"{file.name}: a batch of rows")
                 yield from chunks_of(table, batch)
                 file.advance(source.tell() / size)
 

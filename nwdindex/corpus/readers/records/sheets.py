@@ -4,7 +4,6 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import python_calamine as calamine
@@ -22,16 +21,16 @@ from nwdindex.corpus.readers.records.headers import (
 )
 from nwdindex.errors import InputError
 
-_COST = 3
-"""calamine holds a whole sheet and all strings, in up to this many times their unpacked size."""
-
 
 def read(file: Input) -> Iterator[Chunk]:
-    with file.on_disk() as path, _reporting(file.name), path.open("rb") as stored:
-        file.reading.require(_COST * _unpacked_size(path), f"{file.name}: a workbook of this size")
+    with (
+        file.on_disk() as path,
+        _reporting(file.name),
+        path.open("rb") as stored,
         # Not by its path, whose suffix calamine would believe.
-        with calamine.CalamineWorkbook.from_filelike(stored) as workbook:
-            yield from _read_sheets(file, workbook)
+        calamine.CalamineWorkbook.from_filelike(stored) as workbook,
+    ):
+        yield from _read_sheets(file, workbook)
 
 
 def _read_sheets(file: Input, workbook: Any) -> Iterator[Chunk]:
@@ -61,13 +60,6 @@ def _rows(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
     if sheet.start and (margin := [""] * sheet.start[1]):
         return enumerate((margin + row for row in sheet.iter_rows()), 1)
     return enumerate(sheet.iter_rows(), 1)
-
-
-def _unpacked_size(path: Path) -> int:
-    if not zipfile.is_zipfile(path):
-        return path.stat().st_size
-    with zipfile.ZipFile(path) as archive:
-        return sum(m.file_size for m in archive.infolist() if m.filename.endswith((".xml", ".bin")))
 
 
 @contextmanager
