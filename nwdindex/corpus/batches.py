@@ -12,6 +12,7 @@ import msgspec
 
 from nwdindex.corpus.inputs import too_large
 from nwdindex.corpus.model import CHUNK_BYTES, MAX_DOCUMENT_BYTES, Batch, Chunk, ReadOptions
+from nwdindex.corpus.owners import OWN, ROW, MadeUp
 from nwdindex.errors import InputError, option
 
 # What Python's objects add to the bytes of a document, a kept value and a small file's chunk.
@@ -48,7 +49,10 @@ class BatchBuilder:
         fields: Mapping[str, object],
         tags: Mapping[str, bytes] | None = None,
     ) -> None:
-        """Append a document, or raise `BadRecordError` and append nothing."""
+        """Append a document, or raise `BadRecordError` and append nothing.
+
+        A document without an id of its own gets one of the kinds of `owners.MadeUp`.
+        """
         batch = self.batch
         try:
             body = text.encode() if isinstance(text, str) else text
@@ -64,6 +68,7 @@ class BatchBuilder:
         if fields and not fields.keys() <= batch.offered.keys():
             batch.offer(name for name, value in fields.items() if value is not None)
         batch.ids.append(label)
+        batch.owners.append(id.owner if isinstance(id, MadeUp) else OWN if label else ROW)
         batch.titles.append(heading)
         batch.texts.append(body)
         if batch.fields:
@@ -192,6 +197,8 @@ def joined(batches: Iterable[Batch]) -> Batch:
             for page in batch.pages
         ]
         whole.ids += batch.ids
+        whole.owners += batch.owners
+        whole.origins += batch.origins
         whole.titles += batch.titles
         whole.texts += batch.texts
         for name, column in batch.fields.items():

@@ -9,6 +9,7 @@ import msgspec
 
 from nwdindex.corpus.batches import BadRecordError, BatchBuilder, as_text, is_missing
 from nwdindex.corpus.model import Batch, ReadOptions
+from nwdindex.corpus.owners import OWN, ROW, RowId
 from nwdindex.corpus.texts import completed, joined_text, unescape_all, unescaped
 from nwdindex.errors import InputError, option
 
@@ -70,13 +71,15 @@ class Layout:
             raise LookupError
         blank = [b""] * len(texts)
         ids = columns.get(self.id, blank)
+        owners = []
         if numbered := not all(ids):
+            owners = [OWN if id else ROW for id in ids]
             ids = [id or b"%d" % number for number, id in enumerate(ids, first)]
         # Copies, since one column may serve twice and a batch is edited in place.
         fields = {name: columns.get(self.kept.get(name, ()), blank)[:] for name in keep}
         present = [name for name, route in self.kept.items() if not route[1:] or any(fields[name])]
         batch = Batch(ids[:], unescape_all(columns.get(self.title, blank)), unescape_all(texts))
-        batch.fields, batch.numbered = fields, numbered
+        batch.fields, batch.owners, batch.numbered = fields, owners or batch.owners, numbered
         batch.offer([*present, *self.unused])
         return batch
 
@@ -188,7 +191,7 @@ class RecordBuilder(BatchBuilder):
         """`number` counts the records of the file from 1, and is the id of one that has none."""
         if isinstance(record, str):
             self.batch.numbered = True
-            self.add(number, None, unescaped(record), {})
+            self.add(RowId(number), None, unescaped(record), {})
             return
         if isinstance(record, list) and (self.options.text_field or "").isdecimal():
             record = {str(place): value for place, value in enumerate(record, 1)}
@@ -201,7 +204,7 @@ class RecordBuilder(BatchBuilder):
         id = value_at(record, layout.id)
         self.batch.numbered |= _is_blank(id)
         self.add(
-            number if _is_blank(id) else id,
+            RowId(number) if _is_blank(id) else id,
             unescaped(as_text(value_at(record, layout.title))),
             unescaped(_text_of(record, layout)),
             layout.kept and {name: value_at(record, route) for name, route in layout.kept.items()},

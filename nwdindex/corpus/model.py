@@ -7,8 +7,9 @@ Reading has a cheap serial half, which cuts a source into chunks, and a costly h
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
+from nwdindex.corpus.owners import OWN
 from nwdindex.errors import LimitError, option
 from nwdindex.machine import format_size
 
@@ -61,7 +62,7 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Document:
-    """One document. The title is indexed as its first paragraph; the id is only a label."""
+    """One document. The title is indexed as its first paragraph."""
 
     id: str | int
     text: str
@@ -101,6 +102,15 @@ class Naming(NamedTuple):
     """Whether it is in one of the namespaces that were asked for."""
 
 
+class Origin(NamedTuple):
+    """The file that a document was read from."""
+
+    stored: str
+    """The name of the file on disk, which may be an archive."""
+    path: bytes
+    """Below the folder or the archive that was given, with any suffix of a compression."""
+
+
 @dataclass
 class Batch:
     """The documents of one chunk, column by column, in UTF-8."""
@@ -120,11 +130,22 @@ class Batch:
     bad: list[str] = field(default_factory=list)
     """The file, place and cause of each record that `skip_bad` passed over."""
     numbered: bool = False
-    """Whether some record has no id, and goes by its number in the file."""
+    owners: list[bytes] = field(default_factory=list)
+    """Whose each id is, as `corpus.owners` spells it. By default they are the records' own."""
+    origins: list[Origin] = field(default_factory=list)
+    """Readers leave this empty, and `origins.from_file` fills it."""
     page_text: set[str] = field(default_factory=set)
     """The formats that its wiki pages came in, since each gives other text for a page."""
     offered: dict[str, None] = field(default_factory=dict)
     """The kept fields that some record has, and others that could have been kept."""
+
+    def __post_init__(self) -> None:
+        self.owners = self.owners or [OWN] * len(self.ids)
+
+    def columns(self) -> list[list[Any]]:
+        """All that has a value for each document."""
+        keys = (self.ids, self.owners, self.origins)
+        return [*keys, self.titles, self.texts, *self.fields.values(), *self.tags.values()]
 
     def offer(self, names: Iterable[str]) -> None:
         for name in names:

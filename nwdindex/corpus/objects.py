@@ -15,6 +15,7 @@ from nwdindex.corpus.fields import Layout, RecordBuilder, check_records
 from nwdindex.corpus.formats import Format
 from nwdindex.corpus.inputs import Reading
 from nwdindex.corpus.model import Chunk, Document, Progress, ReadOptions, SourceRecord, Split
+from nwdindex.corpus.origins import from_file
 from nwdindex.corpus.readers.records.columns import Table
 from nwdindex.corpus.readers.records.json_shapes import records_in, rows_in
 from nwdindex.corpus.recognition import format_by_name
@@ -54,7 +55,7 @@ class ObjectSource:
                 size += sum(lengths)
             self._size += size
             progress(size)
-            yield from hyphens.as_asked([chunk], self._options)
+            yield from hyphens.as_asked(from_file([chunk], self.name), self._options)
 
     def record(self) -> SourceRecord:
         return SourceRecord(self.name, "documents", self._size, self._digest.hexdigest())

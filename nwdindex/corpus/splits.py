@@ -22,6 +22,7 @@ from nwdindex.corpus.containers.stream import BLOCK_BYTES, ByteStream, blocks_of
 from nwdindex.corpus.greedy import read_confined
 from nwdindex.corpus.inputs import Input, Reading
 from nwdindex.corpus.model import Chunk, Progress, ReadOptions, Split
+from nwdindex.corpus.origins import from_file
 from nwdindex.corpus.readers.records import parquet
 from nwdindex.corpus.readers.wiki import mediawiki
 from nwdindex.corpus.readers.wiki.pages import Site
@@ -95,7 +96,7 @@ class RowGroups:
         chunks = read_confined(
             partial(parquet.read, groups=self.groups), replace(file, path=self.path)
         )
-        yield from hyphens.as_asked(chunks, self.options)
+        yield from hyphens.as_asked(from_file(chunks, self.name), self.options)
         progress(self.size)
 
 
@@ -160,7 +161,7 @@ class Streams:
             dump = _input(name, text.blocks(), reading)
             line = 1 if self.start else mediawiki.read_header(dump)[1]
             chunks = mediawiki.read_pages(dump, self.site, line, lambda: text.has_end)
-            yield from hyphens.as_asked(chunks, self.options)
+            yield from hyphens.as_asked(from_file(chunks, self.name), self.options)
             if dump.stream.fill(1):
                 raise SeveralDumpsError(f"{name}: a cluster cannot split several dumps in one file")
         progress(self.stop - self.start)

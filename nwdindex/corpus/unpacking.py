@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from nwdindex.corpus.batches import BatchBuilder
 from nwdindex.corpus.containers.archives import members
-from nwdindex.corpus.containers.compression import decompressed
+from nwdindex.corpus.containers.compression import decompressed, plain_name
 from nwdindex.corpus.containers.decoding import UndecodableError, as_utf8
 from nwdindex.corpus.containers.stream import ByteStream
 from nwdindex.corpus.formats import Format
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import Chunk
+from nwdindex.corpus.origins import from_file
 from nwdindex.corpus.recognition import (
     UnreadableError,
     binary_format,
@@ -69,7 +70,9 @@ def unpack(file: Input, meet: Callable[[Format], None], parse: bool) -> Iterator
             format, inner = content
             meet(format)
             if parse:
-                yield from format.read(inner)
+                packing = inner.name[len(plain_name(inner.name)) :]
+                path = plain_name(inner.label) + packing
+                yield from from_file(format.read(inner), file.name, path)
 
 
 @contextmanager

@@ -41,13 +41,7 @@ def admit(
             raise InputError(f"{problem} ({option('skip_bad', True)} leaves such documents out)")
         batch.bad.append(problem)
     batch.skipped += Counter({NO_TOKENS: int((lengths == 0).sum())})
-    for column in (
-        batch.ids,
-        batch.titles,
-        batch.texts,
-        *batch.fields.values(),
-        *batch.tags.values(),
-    ):
+    for column in batch.columns():
         column[:] = itertools.compress(column, kept)
     place = [*np.where(kept, np.cumsum(kept) - 1, -1).tolist(), -1]
     batch.pages = [page._replace(document=place[page.document]) for page in batch.pages]

@@ -164,6 +164,8 @@ def _slices(batch: Batch, room: int) -> list[Batch]:
             batch.texts[cut],
             {name: values[cut] for name, values in batch.fields.items()},
             {name: lines[cut] for name, lines in batch.tags.items()},
+            owners=batch.owners[cut],
+            origins=batch.origins[cut],
         )
         for cut in cuts
     ]

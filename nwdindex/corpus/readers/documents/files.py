@@ -9,6 +9,7 @@ from nwdindex.corpus.batches import BadRecordError, BatchBuilder
 from nwdindex.corpus.containers.decoding import UndecodableError, utf8_text
 from nwdindex.corpus.inputs import LINE_END, Input
 from nwdindex.corpus.model import CHUNK_BYTES, Chunk, ReadOptions
+from nwdindex.corpus.owners import MadeUp, PathId, PieceId, PlaceId
 from nwdindex.errors import InputError
 
 _TREE_COST = 36  # a parsed page takes up to this many times the size of its markup
@@ -34,7 +35,7 @@ class DocumentBuilder(BatchBuilder):
 
     def __init__(self, name: str, label: str, listed: bool, options: ReadOptions) -> None:
         super().__init__(name, options)
-        self.label = label
+        self.label = PathId(label)
         self.file_fields = {"file": label, "folder": label.rpartition("/")[0]}
         self._listed = listed
 
@@ -44,7 +45,12 @@ class DocumentBuilder(BatchBuilder):
 
     def numbered(self, number: int) -> str:
         """The id of a part that has none of its own."""
-        return f"{self.label}:{number}" if self._listed else str(number)
+        return PathId(f"{self.label}:{number}") if self._listed else PlaceId(number)
+
+    def _piece(self, id: str | None, line: int) -> str:
+        if not id:
+            return self.numbered(line)
+        return (type(id) if isinstance(id, MadeUp) else PieceId)(f"{id}:{line}")
 
     def add_content(self, content: Content, id: str | None = None, line: int = 1) -> None:
         """Add the whole file, or its document `id`. The text starts at `line`."""
@@ -62,7 +68,7 @@ class DocumentBuilder(BatchBuilder):
             if part[0].isspace():
                 continue
             try:
-                self.add(f"{id}:{line}" if id else self.numbered(line), None, part[0], fields)
+                self.add(self._piece(id, line), None, part[0], fields)
             except BadRecordError as error:
                 self.reject(f"line {line}", error)
 

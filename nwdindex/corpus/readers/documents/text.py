@@ -57,7 +57,7 @@ class _Text:
                 builder.add_content(Content("", text), line=self.first_line)
             else:
                 utf8_text(data, self.name)
-                builder.add(self.label, "", data, builder.file_fields)
+                builder.add(builder.label, "", data, builder.file_fields)
         except UndecodableError as error:
             builder.reject_message(str(error))
         except BadRecordError as error:

@@ -7,6 +7,7 @@ from typing import Any
 from nwdindex.corpus.batches import BadRecordError, BatchBuilder
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import Chunk
+from nwdindex.corpus.owners import PlaceId
 from nwdindex.errors import InputError
 from nwdindex.extras import require
 
@@ -26,7 +27,7 @@ def read(file: Input) -> Iterator[Chunk]:
             fields = {name: headers.get_header(header) for name, header in _FIELDS.items()}
             text = content.decode(errors="surrogateescape")
             try:
-                builder.add(fields["url"] or number, None, text, fields)
+                builder.add(fields["url"] or PlaceId(number), None, text, fields)
             except BadRecordError as error:
                 builder.reject(f"record {number}", error)
         elif kind != "warcinfo":
