@@ -56,9 +56,11 @@ def discover(
         return plan
     plan = Plan(options, inherited, sets)
     finder = _Finder(plan, exclude)
+    named = []
     for item in given:
         if not isinstance(item, str | os.PathLike):
             raise mixed_sources(item)
+        named.append(item)
         try:
             for path in _expanded(os.fspath(item)):
                 finder.add(path)
@@ -66,6 +68,11 @@ def discover(
             name = unicode_name(str(getattr(error, "filename", None) or item))[:300]
             raise InputError(f"cannot read {name}: {getattr(error, 'strerror', error)}") from None
     if plan.total_bytes is not None:  # A pipe can only be read once.
+        if sets is None and finder.sources:  # An index that exists has chosen its fields.
+            with closing(finder.sources[0].survey()) as formats:
+                kept = next((format.kept.split() for format in formats), [])
+            if unkept := [name for name in kept if name not in plan.fields]:
+                return discover(named, options, exclude=exclude, inherited=[*inherited, *unkept])
         for source in takewhile(lambda _: plan.is_in_doubt, finder.sources):
             with closing(source.survey()) as formats:
                 while plan.is_in_doubt and (format := next(formats, None)):

@@ -43,6 +43,8 @@ class Format:
     """Which of `PARTICULAR_OPTIONS` the reader uses."""
     fields: str = ""
     """The fields to keep, if they are always the same: a wrong name is then refused at once."""
+    kept: str = ""
+    """The fields that a new index keeps unasked, if its first file is in this format."""
     tags: str = ""
     """The sets of tags that the reader can give."""
     extra: str = ""
@@ -97,7 +99,8 @@ TABLE = (
 
     # Records
     Format("pubmed", "records.pubmed", roots="pubmedarticleset pubmedbookarticleset",
-           fields="year journal", tags="mesh chemical keyword"),
+           fields="year journal", kept="year", tags="mesh chemical keyword",
+           companions=r"(pubmed|medline)\d\dn\d+_stats\.html"),
     Format("postings", "records.postings", tags="*"),
     Format("jsonl", "records.jsonl", ".jsonl .ndjson .jsonlines .ldjson", options=_FIELDS),
     Format("json", "records.json_values", ".json", options=_FIELDS),
@@ -143,7 +146,7 @@ TABLE = (
     Format("ris", "records.tagged:read_ris", ".ris", looks=signatures.RIS, options=_FIELDS,
            extra="references"),
     Format("medline", "records.tagged:read_medline", ".nbib .medline", looks=signatures.MEDLINE,
-           options=_FIELDS, extra="references"),
+           options=_FIELDS, kept="year", extra="references"),
     Format("wos", "records.tagged:read_wos", ".ciw .isi", looks=signatures.WOS, options=_FIELDS,
            extra="references"),
     Format("wos-table", "records.bibliography:read_table",

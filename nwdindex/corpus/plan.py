@@ -54,7 +54,7 @@ class Plan:
         """Whether every field was meant to be kept, as those of a `Document` are."""
         self._skipped: list[tuple[str, str]] = []
         plain = ReadOptions()
-        self._formats: dict[str, None] = {}
+        self._formats: dict[str, Format] = {}
         self._unused = [
             name
             for name in (*PARTICULAR_OPTIONS, "encoding", "format")
@@ -77,7 +77,7 @@ class Plan:
         """Note that a source is in this format."""
         if format.name in self._formats:
             return
-        self._formats[format.name] = None
+        self._formats[format.name] = format
         used = format.options.split()
         used += ["encoding"] * (not format.is_binary and bool(format.reader))
         used += ["format"] * (format.name == self.options.format)
@@ -116,7 +116,14 @@ class Plan:
         offered = list(dict.fromkeys(offered))
         if missing := [name for name in self._wanted if name not in offered]:
             raise self._no_such_field(missing, offered)
-        unremarkable = {*self.options.keep_fields, *self._listed}
+        # What all files or pages have goes without saying. A catalogue's own fields do not.
+        catalogues = [format for format in self._formats.values() if format.kept]
+        unremarkable = {*self._listed}.difference(*(f.fields.split() for f in catalogues))
+        unremarkable.update(self.options.keep_fields)
+        if tags := [n for f in catalogues for n in f.tags.split() if n not in self.sets]:
+            logger.info(
+                "Tags left out: %s. Name them in %s to keep them", shown(tags), option("tags")
+            )
         if left_out := [name for name in offered if name not in unremarkable]:
             note = f"Fields left out: {shown(left_out)}. Name them in {option('keep_fields')}"
             if self.keeps_all:

@@ -1,6 +1,7 @@
 """Tokens as found to tokens as counted."""
 
 import functools
+import itertools
 import re
 import threading
 import unicodedata
@@ -15,6 +16,8 @@ from nwdindex.text.rules import RULES, RULES_VERSION
 
 # Only the accents of Latin, Greek and Cyrillic: in other scripts a mark is part of the spelling.
 _ACCENTS = re.compile("[\u0300-\u036f\u1ab0-\u1ace\u1dc0-\u1dff]")
+_MANY_MARKS = re.compile(r"[\W\uff9e\uff9f](?<!\n)(?:[^\w\n]|[\uff9e\uff9f]){63,}+")
+"""Inside a token, what `\\w` does not match is a mark. Two half-width letters unfold into marks."""
 _stemmers = threading.local()
 
 
@@ -22,6 +25,18 @@ _stemmers = threading.local()
 def ignored_characters() -> re.Pattern[str]:
     ranges = characters.ranges_of(characters.IGNORED)
     return re.compile("[" + "".join(f"{chr(first)}-{chr(last)}" for first, last in ranges) + "]")
+
+
+@functools.cache
+def _stress_marks(vowels: str) -> re.Pattern[str]:
+    return re.compile(f"[\u0300\u0301](?<=[{vowels}].)[\u0300\u0301]*+(?![\u0300-\u036f])")
+
+
+def _in_canonical_order(marks: re.Match[str]) -> str:
+    """`unicodedata` would reach the same order by an insertion sort, in quadratic time."""
+    unfolded = "".join([unicodedata.normalize("NFKD", mark) for mark in marks[0]])
+    runs = itertools.groupby(unfolded, lambda mark: unicodedata.combining(mark) > 0)
+    return "".join("".join(sorted(run, key=unicodedata.combining)) for _, run in runs)
 
 
 @dataclass(frozen=True)
@@ -59,13 +74,15 @@ class Normalizer:
             return text if self.keep_case else text.lower()
         for typed, meant in RULES[self.rules].respelt.items():
             text = text.replace(typed, meant)
-        text = unicodedata.normalize("NFKC", text)
+        text = unicodedata.normalize("NFKC", _MANY_MARKS.sub(_in_canonical_order, text))
         if not self.keep_case:
             text = unicodedata.normalize("NFKC", text.replace("İ", "i").casefold())
         if ignored_characters().search(text):
             # A presentation form can unfold into a letter and a point, or into points alone.
             lines = text.split("\n")
             text = "\n".join(ignored_characters().sub("", line) or line for line in lines)
+        if vowels := RULES[self.rules].stressed:
+            text = _stress_marks(vowels).sub("", text)
         return text
 
     def _fold_accents(self, text: str) -> str:

@@ -4,7 +4,7 @@ An index is asked and added to under the rules that made it, so a released versi
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nwdindex.text import characters as ch
 from nwdindex.text import words
@@ -31,6 +31,8 @@ class Rules:
     roles: Mapping[str, int]
     """What each word tells of a full stop beside it."""
     features: int = 0
+    stressed: str = ""
+    """The vowels on which an acute or a grave only shows the stress, and is dropped."""
 
 
 _STROKED = str.maketrans("øØłŁđĐħĦŧŦı", "oOlLdDhHtTi")
@@ -60,4 +62,6 @@ RULES = {
         | INNER_CAPITAL_OPENS,
     ),
 }
+# Not the consonants: with an acute they are letters of Macedonian and Montenegrin.
+RULES[3] = replace(RULES[2], stressed="аеёиоуыэюяіїєъАЕЁИОУЫЭЮЯІЇЄЪ")
 RULES_VERSION = max(RULES)

@@ -68,17 +68,27 @@ def laid_out(pages: list[bytes]) -> tuple[Bytes, I64s]:
 class Stripper:
     """Removes markup as docs/reference/wikitext.md says. One serves any number of threads."""
 
-    def __init__(self, namespaces: tuple[tuple[int, str], ...], language: str, policy: int) -> None:
-        self._names, self._program = build_tables(namespaces, language, policy)
+    def __init__(
+        self,
+        namespaces: tuple[tuple[int, str], ...],
+        language: str,
+        policy: int,
+        prefix: str | None,
+    ) -> None:
+        self._names, self._program = build_tables(namespaces, language, policy, prefix)
         self._converts = language.partition("-")[0] in CONVERTING_LANGUAGES
 
     @classmethod
     @functools.lru_cache(maxsize=16)
     def for_wiki(
-        cls, namespaces: tuple[tuple[int, str], ...], language: str, policy: int = POLICY_VERSION
+        cls,
+        namespaces: tuple[tuple[int, str], ...],
+        language: str,
+        policy: int = POLICY_VERSION,
+        prefix: str | None = None,
     ) -> Self:
         """The stripper for a dump's `<namespaces>` and `xml:lang`. Either may be empty."""
-        return cls(namespaces, language, policy)
+        return cls(namespaces, language, policy, prefix)
 
     def strip(self, pages: list[bytes]) -> list[bytes]:
         """The text of each page. Both are UTF-8."""

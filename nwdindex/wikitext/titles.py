@@ -26,6 +26,7 @@ from nwdindex.wikitext.wiki import (
 )
 
 _FILE, _CATEGORY = 6, 14
+_LONGEST_TO_NORMALISE = 4 * MAX_TITLE_BYTES  # A heap of marks takes the square of its length.
 _ALIASES = {"image": 6, "image talk": 7}
 _WIKIPEDIA_ALIASES = {"wp": 4, "wt": 5}
 _DOTTED_I = ("az", "kaa", "kk", "tr")
@@ -39,10 +40,15 @@ class Titles:
     """The titles of one wiki. It serves any number of threads."""
 
     def __init__(
-        self, namespaces: tuple[tuple[int, str], ...], language: str, cased: tuple[int, ...]
+        self,
+        namespaces: tuple[tuple[int, str], ...],
+        language: str,
+        cased: tuple[int, ...],
+        prefix: str | None,
     ) -> None:
         self._trie = build_tables(namespaces, language, POLICY_VERSION)[0]
         self._language, self._cased = language, cased
+        self._own_prefix = f"{prefix or language}:"
         self._names = CANONICAL_NAMESPACES | {key: name for key, name in namespaces if name}
         words = read_table("languages.toml")
         self._elsewhere = {*words["languages"], *SISTERS, *words["interwiki"]}
@@ -64,10 +70,14 @@ class Titles:
     @classmethod
     @functools.lru_cache(maxsize=16)
     def for_wiki(
-        cls, namespaces: tuple[tuple[int, str], ...], language: str, cased: tuple[int, ...] = ()
+        cls,
+        namespaces: tuple[tuple[int, str], ...],
+        language: str,
+        cased: tuple[int, ...] = (),
+        prefix: str | None = None,
     ) -> Self:
         """`cased` are the namespaces in which a title may start with a small letter."""
-        return cls(namespaces, language, cased)
+        return cls(namespaces, language, cased, prefix)
 
     def linked_from(self, pages: list[bytes], own: list[bytes]) -> tuple[list[bytes], list[bytes]]:
         """For each page, given its own title, a line for each link, and one for each category."""
@@ -96,7 +106,9 @@ class Titles:
         """A link's kind (0 if it leads to no page of this wiki) and title."""
         if "%" in target or "&" in target:
             target = _ENTITY.sub(lambda entity: html.unescape(entity[0]), unquote(target))
-            target = unicodedata.normalize("NFC", target)
+            target = target.partition("#")[0]
+            if len(target) <= _LONGEST_TO_NORMALISE:
+                target = unicodedata.normalize("NFC", target)
         title = target.partition("#")[0]
         if not title.isascii() or "_" in title or "  " in title:
             title = _SPACES.sub(" ", _DIRECTION_MARKS.sub("", title))
@@ -104,7 +116,7 @@ class Titles:
         if title.lower().startswith(SCHEMES):
             return 0, b""
         forced, title = title.startswith(":"), title.removeprefix(":").lstrip(" ")
-        if title.lower().startswith(f"{self._language}:"):
+        if title.lower().startswith(self._own_prefix):
             forced, title = True, title.partition(":")[2].lstrip(" ")
         key, title = self._split(title)
         if key is None or key < 0 or (key == _FILE and not forced):

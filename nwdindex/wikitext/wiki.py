@@ -42,9 +42,12 @@ def read_table(name: str) -> dict[str, Any]:
 
 @functools.lru_cache(maxsize=16)
 def build_tables(
-    namespaces: tuple[tuple[int, str], ...], language: str, policy: int
+    namespaces: tuple[tuple[int, str], ...], language: str, policy: int, prefix: str | None = None
 ) -> tuple[I64s, Bytes]:
-    """The trie of names, and the program of the template rules."""
+    """The trie of names, and the program of the template rules.
+
+    `prefix` is what links call this wiki, if not by its language.
+    """
     language = "en" if language in ("", "simple", "en-simple") else language
     words = read_table("languages.toml")
     if not 1 <= policy <= POLICY_VERSION:
@@ -58,8 +61,8 @@ def build_tables(
     )
     templates |= {f"{name}:*": templates["formatnum:*"] for name in words["formatnum"]}
     local = [name for key, name in namespaces if key == _TEMPLATE_NAMESPACE and name]
-    for prefix in ("template", "subst", "safesubst", "msg", *local):
-        templates[f"{prefix}:*"] = NAME_FOLLOWS
+    for start in ("template", "subst", "safesubst", "msg", *local):
+        templates[f"{start}:*"] = NAME_FOLLOWS
 
     # Later entries win: what the dump says of itself outranks the pooled words.
     meanings = [
@@ -68,7 +71,7 @@ def build_tables(
         (words["file"], links.POOLED + links.FILE),
         (words["category"], links.POOLED + links.CATEGORY),
         (words["languages"], links.LANGUAGE),
-        ([language], links.OWN_LANGUAGE),
+        ([prefix or language], links.OWN_LANGUAGE),
         (["file", "image"], links.FILE),
         (["category"], links.CATEGORY),
         *(([name], _NAMESPACE_KINDS.get(key, links.ORDINARY)) for key, name in namespaces),

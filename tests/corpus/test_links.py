@@ -12,7 +12,7 @@ import nwdindex
 from nwdindex.analysis.base import searcher_of
 from nwdindex.lists.wiki_titles import titles
 from nwdindex.wikitext.titles import Titles
-from tests.support.corpus import dump, page, revision, write
+from tests.support.corpus import dump, page, read, revision, write
 from tests.support.shared import DATA, needs_shared
 from tests.support.wikitext import FRAGMENTS
 
@@ -147,3 +147,26 @@ def test_link_counts_equal_a_scan_of_a_real_dump(tmp_path):
     found = [title for title in searcher_of(index).members("link").ids if ":" not in title]
     counts = index.frequencies([nwdindex.Tag("link", title) for title in found])
     assert dict(zip(found, counts.tolist(), strict=True)) == expected
+
+
+@pytest.mark.parametrize(
+    ("site", "policy", "local", "text"),
+    [
+        ("<dbname>simplewiki</dbname>", 3, "Frog", "a heron frog b"),
+        ("<base>https://simple.wiktionary.org/wiki/A</base>", 3, "Frog", "a heron frog b"),
+        ("<base>https://commons.wikimedia.org/wiki/A</base>", 3, None, "a heron frog b"),
+        (
+            "<dbname>mywiki</dbname><base>https://a.example/A</base>",
+            3,
+            "Heron",
+            "a heron frog \ufffc b",
+        ),
+        ("<dbname>simplewiki</dbname>", 2, "Heron", "a heron frog \ufffc b"),
+    ],
+)
+def test_a_wiki_is_linked_to_by_its_name_and_not_its_language(tmp_path, site, policy, local, text):
+    wikitext = "a [[:en:Heron|heron]] [[:simple:Frog|frog]] [[en:Heron]] b"
+    path = write(tmp_path / "a.xml", dump(page(1, "Pond", wikitext), site=site))
+    result = read(path, tags=("link",), wikitext_policy=policy)
+    assert set(result.batch.tags["link"][0].decode().splitlines()) == {local} - {None}
+    assert result.texts == [text]

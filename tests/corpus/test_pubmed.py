@@ -167,3 +167,19 @@ def test_a_real_update_file_has_the_text_that_lxml_finds():
         parts = citation.xpath("ArticleTitle | Abstract/AbstractText")
         expected.append("".join("".join(text for p in parts for text in p.itertext()).split()))
     assert ["".join((t + a).split()) for _, t, a in read(path).documents] == expected
+
+
+def test_a_default_build_keeps_the_year_and_names_what_it_leaves_out(tmp_path, caplog):
+    write(tmp_path / "in" / "pubmed26n1400.xml", citations(article(1, "Owls")))
+    write(tmp_path / "in" / "pubmed26n1400_stats.html", "<p>Citations added")
+    with caplog.at_level("INFO", "nwdindex"):
+        index = nwdindex.build(tmp_path / "in", tmp_path / "p.nwd")
+    assert (index.total(), list(index.document(0).fields)) == (1, ["year"])
+    assert "Tags left out: 'mesh', 'chemical', 'keyword'" in caplog.text
+    assert "Fields left out: 'journal'" in caplog.text
+
+
+def test_an_index_without_years_gets_none_from_an_update(tmp_path):
+    nwdindex.build([nwdindex.Document(1, "Bats")], tmp_path / "p.nwd")
+    update = write(tmp_path / "a.xml", citations(article(2, "Owls")))
+    assert not nwdindex.add(tmp_path / "p.nwd", update).document(1).fields

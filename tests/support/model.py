@@ -71,13 +71,15 @@ def token_end(text, start, rules):
         end += 2
     for suffix in ("++", "#"):
         after = at(end + len(suffix))
-        alone = after in ("mark", "other") or (rules, after, end) == (2, "unspaced", start + 1)
+        alone = after in ("mark", "other") or (
+            rules > 1 and (after, end) == ("unspaced", start + 1)
+        )
         if text.startswith(suffix, end) and at(end - 1) in ("letter", "mark") and alone:
             return end + len(suffix)
     return end
 
 
-def found_tokens(text, rules=2):
+def found_tokens(text, rules=3):
     """Each token as spelt, with the text before it."""
     if rules > 1:
         text = re.sub("\xad[ \t]*(?:\r\n|\r|\n)[ \t]*(?=[^\0- ])", "", text)
@@ -94,11 +96,22 @@ def found_tokens(text, rules=2):
 
 
 @functools.cache
-def normalize(token):
+def normalize(token, rules=3):
     token = token.replace("’", "'").replace('"', "״")
     token = unicodedata.normalize("NFKC", token).replace("İ", "i")
     token = unicodedata.normalize("NFKC", token.casefold())
-    return IGNORED.sub("", token) or token
+    token = IGNORED.sub("", token) or token
+    return without_stress(token) if rules > 2 else token
+
+
+def without_stress(token):
+    letters = re.findall("(?s).[\u0300-\u036f]*", token)
+    return "".join(
+        letter[0]
+        if letter[0] in "аеёиоуыэюяіїєъ" and set(letter[1:]) <= {"\u0300", "\u0301"}
+        else letter
+        for letter in letters
+    )
 
 
 def case(word):
@@ -133,7 +146,7 @@ def abbreviates(before, earlier, last, between, token, after, alone, rules):
         marks = "/&'’" if case(last) == "Ll" or last == "S" else "/&"
         bound = kind(before[-2:-1]) in ("letter", "digit", "numeral") and before[-1] in marks
         return not opener and not (rules > 1 and (bound or before[-1:] == "°"))
-    if has_role(last, words.SELDOM_LAST, rules) or (rules, earlier, last) == (2, "et", "al"):
+    if has_role(last, words.SELDOM_LAST, rules) or (rules > 1 and (earlier, last) == ("et", "al")):
         return not opener
     if has_role(last, words.BEFORE_A_BRACKET, rules):
         return number or (between[-1] in "([" and not opener)
@@ -193,7 +206,7 @@ class Text:
     starts: dict
 
     @classmethod
-    def of(cls, text, title=None, rules=2):
+    def of(cls, text, title=None, rules=3):
         *found, (rest, _) = found_tokens(f"{title or ''}\n\n{text}\0z", rules)
         tokens, positions, gaps, firsts = [], [], set(), {"paragraph": [], "line": []}
         for i, (between, token) in enumerate(found):
@@ -207,7 +220,7 @@ class Text:
             firsts["paragraph"] += [i] * paragraph
             firsts["line"] += [i] * bool(paragraph or lines[1:])
             positions.append(len(tokens))
-            tokens.append(normalize(token))
+            tokens.append(normalize(token, rules))
         firsts["sentence"] = sentence_starts(found, rest, set(firsts["paragraph"]), gaps, rules)
         return cls(tokens, {name: [positions[i] for i in firsts[name]] for name in firsts})
 
@@ -266,7 +279,7 @@ def phrase_of(term):
 class Model:
     """The counts of some `Document`s or strings."""
 
-    def __init__(self, documents, rules=2):
+    def __init__(self, documents, rules=3):
         parts = ((d, None) if isinstance(d, str) else (d.text, d.title) for d in documents)
         texts = (Text.of(text, title, rules) for text, title in parts)
         self.texts = [text for text in texts if text.tokens]

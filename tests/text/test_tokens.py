@@ -1,3 +1,4 @@
+import itertools
 import random
 import subprocess
 import sys
@@ -24,7 +25,7 @@ PIECES = [
     *"\ufffc\xa0\u3000\u2028\x1c\x00™ﬁ²。…।😀𠀀𝐀",
     *["n't", "++", "\r\n", "\n\n", ". ", "Dr", "No", "The", "abcdefgh", "ABCDEFGHIJKLMNOP"],
     *'ʼ´₂³·lאב״"．[]',
-    *["\xad\n", "\xad \r\n ", "l·l"],
+    *["\xad\n", "\xad \r\n ", "l·l", "я", "Е", "к", "\u0300"],
 ]
 PROSE = [
     *[
@@ -63,7 +64,7 @@ PROSE = [
 texts = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
 
 
-def scanned(documents, rules=2):
+def scanned(documents, rules=3):
     scanner = Scanner(Normalizer(rules=rules))
     stream, lengths = scanner.scan([b""] * len(documents), [text.encode() for text in documents])
     terms, term_of = scanner.terms()
@@ -77,7 +78,7 @@ def scanned(documents, rules=2):
     ]
 
 
-def assert_all_agree(documents, rules=2):
+def assert_all_agree(documents, rules=3):
     for text, found in zip(documents, scanned(documents, rules), strict=True):
         expected = model.Text.of(text, rules=rules)
         assert found == expected, repr(text)
@@ -92,7 +93,7 @@ def test_documents_and_queries_follow_the_model(documents):
     assert_all_agree(documents)
 
 
-@pytest.mark.parametrize("rules", [1, 2])
+@pytest.mark.parametrize("rules", [1, 3])
 @pytest.mark.parametrize("pieces", [PIECES, PROSE])
 def test_many_random_texts_in_one_scan_while_the_table_grows(pieces, rules):
     rng = random.Random(1)
@@ -116,6 +117,30 @@ def test_tokens_that_differ_between_the_rules(text, first, second):
     assert [" ".join(scanned([text], n)[0].tokens) for n in (1, 2)] == [first, second]
 
 
+def test_a_stress_mark_makes_no_other_word():
+    text = "Ца́пля А́нна Украї́на водо̀непроница́емый ќе ѓон ѝ cafe\u0301"
+    old, new = (" ".join(scanned([text], n)[0].tokens) for n in (2, 3))
+    assert old.startswith("ца́пля а́нна")
+    assert new == "цапля анна україна водонепроницаемый ќе ѓон ѝ café"
+    assert analyzer.analyze("А́нна", Normalizer(keep_case=True)) == ["Анна"]
+
+
+@pytest.mark.parametrize("marks", ["\u0301\u0316", "\u0f73\u0f74", "\u0301\uff9e", "\u0345\u0334"])
+def test_a_heap_of_marks_is_in_order_before_it_is_normalised(marks, monkeypatch):
+    short = "a" + marks * 100
+    assert Normalizer().normalize(short) == model.normalize(short)
+    normalize = unicodedata.normalize
+
+    def only_in_order(form, text):
+        """Marks out of order cost the square of their number."""
+        classes = [unicodedata.combining(mark) for char in text for mark in normalize("NFKD", char)]
+        assert sum(a > b > 0 for a, b in itertools.pairwise(classes)) < 64
+        return normalize(form, text)
+
+    monkeypatch.setattr(unicodedata, "normalize", only_in_order)
+    Normalizer(fold_accents=True).normalize("a" + marks * 5000)
+
+
 def test_an_index_keeps_its_rules(tmp_path):
     documents = [nwdindex.Document(1, "CO₂ of мʼяч, par\xad\nt"), nwdindex.Document(2, "co")]
     old = nwdindex.build(documents[:1], tmp_path / "old", token_rules=1)
@@ -125,7 +150,7 @@ def test_an_index_keeps_its_rules(tmp_path):
     assert [old.count(term) for term in terms] == [2, 0, 0, 1]
     assert [new.count(term) for term in terms[:3]] == [1, 1, 1]
     assert new.document(0).text == old.document(0).text == documents[0].text
-    with pytest.raises(nwdindex.InputError, match=r"token rules 1.*token rules 2.*token_rules=1"):
+    with pytest.raises(nwdindex.InputError, match=r"token rules 1.*token rules 3.*token_rules=1"):
         nwdindex.merge([old.path, new.path], tmp_path / "both")
 
 

@@ -70,6 +70,10 @@ def test_templates_of_large_wikipedias(language, wikitext, expected):
     assert strip(wikitext, language) == expected
 
 
+def test_a_stress_mark_by_template_leaves_its_word_whole():
+    assert strip("Ца{{ударение}}пля", "ru") == "Ца\u0301пля"
+
+
 def test_an_index_is_added_to_under_its_own_policy(tmp_path):
     old, new = (
         write(tmp_path / f"{n}.xml", dump(page(n, "A", "a {{ship|HMS|Ra}} b {{USS|Ra|CV-6}}")))

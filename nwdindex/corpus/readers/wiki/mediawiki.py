@@ -9,9 +9,10 @@ from nwdindex.corpus.containers.stream import count_lines
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import Chunk
 from nwdindex.corpus.readers.wiki.pages import Pages, Site
-from nwdindex.corpus.readers.wiki.wikis import wiki_name
+from nwdindex.corpus.readers.wiki.wikis import own_prefix, wiki_name
 from nwdindex.corpus.readers.xml_parser import XmlError, parse_xml
 from nwdindex.errors import InputError
+from nwdindex.wikitext.policy import OWN_PREFIX_SINCE, POLICY_VERSION
 
 _HEADER_BYTES = 1 << 20
 _ROOT = re.compile(
@@ -70,7 +71,10 @@ def read_header(file: Input, line: int = 1) -> tuple[Site, int]:
     namespaces = tuple((key, entry.text or "") for key, entry in entries.items())
     cases = {0: case, 14: case} | {key: entry.get("case", case) for key, entry in entries.items()}
     cased = tuple(key for key in cases if cases[key] == "case-sensitive")
-    return Site(wiki, language, namespaces, tag, cased), line + count_lines(file.stream.read(end))
+    policy = file.options.wikitext_policy or POLICY_VERSION
+    prefix = own_prefix(wiki) if policy >= OWN_PREFIX_SINCE else None
+    site = Site(wiki, language, namespaces, tag, cased, prefix)
+    return site, line + count_lines(file.stream.read(end))
 
 
 def read_pages(

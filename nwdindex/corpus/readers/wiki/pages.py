@@ -40,12 +40,14 @@ class Site:
     """It declares the XML namespaces, so each chunk is parsed inside it."""
     cased: tuple[int, ...] = ()
     """The namespaces in which a title may start with a small letter."""
+    prefix: str | None = None
+    """What interwiki links call it, such as `simple`. With None, that is its language."""
 
     @property
     def titles(self) -> "Titles":
         from nwdindex.wikitext.titles import Titles
 
-        return Titles.for_wiki(self.namespaces, self.language, self.cased)
+        return Titles.for_wiki(self.namespaces, self.language, self.cased, self.prefix)
 
     def parse(self, *parts: bytes) -> Element:
         return parse_xml(self.root_tag, *parts, b"</mediawiki>")
@@ -78,8 +80,8 @@ class Pages:
                 k: v for k, v in zip((LINK, CATEGORY), found, strict=True) if k in batch.tags
             }
         if batch.texts:
-            policy = self.options.wikitext_policy or POLICY_VERSION
-            stripper = Stripper.for_wiki(self.site.namespaces, self.site.language, policy)
+            site, policy = self.site, self.options.wikitext_policy or POLICY_VERSION
+            stripper = Stripper.for_wiki(site.namespaces, site.language, policy, site.prefix)
             batch.texts = stripper.strip(batch.texts)
         return batch
 

@@ -48,6 +48,19 @@ def short_name(wiki: str) -> str:
     return wiki.partition(_AT)[0]
 
 
+def own_prefix(wiki: str) -> str | None:
+    """The interwiki prefix of one of Wikimedia's wikis: `simple` for Simple English, not `en`."""
+    database, _, site = wiki.partition(_AT)
+    if host := _WIKIMEDIA_HOST.fullmatch(site):
+        return host[1]
+    named = (
+        None
+        if site
+        else re.fullmatch(rf"(simple|[a-z]{{2,3}}(?:_[a-z]+)*)(?:wiki|{_FAMILIES})", database)
+    )
+    return named[1].replace("_", "-") if named else None
+
+
 def may_be_one_wiki(first: str, second: str) -> bool:
     """Some formats give no address, and nor does an index of format version 1."""
     return first in (second, short_name(second)) or second == short_name(first)
