@@ -202,7 +202,8 @@ def serve() -> None:
 
     answer(process.pid)
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-        produce, failure = Unpickler(sys.stdin.buffer).load(), None
+        produce = Unpickler(sys.stdin.buffer).load()
+        failure: Exception | None = None
         answer(["start", time.process_time()])
         try:
             for item in produce():

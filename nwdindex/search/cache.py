@@ -1,9 +1,9 @@
 """Arrays that take seconds to derive from an index, kept in the user's cache folder."""
 
 import hashlib
+import io
 import os
 import threading
-import zipfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import xxhash
 from numpy.typing import NDArray
 
 from nwdindex.errors import StorageError
@@ -64,7 +65,8 @@ def _as_bytes(setting: object) -> bytes:
 
 
 def _from_disk(path: Path, compute: Callable[[], Arrays]) -> Arrays:
-    with suppress(OSError, ValueError, EOFError, NotImplementedError, zipfile.BadZipFile):
+    with suppress(OSError, ValueError):
+        _check(np.memmap(path, mode="r"))
         with path.open("rb") as file, np.load(file) as stored:
             arrays = dict(stored)
         with suppress(OSError):
@@ -77,10 +79,17 @@ def _from_disk(path: Path, compute: Callable[[], Arrays]) -> Arrays:
     return arrays
 
 
+def _check(whole: NDArray[np.uint8]) -> None:
+    """The zip's own checksums miss a damaged header that makes an array shorter."""
+    if xxhash.xxh3_64_digest(whole[:-8].data) != whole[-8:].tobytes():
+        raise ValueError("the file is damaged")
+
+
 def _save(path: Path, arrays: Arrays) -> None:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    np.savez(packed := io.BytesIO(), **arrays)  # type: ignore[arg-type]
     with disk.replacing(path) as file:
-        np.savez(file, **arrays)  # type: ignore[arg-type]
+        file.writelines([packed.getbuffer(), xxhash.xxh3_64_digest(packed.getbuffer())])
     total = 0
     for kept in sorted(path.parent.iterdir(), key=os.path.getmtime, reverse=True):
         total += kept.stat().st_size
