@@ -7,8 +7,10 @@ import asyncio
 import http.client
 import itertools
 import json
+import os
 import random
 import re
+import secrets
 import subprocess
 import sys
 import time
@@ -25,12 +27,14 @@ CLIENTS = 32
 COUNTS = 20_000
 DISTANCES = 3_000
 SECONDS = 60
+TOKEN = secrets.token_urlsafe()
 
 
 @contextmanager
 def _running(*arguments: object) -> Iterator[tuple[int, psutil.Process]]:
     command = [sys.executable, "-m", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    variables = os.environ | {"NWDINDEX_TOKEN": TOKEN}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=variables) as server:
         try:
             yield urlsplit(server.stdout.readline().strip()).port, psutil.Process(server.pid)
         finally:
@@ -40,7 +44,7 @@ def _running(*arguments: object) -> Iterator[tuple[int, psutil.Process]]:
 def _request(command: str, **arguments: object) -> bytes:
     body = json.dumps(arguments)
     head = f"POST /api/{command} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}"
-    return f"{head}\r\n\r\n{body}".encode()
+    return f"{head}\r\nAuthorization: Bearer {TOKEN}\r\n\r\n{body}".encode()
 
 
 def _load(port: int, requests: Iterator[bytes]) -> int:
@@ -107,7 +111,7 @@ def serving(corpora: Corpora, timer: Timer) -> Iterator[Row]:
         body = json.dumps({"pairs": pairs[:DISTANCES]}).encode()
 
         def posted() -> bytes:
-            connection.request("POST", "/api/pairs", body)
+            connection.request("POST", "/api/pairs", body, {"Authorization": f"Bearer {TOKEN}"})
             return connection.getresponse().read()
 
         sides = {"serve": posted, "library": lambda: index.pairs(pairs[:DISTANCES])}

@@ -1,8 +1,6 @@
 """The routes: the page's files, and `POST /api/COMMAND`."""
 
 import os
-import threading
-from contextlib import suppress
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -21,12 +19,12 @@ from nwdindex.errors import (
     collected_warnings,
 )
 from nwdindex.machine import format_size
-from nwdindex.store.manifest import MANIFEST
 from nwdindex.web import limits
 from nwdindex.web.arguments import Arguments
 from nwdindex.web.commands import COMMANDS, Command, is_instant
 from nwdindex.web.guard import Guard
 from nwdindex.web.replies import FORMATS, failure, success
+from nwdindex.web.served import Served
 from nwdindex.web.work import Workers
 
 # Not from `mimetypes`, which on Windows may call a script plain text.
@@ -37,37 +35,6 @@ _MEDIA = {
     ".svg": "image/svg+xml",
 }
 _PAGE = Path(__file__).with_name("page")
-
-
-class Served:
-    """The index as it now stands on disk. A running question keeps the one it began with."""
-
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._path, self._manifest = path, str(Path(path, MANIFEST))
-        self.warm: Index | None = None
-        """The index, once its counts need no more loading or compiling."""
-        self._open(self._stamp())
-
-    def _stamp(self) -> tuple[int, ...]:
-        try:
-            status = os.stat(self._manifest)  # noqa: PTH116
-        except OSError:
-            return ()
-        return status.st_ino, status.st_mtime_ns, status.st_size
-
-    def _open(self, stamp: tuple[int, ...]) -> None:
-        self._index, self._opened, self.warm = Index(self._path), stamp, None
-        threading.Thread(target=self._warm_up, args=[self._index], daemon=True).start()
-
-    def _warm_up(self, index: Index) -> None:
-        with suppress(NwdIndexError):  # which the first question will meet and report
-            index.counts("a", "b").to_json()
-            self.warm = index
-
-    def current(self) -> Index:
-        if (stamp := self._stamp()) != self._opened:
-            self._open(stamp)
-        return self._index
 
 
 def _answer(command: Command, index: Index, arguments: Arguments, format: str) -> Response:

@@ -20,6 +20,7 @@ _HEADERS = [
 ]
 # An answer to a POST is never cached and leads nowhere, and each header slows a count by 2%.
 _PAGE_HEADERS = [*_HEADERS, (b"referrer-policy", b"same-origin"), (b"cache-control", b"no-store")]
+_UNAUTHORIZED = "use the address that `nwdindex serve` printed, with its token"
 _HOST = re.compile(r"(.*?)(?::([0-9]+))?")
 
 
@@ -45,22 +46,22 @@ class Guard:
         host = headers.get(b"host", b"").decode("latin-1").lower()
         origin = headers.get(b"origin", b"").decode("latin-1").lower()
         name, port = parts.groups() if (parts := _HOST.fullmatch(host)) else ("", None)
+        bearer = headers.get(b"authorization", b"").rpartition(b" ")[2]
         app = self._app
         if self._hosts is not None and name not in self._hosts:
             app = failure(403, f"this server answers only to {' and '.join(self._hosts)}")
         elif origin and origin not in (f"http://{host}", f"https://{host}"):
             app = failure(403, "this server answers no other site's pages")
-        elif self._token is not None:
+        elif self._token is not None and not self._is_token(bearer):
             # Browsers do not tell ports apart when they keep cookies.
             cookie, request = f"nwdindex-{port or 80}", HTTPConnection(scope)
-            bearer = request.headers.get("authorization", "").rpartition(" ")[2]
-            if self._is_token(request.query_params.get("token")):
+            if self._is_token(request.query_params.get("token", "").encode()):
                 kept = f"{cookie}={self._token}; Path=/; HttpOnly; SameSite=Lax"
                 added = [*added, (b"set-cookie", kept.encode())]
-            elif not (self._is_token(bearer) or self._is_token(request.cookies.get(cookie))):
-                app = failure(401, "use the address that `nwdindex serve` printed, with its token")
+            elif not self._is_token(request.cookies.get(cookie, "").encode()):
+                app = failure(401, _UNAUTHORIZED)
                 added = [*added, (b"www-authenticate", b"Bearer")]
         await app(scope, receive, send_guarded)
 
-    def _is_token(self, given: str | None) -> bool:
-        return secrets.compare_digest((given or "").encode(), (self._token or "").encode())
+    def _is_token(self, given: bytes) -> bool:
+        return secrets.compare_digest(given, (self._token or "").encode())

@@ -3,20 +3,28 @@
 import ipaddress
 import logging
 import os
+import re
 import secrets
 import socket
 import sys
+import tempfile
+import threading
+import time
+import webbrowser
+from pathlib import Path
 from types import FrameType
 
 import uvicorn
 from starlette.types import ASGIApp
 
-from nwdindex.errors import NwdIndexError, option
+from nwdindex.errors import NwdIndexError, UsageError, option
 from nwdindex.web.app import application
 from nwdindex.web.guard import LOOPBACK_NAMES
 from nwdindex.web.work import REPORTS
 
 USUAL_PORTS = range(8642, 8662)
+TOKEN_VARIABLE = "NWDINDEX_TOKEN"
+_BROWSER_SECONDS = 60
 
 
 class Server(uvicorn.Server):
@@ -69,25 +77,47 @@ def admission(bound: str, token: bool) -> tuple[str, tuple[str, ...] | None, str
         socket.gethostname() if address.is_unspecified else f"[{bound}]" if ":" in bound else bound
     )
     hosts = tuple(dict.fromkeys([name, *LOOPBACK_NAMES])) if address.is_loopback else None
-    return name, hosts, secrets.token_urlsafe(24) if token or hosts is None else None
+    if not token and hosts is None:
+        raise UsageError(f"{option('token', False)} is for loopback only, and {bound} is not")
+    return name, hosts, _secret() if token else None
+
+
+def _secret() -> str:
+    secret = os.environ.get(TOKEN_VARIABLE) or secrets.token_urlsafe(24)
+    if not re.fullmatch(r"[\w.~-]+", secret, re.ASCII):  # It goes into an address and a cookie.
+        raise UsageError(f"{TOKEN_VARIABLE} may hold only letters, digits and the signs - . _ ~")
+    return secret
 
 
 def open_server(
     path: str | os.PathLike[str],
     host: str = "127.0.0.1",
     port: int | None = None,
-    token: bool = False,
+    token: bool = True,
 ) -> tuple[Server, str]:
-    """A server that has yet to `answer`, and its address. Off loopback that has a token."""
+    """A server that has yet to `answer`, and its address. That holds the token."""
     listener = listen(host, port)
     bound, port = listener.getsockname()[:2]
-    name, hosts, secret = admission(bound, token)
     try:
+        name, hosts, secret = admission(bound, token)
         server = Server(application(path, hosts, secret), listener)
     except BaseException:
         listener.close()
         raise
     return server, f"http://{name}:{port}/" + (f"?token={secret}" if secret else "")
+
+
+def open_in_browser(address: str) -> None:
+    """By way of a private file, since other users can read a browser's command line."""
+
+    def show() -> None:
+        with tempfile.TemporaryDirectory(prefix="nwdindex-", ignore_cleanup_errors=True) as folder:
+            page = Path(folder, "open.html")
+            page.write_text(f'<meta http-equiv="refresh" content="0;url={address}">', "utf-8")
+            webbrowser.open(page.as_uri())
+            time.sleep(_BROWSER_SECONDS)
+
+    threading.Thread(target=show, daemon=True).start()
 
 
 def take_over_process() -> None:

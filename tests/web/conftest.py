@@ -42,7 +42,9 @@ class Client(NamedTuple):
     def send(self, method, target, body=None, **headers):
         connection = http.client.HTTPConnection("127.0.0.1", urlsplit(self.address).port, 300)
         try:
-            connection.request(method, target, body, headers)
+            token = self.address.partition("?token=")[2]
+            known = {"Authorization": f"Bearer {token}"} if token else {}
+            connection.request(method, target, body, known | headers)
             response = connection.getresponse()
             return Reply(response.status, response.headers, response.read().decode())
         finally:

@@ -2,19 +2,25 @@
 
 import json
 import logging
+import queue
+import re
 import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import pytest
 
 import nwdindex
+from nwdindex.errors import UsageError
 from nwdindex.web import limits, work
 from nwdindex.web.commands import COMMANDS, Command
-from nwdindex.web.server import admission
+from nwdindex.web.server import admission, open_in_browser
 from tests.web.conftest import Client, serving
 
 COUNT = json.dumps({"terms": ["horse"]})
@@ -49,14 +55,17 @@ def test_only_loopback_goes_without_a_token():
         ("127.0.0.2", "localhost", "127.0.0.1", "[::1]"),
         None,
     )
-    tokens = {admission(bound, False)[2] for bound in ("0.0.0.0", "::", "192.0.2.1", "2001:db8::1")}
+    with pytest.raises(UsageError, match="for loopback only"):
+        admission("0.0.0.0", False)
+    tokens = {admission(bound, True)[2] for bound in ("0.0.0.0", "::", "127.0.0.1", "::1")}
     assert len(tokens) == 4
     assert all(len(token) >= 32 for token in tokens)
 
 
 def test_a_token_comes_in_the_address_a_header_or_a_cookie(path):
-    with serving(path, token=True) as client:
-        token = client.address.partition("?token=")[2]
+    with serving(path) as client:
+        address, _, token = client.address.partition("?token=")
+        client = Client(address)
         for target in ("/", "/main.js", "/progress", "/?token=", f"/?token={token[:-1]}%C3%A9"):
             assert token not in client.send("GET", target).error(401)
         assert client.ask("info").status == 401
@@ -65,6 +74,48 @@ def test_a_token_comes_in_the_address_a_header_or_a_cookie(path):
         cookie = client.send("GET", f"/?token={token}").headers["set-cookie"].partition(";")[0]
         assert client.send("POST", "/api/info", Cookie=cookie).status == 200
         assert client.send("POST", "/api/info", Cookie=cookie, Origin="null").status == 403
+
+
+def test_a_script_fixes_the_token_or_does_without(path, monkeypatch):
+    monkeypatch.setenv("NWDINDEX_TOKEN", "my-own.1")
+    with serving(path) as client:
+        assert client.address.endswith("/?token=my-own.1")
+        assert client.ask("info").status == 200
+    with serving(path, token=False) as client:
+        assert "token" not in client.address
+        assert client.ask("info").status == 200
+    monkeypatch.setenv("NWDINDEX_TOKEN", "a; Domain=b")
+    with pytest.raises(UsageError, match="NWDINDEX_TOKEN may hold only"):
+        admission("127.0.0.1", True)
+
+
+def test_the_token_is_not_on_the_browsers_command_line(monkeypatch):
+    opened = queue.Queue()
+    monkeypatch.setattr("webbrowser.open", opened.put)
+    open_in_browser("http://127.0.0.1:1/?token=secret")
+    address = opened.get(timeout=60)
+    assert "secret" not in address
+    assert "?token=secret" in Path(url2pathname(urlsplit(address).path)).read_text()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads the process's mappings")
+def test_an_idle_server_lets_go_of_deleted_documents(tmp_path):
+    path = tmp_path / "shrinking.nwd"
+    nwdindex.build([nwdindex.Document(id, f"horse {id}") for id in "ab"], path).close()
+    command = [sys.executable, "-m", "nwdindex", "serve", path, "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            client = Client(server.stdout.readline().strip())
+            for question in ("show", "concordance", "frequency"):
+                assert client.ask(question, terms=["horse"], unit="sentence").json
+            assert client.ask("terms").json
+            nwdindex.delete(path, ids=["a"])
+            maps, deadline = Path(f"/proc/{server.pid}/maps"), time.monotonic() + 60
+            while re.search(r"shrinking\.nwd.*\(deleted\)", maps.read_text()):
+                assert time.monotonic() < deadline
+                time.sleep(0.05)
+        finally:
+            server.kill()
 
 
 @pytest.mark.parametrize("target", ["/../app.py", "/%2e%2e/app.py", "/views", "//manifest.json"])
