@@ -1,7 +1,7 @@
-"""The words of a vocabulary that share a stem, and terms rewritten to stand for them all."""
+"""The words of a vocabulary that share a lemma, and terms rewritten to stand for them all."""
 
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +13,9 @@ from nwdindex.search.cache import Arrays, remembered
 from nwdindex.search.program import Translator
 from nwdindex.search.view import View
 from nwdindex.text.languages import NO_LANGUAGE
-from nwdindex.text.normalizer import stemmed, stemmer_version
+from nwdindex.text.lemmas import Lemmatizer
 
 _WORDS_AT_ONCE = 1 << 17
-_stemmer_version = cache(stemmer_version)
 
 
 class Stems:
@@ -24,7 +23,10 @@ class Stems:
 
     def __init__(self, view: View, language: str | None) -> None:
         self.language = None if language == NO_LANGUAGE else language
-        self.settings = [self.language, _stemmer_version(), Path(__file__)]
+        self._lemmatizer = Lemmatizer(self.language, view.normalizer) if self.language else None
+        self.source = self._lemmatizer and self._lemmatizer.name
+        """What tells the inflections, with its version."""
+        self.settings = [self.language, self.source, Path(__file__)]
         """All that the groups depend on, for the keys of what is derived from them."""
         self._view, self._vocabulary = view, view.vocabulary
 
@@ -33,24 +35,27 @@ class Stems:
         return self._table["group_of"]
 
     def of(self, tokens: list[str]) -> list[str]:
-        return tokens if self.language is None else stemmed(tokens, self.language)
+        return self._lemmatizer.of(tokens) if self._lemmatizer else tokens
 
     def forms(self, token: str) -> dict[str, int]:
-        """The words that have this token's stem, each with its number in the vocabulary."""
-        (stem,), hashes = self.of([token]), self._table["hashes"]
-        group = int(np.searchsorted(hashes, _hashed([stem])[0]))
-        bounds = self._table["bounds"]
-        numbers = self._table["members"][bounds[group] : bounds[min(group + 1, len(hashes))]]
-        words = self._vocabulary.tokens(numbers)
-        found = zip(words, numbers.tolist(), self.of(words), strict=True)
-        return {word: number for word, number, own in found if own == stem}
+        """The words that have this token's lemma, each with its number in the vocabulary."""
+        hashes, bounds = self._table["hashes"], self._table["bounds"]
+        if known := self._vocabulary.numbers_of([token]):  # which spares loading a dictionary
+            group = int(self.group_of[known[0]])
+        else:
+            (key,) = _hashed(self.of([token]))
+            group = int(np.searchsorted(hashes, key))
+            if group == len(hashes) or hashes[group] != key:
+                return {}
+        numbers = self._table["members"][bounds[group] : bounds[group + 1]]
+        return dict(zip(self._vocabulary.tokens(numbers), numbers.tolist(), strict=True))
 
     @cached_property
     def _table(self) -> Arrays:
         return remembered(self._view, "stems", self.settings, self._group)
 
     def _group(self) -> Arrays:
-        """Stems go by their hashes: the strings of a large vocabulary would take gigabytes."""
+        """Lemmas go by their hashes: the strings of a large vocabulary would take gigabytes."""
         hashes = np.empty(len(self._vocabulary), np.uint64)
         for first in range(0, len(hashes), _WORDS_AT_ONCE):
             numbers = np.arange(first, min(first + _WORDS_AT_ONCE, len(hashes)))
@@ -69,7 +74,7 @@ def _hashed(stems: Iterable[str]) -> NDArray[np.uint64]:
 
 
 class InflectingTranslator(Translator):
-    """Takes each word of a term for any word with its stem."""
+    """Takes each word of a term for any word with its lemma."""
 
     def __init__(self, plain: Translator, stems: Stems) -> None:
         vars(self).update(vars(plain))

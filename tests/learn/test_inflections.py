@@ -77,3 +77,25 @@ def test_the_language_is_that_of_the_text_unless_it_is_named(cli, tmp_path):
     counts = [cli(*command, name).json["joint"] for name in ("Spanish", "none")]
     assert counts == [2, 1]
     assert "no stemmer for 'klingon'" in cli(*command, "klingon").err
+
+
+def test_a_dictionary_knows_what_rules_do_not(tmp_path):
+    lines = ["mice", "mouse", "general", "generally", "buildings", "building", "built"]
+    index = topics.build(tmp_path / "a.nwd", lines)
+    terms = ["mouse", "general", "building"]
+    assert index.inflected().frequencies(terms).tolist() == [2, 1, 2]
+    by_rule = index.in_language("english:snowball").inflected()
+    assert by_rule.frequencies(terms).tolist() == [1, 2, 2]
+
+
+@pytest.mark.parametrize(
+    ("language", "lines", "term"),
+    [
+        ("spanish", ["el sol y los del una mujer", "mujeres"], "mujer"),
+        ("ukrainian", ["і в не на що з рік", "року"], "рік"),
+        ("tamil", ["ஒரு மற்றும் இது என்று வீடு", "வீடுகள்"], "வீடு"),  # which only Snowball has
+    ],
+)
+def test_other_languages(tmp_path, language, lines, term):
+    index = topics.build(tmp_path / "a.nwd", lines)
+    assert (index.language, index.inflected().count(term)) == (language, 2)
