@@ -24,7 +24,7 @@ _HEADERS = rb"(?:[!-9;-~]{1,60}+:%b(?:[ \t]++\S%b)*+)" % (_LINE, _LINE)
 _SENT = rb"(?i:(?:Message-ID|MIME-Version|Received|Return-Path|Newsgroups):|From:[^\r\n]*\w@\w)"
 MAIL = (
     rb"(?:\xef\xbb\xbf)?\s{0,8}+(?:From [^\r\n]*\d\d:\d\d%b%b"
-    rb"|(?:\d+ *\n|(?:>?From %b)++)?(?=%b{2})%b{0,200}?%b)"
+    rb"|(?:\d+ *\n|(?:>?From(?=\s)%b)++)?(?=%b{2})%b{0,200}?%b)"
     % (_LINE, _HEADERS, _LINE, _HEADERS, _HEADERS, _SENT)
 )
 

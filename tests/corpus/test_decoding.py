@@ -129,3 +129,47 @@ def test_an_unknown_encoding(tmp_path, encoding):
         read(write(tmp_path / "a.txt", "a"), encoding=encoding)
     with pytest.raises(UsageError, match="not an encoding"):
         decode(b"a", "f", encoding)
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "encoding"),
+    [
+        ("Śląsk", "ISO-8859-2", "iso8859-2"),
+        ("Άρης", "iso-8859-7", "iso8859-7"),
+        ("cœur €", "ISO-8859-15", "iso8859-15"),
+        ("한국어", "ISO-2022-KR", "iso2022_kr"),
+        ("чай", "x-mac-cyrillic", "mac-cyrillic"),
+        ("ไทย", "windows-874", "cp874"),
+        ("it’s", "latin1", "cp1252"),
+        ("Śląsk", "ISO-8859-2", "utf-8"),
+        ("café", "unheard-of", "cp1252"),
+    ],
+)
+@pytest.mark.parametrize(
+    "start",
+    [
+        "<?xml version='1.0' encoding='{}'?><a>",
+        '<!DOCTYPE html><!-- <meta charset="koi8-r"> --><META charset={}>',
+        '<meta http-equiv="Content-Type" content="text/html; charset={}">',
+    ],
+)
+def test_a_declaration_comes_first_unless_the_bytes_belie_it(start, text, label, encoding):
+    page = start.format(label) + text
+    assert decode(page.encode(encoding), "f", None) == page
+
+
+def test_a_declaration_holds_far_into_the_file_and_yields_to_the_option():
+    page = '<?xml version="1.0" encoding="ISO-8859-2"?>' + ASCII_LINES + "Śląsk"
+    assert decode(page.encode("iso8859-2"), "f", None) == page
+    assert decode(page.encode("cp1250"), "f", "cp1250") == page
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("내일 아침 도서관에서 만나요", "iso2022_kr"),
+        ("Άνοιξη στην Αθήνα, και όλοι περπατούν στους δρόμους.", "iso8859-7"),
+    ],
+)
+def test_the_iso_encodings_are_told_without_a_declaration(text, encoding):
+    assert decode(text.encode(encoding), "f", None) == text

@@ -170,6 +170,24 @@ def test_the_fields_of_references(tmp_path, name):
         read(path, text_field="XX")
 
 
+@pytest.mark.parametrize(
+    ("abstract", "text"),
+    [
+        (
+            "10<sup>6</sup> C<inf>6</inf>H<SUB>12</SUB> 2<sub>1</sub> km<sup>2</sup>",
+            "10 6 C6H12 2 1 km2",
+        ),
+        ("10<jats:sup>3</jats:sup> <scp>DNA</scp> <mml:mi>x</mml:mi>", "10 3 DNA x"),
+        ('<h4>Aim</h4>a <span class="b">c</span> <named-content>d</named-content>', "Aim\n\na c d"),
+        ("the mean <x> if p<0.05 and n>3 &lt;i&gt;", "the mean <x> if p<0.05 and n>3 <i>"),
+        ("", ""),
+    ],
+)
+def test_the_markup_of_an_abstract(tmp_path, abstract, text):
+    path = write(tmp_path / "a.ris", f"TY  - JOUR\nTI  - Owls\nAB  - {abstract}\nER  - \n")
+    assert contents(read(path)) == [("Owls", text)]
+
+
 def test_the_columns_and_fields_of_annotated_corpora(tmp_path):
     treebank = read(
         write(tmp_path / "a.conllu", CONLLU), text_field="lemma", keep_fields=("genre",)

@@ -1,12 +1,14 @@
 """Text in any encoding, as UTF-8.
 
-chardet names the encoding. UTF-8 passes through untouched, and whoever parses it finds a damaged
-byte and knows its record.
+XML and HTML may declare their encoding, and chardet names that of all else. UTF-8 passes
+through untouched, and whoever parses it finds a damaged byte and knows its record.
 """
 
 import codecs
 import logging
+import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import chain
 
 from nwdindex.corpus.containers.stream import BLOCK_BYTES, ByteStream, count_lines
@@ -19,6 +21,21 @@ _SHIFT = b"\x1b$"
 """Where ISO-2022, which is written in ASCII's bytes, turns to Japanese or Korean."""
 _CONTEXT_BYTES = 1 << 12
 _SAMPLE_BYTES = 1 << 16
+_DECLARATION = re.compile(
+    rb"""\s*+(?:<\?xml\s[^<>]*?encoding\s*=\s*["']|(?=<)(?><!--.*?-->|.)*?<meta\s[^<>]*?"""
+    rb"""charset\s*=\s*["']?)([\w:.-]++)""",
+    re.DOTALL | re.IGNORECASE,
+)
+_SUPERSETS = {
+    "iso8859-1": "cp1252",
+    "iso8859-9": "cp1254",
+    "tis-620": "cp874",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "shift_jis": "cp932",
+    "euc_kr": "cp949",
+}
+"""What Windows writes under these names."""
 
 logger = logging.getLogger("nwdindex")
 
@@ -34,6 +51,12 @@ def check_encoding(encoding: str) -> None:
         raise UsageError(
             f"{encoding!r} is not an encoding: write it like utf-8, cp1251 or shift_jis"
         ) from None
+
+
+def codec_for(label: str) -> str:
+    """The codec for what a file says of itself. Raises `LookupError` if there is none."""
+    name = codecs.lookup(label.lower().removeprefix("x-").replace("windows-", "cp")).name
+    return _SUPERSETS.get(name, name)
 
 
 def decode(data: bytes, name: str, encoding: str | None) -> str:
@@ -60,6 +83,7 @@ def as_utf8(
     blocks = iter(lambda: stream.read(BLOCK_BYTES), b"")
     line, guessed = 1, encoding is None
     if encoding is None:
+        declared = _declared_in(stream.peek(_CONTEXT_BYTES))
         # ASCII reads the same in nearly all encodings, so the choice waits for another byte.
         for block in blocks:
             if not block.isascii() or b"\0" in block or (_SHIFT[0] in block and _SHIFT in block):
@@ -69,7 +93,7 @@ def as_utf8(
             line += count_lines(block)
         else:
             return
-        encoding = _encoding_of(stream.peek(BLOCK_BYTES + _SAMPLE_BYTES), name, note)
+        encoding = _encoding_of(stream.peek(BLOCK_BYTES + _SAMPLE_BYTES), declared, name, note)
     if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
         if stream.peek(3) == codecs.BOM_UTF8:
             stream.read(3)
@@ -91,20 +115,37 @@ def as_utf8(
         line += count_lines(data)
 
 
-def _encoding_of(data: bytes, name: str, note: Callable[[str], None]) -> str:
+def _declared_in(start: bytes) -> str | None:
+    """A name is no use if the declaration itself is not in that encoding, as with UTF-16."""
+    if found := _DECLARATION.match(start):
+        with suppress(LookupError, ValueError):
+            codec = codec_for(found[1].decode())
+            if b"<a>".decode(codec) == "<a>" and not codec.startswith(("utf", "ascii")):
+                return codec
+    return None
+
+
+def _encoding_of(data: bytes, declared: str | None, name: str, note: Callable[[str], None]) -> str:
     plain = len(head := data.partition(_SHIFT)[0]) - len(head.lstrip(_ASCII))
     sample = data[max(plain - _CONTEXT_BYTES, 0) :][:_SAMPLE_BYTES]
     wrong = len(sample) - len(sample.decode(errors="ignore").encode())
     if not (wrong or b"\0" in sample or _SHIFT in sample):
         return "utf-8"  # Asking would take a third of the time of a folder of small files.
+    # An editor that converts a file to UTF-8 leaves its declaration as it was.
+    is_mostly_utf8 = 3 * wrong <= len(sample.translate(None, _ASCII))
+    if declared and (not is_mostly_utf8 or declared.startswith("iso2022")):
+        return declared
     import chardet
 
-    guess = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB)
+    eras = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
+    guess = chardet.detect(
+        sample, encoding_era=chardet.EncodingEra.ALL if _SHIFT in sample else eras
+    )
     encoding = codecs.lookup(guess["encoding"] or "utf-8").name
     if encoding.startswith(("utf", "iso2022")):
         return encoding
     # chardet takes damaged UTF-8 for a code page. The reader refuses the record, by its line.
-    if 3 * wrong <= len(sample.translate(None, _ASCII)):
+    if is_mostly_utf8:
         return "utf-8"
     is_sure, western = guess["confidence"] >= _SURE, sample.decode("cp1252", "replace")
     # One accent, as in a list with `naïve`, is no evidence for any other code page.

@@ -51,6 +51,9 @@ class Vocabulary(dict[object, str]):
     - `other`: a word if it stands in running text, and a block if not.
     """
 
+    embeds = True
+    """Whether the text of an element may be HTML or an address, as in a feed."""
+
     def __init__(self, default: str = "other", **names: str) -> None:
         self._default = default
         self._roles = {name: role for role in names for name in names[role].lower().split()}
@@ -65,7 +68,7 @@ class Vocabulary(dict[object, str]):
 def text_of(element: Element, roles: Vocabulary, without: Iterable[Element] = ()) -> str:
     """It recurses, which libxml2's limit of 256 levels makes safe."""
     if not len(element):
-        return text_in(element.text or "")
+        return (text_in if roles.embeds else _resolved)(element.text or "")
     parts: list[str] = []
     append, notes, left_out = parts.append, [element], set(without)
 
@@ -92,7 +95,7 @@ def text_of(element: Element, roles: Vocabulary, without: Iterable[Element] = ()
                     append(edges[1])
                 else:
                     text = child.text or ""
-                    if role == "block" and ("<" in text or "://" in text):
+                    if role == "block" and roles.embeds and ("<" in text or "://" in text):
                         text = _embedded(text)
                     append(f"{edges[0]}{text}{edges[1]}")
             elif role == "note":

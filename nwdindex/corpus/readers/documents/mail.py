@@ -14,7 +14,7 @@ from email.utils import parsedate_to_datetime
 from typing import cast
 
 from nwdindex.corpus.batches import BadRecordError
-from nwdindex.corpus.containers.decoding import UndecodableError, as_utf8, decode
+from nwdindex.corpus.containers.decoding import UndecodableError, as_utf8, codec_for, decode
 from nwdindex.corpus.containers.stream import ByteStream
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import Chunk
@@ -26,8 +26,19 @@ from nwdindex.corpus.readers.documents.files import (
 )
 from nwdindex.corpus.readers.documents.html import render
 
-# Not every writer escapes a body's "From ", so the line must have a time, and a header after it.
-_ENVELOPE = rb"From [^\r\n]{0,160}\d\d:\d\d[^\r\n]{0,40}(?:\r\n?|\n)[!-9;-~]{1,40}:"
+_BREAK = rb"(?:\r\n?+|\n)"
+_USUAL_HEADER = (
+    rb"(?i:From|To|Date|Subject|Message-ID|Return-Path|Received|Delivered-To|Path|Newsgroups"
+    rb"|MIME-Version|X-[\w-]{1,38})"
+)
+# Not every writer escapes a body's "From ", so a header must follow the line. Any header will do
+# if the line is bare, or has a time, or only a number or an address.
+_ENVELOPE = (
+    rb"From(?:(?: [^\r\n]{0,160}\d\d:\d\d[^\r\n]{0,40}| -?\d{0,40}| \S{1,80}@\S{1,80}|) {0,8}%b"
+    rb"(?:>From |[!-9;-~]{1,40}:)| [^\r\n]{1,160}%b%b:)" % (_BREAK, _BREAK, _USUAL_HEADER)
+)
+_ENVELOPES = re.compile(rb"\s*+(?:>*+From(?: [^\r\n]*+)?%b)++" % _BREAK)
+"""Each program that passed a message on may have left one."""
 _BETWEEN_MESSAGES = re.compile(rb"[\r\n](?=%b)" % _ENVELOPE)
 _NEXT_MESSAGE = re.compile(rb"\n(?=%b)" % _ENVELOPE)
 _ESCAPED_FROM = re.compile(rb"\n>(?=>*From )")
@@ -39,7 +50,7 @@ _DEFECTS = {
     errors.CloseBoundaryNotFoundDefect: "it is truncated: its last part does not end",
     errors.InvalidBase64LengthDefect: "its base64 is damaged or truncated",
 }
-_SUPERSETS = {"iso8859-1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
+_TOKEN = re.compile(r"[\w-]+")
 
 
 class _RawHeaders(Compat32):
@@ -57,7 +68,7 @@ def read(file: Input) -> Iterator[Chunk]:
     if file.stream.peek(4).startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         file = replace(file, stream=ByteStream(as_utf8(file.stream, file.name, None)))
     builder = DocumentBuilder.of(file)
-    is_mbox = file.stream.peek(64).lstrip().startswith(b"From ")
+    is_mbox = bool(_ENVELOPES.match(file.stream.peek(1 << 12)))
     for number, (line, data) in enumerate(_messages(file, is_mbox), 1):
         try:
             message = message_from_bytes(data, policy=_POLICY)
@@ -85,7 +96,8 @@ def _messages(file: Input, is_mbox: bool) -> Iterator[tuple[int, bytes]]:
     for line, piece in file.pieces(_BETWEEN_MESSAGES):
         for data in _NEXT_MESSAGE.split(with_line_feeds(piece)):
             if data.strip():
-                yield line, _ESCAPED_FROM.sub(b"\n", data.lstrip())
+                start = envelopes.end() if (envelopes := _ENVELOPES.match(data)) else 0
+                yield line, _ESCAPED_FROM.sub(b"\n", data[start:])
             line += data.count(b"\n") + 1
 
 
@@ -156,19 +168,23 @@ class _Reader:
     def _decoded(self, data: bytes, charset: str | None) -> str:
         """By the declared charset. Mail often has none, or one that its bytes do not fit."""
         with suppress(LookupError, ValueError):
-            name = codecs.lookup(charset or "ascii").name
+            name = codec_for(charset or "ascii")
             if not data.isascii() and not name.startswith("utf"):
                 with suppress(UnicodeError):
                     return data.decode()
-            return data.decode(_SUPERSETS.get(name, name))
+            return data.decode(name)
         return decode(data, "its text", self._file.options.encoding)
 
 
 def _body(part: Message) -> bytes:
-    if part.get("content-transfer-encoding", "").strip().lower() == "quoted-printable":
+    # `email` knows the name of an encoding only if nothing else is on its line.
+    named = _TOKEN.search(part.get("content-transfer-encoding", ""))
+    del part["content-transfer-encoding"]
+    if named and named[0].lower() == "quoted-printable":
         # Spaces may be added to a line in transit, and `email` then misses its soft break.
-        del part["content-transfer-encoding"]
         return quopri.decodestring(_PADDED_BREAK.sub(b"=\n", _body(part)))
+    if named:
+        part["content-transfer-encoding"] = named[0]
     return cast(bytes, part.get_payload(decode=True))
 
 

@@ -41,6 +41,7 @@ _OPEN_DOCUMENT = Vocabulary(
     unseen="note-citation tracked-changes annotation ruby-text title desc binary-data forms "
     "table-of-content-source",
 )
+_OPEN_DOCUMENT.embeds = False
 
 
 def read(file: Input) -> Iterator[Chunk]:

@@ -10,6 +10,7 @@ from nwdindex.corpus.fields import check_names
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import PUBMED, Chunk, PageVersion
 from nwdindex.corpus.readers.documents.files import DocumentBuilder, text_pieces
+from nwdindex.corpus.readers.documents.prose import LEVEL, LOWERED, PARAGRAPH, RAISED, finished
 
 Record = dict[str, str | list[str]]
 """A string for each tag, or a list for the tags that hold several items."""
@@ -17,10 +18,13 @@ Record = dict[str, str | list[str]]
 _PMID = re.compile(r"[0-9]{1,18}")
 _YEAR = re.compile(r"\d{4}")
 _MARKUP = re.compile(
-    r"</?(?:jats:)?(?:i|b|em|strong|u|sub|sup|inf|italic|bold|sc)>"
-    r"|(</?(?:jats:[\w-]+|p|br|h\d)(?: [^<>=]*+=[^<>]*+)? ?/?>)|(&#?\w+;)",
-    re.IGNORECASE,
+    r"<(/?)((?:[a-z]++:)?[a-z][\w-]*+)(?: [^<>=]*+=[^<>]*+)? ?/?>|&#?\w+;", re.IGNORECASE
 )
+_BLOCKS = re.compile(r"p|br|div|h\d|li|[ou]l|sec|title|list(?:-item)?|abstract(?:text)?")
+_STYLES = frozenset(
+    "a b i u em strong span font small tt italic bold sc scp underline".split()  # noqa: SIM905
+)
+_LEVELS = {"sup": RAISED, "sub": LOWERED, "inf": LOWERED}
 
 
 @dataclass(frozen=True)
@@ -110,11 +114,23 @@ def _add_common_names(record: Record, names: Mapping[str, tuple[str, ...]]) -> N
 def _prose(value: str | list[str]) -> str:
     """Publishers leave their markup in titles and abstracts."""
     text = value if isinstance(value, str) else "\n\n".join(value)
-    if "<" in text or "&" in text:
-        return _MARKUP.sub(
-            lambda mark: "\n\n" if mark[1] else unescape(mark[2] or ""), text
-        ).strip()
-    return text
+    if "<" not in text and "&" not in text:
+        return text
+    closed = {mark[2].lower() for mark in _MARKUP.finditer(text) if mark[1]}
+
+    def shown(mark: re.Match[str]) -> str:
+        if not mark[2]:
+            return unescape(mark[0])
+        prefix, _, name = mark[2].lower().rpartition(":")
+        if name in _LEVELS:
+            return LEVEL if mark[1] else _LEVELS[name]
+        if _BLOCKS.fullmatch(name):
+            return PARAGRAPH
+        # Any other word in angle brackets, such as <x> for a mean, is a word.
+        is_tag = prefix or name in _STYLES or mark[2].lower() in closed or mark[0].endswith("/>")
+        return "" if is_tag else mark[0]
+
+    return finished(_MARKUP.sub(shown, text), notes=False)
 
 
 def read_table(file: Input) -> Iterator[Chunk]:
