@@ -53,6 +53,7 @@ def build(
     keep_fields: str | Iterable[str] = (),
     tag_fields: str | Iterable[str] = (),
     tags: str | Iterable[str] = (),
+    html: bool | None = None,
     record: str | None = None,
     split: str | None = None,
     dehyphenate: bool | None = None,
@@ -92,6 +93,7 @@ def build(
             "chemical" and "keyword" in PubMed. For a file of postings, the name to give its set.
         record: The XML element that is a document, such as "item"; by default a file is one.
         split: "line" or "paragraph", to make each of those in a text file a document.
+        html: Whether the texts of records are HTML; by default the first records of each file say.
         dehyphenate: Join the words that a hyphen divides at a line's end; by default only in PDF.
         namespaces: The wiki namespaces to read; 0 is the articles.
         wikitext_policy: 1, to read wikitext as the first release did; by default the newest.
@@ -144,6 +146,7 @@ def add(
     keep_fields: str | Iterable[str] = (),
     tag_fields: str | Iterable[str] = (),
     tags: str | Iterable[str] = (),
+    html: bool | None = None,
     record: str | None = None,
     split: str | None = None,
     dehyphenate: bool | None = None,
@@ -251,6 +254,7 @@ def extract(
     keep_fields: str | Iterable[str] = (),
     tag_fields: str | Iterable[str] = (),
     tags: str | Iterable[str] = (),
+    html: bool | None = None,
     record: str | None = None,
     split: str | None = None,
     dehyphenate: bool | None = None,

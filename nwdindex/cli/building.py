@@ -71,6 +71,11 @@ def add_sources(parser: ArgumentParser) -> None:
             help=purpose,
         )
     group.add_argument(
+        "--html",
+        action=BooleanOptionalAction,
+        help="read the texts of records as HTML (default: if over a quarter of a file's use tags)",
+    )
+    group.add_argument(
         "--record", metavar="ELEMENT", help="the XML element that is a document (default: a file)"
     )
     group.add_argument(

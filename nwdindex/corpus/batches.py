@@ -210,6 +210,9 @@ def joined(batches: Iterable[Batch]) -> Batch:
             whole.tags[name] += lines
         if batch.skipped:
             whole.skipped.update(batch.skipped)
+        if batch.notes:
+            whole.notes.update(batch.notes)
+        whole.partners |= batch.partners
         whole.bad += batch.bad
         whole.offer(batch.offered)
         whole.namings += batch.namings

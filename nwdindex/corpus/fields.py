@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -10,7 +11,13 @@ import msgspec
 from nwdindex.corpus.batches import BadRecordError, BatchBuilder, as_text, is_missing
 from nwdindex.corpus.model import Batch, ReadOptions
 from nwdindex.corpus.owners import OWN, ROW, RowId
-from nwdindex.corpus.texts import completed, joined_text, unescape_all, unescaped
+from nwdindex.corpus.texts import (
+    completed,
+    joined_text,
+    unescape_all,
+    unescaped,
+    with_markup_settled,
+)
 from nwdindex.errors import InputError, option
 
 _OTHER_TEXT_NAMES = frozenset(
@@ -64,7 +71,9 @@ class Layout:
         """Those that make a document, if its text is in its usual place."""
         return {self.text, self.title, self.id, *self.kept.values()} - {()}
 
-    def batch(self, columns: Mapping[Route, list[bytes]], first: int, keep: Iterable[str]) -> Batch:
+    def batch(
+        self, columns: Mapping[Route, list[bytes]], first: int, options: ReadOptions
+    ) -> Batch:
         """From a column for each of `routes`. Raises `LookupError` if a text may be elsewhere."""
         texts = columns[self.text]
         if self.wholes or (self.spares and not all(map(bytes.strip, texts))):
@@ -76,9 +85,11 @@ class Layout:
             owners = [OWN if id else ROW for id in ids]
             ids = [id or b"%d" % number for number, id in enumerate(ids, first)]
         # Copies, since one column may serve twice and a batch is edited in place.
-        fields = {name: columns.get(self.kept.get(name, ()), blank)[:] for name in keep}
+        fields = {n: columns.get(self.kept.get(n, ()), blank)[:] for n in options.keep_fields}
         present = [name for name, route in self.kept.items() if not route[1:] or any(fields[name])]
-        batch = Batch(ids[:], unescape_all(columns.get(self.title, blank)), unescape_all(texts))
+        batch = Batch(ids[:])
+        batch.titles = unescape_all(columns.get(self.title, blank), options.html, batch.notes)
+        batch.texts = unescape_all(texts, options.html, batch.notes)
         batch.fields, batch.owners, batch.numbered = fields, owners or batch.owners, numbered
         batch.offer([*present, *self.unused])
         return batch
@@ -165,6 +176,14 @@ def check_records(file: str, sample: Iterable[object], options: ReadOptions, kin
         )
 
 
+def settled_by(file: str, sample: Sequence[object], options: ReadOptions) -> ReadOptions:
+    """Check a file's first records, and return the options for reading it."""
+    check_records(file, sample, options, "field")
+    route = cache(lambda names: text_route(names, options))
+    texts = (value_at(r, route(tuple(r))) if isinstance(r, dict) else r for r in sample)
+    return with_markup_settled(options, texts)
+
+
 def value_at(record: Any, route: Route) -> Any:
     for key in route:
         record = record.get(key) if isinstance(record, dict) else None
@@ -191,7 +210,9 @@ class RecordBuilder(BatchBuilder):
         """`number` counts the records of the file from 1, and is the id of one that has none."""
         if isinstance(record, str):
             self.batch.numbered = True
-            self.add(RowId(number), None, unescaped(record), {})
+            self.add(
+                RowId(number), None, unescaped(record, self.options.html, self.batch.notes), {}
+            )
             return
         if isinstance(record, list) and (self.options.text_field or "").isdecimal():
             record = {str(place): value for place, value in enumerate(record, 1)}
@@ -205,8 +226,8 @@ class RecordBuilder(BatchBuilder):
         self.batch.numbered |= _is_blank(id)
         self.add(
             RowId(number) if _is_blank(id) else id,
-            unescaped(as_text(value_at(record, layout.title))),
-            unescaped(_text_of(record, layout)),
+            unescaped(as_text(value_at(record, layout.title)), self.options.html, self.batch.notes),
+            unescaped(_text_of(record, layout), self.options.html, self.batch.notes),
             layout.kept and {name: value_at(record, route) for name, route in layout.kept.items()},
         )
 

@@ -72,13 +72,21 @@ class Format:
         return chunks
 
 
-PARTICULAR_OPTIONS = ("text_field", "title_field", "id_field", "record", "split", "namespaces")
+PARTICULAR_OPTIONS = (
+    "text_field",
+    "title_field",
+    "id_field",
+    "html",
+    "record",
+    "split",
+    "namespaces",
+)
 """The `ReadOptions` that only some formats use. A build whose sources use none is refused."""
 
 VAGUE_SUFFIXES = frozenset({".txt", ".text", ".xml", ".json", ".jsonl", ".ndjson"})
 """Names under which many formats are saved, so that the content has the first say."""
 
-_FIELDS = "text_field title_field id_field"
+_FIELDS = "text_field title_field id_field html"
 
 # Where two rows fit a file's content, the first one counts.
 # fmt: off

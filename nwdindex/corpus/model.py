@@ -51,6 +51,8 @@ class ReadOptions:
     keep_fields: tuple[str, ...] = ()
     tag_fields: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
+    html: bool | None = None
+    """Whether the texts of records are HTML. None leaves it to each source's first records."""
     record: str | None = None
     split: str | None = None
     dehyphenate: bool | None = None
@@ -138,6 +140,10 @@ class Batch:
     """The formats that its wiki pages came in, since each gives other text for a page."""
     offered: dict[str, None] = field(default_factory=dict)
     """The kept fields that some record has, and others that could have been kept."""
+    notes: Counter[str] = field(default_factory=Counter)
+    """How texts were read, for the summary. Each completes "12 texts …"."""
+    partners: set[str] = field(default_factory=set)
+    """The rows of tables of fields that were joined to its documents."""
 
     def __post_init__(self) -> None:
         self.owners = self.owners or [OWN] * len(self.ids)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from nwdindex.corpus import hyphens
 from nwdindex.corpus.batches import BadRecordError, Parsed
-from nwdindex.corpus.fields import Layout, RecordBuilder, check_records
+from nwdindex.corpus.fields import Layout, RecordBuilder, settled_by
 from nwdindex.corpus.formats import Format
 from nwdindex.corpus.inputs import Reading
 from nwdindex.corpus.model import Chunk, Document, Progress, ReadOptions, SourceRecord, Split
@@ -26,8 +26,8 @@ _FRAME_ROWS = 256
 _SENTENCE_END = re.compile(r"\w[.!?…][\"”’)]?\s*\Z|[。！？\n]")
 _FILE_NAME = re.compile(r"[\w)]\.[A-Za-z]\w{1,4}\Z|\A(\.{0,2}|~|[A-Za-z]:)[/\\]|[/\\]\Z")
 _LONGEST_PATH_WORDS = 12
-_TEXTS = Format("documents")
-_RECORDS = Format("records", options="text_field title_field id_field")
+_TEXTS = Format("documents", options="html")
+_RECORDS = Format("records", options="text_field title_field id_field html")
 _SOURCES = (Document, Mapping, os.PathLike)
 
 Reader = Callable[[Reading], Iterator[Parsed]]
@@ -161,8 +161,9 @@ def _read_items(items: Iterator[Any], kind: type, reading: Reading) -> Iterator[
     name, options = ObjectSource.name, reading.options
     if kind is Mapping:
         items = ({str(k): v for k, v in x.items()} if isinstance(x, Mapping) else x for x in items)
+    if kind is not Document:
         first = list(islice(items, _SAMPLE))
-        check_records(name, first, options, "field")
+        options = settled_by(name, first, options)
         items = chain(first, items)
     builder = RecordBuilder(name, options)
     for number, item in enumerate(items, 1):

@@ -131,6 +131,11 @@ class Plan:
             else:
                 logger.info("%s to keep them", note)
 
+    def report(self, notes: Mapping[str, int], partners: Collection[str]) -> None:
+        """Say what was decided on reading. Both are those of all batches."""
+        for note, count in sorted(notes.items()):
+            logger.info("%s %s %s", f"{count:,}", "text" if count == 1 else "texts", note)
+
     @property
     def _input(self) -> str:
         more = f" and {len(self.sources) - 1:,} more" if self.sources[1:] else ""

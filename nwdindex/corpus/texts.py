@@ -2,29 +2,59 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from html.entities import html5
+
+from nwdindex.corpus.model import ReadOptions
+from nwdindex.errors import option
 
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][\da-fA-F]{1,6};|[A-Za-z]\w{1,30};)")
 _BREAK = re.compile(r"<(?:/?br ?/?>\r?\n?|(?P<paragraph>/?p>))", re.IGNORECASE)
-_BLOCKS = "p|div|html|!doctype|h[1-6]|article|blockquote"
+_BLOCKS = "p|div|html|!doctype|h[1-6]|article|blockquote|ul|ol|table|pre|script|style"
 _HTML_START = re.compile(rf"\s*<(?:{_BLOCKS})[\s>]", re.IGNORECASE)
+_BLOCK_END = re.compile(rf"</(?:{_BLOCKS})>", re.IGNORECASE)
 _INLINE_END = re.compile(r"</(a|b|i|u|em|strong|span|code|sub|sup)>")
+_TAG_AT_WORK = re.compile(
+    rf"{_BLOCK_END.pattern}|{_INLINE_END.pattern}|<(?<![\w,] <)(?<![`'\"(]<)(?:/?br ?/?|p)>"
+    r"|<(?:br ?/?|p)>(?=[\w<\r\n])",
+    re.IGNORECASE,
+)
+"""An end tag, or a break that does not stand among words as one of them."""
 _RETWEET = re.compile(r"RT @\w+: ")
 _CUT = re.compile(r"(?:…|\.\.\.)(?: https?://\S+)?\s*$")
 _CJK_CLAUSE = re.compile(r".[。！？，、]")
 _AMPERSAND, _LESS_THAN = b"&<"
 _LIKE_ENTITY = re.compile(rb"&#?\w{1,31};")
 _LIKE_TAG = re.compile(rf"</?(?:br|{_BLOCKS})\b|{_INLINE_END.pattern}".encode(), re.IGNORECASE)
+_AS_HTML = f"with tags, read as HTML ({option('html', False)} counts the tags as words)"
+_AS_TEXT = f"with tags that count as words, since few have any (see {option('html', True)})"
 
 
-def unescaped(text: str) -> str:
-    """Without the entities and the tags that exports leave in posts."""
-    if "<" in text:
-        if _HTML_START.match(text) and text.rstrip().endswith(">"):
+def with_markup_settled(options: ReadOptions, first_texts: Iterable[object]) -> ReadOptions:
+    """The options for one source, which is HTML if over a quarter of its first texts use tags."""
+    if options.html is not None:
+        return options
+    decoded = (t.decode(errors="replace") if isinstance(t, bytes) else t for t in first_texts)
+    texts = [text for text in decoded if isinstance(text, str) and text.strip()]
+    marked = sum("<" in text and bool(_TAG_AT_WORK.search(text)) for text in texts)
+    is_html = 4 * marked > len(texts) and (marked > 1 or len(texts) <= 2)
+    return replace(options, html=True) if is_html else options
+
+
+def unescaped(text: str, is_html: bool | None, notes: Counter[str]) -> str:
+    """Without its tags if it `is_html`. Entities go too, unless it is said not to be."""
+    if is_html is False:
+        return text
+    if "<" in text and _TAG_AT_WORK.search(text):
+        notes[_AS_HTML if is_html else _AS_TEXT] += 1
+    if is_html and "<" in text:
+        is_page = _HTML_START.match(text) and text.rstrip().endswith(">")
+        if is_page or _BLOCK_END.search(text):
             from nwdindex.corpus.readers.documents.html import render
 
-            return render(text).text
+            return render(text, keep_lines=not is_page).text
         text = _BREAK.sub(lambda tag: "\n\n" if tag["paragraph"] else "\n", text)
         if closed := set(_INLINE_END.findall(text)):  # `List<b>` has no end tag, and stays
             text = re.sub(rf"</?(?:{'|'.join(sorted(closed))})(?:\s[^<>]*)?>", "", text)
@@ -42,12 +72,12 @@ class Plain(list[bytes]):
     """A column that is known to have no markup."""
 
 
-def unescape_all(texts: list[bytes]) -> list[bytes]:
+def unescape_all(texts: list[bytes], is_html: bool | None, notes: Counter[str]) -> list[bytes]:
     """The same for a column, of which usually little or nothing has to be decoded."""
     if isinstance(texts, Plain):
         return list(texts)
     return [
-        unescaped(text.decode()).encode()
+        unescaped(text.decode(), is_html, notes).encode()
         if (_AMPERSAND in text or _LESS_THAN in text) and has_markup(text)
         else text
         for text in texts

@@ -66,6 +66,7 @@ def extract(sources: Any, options: ReadOptions, budget: Budget) -> Iterator[Docu
         names = ", ".join(source.name for source in plan.sources[:5])
         raise InputError(f"the corpus is empty: no document in {names or 'the input'}")
     plan.check_fields(left_out.offered)
+    plan.report(left_out.notes, left_out.partners)
 
 
 class _LeftOut:
@@ -75,10 +76,14 @@ class _LeftOut:
         self._log = logging.getLogger("nwdindex")
         self._skipped: Counter[str] = Counter()
         self.offered: dict[str, None] = {}
+        self.notes: Counter[str] = Counter()
+        self.partners: set[str] = set()
 
     def note(self, batch: Batch) -> Batch:
         self._skipped += batch.skipped
         self.offered |= batch.offered
+        self.notes += batch.notes
+        self.partners |= batch.partners
         for problem in batch.bad:
             self._log.warning("Skipped %s", problem)
         return batch

@@ -43,6 +43,8 @@ def ingest(
 
     if any(receipt.runs for receipt in receipts):
         plan.check_fields(name for receipt in receipts for name in receipt.offered)
+        notes = sum((Counter(receipt.notes) for receipt in receipts), Counter[str]())
+        plan.report(notes, {row for receipt in receipts for row in receipt.partners})
     stale, seen = pages.find_stale(lambda: _page_tables(receipts))
     skipped = sum((Counter(receipt.skipped) for receipt in receipts), Counter[str]())
     all_bad = itertools.chain.from_iterable(receipt.bad_records() for receipt in receipts)

@@ -57,6 +57,8 @@ class Receipt:
     """A source's number and how many documents it gave, for each chunk."""
     skipped: dict[str, int]
     bad_count: int
+    notes: dict[str, int]
+    partners: list[str]
     offered: list[str]
     page_text: list[str]
     numbered: bool
@@ -66,7 +68,16 @@ class Receipt:
     def read(cls, path: Path) -> "Receipt":
         meta = PagedFile(path).meta
         runs = [Part(path.with_name(name), *sizes) for name, *sizes in meta["runs"]]
-        kept = ("documents", "skipped", "bad_count", "offered", "page_text", "numbered")
+        kept = (
+            "documents",
+            "skipped",
+            "bad_count",
+            "notes",
+            "partners",
+            "offered",
+            "page_text",
+            "numbered",
+        )
         return cls(path, runs, *(meta[name] for name in kept))
 
     def bad_records(self) -> list[str]:
@@ -171,6 +182,7 @@ def _slices(batch: Batch, room: int) -> list[Batch]:
     ]
     slices[0].skipped, slices[0].bad, slices[0].offered = batch.skipped, batch.bad, batch.offered
     slices[0].page_text, slices[0].numbered = batch.page_text, batch.numbered
+    slices[0].notes, slices[0].partners = batch.notes, batch.partners
     return slices
 
 
@@ -178,6 +190,8 @@ def _invert(task: list[SourcedChunk], recipe: Recipe, max_distinct: int, folder:
     runs: list[Part] = []
     documents: list[tuple[int, int]] = []
     skipped: Counter[str] = Counter()
+    notes: Counter[str] = Counter()
+    partners: set[str] = set()
     bad: list[str] = []
     offered: dict[str, None] = {}
     page_text: set[str] = set()
@@ -196,6 +210,8 @@ def _invert(task: list[SourcedChunk], recipe: Recipe, max_distinct: int, folder:
             total += len(batch.ids)
             skipped += batch.skipped
             offered |= batch.offered
+            notes += batch.notes
+            partners |= batch.partners
             page_text |= batch.page_text
             numbered |= batch.numbered
             bad += batch.bad[: LISTED_BAD_RECORDS - len(bad)]
@@ -212,6 +228,7 @@ def _invert(task: list[SourcedChunk], recipe: Recipe, max_distinct: int, folder:
             out.add(pages.NAMINGS, namings)
         named = [(part.path.name, *part[1:]) for part in runs]
         meta: dict[str, object] = {"runs": named, "documents": documents, "skipped": skipped}
+        meta |= {"notes": notes, "partners": sorted(partners)}
         meta |= {"bad": bad, "bad_count": bad_count, "offered": list(offered)}
         meta |= {"page_text": sorted(page_text), "numbered": numbered}
         return Receipt.read(out.finish(meta, RECEIPT_SUFFIX, durable=False))

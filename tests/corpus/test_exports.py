@@ -234,6 +234,58 @@ def test_what_a_text_field_holds(tmp_path, held, text, layout):
     assert read(write(tmp_path / "c.json", saved)).texts == [text, "x"]
 
 
+ABOUT_TAGS = ["use <br> or <p> tags", "<div>a</div><script>run()</script>", "a <b>bold</b> word"]
+SAVERS = {
+    "c.csv": lambda frame, path: frame.to_csv(path, index=False),
+    "c.jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    "c.json": lambda frame, path: frame.to_json(path, orient="records"),
+}
+
+
+@pytest.mark.parametrize("name", SAVERS)
+def test_a_source_is_html_or_not_as_a_whole(tmp_path, name, caplog):
+    def texts(held, **options):
+        caplog.clear()
+        SAVERS[name](pd.DataFrame({"text": held}), tmp_path / name)
+        with caplog.at_level("INFO"):
+            return read(tmp_path / name, **options).texts
+
+    prose = ABOUT_TAGS + TEXTS * 3
+    assert texts(prose) == prose
+    assert "2 texts with tags that count as words" in caplog.text
+    assert texts(prose, html=True)[:3] == ["use \n or \n\n tags", "a", "a bold word"]
+    assert texts(ABOUT_TAGS[:1]) == ABOUT_TAGS[:1]
+    pages = ["<p>Owls &amp; bats</p>", "One<br>two", "Plain", "See:<ul><li>a</li><li>b</li></ul>"]
+    assert texts(pages) == ["Owls & bats", "One\ntwo", "Plain", "See:\n\na\n\nb"]
+    assert "3 texts with tags, read as HTML" in caplog.text
+    assert texts(pages, html=False) == pages
+
+
+def test_the_first_rows_of_parquet_decide_for_every_part(tmp_path):
+    path, texts = tmp_path / "c.parquet", TEXTS * 2 + ["<p>a</p>"] * 6
+    pd.DataFrame({"text": texts}).to_parquet(path, row_group_size=6)
+    _, part = read(path).plan.sources[0].splits(1)
+    (chunk,) = part.chunks(1, lambda _: None, 1 << 30)
+    assert chunk.parse().texts == [b"<p>a</p>"] * 6
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        '"text"\t"note"\n"1"\t"Owls hunt"\t""\n"2"\t"Bats sleep"\t""\n',
+        '"text","note"\n"owl","Owls hunt",\n"bat","Bats sleep",\n',
+        '"who","text","note"\n"1","A B","Owls hunt",\n"2","C","Bats sleep",\n',
+        "year\ttext\tnote\n1\t2001\tOwls hunt\t\n2\t2002\tBats sleep\t\n",
+        # These only end each row with a delimiter.
+        "id\ttext\tnote\n1\tOwls hunt\tso they say\t\n2\tBats sleep\tall day long\t\n",
+        '"year","text"\n2001,"Owls hunt",\n2002,"Bats sleep",\n',
+        "year\ttext\tnote\n2001\tOwls hunt\tso they say\t\n2002\tBats sleep\tall day long\t\n",
+    ],
+)
+def test_row_names_before_an_empty_last_column(tmp_path, saved):
+    assert read(write(tmp_path / "c.tsv", saved)).texts == ["Owls hunt", "Bats sleep"]
+
+
 def test_entities_in_a_table(tmp_path):
     path = write(tmp_path / "c.csv", "title,text\nQ&amp;A,one<br/>two &lt;3\n")
     assert read(path).documents == [("1", "Q&A", "one\ntwo <3")]

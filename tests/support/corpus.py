@@ -57,6 +57,7 @@ def read(sources, *, jobs=1, memory=2 << 30, **options):
     batch = joined(chunk.parse() for chunk in chunks)
     if batch.ids:
         plan.check_fields(batch.offered)
+        plan.report(batch.notes, batch.partners)
     return Result(plan, chunks, batch)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from nwdindex.corpus.batches import BadRecordError, Parsed, memory_of
 from nwdindex.corpus.fields import (
+    SAMPLE_RECORDS,
     Layout,
     RecordBuilder,
     Route,
@@ -14,6 +15,7 @@ from nwdindex.corpus.fields import (
     encoded,
 )
 from nwdindex.corpus.model import MAX_DOCUMENT_BYTES, ReadOptions
+from nwdindex.corpus.texts import with_markup_settled
 
 
 class Utf8(list[bytes]):
@@ -53,6 +55,9 @@ class Table:
         count = max(map(len, columns.values()), default=0)
         columns = {**{name: [value] * count for name, value in self._constants.items()}, **columns}
         first, self.rows = self.rows + 1, self.rows + count
+        if not self._is_checked and len(text := self._layout.text) == 1:
+            first_texts = columns[text[0]][:SAMPLE_RECORDS]
+            self.builder.options = with_markup_settled(self.builder.options, first_texts)
         chunk = self._by_column(columns, first) or self._by_row(columns, first, places)
         if count and not self._is_checked:
             self._is_checked = True
@@ -72,7 +77,7 @@ class Table:
 
         with suppress(BadRecordError, LookupError, TypeError, ValueError):
             used = {route: column(route) for route in layout.routes}
-            batch = layout.batch(used, first, builder.options.keep_fields)
+            batch = layout.batch(used, first, builder.options)
             if (size := memory_of(batch)) <= MAX_DOCUMENT_BYTES:
                 noted = builder.take()
                 batch.skipped, batch.bad = noted.batch.skipped, noted.batch.bad

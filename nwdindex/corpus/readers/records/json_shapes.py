@@ -10,7 +10,7 @@ from nwdindex.corpus.fields import (
     SAMPLE_RECORDS,
     Layout,
     RecordBuilder,
-    check_records,
+    settled_by,
     text_route,
     value_at,
 )
@@ -131,8 +131,8 @@ def read_records(file: Input, records: Iterator[tuple[int, int, Any]]) -> Iterat
         total += item[1]
         if total > CHUNK_BYTES or len(first) == SAMPLE_RECORDS:
             break
-    check_records(file.name, (record for *_, record in first), file.options, "field")
-    builder = RecordBuilder(file.name, file.options)
+    options = settled_by(file.name, [record for *_, record in first], file.options)
+    builder = RecordBuilder(file.name, options)
     for number, (line, _, record) in enumerate(chain(first, records), 1):
         try:
             if isinstance(record, BadRecordError):

@@ -19,8 +19,8 @@ from nwdindex.corpus.fields import (
     Layout,
     RecordBuilder,
     Route,
-    check_records,
     encoded,
+    settled_by,
     value_at,
 )
 from nwdindex.corpus.inputs import LINE_END, Input
@@ -43,12 +43,14 @@ def read(
     boundary: re.Pattern[bytes] = LINE_END,
 ) -> Iterator[Chunk]:
     """Formats with records of their own kind pass a `builder` that knows them."""
-    record, pieces = 1, _pieces(file, boundary)
+    record, pieces, options = 1, _pieces(file, boundary), file.options
     for line, data in pieces:
-        if line == 1 and builder is RecordBuilder and _has_pages(file, data):
-            yield from read_records(file, _unpaged(file, chain([(line, data)], pieces)))
-            return
-        yield JsonLines(builder, file.name, file.options, data, line, record)
+        if line == 1 and builder is RecordBuilder:
+            if are_pages(sample := _first_values(data), options):
+                yield from read_records(file, _unpaged(file, chain([(line, data)], pieces)))
+                return
+            options = settled_by(file.name, sample, options)
+        yield JsonLines(builder, file.name, options, data, line, record)
         record += _count_records(data)
 
 
@@ -60,16 +62,12 @@ def _pieces(file: Input, boundary: re.Pattern[bytes]) -> Iterator[tuple[int, byt
         yield line, data
 
 
-def _has_pages(file: Input, data: bytes) -> bool:
-    """Whether each line wraps several records. If not, their fields are checked."""
+def _first_values(data: bytes) -> list[Any]:
     sample = []
     for line in split_lines(data)[:SAMPLE_RECORDS]:
         with suppress(BadRecordError):
             sample.append(parse_line(line))
-    if are_pages(sample, file.options):
-        return True
-    check_records(file.name, sample, file.options, "field")
-    return False
+    return sample
 
 
 def _unpaged(file: Input, pieces: Iterator[tuple[int, bytes]]) -> Iterator[tuple[int, int, object]]:
@@ -174,7 +172,7 @@ class JsonLines:
             raise LookupError
         columns = _flat_columns(self.data, names, layout.routes, text)
         columns = columns or _any_columns(self.data, names, layout.routes, text)
-        return layout.batch(columns, self.first_record, self.options.keep_fields)
+        return layout.batch(columns, self.first_record, self.options)
 
     def _parse_each(self, lines: list[bytes]) -> Batch:
         builder = self.builder(self.name, self.options)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,10 @@ def read(file: Input, groups: range | None = None) -> Iterator[Chunk]:
 
         metadata, table = stored.metadata, table_of(file, stored.schema_arrow.names)
         groups = range(metadata.num_row_groups) if groups is None else groups
+        if groups.start:  # The file's first rows say how all are read.
+            rows = min(MOST_ROWS, _rows_at_once(file, metadata.row_group(0)))
+            for batch in islice(stored.iter_batches(rows, [0], table.used, use_threads=False), 1):
+                next(chunks_of(table, batch, partial(_first_batch, path, file, rows, 0)), None)
         table.rows = sum(metadata.row_group(group).num_rows for group in range(groups.start))
         for group in groups:
             rows = min(MOST_ROWS, _rows_at_once(file, metadata.row_group(group)))

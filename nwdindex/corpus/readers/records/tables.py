@@ -27,6 +27,7 @@ _CONVINCING_ROWS = 100
 _LONGEST_TITLE_WORDS = 12
 _ALL_QUOTED = re.compile(r'"[^"]*"(?:(.)"[^"]*")*+\s*')
 _FIRST_ROW_NAME = re.compile(r'"1"([\t;, ])["N]')
+_ID = re.compile(r"(?i).*(?:id|number|index)|n[or]?|row|x?")
 _THOUSANDS = re.compile(r"\s\d{1,3},\d{3}\b")
 
 
@@ -162,15 +163,22 @@ def _has_row_names(
     """R starts each row with its name, and the header with the name of the next column."""
     width = len(header.names) + 1
     longer = [row for row in rows if len(row.cells) == width]
-    if len(longer) * 4 <= len(rows) * 3 or not any(row.cells[-1] for row in longer):
+    if len(longer) * 4 <= len(rows) * 3 or not (route := text_route(header.names, options)):
         return False
-    if quotes_all:
-        return True
-    # Else a tab in each text would look the same, but would leave its first part in place.
-    text = header.names.index(text_route(header.names, options)[0])
-    is_wordier = all(row.cells[text + 1].count(" ") >= row.cells[text].count(" ") for row in longer)
-    has_no_words = not any(" " in row.cells[text] for row in longer) or text < width - 2
-    return is_wordier and has_no_words and len({row.cells[0] for row in longer}) == len(longer) > 1
+    text = header.names.index(route[0])
+    names, here, moved = ([row.cells[at] for row in longer] for at in (0, text, text + 1))
+    has_words = any(" " in cell for cell in here)
+    if not any(row.cells[-1] for row in longer):
+        # A delimiter at the end of each row would look the same, but leave the text in place.
+        is_wordier = "".join(moved).count(" ") > "".join(here).count(" ")
+        is_numbered = names[0] == "1" and not _ID.fullmatch(header.names[0])
+        is_moved = is_wordier and (not has_words or is_numbered)
+        is_moved = is_moved or (any(moved) and all(map(str.isdecimal, here)))
+        return is_moved and len(set(names)) == len(names)
+    # So would a tab in each text that is not in quotes.
+    is_wordier = all(a.count(" ") >= b.count(" ") for a, b in zip(moved, here, strict=True))
+    is_moved = is_wordier and (not has_words or text < width - 2)
+    return quotes_all or (is_moved and len(set(names)) == len(names) > 1)
 
 
 def read(file: Input) -> Iterator[Chunk]:

@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nwdindex.corpus.batches import BadRecordError, as_text
 from nwdindex.corpus.fields import RecordBuilder
@@ -21,6 +21,8 @@ _LINK = re.compile(r'<a href="[^"<>]*">|</a>')
 
 
 def read(file: Input) -> Iterator[Chunk]:
+    options = replace(file.options, html=file.options.html is not False)  # It leaves some tags in.
+    file = replace(file, reading=replace(file.reading, options=options))
     if file.stream.peek(256).lstrip().startswith(b"{"):
         return jsonl.read(file, _ExtractBuilder)
     return (_Docs(file.name, file.options, data, line) for line, data in file.pieces(_END))
