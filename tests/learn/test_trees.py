@@ -188,3 +188,15 @@ def test_what_cannot_be_a_tree_is_refused():
     ]:
         with pytest.raises(error, match=message):
             quartet_tree(matrix, labels)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_one_tree_is_written_one_way_however_it_was_found(seed):
+    random = np.random.default_rng(seed)
+    points = random.random((12, 3))
+    distances = np.linalg.norm(points[:, None] - points, axis=2)
+    labels = [f"w{n}" for n in range(len(points))]
+    first = quartet_tree(distances, labels)
+    again = quartet_tree(distances + 1e-6 * random.random(distances.shape), labels, seed=seed + 1)
+    assert (again.ring, again.newick) == (first.ring, first.newick)
+    assert again.branches() == first.branches()

@@ -7,7 +7,13 @@ import numpy as np
 
 from nwdindex.kernels.arrays import Floats, I64s
 from nwdindex.learn.trees.annealing import cost_bounds, sweep
-from nwdindex.learn.trees.shape import branches, neighbour_joining, quartet_cost
+from nwdindex.learn.trees.shape import (
+    branches,
+    canonical,
+    neighbour_joining,
+    on_a_grid,
+    quartet_cost,
+)
 from nwdindex.machine import on_threads
 
 # The search ends when this many runs have reached the least cost seen, or after the last round.
@@ -30,7 +36,7 @@ class Outcome:
 
 def search(distances: Floats, seed: int) -> Outcome:
     """The best tree found for a finite, symmetric matrix with a zero diagonal."""
-    distances = _normalised(distances)
+    distances = on_a_grid(distances)
     annealer = _Annealer(distances)
     results: list[tuple[int, I64s]] = []
     effort = min(1.0, (FULL_EFFORT_LEAVES / len(distances)) ** 3)
@@ -42,22 +48,16 @@ def search(distances: Floats, seed: int) -> Outcome:
         agreeing = sum(cost == least for cost, _ in results)
         if agreeing >= AGREEMENT:
             break
+    links = canonical(links)
     return Outcome(links, _score(links, distances), len(results), agreeing)
 
 
 def quick_tree(distances: Floats) -> I64s:
     """The neighbour-joining tree, moved to a local minimum of the cost unless it is large."""
-    distances = _normalised(distances)
+    distances = on_a_grid(distances)
     if len(distances) > _MOST_DESCENDED_LEAVES:
         return neighbour_joining(distances)
     return _Annealer(distances).descend()
-
-
-def _normalised(distances: Floats) -> Floats:
-    """The matrix spread over [0, 1], which changes neither the best tree nor its score."""
-    apart = ~np.eye(len(distances), dtype=np.bool_)
-    shifted = np.where(apart, distances - distances[apart].min(), 0.0)
-    return np.ascontiguousarray(shifted / (shifted.max() or 1.0))
 
 
 def _score(links: I64s, distances: Floats) -> float:

@@ -11,6 +11,7 @@ import numpy as np
 from nwdindex.kernels.arrays import Flags, Floats, I64s
 
 MIN_LEAVES = 4
+_STEPS = 2.0**36
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +86,22 @@ def descend(links: I64s, root: int) -> Iterator[tuple[int, int]]:
         pending += [(child, node) for child in reversed(children(links, node, parent))]
 
 
+def canonical(links: I64s) -> I64s:
+    """The same tree, numbered and ordered by its leaves alone and not by how it was found."""
+    n, sides = leaf_count(links), branches(links)
+    first_leaves = np.where(links >= 0, sides.argmax(axis=2), n)
+    ordered = np.take_along_axis(links, first_leaves.argsort(axis=1, kind="stable"), axis=1)
+    old = [*range(n), *(node for node, _ in descend(ordered, 0) if node >= n)]
+    return np.append(np.argsort(old), -1)[ordered[old]]
+
+
+def on_a_grid(distances: Floats) -> Floats:
+    """Between 0 and 1, in steps whose sums are exact. What ties then does so on any processor."""
+    apart = ~np.eye(len(distances), dtype=np.bool_)
+    shifted = np.where(apart, distances - distances[apart].min(), 0.0)
+    return np.ascontiguousarray(np.rint(shifted / (shifted.max() or 1.0) * _STEPS) / _STEPS)
+
+
 def branches(links: I64s) -> Flags:
     """For each node and slot, which leaves lie that way."""
     n = leaf_count(links)
@@ -108,9 +125,10 @@ def quartet_cost(links: I64s, distances: Floats) -> float:
 def ring_order(links: I64s, distances: Floats) -> list[int]:
     """The leaves around the tree, with its branches flipped so that the ring is shortest.
 
-    Exact, by Bar-Joseph's dynamic programme on the tree that hangs from leaf 0.
+    Exact, by Bar-Joseph's dynamic programme on the tree that hangs from leaf 0. The ring starts
+    there, and goes towards the lower of that leaf's two neighbours.
     """
-    n = leaf_count(links)
+    n, distances = leaf_count(links), on_a_grid(distances)
     # path[u, v]: the shortest order of the smallest subtree with u and v that has them as its ends.
     path = np.zeros((n, n))
     halves: dict[int, list[int]] = {}
@@ -146,7 +164,7 @@ def ring_order(links: I64s, distances: Floats) -> list[int]:
         after = ends(right)[leaves[right] == last]
         i, j = _argmin(before + distances[np.ix_(leaves[left], leaves[right])] + after)
         pending += [(right, leaves[right][j], last), (left, first, leaves[left][i])]
-    return ring
+    return ring if ring[1] < ring[-1] else [0, *ring[:0:-1]]
 
 
 def _min_plus(a: Floats, b: Floats) -> Floats:
