@@ -6,7 +6,7 @@ CORPORA ?= $(DATA)/text
 BIN := .venv/bin
 DEMO := out/demo
 
-.PHONY: demo test lint bench reproduce clean
+.PHONY: demo test test-lowest lint bench reproduce clean
 
 demo: .venv/web.installed $(DEMO)/enwiki-excerpt.xml.bz2
 	$(BIN)/nwdindex build $(DEMO)/enwiki-excerpt.xml.bz2 -o $(DEMO)/wiki.nwd --force
@@ -19,6 +19,14 @@ demo: .venv/web.installed $(DEMO)/enwiki-excerpt.xml.bz2
 test: .venv/dev.installed
 	$(BIN)/python -m nwdindex.warm_up
 	$(BIN)/pytest -q -n auto --dist loadfile
+
+# The readers' tests, with each library at the lowest version that pyproject.toml allows.
+test-lowest: .venv/dev.installed
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python out/lowest
+	$(BIN)/uv pip install --quiet --python out/lowest --resolution lowest-direct \
+		--only-binary :all: -e ".[all]"
+	$(BIN)/uv pip install --quiet --python out/lowest hypothesis odfpy openpyxl polars pytest-xdist
+	out/lowest/bin/pytest -q -n auto --dist loadfile tests/corpus tests/lists tests/test_cases.py
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .
