@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from nwdindex.kernels import elias_fano
 from nwdindex.kernels.arrays import I32s
-from nwdindex.segment import layout
+from nwdindex.segment import layout, strata
 from nwdindex.segment.columns import Block, write_column
 from nwdindex.segment.forward import write_sheets
 from nwdindex.segment.labels import write_labels
@@ -105,16 +105,26 @@ def write_tags(out: PagedWriter, sets: Mapping[str, TagSet], documents: int) -> 
     return {"tags": metas} if metas else {}
 
 
+def _write_strata(out: PagedWriter, kind: str, starts: I32s) -> list[int]:
+    """Returns the size of each stratum, up to the last that has a unit."""
+    own = strata.strata_of(starts)
+    out.add(strata.section_of(kind), own)
+    return list(np.trim_zeros(strata.sizes_of(own), "b").tolist())
+
+
 def write_segment(folder: Path, contents: Contents, durable: bool) -> Part:
     documents, positions = len(contents.document_starts) - 1, int(contents.document_starts[-1])
-    marks = {}
+    marks, sizes = {}, {}
     with paged_writer(folder) as out:
         meta, ordinals = write_dictionary(out, "", contents.slabs, documents, positions)
         out.add("documents", np.asarray(contents.document_starts, np.int32))
+        sizes["document"] = _write_strata(out, "document", contents.document_starts)
         for name in (*layout.BOUNDARIES, layout.GAPS):
             marked = contents.marks(name)
             marks[name] = len(marked)
             out.add(name, elias_fano.to_bytes(marked, positions))
+            if name != layout.GAPS:
+                sizes[name] = _write_strata(out, name, np.append(marked, np.int32(positions)))
             del marked
         with out.section("digests"):
             for digests in contents.digests:
@@ -126,7 +136,7 @@ def write_segment(folder: Path, contents: Contents, durable: bool) -> Part:
             with out.section("ordinals"):
                 for firsts in ordinals:
                     out.append(np.arange(firsts.start, firsts.stop, firsts.step, dtype=np.int32))
-        meta |= {"marks": marks, "columns": list(contents.columns)}
+        meta |= {"marks": marks, "strata": sizes, "columns": list(contents.columns)}
         meta |= write_tags(out, contents.tags, documents)
         return Part.of(Segment(out.finish(meta, SEGMENT_SUFFIX, durable)))
 
