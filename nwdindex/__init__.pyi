@@ -53,6 +53,7 @@ from nwdindex.errors import StorageError as StorageError
 from nwdindex.errors import UsageError as UsageError
 from nwdindex.experiments.runner import check_experiment as check_experiment
 from nwdindex.experiments.runner import run_experiment as run_experiment
+from nwdindex.fields.conditions import Between as Between
 from nwdindex.learn.classification import Classification as Classification
 from nwdindex.learn.classification import classify as classify
 from nwdindex.learn.clustering import cluster as cluster
@@ -84,6 +85,5 @@ from nwdindex.query.expression import Prefix as Prefix
 from nwdindex.query.expression import Tag as Tag
 from nwdindex.query.expression import Term as Term
 from nwdindex.query.parser import parse_query as parse_query
-from nwdindex.search.fields import Between as Between
 from nwdindex.search.unit import Unit as Unit
 from nwdindex.version import __version__ as __version__

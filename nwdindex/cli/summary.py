@@ -59,8 +59,8 @@ def _settings(info: Mapping[str, Any]) -> Iterator[str]:
     yield "text stored" if info["text"] else "no text"
     if not info.get("title", True):
         yield "titles not counted"
-    for name in info["fields"]:
-        yield f"field {name}"
+    for name, type in info["field_types"].items():
+        yield f"field {name} ({type})"
     for name in info["tags"]:
         yield f"tags {name}"
     for name, entry in info["concepts"].items():

@@ -43,6 +43,12 @@ class Strings:
         return cls(data, ends - sizes, sizes)
 
     @classmethod
+    def of(cls, strings: Sequence[bytes]) -> Self:
+        sizes = np.fromiter(map(len, strings), np.int64, len(strings))
+        data = np.frombuffer(bytearray().join([*strings, PADDING]), np.uint8)
+        return cls(data, offsets_of(sizes)[:-1], sizes)
+
+    @classmethod
     def concatenate(cls, parts: Sequence["Strings"]) -> Self:
         bases = offsets_of(np.array([len(part.data) for part in parts]))
         return cls(

@@ -79,13 +79,14 @@ class Searcher(View):
         documents: Iterable[int] | None = None,
     ) -> Self:
         """The sub-corpus of the documents that match `within`, fit `where` and are listed."""
-        view = self.noting()._where(where or {})
+        view = self.noting()
         if documents is not None:
             listed = np.zeros(self._snapshot.first_documents[-1], np.bool_)
             listed[self._numbers(documents)] = True
             view = view._narrowed(listed)
         if within is not None:
             view = view._narrowed(view.counts_by_document(within) > 0)
+        view = view._where(where or {})  # last, since only these documents' values must be readable
         view._selected_by, view.concepts = dict(view.concepts or {}), self.concepts
         return view
 

@@ -8,18 +8,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nwdindex.kernels.arrays import I32s, I64s
+from nwdindex.kernels.arrays import I64s
 from nwdindex.query.expression import Tag
 from nwdindex.search.program import Query, member_atom
-from nwdindex.segment import layout
 from nwdindex.segment.reader import Dictionary, Segment
 from nwdindex.store.manifest import Manifest
 from nwdindex.store.paged import PagedFile
 
 if TYPE_CHECKING:
+    from nwdindex.fields.field import Shelf
     from nwdindex.segment.labels import Labels
 
-_FEW_LABELS = 16
 _NEARBY_BLOCKS = 64
 _MOST_SUGGESTED = 3
 
@@ -85,17 +84,15 @@ class Members:
 
     def labels_of(self, ids: Sequence[str]) -> list[str | None]:
         keys = [id.encode(errors="replace") for id in ids]
-        if len(keys) > _FEW_LABELS or "_labels" in self.__dict__:
-            found: Iterable[bytes | None] = map(self._labels.get, keys)
-        else:
-            tables = self._label_tables[::-1]
-            found = (next(filter(None, (t.get(key) for t in tables)), None) for key in keys)
+        found: list[bytes | None] = [None] * len(keys)
+        for table in self._label_tables:  # A later label wins.
+            found = [new or old for old, new in zip(found, table.get(keys), strict=True)]
         return [label.decode() if label else None for label in found]
 
     def __contains__(self, id: str) -> bool:
         key = id.encode(errors="replace")
         if self.lexicon:
-            return self._label_tables[0].get(key) is not None
+            return self._label_tables[0].get([key]) != [None]
         return any(held.find(key) for held in self.dictionaries if held)
 
     def suggest(self, id: str) -> list[str]:
@@ -122,20 +119,14 @@ class Members:
         close = [match for match in close if match[1] == 100] or close
         return list(dict.fromkeys(spellings[match[0]] for match in close))[:_MOST_SUGGESTED]
 
-    def memberships(self, ids: Sequence[str], first_documents: Sequence[int]) -> tuple[I64s, I32s]:
-        """For each of some ids in each document that holds it: the document, and the id's place."""
-        from nwdindex.kernels.strings import Strings
-        from nwdindex.segment import dictionary, lists
+    def shelves(self, segments: Sequence[Segment]) -> "list[Shelf]":
+        """The set as a field with any number of values for each document."""
+        from nwdindex.segment.member_shelf import MemberShelf
 
-        keys = Strings.from_lines("\n".join([*ids, ""]).encode())
-        documents, places = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
-        for held, first in zip(self.dictionaries, first_documents, strict=False):
-            if held:
-                entries = dictionary.look_up(held, keys)
-                documents.append(lists.documents_of(held, entries) + np.int64(first))
-                counts = entries[:, layout.DOCUMENT_COUNT]
-                places.append(np.arange(len(keys), dtype=np.int32).repeat(counts))
-        return np.concatenate(documents), np.concatenate(places)
+        return [
+            MemberShelf(held, segment.documents)
+            for held, segment in zip(self.dictionaries, segments, strict=True)
+        ]
 
 
 def open_sets(path: Path, manifest: Manifest, segments: Sequence[Segment]) -> dict[str, Members]:

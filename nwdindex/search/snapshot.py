@@ -2,13 +2,11 @@
 
 import functools
 import itertools
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from nwdindex.errors import DamagedIndexError, UsageError, option
-from nwdindex.kernels.arrays import I32s
 from nwdindex.search.program import Translator
 from nwdindex.search.sets import handles_of, open_sets
 from nwdindex.search.spelling import Speller
@@ -20,6 +18,7 @@ from nwdindex.text.analyzer import position_spans
 from nwdindex.text.settings import normalizer_for
 
 if TYPE_CHECKING:
+    from nwdindex.fields.field import Shelf
     from nwdindex.search.grid import Grid, Grids
     from nwdindex.search.stream import Stream
     from nwdindex.search.vocabulary import Vocabulary
@@ -30,6 +29,17 @@ _CACHED_UNITS = 4
 def _has_token(segments: list[Segment], token: str) -> bool:
     encoded = token.encode(errors="replace")
     return any(segment.find(encoded) for segment in segments)
+
+
+def _shelves_of(segment: Segment, field: str) -> "Sequence[Shelf]":
+    """Format versions 1 and 2 have a plain column, which is sorted here."""
+    from nwdindex.segment.columns import field_column
+    from nwdindex.segment.shelves import ShelvedColumn, empty_shelf, shelved
+
+    if field_column(field) not in segment.columns:
+        return [empty_shelf(segment.documents)]
+    column = segment.column(field_column(field))
+    return column.shelves if isinstance(column, ShelvedColumn) else list(shelved(column.blocks()))
 
 
 class Snapshot:
@@ -49,7 +59,7 @@ class Snapshot:
         self.first_documents = [0, *itertools.accumulate(s.documents for s in self.segments)]
         self._grids: dict[Unit, Grids] = {}
         self._last_grids: tuple[str | Unit, Grids] | None = None
-        self._fields: dict[str, tuple[list[str], I32s]] = {}
+        self._shelves: dict[str, list[Shelf]] = {}
 
     @classmethod
     def open(cls, path: Path) -> "Snapshot":
@@ -100,26 +110,17 @@ class Snapshot:
         spans = functools.partial(position_spans, rules=self.normalizer.rules)
         return Stream(self.segments, self.speller.spell, spans)
 
-    def field(self, name: str) -> tuple[list[str], I32s]:
-        """A kept field's distinct values, and which of them each document has."""
-        from nwdindex.search.fields import canonical
-        from nwdindex.segment.coding import coded
-        from nwdindex.segment.columns import field_column
-
-        if name not in self.manifest["fields"]:
+    def shelves(self, name: str) -> "list[Shelf]":
+        """Those of a kept field, or else of a set."""
+        if name in self.manifest["fields"]:
+            if name not in self._shelves:
+                self._shelves[name] = [s for own in self.segments for s in _shelves_of(own, name)]
+        elif name not in self.sets:
             kept = ", ".join(dict.fromkeys([*self.manifest["fields"], *self.sets])) or "none"
             raise UsageError(
                 f"the index has no field {name!r} (it has: {kept}): "
                 f"build with {option('keep_fields', [name])}"
             )
-        if name not in self._fields:
-            places: dict[str, int] = {}
-            known: dict[bytes, int] = {}
-            parts = []
-            for segment in self.segments:
-                for values, codes in coded(segment, field_column(name)):
-                    for value in itertools.filterfalse(known.__contains__, values):
-                        known[value] = places.setdefault(canonical(value.decode()), len(places))
-                    parts.append(np.fromiter(map(known.get, values), np.int32)[codes])
-            self._fields[name] = list(places), np.concatenate(parts)
-        return self._fields[name]
+        elif name not in self._shelves:
+            self._shelves[name] = self.sets[name].shelves(self.segments)
+        return self._shelves[name]

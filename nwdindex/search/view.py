@@ -3,14 +3,14 @@
 import bisect
 import copy
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from nwdindex.errors import StorageError, UsageError, similar_set, unknown_set
-from nwdindex.kernels.arrays import Flags, I32s, I64s, offsets_of
+from nwdindex.kernels.arrays import Flags, I64s
 from nwdindex.query.expression import Operand, Tag, Term, as_expression
 from nwdindex.search.program import Query, Translator
 from nwdindex.search.sets import Members
@@ -20,6 +20,7 @@ from nwdindex.store.manifest import Manifest, counts_titles, files_of
 
 if TYPE_CHECKING:
     from nwdindex.corpus.model import Document
+    from nwdindex.fields.field import Field
     from nwdindex.search.grid import Grid, Grids
     from nwdindex.search.stream import Block, Stream
     from nwdindex.search.vocabulary import Vocabulary
@@ -105,6 +106,7 @@ class View:
             own = (members.lexicon, *(held.file for held in members.dictionaries if held))
             files |= {file.path: file.size for file in own if file}
             concepts[name] = {k: v for k, v in entry.items() if k not in ("lexicon", "hits")}
+        manifest["field_types"] = {name: self.field(name).survey.type for name in self.field_names}
         manifest |= {"tags": manifest.get("tags", {}), "concepts": concepts}
         return {**manifest, "segments": len(self._snapshot.segments), "bytes": sum(files.values())}
 
@@ -120,54 +122,36 @@ class View:
         return view
 
     def _where(self, where: Mapping[str, object]) -> Self:
-
         if not isinstance(where, Mapping):
             raise UsageError(f"where is a mapping such as {{'year': 2020}}, not {where!r:.60}")
-        view = copy.copy(self)
-        for name, condition in where.items():
-            view = view._narrowed(self._fitting(name, condition))
-        return view
+        if not where:
+            return copy.copy(self)
+        from nwdindex.fields.selection import fitting_all
 
-    def _fitting(self, name: str, condition: object) -> Flags:
-        from nwdindex.search import fields
+        conditions = [(self.field(name), condition) for name, condition in where.items()]
+        return self._narrowed(fitting_all(conditions, self._selected))
 
-        if self._is_set_only(name):
-            members, flags = self.members(name), np.zeros(self._snapshot.first_documents[-1], bool)
-            chosen = np.flatnonzero(fields.chosen(name, condition, members.ids)).tolist()
-            ids = [members.ids[place] for place in chosen]
-            flags[members.memberships(ids, self._snapshot.first_documents)[0]] = True
-            return flags
-        values, codes = self._snapshot.field(name)
-        items, owners, places = fields.items_of(values, whole=True)
-        fits = np.zeros(len(values), np.bool_)
-        fits[owners[fields.chosen(name, condition, items)[places]]] = True
-        return fits[codes]
+    def has_field(self, name: str) -> bool:
+        return name in self._snapshot.manifest["fields"] or name in self._snapshot.sets
 
-    def _is_set_only(self, name: str) -> bool:
-        return name in self._snapshot.sets and name not in self._snapshot.manifest["fields"]
+    def field(self, name: str) -> "Field":
+        """A kept field of the whole index, or else a set read as one."""
+        from nwdindex.fields.field import Field
 
-    def memberships(self, name: str) -> tuple[list[str], I64s, I32s]:
-        """The values of a kept field or the ids of a set, and which selected documents have them.
+        shelves, is_set = self._snapshot.shelves(name), name not in self.field_names
+        if is_set:
+            self.members(name)  # to note its digest
+        return Field(name, shelves, lambda number: self.ids([number])[0], is_set)
 
-        That is a document, and a place among the values, for each value of each document.
-        """
-        from nwdindex.search import fields
+    def titles(self, name: str, ids: Sequence[str]) -> dict[str, str]:
+        """What people call some members of a set, if not by their ids."""
+        named = zip(ids, self.members(name).labels_of(ids), strict=True)
+        return {id: title for id, title in named if title and title != id}
 
-        if self._is_set_only(name):
-            members = self.members(name)
-            values = members.ids
-            documents, places = members.memberships(values, self._snapshot.first_documents)
-        else:
-            stored, codes = self._snapshot.field(name)
-            values, owners, items = fields.items_of(stored)
-            documents, places = np.arange(len(codes)), codes
-            if values is not stored:  # there are lists
-                sizes = np.bincount(owners, minlength=len(stored))
-                documents = documents.repeat(sizes[codes])
-                skipped = offsets_of(sizes)[codes] - offsets_of(sizes[codes])[:-1]
-                places = items[np.arange(len(documents)) + skipped[documents]]
-        kept = slice(None) if self._selected is None else self._selected[documents]
-        return values, documents[kept], places[kept]
+    @property
+    def flags(self) -> Flags | None:
+        """Whether each document is in the sub-corpus. None for the whole index."""
+        return self._selected
 
     def numbers(self) -> I64s:
         """The numbers of the documents, ascending."""
@@ -184,11 +168,11 @@ class View:
         return list(self._snapshot.manifest["fields"])
 
     def field_values(self, name: str) -> list[str]:
-        """The distinct values that a kept field has here. Numbers come first, in their order."""
-        from nwdindex.search import fields
+        """The distinct values that a kept field has here, in the order of its type."""
+        from nwdindex.fields.order import ordered
 
-        values, _, places = self.memberships(name)
-        return sorted((values[place] for place in np.unique(places)), key=fields.sort_key)
+        field = self.field(name)
+        return [v for v in ordered(field, self._selected).labels if v or not field.is_set]
 
     @property
     def sets(self) -> dict[str, str]:

@@ -1,29 +1,17 @@
 """A column as its distinct values and a code for each document, with no object for a repeat."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import zstandard
 
-from nwdindex import machine
 from nwdindex.kernels.arrays import Bytes, I32s, I64s, offsets_of
 from nwdindex.kernels.jit import kernel
 from nwdindex.segment.columns import Block
-from nwdindex.segment.reader import Segment
 
 _FNV_PRIME, _SPREAD = 0x100000001B3, 0x2545F4914F6CDD1D
 
 
-def coded(segment: Segment, column: str) -> Iterator[tuple[list[bytes], I32s]]:
-    """For each block of documents: its distinct values, and the place of each document's."""
-    if column not in segment.columns:
-        yield [b""], np.zeros(segment.documents, np.int32)
-        return
-    blocks = segment.column(column).blocks()
-    yield from machine.stream_on_threads(_coded, blocks, machine.cores())
-
-
-def _coded(block: Block) -> tuple[list[bytes], I32s]:
+def coded(block: Block) -> tuple[list[bytes], I32s]:
+    """A block's distinct values, and the place of each document's."""
     data, count = zstandard.decompress(block.frame), block.documents
     bounds = offsets_of(np.frombuffer(data, np.uint32, count)) + 4 * count
     codes, firsts = np.empty(count, np.int32), np.empty(count, np.int64)

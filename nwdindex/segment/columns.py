@@ -4,15 +4,20 @@ column:NAME     zstandard frames, each of: u32 size of each value, then the valu
 blocks:NAME     i64[2] for each frame and then for the end: first document, offset in the column
 """
 
+import bisect
+import functools
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import zstandard
 
 from nwdindex.kernels.arrays import I64s, even_cuts, offsets_of
 from nwdindex.store.paged import PagedFile, PagedWriter
+
+if TYPE_CHECKING:
+    from nwdindex.kernels.strings import Strings
 
 ID, TITLE, TEXT = "id", "title", "text"
 """The text is a column in format version 1, and in the forward stream since."""
@@ -51,12 +56,24 @@ def write_column(out: PagedWriter, name: str, blocks: Iterable[Block]) -> None:
     out.add("blocks:" + name, np.array(table, np.int64))
 
 
-def values_of(block: Block, places: slice | I64s) -> list[bytes]:
+def _unpacked(block: Block) -> tuple[bytes, I64s]:
     data = zstandard.decompress(block.frame)
-    bounds = offsets_of(np.frombuffer(data, np.uint32, block.documents)) + 4 * block.documents
+    return data, offsets_of(np.frombuffer(data, np.uint32, block.documents)) + 4 * block.documents
+
+
+def values_of(block: Block, places: slice | I64s) -> list[bytes]:
+    data, bounds = _unpacked(block)
     return list(
         map(data.__getitem__, map(slice, bounds[:-1][places].tolist(), bounds[1:][places].tolist()))
     )
+
+
+def runs_in(firsts: I64s, places: I64s) -> Iterator[tuple[int, I64s]]:
+    """For each run of places that lie in one part: its number, and the places within it."""
+    numbers = np.searchsorted(firsts, places, "right") - 1
+    within = places - firsts[numbers]
+    changes = np.flatnonzero(np.diff(numbers, prepend=-1, append=-1)).tolist()
+    return ((numbers[first], within[first:end]) for first, end in itertools.pairwise(changes))
 
 
 class Column:
@@ -82,8 +99,60 @@ class Column:
 
     def take(self, documents: I64s) -> Iterator[bytes]:
         """The values of some documents. In ascending order, each block is unpacked once."""
-        numbers = np.searchsorted(self._table[:, 0], documents, "right") - 1
-        within = documents - self._table[numbers, 0]
-        changes = np.flatnonzero(np.diff(numbers, prepend=-1, append=-1)).tolist()
-        for first, end in itertools.pairwise(changes):
-            yield from values_of(self._block(numbers[first]), within[first:end])
+        for number, within in runs_in(self._table[:, 0], documents):
+            yield from values_of(self._block(number), within)
+
+    def strings(self, places: I64s) -> "Strings":
+        """The same, with no object for each value."""
+        from nwdindex.kernels.strings import PADDING, Strings
+
+        data, starts, sizes = bytearray(), [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+        for number, within in runs_in(self._table[:, 0], places):
+            own, bounds = _unpacked(self._block(number))
+            first, end = bounds[within.min()], bounds[within.max() + 1]
+            starts.append(bounds[within] + (len(data) - first))
+            sizes.append(bounds[within + 1] - bounds[within])
+            data += memoryview(own)[first:end]
+        data += PADDING
+        return Strings(np.frombuffer(data, np.uint8), np.concatenate(starts), np.concatenate(sizes))
+
+    def search(self, keys: Sequence[bytes]) -> Iterator[tuple[int, int, bytes | None]]:
+        """In a sorted column, for each key: its number, and the first value that is not less.
+
+        That is given with its place. Only the blocks that binary searches meet are unpacked.
+        """
+        blocks = range(len(self._table) - 1)
+
+        @functools.cache
+        def last_of(number: int) -> bytes:
+            return values_of(self._block(number), slice(-1, None))[0]
+
+        homes = [bisect.bisect_left(blocks, key, key=last_of) for key in keys]
+        order = sorted(range(len(keys)), key=homes.__getitem__)
+        for number, own in itertools.groupby(order, homes.__getitem__):
+            if number not in blocks:
+                yield from ((at, len(self), None) for at in own)
+                continue
+            values, first = values_of(self._block(number), slice(None)), self._table[number, 0]
+            for at in own:
+                place = bisect.bisect_left(values, keys[at])
+                yield at, first + place, values[place]
+
+    def find(self, keys: Sequence[bytes]) -> I64s:
+        """The place of each key in a sorted column, or -1."""
+        places = np.full(len(keys), -1)
+        for at, place, value in self.search(keys):
+            if value == keys[at]:
+                places[at] = place
+        return places
+
+
+class HeldColumn(Column):
+    """One that is in no file."""
+
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        self._blocks = blocks
+        self._table = offsets_of(np.array([block.documents for block in blocks]))[:, None]
+
+    def _block(self, number: int) -> Block:
+        return self._blocks[number]

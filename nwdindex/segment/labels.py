@@ -1,9 +1,6 @@
 """The labels of a set's members, as a column of `ID TAB LABEL` in the order of the ids."""
 
-import bisect
-from collections.abc import Mapping
-
-import numpy as np
+from collections.abc import Mapping, Sequence
 
 from nwdindex.segment import columns
 from nwdindex.store.paged import PagedFile, PagedWriter
@@ -24,12 +21,11 @@ class Labels:
     def read(self) -> dict[bytes, bytes]:
         return dict(row.split(b"\t") for row in self._column)
 
-    def get(self, id: bytes) -> bytes | None:
-        """Unpacks only the blocks that a binary search meets."""
-
-        def row(place: int) -> bytes:
-            return next(self._column.take(np.array([place]))) if place < len(self) else b""
-
-        place = bisect.bisect_left(range(len(self)), id + b"\t", key=row)
-        found, _, label = row(place).partition(b"\t")
-        return label if found == id else None
+    def get(self, ids: Sequence[bytes]) -> list[bytes | None]:
+        """Unpacks only the blocks that binary searches meet."""
+        labels: list[bytes | None] = [None] * len(ids)
+        for at, _, row in self._column.search([id + b"\t" for id in ids]):
+            found, tab, label = (row or b"").partition(b"\t")
+            if tab and found == ids[at]:
+                labels[at] = label
+        return labels

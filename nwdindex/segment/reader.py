@@ -17,6 +17,7 @@ from nwdindex.store.paged import PagedFile, T
 if TYPE_CHECKING:
     from nwdindex.segment.columns import Column
     from nwdindex.segment.labels import Labels
+    from nwdindex.segment.shelves import ShelvedColumn
 
 
 class Entry(NamedTuple):
@@ -164,9 +165,12 @@ class Segment(Dictionary):
     def document_starts(self) -> I32s:
         return self.file.array("documents", np.int32)
 
-    def column(self, name: str) -> "Column":
+    def column(self, name: str) -> "Column | ShelvedColumn":
         from nwdindex.segment.columns import Column
+        from nwdindex.segment.shelves import ShelvedColumn, stored_shelves
 
+        if entries := self.file.meta.get("shelves", {}).get(name):
+            return ShelvedColumn(stored_shelves(self.file, name, entries))
         return Column(self.file, name)
 
     def values(self, column: str, documents: I64s) -> list[bytes]:

@@ -1,6 +1,6 @@
 """A segment less some documents. Nothing is scanned or sorted again, and nothing of them stays."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -55,7 +55,7 @@ def without(segment: Segment, dropped: Flags, jobs: int) -> Contents:
         _slabs(segment, documents, positions, units, jobs, survivors),
         marks,
         _digests(segment, dropped),
-        {name: _blocks(segment.column(name), dropped) for name in segment.columns},
+        {name: _blocks(segment.column(name).blocks(), dropped) for name in segment.columns},
         sheets() if segment.has_stream else None,
         {name: tags(held) for name, held in segment.tags.items()},
     )
@@ -136,9 +136,9 @@ def _digests(segment: Segment, dropped: Flags) -> Iterator[bytes]:
         yield digests[share][~dropped[share]].tobytes()
 
 
-def _blocks(column: columns.Column, dropped: Flags) -> Iterator[columns.Block]:
+def _blocks(blocks: Iterable[columns.Block], dropped: Flags) -> Iterator[columns.Block]:
     first = 0
-    for block in column.blocks():
+    for block in blocks:
         kept = np.flatnonzero(~dropped[first : first + block.documents])
         first += block.documents
         if len(kept) == block.documents:

@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from nwdindex.kernels import elias_fano
 from nwdindex.kernels.arrays import I32s
 from nwdindex.segment import layout, strata
-from nwdindex.segment.columns import Block, write_column
+from nwdindex.segment.columns import Block, field_column, write_column
 from nwdindex.segment.forward import write_sheets
 from nwdindex.segment.labels import write_labels
 from nwdindex.segment.reader import Segment
 from nwdindex.segment.sheet import Sheet
+from nwdindex.segment.shelves import write_shelves
 from nwdindex.segment.slab import Slab
 from nwdindex.store.manifest import SEGMENT_SUFFIX
 from nwdindex.store.paged import PagedWriter, paged_writer
@@ -130,7 +131,10 @@ def write_segment(folder: Path, contents: Contents, durable: bool) -> Part:
             for digests in contents.digests:
                 out.append(digests)
         for name, column in contents.columns.items():
-            write_column(out, name, column)
+            if durable and name.startswith(field_column("")):  # a run is only ever copied
+                meta.setdefault("shelves", {})[name] = write_shelves(out, name, column)
+            else:
+                write_column(out, name, column)
         if contents.sheets is not None:
             write_sheets(out, contents.sheets)
             with out.section("ordinals"):

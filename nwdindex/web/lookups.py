@@ -14,14 +14,13 @@ from nwdindex.analysis.scope import Operand
 from nwdindex.analysis.snippet import merged
 from nwdindex.analysis.study.stopwords import has_list
 from nwdindex.distance.measures import MEASURES
-from nwdindex.search.fields import sort_key
 from nwdindex.segment.columns import field_column
 from nwdindex.version import __version__
 from nwdindex.web import limits
 
 Json = dict[str, Any]
 
-_KINDS = {"whole": r"-?[0-9]{1,15}", "number": r"-?[0-9]*\.?[0-9]+", "date": r"[0-9]{4}-[0-9]{2}.*"}
+_WHOLE = re.compile(r"-?[0-9]{1,15}")
 _LISTED_SOURCES = 5
 _LISTED_VALUES = 50
 _COMMON_WORDS = 2000
@@ -56,22 +55,17 @@ def overview(index: Index, *terms: Operand, unit: str = "document") -> Json:
 
 def values(index: Index, field: str, start: str = "") -> Json:
     """A field's number of values, its least and greatest, and the commonest that hold `start`."""
-    names, _, codes = searcher_of(index).memberships(field)
-    sizes = np.bincount(codes, minlength=len(names))
-    common = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-    every = [names[code] for code in common.tolist() if names[code]]
-    kind = next((kind for kind, shape in _KINDS.items() if _all_are(shape, every)), "text")
-    fitting = (value for value in every if start.casefold() in value.casefold())
-    return {
-        "total": len(every),
-        "kind": kind,
-        "range": None if kind == "text" else [end(every, key=sort_key) for end in (min, max)],
-        "values": list(islice(fitting, _LISTED_VALUES)),
-    }
+    from nwdindex.fields.summary import summary
 
-
-def _all_are(shape: str, values: list[str]) -> bool:
-    return bool(values) and all(map(re.compile(shape).fullmatch, values))
+    searcher = searcher_of(index)
+    own = searcher.field(field)
+    total, commonest, ends = summary(own, searcher.flags)
+    kind: str = own.survey.kind if ends else "text"
+    if kind == "number" and all(map(_WHOLE.fullmatch, commonest)):
+        kind = "whole"
+    fitting = (value for value in commonest if start.casefold() in value.casefold())
+    listed = list(islice(fitting, _LISTED_VALUES))
+    return {"total": total, "kind": kind, "range": ends, "values": listed}
 
 
 def suggest(index: Index, term: Operand) -> Json:

@@ -10,7 +10,7 @@ import pytest
 
 import nwdindex
 from nwdindex import Between, Document
-from nwdindex.search.fields import parse_where
+from nwdindex.fields.conditions import parse_where
 
 ROWS = [
     ("Washington, D.C.", datetime(2020, 1, 2, 10, 30), "2.50", True),

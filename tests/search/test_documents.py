@@ -6,7 +6,7 @@ import pytest
 import nwdindex
 from nwdindex import Between, Document, parse_query
 from nwdindex.analysis.base import searcher_of
-from nwdindex.search.fields import parse_where
+from nwdindex.fields.conditions import parse_where
 from tests.support.indexes import index_of
 
 ROWS = [
@@ -39,7 +39,7 @@ def dated(tmp_path_factory):
         ({"year": Between(1000, None)}, [1, 2]),
         (parse_where(["year=..2000"]), [0, 1]),
         (parse_where(["year=999, 2005..2015"]), [0, 2]),
-        (parse_where(["note=2020-01..2020-06"]), [0, 1]),
+        (parse_where(["note=2020-01..2020-06", "year=0.."]), [0, 1]),
         (parse_where(["note=Smith, J."]), [3]),
         (parse_where(["year="]), [4]),
         (parse_where(["year=2000..", "note=..2020-06"]), [1]),
@@ -52,7 +52,7 @@ def test_where(dated, where, numbers):
 
 
 def test_fields_and_documents_read_back(dated):
-    assert dated.field_values("year") == ["999", "2000", "2010", "", "n/a"]
+    assert dated.field_values("year") == ["999", "2000", "2010", "n/a", ""]
     assert dated.select("1").field_values("year") == ["2000"]
     assert dated.document(2) == Document(
         "2", "text 2", "Title 2", {"year": "2010", "note": "2020-07-01"}

@@ -4,11 +4,14 @@ import gzip
 import re
 from collections import defaultdict
 
+import numpy as np
 import pytest
 from lxml import etree
 
 import nwdindex
 from nwdindex import Tag
+from nwdindex.analysis.base import searcher_of
+from nwdindex.fields.order import ordered
 from tests.support.model import found_tokens, normalize
 from tests.support.shared import DATA, needs_shared
 
@@ -63,9 +66,13 @@ def test_all_of_mesh(index):
                 for id, is_capitals in names.get(folded[start:end], ()):
                     if not (is_capitals and any(map(str.islower, "".join(tokens[start:end])))):
                         expected.add((number, id))
-    values, numbers, places = index.select(documents=documents)._searcher.memberships("term")
-    assert values == sorted(ids)
+    values, numbers, places = ordered(
+        searcher_of(index).field("term"), np.isin(range(index.total()), documents)
+    )
+    assert set(values) <= {*ids, ""}
     assert {
-        (number, values[place]) for number, place in zip(numbers, places, strict=True)
+        (number, values[place])
+        for number, place in zip(numbers, places, strict=True)
+        if values[place]
     } == expected
     assert len(expected) > 500

@@ -46,7 +46,7 @@ def test_steps(tmp_path, step, expected):
     ("step", "value", "problem"),
     [
         ("year", "2020-02-30", "not a date"),
-        ("year", "1/2/20", "not a date"),
+        ("year", "1/2/3", "not a date"),
         ("year", "soon", "not a date"),
         ("month", "1/2/2020", "day or the month first"),
         ("10", "2020-01-01", "steps of dates"),

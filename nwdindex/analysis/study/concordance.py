@@ -191,7 +191,7 @@ def _sort_keys(searcher: "Searcher", sort: str | Sequence[str] | None) -> list[s
 
 def _order(searcher: "Searcher", matches: _Matches, keys: list[str]) -> Ints:
     """Words compare as they are counted, by code point. Ties keep the order of the index."""
-    from nwdindex.search.fields import sort_key
+    from nwdindex.fields.order import ranks
 
     stream, starts, ends = searcher.stream, matches.starts[:, 0], matches.ends[:, -1]
     columns: list[Any] = []
@@ -207,9 +207,7 @@ def _order(searcher: "Searcher", matches: _Matches, keys: list[str]) -> Ints:
                 np.where(np.arange(rows.shape[1]) < (ends - starts)[:, None], rows, -1).T
             )
         else:
-            values = _values(searcher, key, matches)
-            ranks = {value: rank for rank, value in enumerate(sorted(set(values), key=sort_key))}
-            columns.append(np.array([ranks[value] for value in values], np.int64))
+            columns.append(ranks(searcher.field(key), matches.documents))
     return np.lexsort(columns[::-1])
 
 
