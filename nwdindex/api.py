@@ -54,6 +54,7 @@ def build(
     tag_fields: str | Iterable[str] = (),
     tags: str | Iterable[str] = (),
     html: bool | None = None,
+    layers: str | Iterable[str] = (),
     record: str | None = None,
     split: str | None = None,
     dehyphenate: bool | None = None,
@@ -91,6 +92,8 @@ def build(
         tag_fields: Keys or columns whose values, or lists of values, are tags: `Tag(field, value)`.
         tags: Sets of tags that the format has: "link" and "category" in a wiki, and "mesh",
             "chemical" and "keyword" in PubMed. For a file of postings, the name to give its set.
+        layers: The names of the columns of a vertical file, such as ["word", "pos", "lemma"]. Of
+            a format that names its layers, those to keep.
         record: The XML element that is a document, such as "item"; by default a file is one.
         split: "line" or "paragraph", to make each of those in a text file a document.
         html: Whether the texts of records are HTML; by default the first records of each file say.
@@ -147,6 +150,7 @@ def add(
     tag_fields: str | Iterable[str] = (),
     tags: str | Iterable[str] = (),
     html: bool | None = None,
+    layers: str | Iterable[str] = (),
     record: str | None = None,
     split: str | None = None,
     dehyphenate: bool | None = None,
@@ -255,6 +259,7 @@ def extract(
     tag_fields: str | Iterable[str] = (),
     tags: str | Iterable[str] = (),
     html: bool | None = None,
+    layers: str | Iterable[str] = (),
     record: str | None = None,
     split: str | None = None,
     dehyphenate: bool | None = None,
@@ -284,6 +289,7 @@ def _read_options(arguments: dict[str, Any]) -> "ReadOptions":
         "keep_fields": str,
         "tag_fields": str,
         "tags": str,
+        "layers": str,
         "namespaces": int,
     }.items():
         if name in given:

@@ -60,6 +60,7 @@ def add_sources(parser: ArgumentParser) -> None:
         ),
         ("--tag-field", "tag_fields", "count the values of these keys or columns, as NAME:VALUE"),
         ("--tags", "tags", "a format's own tags: link,category or mesh,chemical,keyword"),
+        ("--layers", "layers", "the columns of a vertical file, such as word,pos,lemma"),
     ):
         group.add_argument(
             flag,

@@ -48,6 +48,7 @@ class BatchBuilder:
         text: str | bytes,
         fields: Mapping[str, object],
         tags: Mapping[str, bytes] | None = None,
+        tokens: bytes = b"",
     ) -> None:
         """Append a document, or raise `BadRecordError` and append nothing.
 
@@ -61,12 +62,14 @@ class BatchBuilder:
                 values = [as_text(fields.get(name)).encode() for name in batch.fields]
         except UnicodeEncodeError as error:
             raise BadRecordError(_surrogate(ord(error.object[error.start]))) from None
-        size = len(heading) + len(body)
+        size = len(heading) + len(body) + len(tokens)
         if size > MAX_DOCUMENT_BYTES:
             raise too_large(f"{self.name}, document {as_text(id)[:80]}")
         self.size += size + len(label) + _DOCUMENT_OVERHEAD
         if fields and not fields.keys() <= batch.offered.keys():
             batch.offer(name for name, value in fields.items() if value is not None)
+        if tokens or batch.tokens:
+            batch.tokens += [*[b""] * (len(batch.ids) - len(batch.tokens)), tokens]
         batch.ids.append(label)
         batch.owners.append(id.owner if isinstance(id, MadeUp) else OWN if label else ROW)
         batch.titles.append(heading)
@@ -105,7 +108,14 @@ def memory_of(batch: Batch) -> int:
     """What a `BatchBuilder` would count for it."""
     columns = (batch.ids, batch.titles, batch.texts, *batch.fields.values(), *batch.tags.values())
     overhead = _DOCUMENT_OVERHEAD + _VALUE_OVERHEAD * (len(batch.fields) + len(batch.tags))
-    return sum(sum(map(len, column)) for column in columns) + overhead * len(batch.ids)
+    return sum(sum(map(len, own)) for own in (*columns, batch.tokens)) + overhead * len(batch.ids)
+
+
+def utf8(text: str) -> bytes:
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        raise BadRecordError(_surrogate(ord(text[error.start]))) from None
 
 
 def _surrogate(code: int) -> str:
@@ -196,6 +206,9 @@ def joined(batches: Iterable[Batch]) -> Batch:
             page._replace(document=page.document + before) if page.document >= 0 else page
             for page in batch.pages
         ]
+        if batch.tokens or whole.tokens:
+            whole.tokens += [b""] * (before - len(whole.tokens))
+            whole.tokens += batch.tokens or [b""] * len(batch.ids)
         whole.ids += batch.ids
         whole.owners += batch.owners
         whole.origins += batch.origins

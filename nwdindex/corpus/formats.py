@@ -80,6 +80,7 @@ PARTICULAR_OPTIONS = (
     "record",
     "split",
     "namespaces",
+    "layers",
 )
 """The `ReadOptions` that only some formats use. A build whose sources use none is refused."""
 
@@ -93,9 +94,12 @@ _FIELDS = "text_field title_field id_field html"
 TABLE = (
     # Annotated corpora
     Format("conllu", "documents.treebank", ".conllu .conllup", looks=signatures.CONLLU,
-           options="text_field split", extra="conllu"),
+           options="text_field split layers"),
     Format("vertical", "documents.vertical", ".vrt .vert", looks=signatures.is_vertical,
-           options="text_field id_field record split"),
+           options="text_field id_field record split layers"),
+    Format("tagged", "documents.spaced", ".pos", looks=signatures.is_tagged, single=True,
+           options="split layers", fields="file folder"),
+    Format("segmented", "documents.spaced", single=True, options="split", fields="file folder"),
 
     # Wikis
     Format("mediawiki", "wiki.mediawiki", roots="mediawiki", options="namespaces",

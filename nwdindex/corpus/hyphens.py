@@ -38,6 +38,10 @@ class _Dehyphenated:
 
     def parse(self) -> Batch:
         batch = self.chunk.parse()
+        tables = batch.tokens or [b""] * len(batch.ids)  # a tagger has settled where words end
         for column in (batch.titles, batch.texts):
-            column[:] = [dehyphenated(text.decode()).encode() for text in column]
+            column[:] = [
+                text if table else dehyphenated(text.decode()).encode()
+                for text, table in zip(column, tables, strict=True)
+            ]
         return batch

@@ -53,6 +53,7 @@ class ReadOptions:
     tags: tuple[str, ...] = ()
     html: bool | None = None
     """Whether the texts of records are HTML. None leaves it to each source's first records."""
+    layers: tuple[str, ...] = ()
     record: str | None = None
     split: str | None = None
     dehyphenate: bool | None = None
@@ -136,6 +137,8 @@ class Batch:
     """Whose each id is, as `corpus.owners` spells it. By default they are the records' own."""
     origins: list[Origin] = field(default_factory=list)
     """Readers leave this empty, and `origins.from_file` fills it."""
+    tokens: list[bytes] = field(default_factory=list)
+    """Empty unless some document is tagged. Then each has its table of `tokens`, or no bytes."""
     page_text: set[str] = field(default_factory=set)
     """The formats that its wiki pages came in, since each gives other text for a page."""
     offered: dict[str, None] = field(default_factory=dict)
@@ -150,7 +153,7 @@ class Batch:
 
     def columns(self) -> list[list[Any]]:
         """All that has a value for each document."""
-        keys = (self.ids, self.owners, self.origins)
+        keys = (self.ids, self.owners, self.origins, self.tokens)
         return [*keys, self.titles, self.texts, *self.fields.values(), *self.tags.values()]
 
     def offer(self, names: Iterable[str]) -> None:

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import Any, NamedTuple
 
 from nwdindex.corpus import hyphens
@@ -16,6 +16,7 @@ from nwdindex.corpus.formats import Format
 from nwdindex.corpus.inputs import Reading
 from nwdindex.corpus.model import Chunk, Document, Progress, ReadOptions, SourceRecord, Split
 from nwdindex.corpus.origins import from_file
+from nwdindex.corpus.owners import RowId
 from nwdindex.corpus.readers.records.columns import Table
 from nwdindex.corpus.readers.records.json_shapes import records_in, rows_in
 from nwdindex.corpus.recognition import format_by_name
@@ -27,6 +28,7 @@ _SENTENCE_END = re.compile(r"\w[.!?…][\"”’)]?\s*\Z|[。！？\n]")
 _FILE_NAME = re.compile(r"[\w)]\.[A-Za-z]\w{1,4}\Z|\A(\.{0,2}|~|[A-Za-z]:)[/\\]|[/\\]\Z")
 _LONGEST_PATH_WORDS = 12
 _TEXTS = Format("documents", options="html")
+_TAGGED = Format("documents", options="layers")
 _RECORDS = Format("records", options="text_field title_field id_field html")
 _SOURCES = (Document, Mapping, os.PathLike)
 
@@ -53,6 +55,7 @@ class ObjectSource:
                 lengths = list(map(len, column))
                 self._digest.update(repr(lengths).encode() + b"".join(column))
                 size += sum(lengths)
+            self._digest.update(b"\xff".join(batch.tokens))
             self._size += size
             progress(size)
             yield from hyphens.as_asked(from_file([chunk], self.name), self._options)
@@ -90,21 +93,40 @@ def objects_or_paths(given: Any, options: ReadOptions) -> Objects | Iterable[Any
         return Objects(partial(_read_frame, given.to_frame("text")), _TEXTS)
     if isinstance(given, Mapping):
         given = _records_of(dict(given), options)
-    elif isinstance(given, Document | bytes) or not isinstance(given, Iterable):
+    elif isinstance(given, Document | bytes) or _is_spacy(given) or not isinstance(given, Iterable):
         given = [given]
     items = iter(given)
     first = list(islice(items, 1))
+    if first and _is_spacy(first[0][0] if type(first[0]) is tuple and first[0] else first[0]):
+        items = map(_from_spacy, chain(first, items), count(1))
+        given = first = list(islice(items, _SAMPLE))
     if first and isinstance(first[0], Document):
         # An iterator may hand out one dict again and again, so only a list is read ahead.
         known = given if isinstance(given, Sequence) else first
         names = {name: None for d in known if isinstance(d, Document) for name in d.fields}
-        return Objects(partial(_read_items, chain(first, items), Document), _TEXTS, list(names))
+        format = _TAGGED if _is_spacy(first[0].text) else _TEXTS
+        return Objects(partial(_read_items, chain(first, items), Document), format, list(names))
     if first and isinstance(first[0], Mapping):
         return Objects(partial(_read_items, chain(first, items), Mapping), _RECORDS)
     first += islice(items, _SAMPLE - 1)
     if _are_texts(first):
         return Objects(partial(_read_items, chain(first, items), str), _TEXTS)
     return chain(first, items)
+
+
+def _is_spacy(value: object) -> bool:
+    """Whether it is a `Doc` or a `Span`. There can be none unless spaCy has been imported."""
+    module = sys.modules.get("spacy.tokens")
+    return module is not None and isinstance(value, module.Doc | module.Span)
+
+
+def _from_spacy(item: Any, number: int) -> Document:
+    """`nlp.pipe(..., as_tuples=True)` gives each `Doc` with its fields, or with its id."""
+    doc, context = item if type(item) is tuple and len(item) == 2 else (item, {})
+    if not _is_spacy(doc):
+        raise mixed_sources(item, f"item {number} of the sources")
+    fields = dict(context) if isinstance(context, Mapping) else {"id": context}
+    return Document(fields.pop("id", RowId(number)), doc, fields.pop("title", None), fields)
 
 
 def _records_of(mapping: dict[Any, Any], options: ReadOptions) -> list[Any]:
@@ -175,6 +197,11 @@ def _read_items(items: Iterator[Any], kind: type, reading: Reading) -> Iterator[
                 builder.add_record(item if kind is Mapping else {"text": item}, number)
             elif isinstance(item.text, str):
                 builder.add(item.id, item.title, item.text, item.fields)
+            elif _is_spacy(item.text):
+                from nwdindex.corpus.readers.documents.spacy_docs import text_and_table
+
+                text, table = text_and_table(item.text, options)
+                builder.add(item.id, item.title, text, item.fields, tokens=table)
             else:
                 raise BadRecordError(f"its text is a {type(item.text).__name__}, not a str")
         except BadRecordError as error:

@@ -53,7 +53,30 @@ _STOP = re.compile(rb"(?:\d+\t)?(?:[.!?]|\xe3\x80\x82)[\t ]")
 _CHUNK_LABEL = re.compile(rb".*[\t ](?:O|[BI]-[\w-]+)")
 _LABEL = re.compile(rb"[\t ](?:[A-Z][A-Z$0-9]{1,5}|[BI]-\w+)(?:[\t ]|$)")
 _PROSE = re.compile(rb"\s*+[^\s<#]++(?: \S++){6}")
+_PROSE_WORDS = re.compile(rb"\s*+(?:[^\s_/|<]++ ){3}")
 _SAMPLE_LINES = 300
+TAG_SIGNS = "_/|"
+_TAGGED_WORD = re.compile(
+    rb"\S+?([_/|])([A-Za-z][A-Za-z0-9$+*-]{0,11}|[!-/:-@`]{1,2}|-[A-Z]+-)([_/|]\S+)?"
+)
+_MARKUP = re.compile(rb"<[^<>\n]*+>")
+
+
+def is_tagged(head: bytes) -> bool:
+    """Whether nearly every word has a short label after the same sign, in lines of many words."""
+    if _PROSE_WORDS.match(head):
+        return False
+    lines = _MARKUP.sub(b" ", head[: 1 << 12]).splitlines()
+    words = [word for line in lines for word in line.split()]
+    found = [match for word in words if (match := _TAGGED_WORD.fullmatch(word[:200]))]
+    signs, labels = Counter(match[1] for match in found), Counter(match[2] for match in found)
+    if len(words) < max(4, 3 * sum(map(bool, lines))) or max(signs.values(), default=0) < 0.9 * len(
+        words
+    ):
+        return False
+    # Names of files and of variables have such signs too, but their ends are not few or capitals.
+    in_capitals = sum(count for label, count in labels.items() if not label.islower())
+    return in_capitals >= 0.9 * len(found) or (3 * len(labels) <= len(found) and b"_" not in signs)
 
 
 def is_vertical(head: bytes) -> bool:

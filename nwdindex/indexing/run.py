@@ -14,6 +14,7 @@ from nwdindex.kernels.arrays import I32s, I64s
 from nwdindex.segment import columns
 from nwdindex.segment.invert import invert
 from nwdindex.segment.sheet import SheetWriter
+from nwdindex.segment.tagging import TokenCollector
 from nwdindex.segment.tags import TagCollector
 from nwdindex.segment.writer import Part, write_segment
 from nwdindex.text.scanner import Scanner
@@ -45,6 +46,8 @@ def digests_of(batch: Batch) -> bytes:
             ]
             for _, lines in sorted(batch.tags.items())
         ]
+    if batch.tokens:
+        fields.append(batch.tokens)
     rows = zip(batch.ids, batch.titles, batch.texts, *fields, strict=True)
     if fields:
         rows = ((*row[:3], *filter(None, row[3:])) for row in rows)  # type: ignore[assignment]
@@ -63,18 +66,20 @@ class Run:
         }
         self._sheet = SheetWriter() if recipe.text else None
         self._tags = {name: TagCollector() for name in recipe.sets}
+        self._tokens = TokenCollector()
         self.documents = 0
 
     @property
     def room(self) -> int:
         """The bytes of the most demanding text that would fill the run. Negative once it is."""
         tags = self._tags.values()
+        distinct = self._scanner.distinct + self._tokens.distinct + sum(len(t.table) for t in tags)
         return min(
-            (_MAX_DISTINCT - self._scanner.distinct - sum(len(one.table) for one in tags))
-            * _NEW_WORD_BYTES,
+            (_MAX_DISTINCT - distinct) * _NEW_WORD_BYTES,
             _MAX_SPELLING_BYTES - self._scanner.spelling_bytes,
             _MAX_POSITIONS
             - sum(map(len, self._streams))
+            - self._tokens.weight
             - _TAG_WEIGHT * sum(one.postings for one in tags),
             (_MAX_DOCUMENTS - self.documents) * DOCUMENT_BYTES,
         )
@@ -86,9 +91,10 @@ class Run:
         stream, lengths = admit(batch, source, self._scanner, recipe.skip_bad, recipe.title)
         if not len(lengths):
             return
+        scanned = recipe.counted(batch.titles), batch.texts, stream, lengths
         if self._sheet:
-            titles = recipe.counted(batch.titles)
-            self._sheet.add(titles, batch.texts, stream, lengths, self._scanner.spellings)
+            self._sheet.add(*scanned, self._scanner.spellings)
+        self._tokens.add(batch.tokens, *scanned, self._scanner.spellings)
         self._streams.append(stream)
         self._lengths.append(lengths)
         self._digests.append(digests_of(batch))
@@ -109,6 +115,6 @@ class Run:
             self._streams, terms, term_of, lengths, self._digests, self._columns, sheet
         )
         tags = {name: one.finish() for name, one in self._tags.items() if one.postings}
-        contents = replace(contents, tags=tags)
+        contents = replace(contents, tags=tags, tokens=self._tokens.finish())
         # Not synced: a resumed build checks every page of a run before it relies on it.
         return write_segment(folder, contents, durable=False)

@@ -177,6 +177,7 @@ def _slices(batch: Batch, room: int) -> list[Batch]:
             {name: lines[cut] for name, lines in batch.tags.items()},
             owners=batch.owners[cut],
             origins=batch.origins[cut],
+            tokens=batch.tokens[cut],
         )
         for cut in cuts
     ]

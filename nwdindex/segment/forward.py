@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nwdindex.kernels.arrays import Bytes, Flags, I32s, I64s, offsets_of
+from nwdindex.kernels.arrays import Bytes, Flags, I32s, I64s, U32s, offsets_of
 from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import address_of, copy, load8, load32, load64, store32, trailing_zeros
 from nwdindex.segment import layout, sheet
@@ -32,6 +32,15 @@ class Text(NamedTuple):
     """Where each range starts in `text`, and then where the last one ends."""
     words: I64s
     """For each position of each range, where its word starts and ends. A gap's is empty."""
+
+
+class Symbols(NamedTuple):
+    """Those of one sheet."""
+
+    text: Bytes
+    starts: U32s
+    flagged: I32s
+    """Their terms, as `Forward.flagged_terms` gives them."""
 
 
 def write_sheets(out: PagedWriter, sheets: Iterable[Sheet]) -> None:
@@ -117,6 +126,18 @@ def _read_terms(segment: int, ranges: I32s, stored: I32s) -> None:
             out, start = out + 4 * (end - start), end
 
 
+@kernel
+def _read_numbered(segment: int, ranges: I32s, firsts: I64s, symbols: I32s) -> None:
+    out = address_of(symbols)
+    for i in range(0, len(ranges), 2):
+        row, first, _ = _sheet_at(segment, load32(address_of(ranges), i))
+        _read_symbols(segment, row, ranges[i] - first, ranges[i + 1] - first, out)
+        shift = firsts[(row - load64(segment, layout.SHEETS)) // _ROW_SIZE]
+        for _ in range(ranges[i + 1] - ranges[i]):
+            store32(out, 0, load32(out, 0) + shift)
+            out += 4
+
+
 @helper
 def _append(text: Bytes, size: int, start: int, end: int) -> int:
     if size + end - start <= len(text):
@@ -183,6 +204,22 @@ class Forward:
     def capitals(self, ranges: I32s) -> Flags:
         """Whether the token at each position is written without a small letter."""
         return (self.flagged_terms(ranges) & 1).astype(np.bool_)
+
+    def symbols(self, ranges: I32s, firsts: I64s) -> I32s:
+        """Those of ranges within documents. `firsts` numbers each sheet's first symbol."""
+        symbols = np.empty((ranges[1::2] - ranges[::2]).sum(), np.int32)
+        _read_numbered(self._segment.handle, ranges, firsts, symbols)
+        return symbols
+
+    def symbol_tables(self) -> list[Symbols]:
+        return [
+            Symbols(
+                np.frombuffer(self._read(row, sheet.SYMBOLS), np.uint8),
+                np.frombuffer(self._read(row, sheet.SYMBOL_STARTS), np.uint32),
+                np.frombuffer(self._read(row, _TERMS), np.int32),
+            )
+            for row in self._table.tolist()
+        ]
 
     def utf8(self, ranges: I32s) -> tuple[bytes, I64s, I64s]:
         """As `text`, but in bytes."""

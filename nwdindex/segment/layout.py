@@ -12,6 +12,8 @@ Positions are numbered through the whole segment. docs/reference/format.md has e
     digests         16 bytes for each document
     column:NAME     zstandard blocks of values, with blocks:NAME to find them
     stream          the text, as a sheet for each run, with the table `sheets` to find them
+    tokens:...      of a tagged corpus: documents, breaks, places, paragraph, line, sentence
+    layer:NAME:...  for each of its layers: terms, keys, blocks, ordinals, stream, gap
     tags:SET:...    for each set of tags: terms, keys, blocks, digests, and a column of labels
 """
 
@@ -60,6 +62,19 @@ ENTRY_FIELDS = 5
 
 def tag_prefix(name: str) -> str:
     return f"tags:{name}:"
+
+
+TOKENS = "tokens:"
+"""The prefix of what the layers share."""
+
+
+def layer_prefix(name: str) -> str:
+    return f"layer:{name}:"
+
+
+def code_size(terms: int) -> int:
+    """The bytes of each code in a layer's stream: 0 for no value, or else 1 plus its ordinal."""
+    return 1 if terms < 1 << 8 else 2 if terms < 1 << 16 else 4
 
 
 def short_limit(documents: int) -> int:

@@ -13,10 +13,12 @@ from nwdindex.kernels.memory import address_of
 from nwdindex.machine import stream_on_threads
 from nwdindex.segment import columns, dictionary, layout, lists, slab
 from nwdindex.segment.forward import Forward
+from nwdindex.segment.layers import Tokens
 from nwdindex.segment.reader import Dictionary, Segment
 from nwdindex.segment.sheet import Sheet
 from nwdindex.segment.union import TermRange, Union, read_union, term_ranges
-from nwdindex.segment.writer import Contents, TagSet
+from nwdindex.segment.writer import Contents, LayerContents, TagSet, TokenContents
+from nwdindex.store import breaks
 from nwdindex.store.trust import trust
 
 
@@ -135,6 +137,53 @@ def merged_tags(sets: Sequence[Dictionary | None], firsts: I64s, jobs: int) -> T
     )
 
 
+def merged_tokens(segments: Sequence[Segment], jobs: int) -> TokenContents | None:
+    """Each document of a segment without layers gets one vacant token."""
+    parts = [(segment, Tokens.of(segment)) for segment in segments]
+    if not any(held for _, held in parts):
+        return None
+    sizes = [
+        (held.positions if held else s.documents, s.documents, s.positions) for s, held in parts
+    ]
+    firsts = np.column_stack(list(map(offsets_of, np.array(sizes).T)))
+    positions, documents, _ = firsts[-1].tolist()
+
+    def layer(name: str) -> LayerContents:
+        own = {n: held.layer(name) for n, (_, held) in enumerate(parts) if held and name in held}
+        renumbering, shifts = _Renumbering(), firsts[list(own), :2]
+
+        def codes() -> Iterator[I32s]:
+            for number, (size, _, _) in enumerate(sizes):
+                if number in own:
+                    table = np.roll(renumbering.of(list(own).index(number)) + 1, 1)
+                    yield from (table[codes] for _, codes in own[number].code_blocks())
+                else:
+                    yield np.zeros(size, np.int32)
+
+        sources = list(own.values())
+        slabs = merged_slabs(sources, shifts, (documents, positions), jobs, renumbering)
+        return LayerContents(slabs, codes())
+
+    def places() -> Iterator[I32s]:
+        for (segment, held), shift in zip(parts, firsts[:, 2].tolist(), strict=False):
+            if held:
+                yield from (block + shift for _, block in held.place_blocks())
+            else:
+                yield segment.document_starts().repeat(2)[1:-1] + shift
+
+    starts = [
+        (held.document_starts()[:-1] if held else np.arange(segment.documents)) + first
+        for (segment, held), first in zip(parts, firsts[:, 0], strict=False)
+    ]
+    vacant = breaks.ALL_UNITS | breaks.VACANT
+    return TokenContents(
+        np.concatenate([*starts, [positions]], dtype=np.int32),
+        (held.breaks() if held else np.full(s.documents, vacant, np.uint8) for s, held in parts),
+        places(),
+        {name: layer(name) for name in {name for _, held in parts if held for name in held.names}},
+    )
+
+
 def merged(
     segments: Sequence[Segment], stored: Sequence[str], jobs: int, advance: Callable[[int], object]
 ) -> Contents:
@@ -188,4 +237,5 @@ def merged(
             )
             for name in {name for segment in segments for name in segment.tags}
         },
+        merged_tokens(segments, jobs),
     )

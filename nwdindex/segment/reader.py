@@ -137,8 +137,8 @@ class Dictionary:
 
 
 class Segment(Dictionary):
-    def __init__(self, path: Path) -> None:
-        file = PagedFile(path)
+    def __init__(self, source: Path | PagedFile) -> None:
+        file = source if isinstance(source, PagedFile) else PagedFile(source)
         super().__init__(file, file.meta)
         self.marks: dict[str, int] = file.meta["marks"]
         self.columns: list[str] = file.meta["columns"]

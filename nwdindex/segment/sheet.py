@@ -189,6 +189,51 @@ def _put_symbols(
     return size
 
 
+def _joined(titles: Sequence[bytes], texts: Sequence[bytes]) -> bytes:
+    pieces = [b"", b"", b"", END_OF_DOCUMENT] * len(texts)
+    pieces[0::4], pieces[2::4] = titles, texts
+    pieces[1::4] = [title and b"\n\n" for title in titles]
+    return b"".join([*pieces, _LOOK_AHEAD])
+
+
+@kernel
+def _find_words(
+    text: bytes, stream: I32s, lengths: I64s, spellings: tuple[int, int], classes: int, out: I64s
+) -> None:
+    arena, offsets = spellings
+    at, position = address_of(text), 0
+    for length in lengths:
+        for _ in range(length):
+            start, number = at, stream[position] & NUMBER_MASK
+            if number:
+                start, spelling = _next_token(classes, at), arena + load32(offsets, number)
+                size = arena + load32(offsets, number + 1) - spelling - 1
+                at = _word_end(classes, start, spelling, size)
+            out[0, position], out[1, position] = start - address_of(text), at - address_of(text)
+            position += 1
+        while load8(at, 0) != _END:
+            at += 1
+        at += 1
+
+
+def word_bounds(
+    titles: Sequence[bytes],
+    texts: Sequence[bytes],
+    stream: I32s,
+    lengths: I64s,
+    spellings: Spellings,
+) -> tuple[I64s, I64s, I64s]:
+    """Where each text starts, and each position's word starts and ends, in all of them together.
+
+    A gap's is empty, and follows the word before it.
+    """
+    bounds = np.empty((2, len(stream)), np.int64)
+    text = _joined(titles, texts)
+    _find_words(text, stream, lengths, spellings.addresses, spellings.classes, bounds)
+    ends = np.flatnonzero(np.frombuffer(text, np.uint8) == _END)
+    return ends - np.fromiter(map(len, texts), np.int64), bounds[0], bounds[1]
+
+
 class SheetWriter:
     """Follows a scanner through the documents of a run."""
 
@@ -206,10 +251,7 @@ class SheetWriter:
         spellings: Spellings,
     ) -> None:
         """Take note of documents that have just been scanned."""
-        pieces = [b"", b"", b"", END_OF_DOCUMENT] * len(texts)
-        pieces[0::4], pieces[2::4] = titles, texts
-        pieces[1::4] = [title and b"\n\n" for title in titles]
-        text = b"".join([*pieces, _LOOK_AHEAD])
+        text = _joined(titles, texts)
         first, self._positions = self._positions, self._positions + len(stream)
         notes = np.empty(len(text) + _NOTE_BOUND * len(stream), np.uint8)
         starts = np.empty(_blocks(self._positions) - _blocks(first), np.uint32)

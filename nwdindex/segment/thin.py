@@ -11,10 +11,12 @@ from nwdindex.kernels.cuts import Cuts, count_pieces
 from nwdindex.machine import stream_on_threads
 from nwdindex.segment import columns, dictionary, layout, lists, slab
 from nwdindex.segment.forward import Forward
+from nwdindex.segment.layers import Layer, Tokens
 from nwdindex.segment.reader import Dictionary, Segment
 from nwdindex.segment.sheet import Sheet, sheet_without
 from nwdindex.segment.union import TermRange, term_ranges
-from nwdindex.segment.writer import Contents, TagSet
+from nwdindex.segment.writer import Contents, LayerContents, TagSet, TokenContents
+from nwdindex.store import breaks
 
 _DOCUMENTS_AT_ONCE = 1 << 18
 
@@ -58,6 +60,41 @@ def without(segment: Segment, dropped: Flags, jobs: int) -> Contents:
         {name: _blocks(segment.column(name).blocks(), dropped) for name in segment.columns},
         sheets() if segment.has_stream else None,
         {name: tags(held) for name, held in segment.tags.items()},
+        _tokens(segment, dropped, documents, positions, jobs),
+    )
+
+
+def _tokens(
+    segment: Segment, dropped: Flags, documents: Cuts, words: Cuts, jobs: int
+) -> TokenContents | None:
+    if not (held := Tokens.of(segment)):
+        return None
+    starts = held.document_starts()
+    kept, flags = ~dropped.repeat(np.diff(starts)), held.breaks()
+    if (flags[starts[:-1][~dropped]] & breaks.VACANT).all():
+        return None
+    tokens = Cuts(starts[documents.edges], held.positions)
+    units = _lost_units(held.layer(""), dropped, tokens)
+
+    def layer(old: Layer) -> LayerContents:
+        survivors: list[Flags] = []
+
+        def codes() -> Iterator[I32s]:
+            table = np.cumsum(np.concatenate([[False], *survivors]), dtype=np.int32)
+            yield from (table[block[kept[cut]]] for cut, block in old.code_blocks())
+
+        return LayerContents(_slabs(old, documents, tokens, units, jobs, survivors), codes())
+
+    def places() -> Iterator[I32s]:
+        for cut, block in held.place_blocks():
+            left = block[kept[cut]]
+            yield left + (words.sift(left[:, 0].copy())[0] - left[:, 0])[:, None]
+
+    return TokenContents(
+        np.append(tokens.sift(starts[:-1].copy())[0], tokens.remaining).astype(np.int32),
+        [flags[kept]],
+        places(),
+        {name: layer(held.layer(name)) for name in held.names},
     )
 
 

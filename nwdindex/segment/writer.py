@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nwdindex.kernels import elias_fano
-from nwdindex.kernels.arrays import I32s
+from nwdindex.kernels.arrays import Bytes, I32s
 from nwdindex.segment import layout, strata
 from nwdindex.segment.columns import Block, field_column, write_column
 from nwdindex.segment.forward import write_sheets
@@ -18,6 +18,7 @@ from nwdindex.segment.reader import Segment
 from nwdindex.segment.sheet import Sheet
 from nwdindex.segment.shelves import write_shelves
 from nwdindex.segment.slab import Slab
+from nwdindex.store import breaks
 from nwdindex.store.manifest import SEGMENT_SUFFIX
 from nwdindex.store.paged import PagedWriter, paged_writer
 
@@ -35,6 +36,25 @@ class TagSet:
 
 
 @dataclass(frozen=True)
+class LayerContents:
+    """One layer of a segment to be. The slabs are consumed first."""
+
+    slabs: Iterable[Slab]
+    codes: Iterable[NDArray[np.integer]]
+    """For each token, 0 if it has no value, or else 1 plus the ordinal of its value."""
+
+
+@dataclass(frozen=True)
+class TokenContents:
+    """The tokens of a tagged corpus in a segment to be; `segment.layers` describes them."""
+
+    document_starts: I32s
+    breaks: Iterable[Bytes]
+    places: Iterable[I32s]
+    layers: Mapping[str, LayerContents]
+
+
+@dataclass(frozen=True)
 class Contents:
     """A segment to be. The iterables are consumed one after another, to bound memory."""
 
@@ -47,6 +67,7 @@ class Contents:
     sheets: Iterable[Sheet] | None = None
     """The forward stream, unless no text is stored."""
     tags: Mapping[str, TagSet] = field(default_factory=dict)
+    tokens: TokenContents | None = None
 
 
 class Part(NamedTuple):
@@ -60,6 +81,10 @@ class Part(NamedTuple):
     @classmethod
     def of(cls, segment: Segment) -> "Part":
         longest = max(segment.file.meta["max_occurrences"], *segment.marks.values())
+        if tokens := segment.file.meta.get("tokens"):
+            lists = (max(own["max_occurrences"], own["gaps"]) for own in tokens["layers"].values())
+            share = tokens["positions"] * layout.MAX_OCCURRENCES // layout.MAX_POSITIONS
+            longest = max(longest, *lists, *tokens["marks"].values(), share + 1)
         return cls(segment.file.path, segment.documents, segment.positions, longest)
 
 
@@ -113,6 +138,45 @@ def _write_strata(out: PagedWriter, kind: str, starts: I32s) -> list[int]:
     return list(np.trim_zeros(strata.sizes_of(own), "b").tolist())
 
 
+def _write_ordinals(out: PagedWriter, prefix: str, ordinals: list[range]) -> None:
+    with out.section(prefix + "ordinals"):
+        for firsts in ordinals:
+            out.append(np.arange(firsts.start, firsts.stop, firsts.step, dtype=np.int32))
+
+
+def _write_tokens(out: PagedWriter, tokens: TokenContents) -> dict[str, Any]:
+    documents, positions = len(tokens.document_starts) - 1, int(tokens.document_starts[-1])
+    out.add(layout.TOKENS + "documents", np.asarray(tokens.document_starts, np.int32))
+    with out.section(layout.TOKENS + "places"):
+        for places in tokens.places:
+            out.append(places)
+    flags = np.concatenate(list(tokens.breaks))
+    out.add(layout.TOKENS + "breaks", flags)
+
+    def write_marks(name: str, marked: NDArray[np.integer]) -> int:
+        out.add(name, elias_fano.to_bytes(marked.astype(np.int32), positions))
+        return len(marked)
+
+    marks = {
+        name: write_marks(layout.TOKENS + name, np.flatnonzero(flags & breaks.STARTING[name]))
+        for name in layout.BOUNDARIES
+    }
+    untagged, layers = int(np.count_nonzero(flags & breaks.VACANT)), {}
+    del flags
+    # The layer without a name has no values, and stands in for any that the segment lacks.
+    for name, layer in [*sorted(tokens.layers.items()), ("", LayerContents([], []))]:
+        prefix, gaps, done = layout.layer_prefix(name), [np.empty(0, np.int64)], 0
+        meta, ordinals = write_dictionary(out, prefix, layer.slabs, documents, positions)
+        _write_ordinals(out, prefix, ordinals)
+        with out.section(prefix + "stream"):
+            for codes in layer.codes if meta["terms"] else ():
+                out.append(codes.astype(f"u{layout.code_size(meta['terms'])}"))
+                gaps.append(np.flatnonzero(codes == 0) + done)
+                done += len(codes)
+        layers[name] = meta | {"gaps": write_marks(prefix + layout.GAPS, np.concatenate(gaps))}
+    return {"positions": positions, "untagged": untagged, "marks": marks, "layers": layers}
+
+
 def write_segment(folder: Path, contents: Contents, durable: bool) -> Part:
     documents, positions = len(contents.document_starts) - 1, int(contents.document_starts[-1])
     marks, sizes = {}, {}
@@ -137,10 +201,10 @@ def write_segment(folder: Path, contents: Contents, durable: bool) -> Part:
                 write_column(out, name, column)
         if contents.sheets is not None:
             write_sheets(out, contents.sheets)
-            with out.section("ordinals"):
-                for firsts in ordinals:
-                    out.append(np.arange(firsts.start, firsts.stop, firsts.step, dtype=np.int32))
+            _write_ordinals(out, "", ordinals)
         meta |= {"marks": marks, "strata": sizes, "columns": list(contents.columns)}
+        if contents.tokens:
+            meta["tokens"] = _write_tokens(out, contents.tokens)
         meta |= write_tags(out, contents.tags, documents)
         return Part.of(Segment(out.finish(meta, SEGMENT_SUFFIX, durable)))
 

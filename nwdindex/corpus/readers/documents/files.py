@@ -47,7 +47,8 @@ class DocumentBuilder(BatchBuilder):
         """The id of a part that has none of its own."""
         return PathId(f"{self.label}:{number}") if self._listed else PlaceId(number)
 
-    def _piece(self, id: str | None, line: int) -> str:
+    def piece(self, id: str | None, line: int) -> str:
+        """The id of what `split` cuts from a document at a line."""
         if not id:
             return self.numbered(line)
         return (type(id) if isinstance(id, MadeUp) else PieceId)(f"{id}:{line}")
@@ -68,7 +69,7 @@ class DocumentBuilder(BatchBuilder):
             if part[0].isspace():
                 continue
             try:
-                self.add(self._piece(id, line), None, part[0], fields)
+                self.add(self.piece(id, line), None, part[0], fields)
             except BadRecordError as error:
                 self.reject(f"line {line}", error)
 

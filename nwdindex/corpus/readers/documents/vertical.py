@@ -4,12 +4,19 @@ import re
 from collections.abc import Iterator
 from html import unescape
 
+from nwdindex.corpus import tokens
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import Chunk
-from nwdindex.corpus.readers.documents.annotated import RunningText
+from nwdindex.corpus.readers.documents.annotated import (
+    SENTENCE_LINE,
+    WORD,
+    TaggedFile,
+    chosen_layers,
+    named_columns,
+)
 from nwdindex.corpus.readers.documents.files import text_pieces, with_line_feeds
-from nwdindex.corpus.readers.documents.prose import PARAGRAPH
 from nwdindex.errors import InputError, option
+from nwdindex.store.breaks import GLUED, LINE, PARAGRAPH
 
 _STRUCTURE = re.compile(
     r"\n(?:<(/?)([A-Za-z_][\w.:-]*+)((?: [^\n]*)?/?)>|<[!?][^\n]*>|(-DOCSTART-)[^\n]*+"
@@ -19,51 +26,74 @@ _ATTRIBUTE = re.compile(r"""(?<![\w.:-])([\w.:-]++)=(?:"([^"]*)"|'([^']*)'|([^\s
 _DOCUMENT_START = re.compile(r"^<(doc|text|document|article)[ >]", re.MULTILINE)
 _WORD_NUMBER = re.compile(r"\d+(?:[-.]\d+)?")
 _HEAD_BYTES = 1 << 16
-_PARAGRAPHS = frozenset({"p", "head", "title", "div", "u", "sp", "paragraph", "section", "lg"})
-_LINES = frozenset({"s", "sentence", "l"})
+_DECLARED = re.compile(r"^<!-- #vrt positional-attributes: (.+?) ?-->", re.MULTILINE)
+_SPACES = re.compile(" +")
+_PARTS = {
+    **dict.fromkeys(("p", "head", "title", "div", "u", "sp", "paragraph", "section"), PARAGRAPH),
+    **dict.fromkeys(("s", "sentence"), SENTENCE_LINE),
+    "lg": PARAGRAPH,
+    "l": LINE,
+    "g": GLUED,
+}
 
 
 def read(file: Input) -> Iterator[Chunk]:
-    head = _head(file)
+    head, options = _head(file), file.options
     found = _DOCUMENT_START.search(head)
-    record = file.options.record or (found[1] if found else None)
+    record = options.record or (found[1] if found else None)
     rows = [row for row in _STRUCTURE.sub("", head).split("\n") if row]
     separator = _separator(rows)
-    column = _column(file, [row.split(separator) for row in rows])
-    cell = re.compile(rf"\n(?:[^{separator}\n]*+{separator}){{{column - 1}}}([^{separator}\n]*+)")
-    text, opened, met = RunningText(file), None, False
+    cells = [row.split("\t") if separator == "\t" else row.split() for row in rows]
+    text, opened, met = TaggedFile(file, *_columns(file, head, cells)), None, False
+    enclosing: dict[str, dict[str, str]] = {}
+    inherits = bool(options.record or options.split)
+
+    def inherited() -> dict[str, str]:
+        return {name: value for own in enclosing.values() for name, value in own.items()}
+
+    def add(lines: str) -> None:
+        if options.split:
+            text.writer.local_fields = inherited()
+        lines = tokens.as_rows(unescape(lines))
+        text.writer.add(lines if separator == "\t" else _SPACES.sub("\t", lines))
+
     for line, piece in text_pieces(file):
         piece, done, counted = "\n" + piece.removesuffix("\n") + "\n", 0, 1
         for mark in _STRUCTURE.finditer(piece):
             if mark.start() > done:
-                text.add(_words(cell, piece, done, mark.start(), file))
-            done, name = mark.end(), mark[2]
-            if name is None and not mark[4]:
-                text.part("\n")
-            elif name == record and mark[1]:
+                add(piece[done + 1 : mark.start() + 1])
+            done, (closes, name, rest, is_start) = mark.end(), mark.groups()
+            if name and inherits:
+                enclosing.pop(name, None)
+                if not closes and not rest.endswith("/"):
+                    enclosing[name] = _attributes(rest)
+            if name is None and not is_start:
+                text.writer.part(0 if mark[0].startswith("\n<") else SENTENCE_LINE)
+            elif name == record and closes:
                 text.end_document()
                 opened = None
-            elif name == record or mark[4]:
+            elif name == record or is_start:
                 line += piece.count("\n", counted, done)
                 counted, opened, met = done, name and line, True
-                fields = {a[1]: unescape(a[a.lastindex or 0]) for a in _ATTRIBUTE.finditer(mark[0])}
-                text.start_document(line, fields.get(file.options.id_field or "id"), fields)
-            elif name in _LINES:
-                text.part("\n")
-            elif name in _PARAGRAPHS:
-                text.part(PARAGRAPH)
-            elif name == "g":
-                text.part("")
+                own = _attributes(mark[0])
+                text.start_document(line, own.get(options.id_field or "id"), inherited() | own)
+                text.writer.part(_PARTS.get(name, 0))
+            else:
+                text.writer.part(_PARTS.get(name, 0))
         if len(piece) - 1 > done:
-            text.add(_words(cell, piece, done, len(piece) - 1, file))
+            add(piece[done + 1 :])
         yield from text.chunks()
     if opened:
         raise InputError(
             f"{file.name}, line {opened}: the file is truncated: <{record}> never ends"
         )
-    if file.options.record and not met:
+    if options.record and not met:
         raise InputError(f"{file.name} has no <{record}>, which {option('record')} names")
     yield from text.chunks(at_end=True)
+
+
+def _attributes(tag: str) -> dict[str, str]:
+    return {found[1]: unescape(found[found.lastindex or 0]) for found in _ATTRIBUTE.finditer(tag)}
 
 
 def _head(file: Input) -> str:
@@ -82,24 +112,30 @@ def _separator(rows: list[str]) -> str:
     return " " if sum(" " in row.strip() for row in rows) >= 0.95 * len(rows) > 0 else "\t"
 
 
-def _column(file: Input, rows: list[list[str]]) -> int:
-    """Which column holds the words, from 1."""
-    if (chosen := file.options.text_field) is None:
-        is_numbered = rows and all(len(row) > 1 and _WORD_NUMBER.fullmatch(row[0]) for row in rows)
-        return 2 if is_numbered else 1
-    if not chosen.isdecimal() or not 0 < int(chosen) < 1000:
+def _columns(file: Input, head: str, rows: list[list[str]]) -> tuple[list[str], int]:
+    """The layer of each column, and which one is the text. Their order is no guide to names."""
+    width, chosen = max(map(len, rows), default=1), file.options.text_field
+    if chosen is not None and not (chosen.isdecimal() and 0 < int(chosen[:4]) < 1000):
         raise InputError(
             f"{file.name}: the columns of a vertical file have no names, "
             f"so {option('text_field')} takes a number, from 1"
         )
-    return int(chosen)
-
-
-def _words(cell: re.Pattern[str], piece: str, start: int, end: int, file: Input) -> str:
-    words = cell.findall(piece, start, end)
-    if len(words) != piece.count("\n", start, end):
-        short = next(
-            row for row in piece[start + 1 : end].split("\n") if not cell.match(f"\n{row}")
+    declared = _DECLARED.search(head)
+    if declared and WORD in (names := [name.strip("/*") for name in declared[1].split()]):
+        is_choice = {*file.options.layers} <= {*names}
+        layers = chosen_layers(names, file.options) if is_choice else named_columns(file.options)
+    elif file.options.layers:
+        layers = named_columns(file.options)
+    else:
+        is_numbered = rows and all(len(row) > 1 and _WORD_NUMBER.fullmatch(row[0]) for row in rows)
+        words = int(chosen) - 1 if chosen else int(bool(is_numbered))
+        layers = [f"column{at + 1}" for at in range(max(width, words + 1))]
+        layers[0] *= not is_numbered
+        layers[words] = WORD
+    if rows and file.options.layers and len(layers) > width:
+        raise InputError(
+            f"{file.name} has {width} column{'s' * (width > 1)}, "
+            f"and {option('layers')} names {len(layers)}"
         )
-        raise InputError(f"{file.name}: the line {short[:60]!r} lacks the column of words")
-    return unescape(" ".join(words))
+    written = int(chosen) - 1 if chosen else layers.index(WORD)
+    return layers + [""] * (written + 1 - len(layers)), written
