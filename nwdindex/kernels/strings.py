@@ -82,6 +82,10 @@ class Strings:
         """How many of these strings, which are sorted, are less than the one given."""
         return bisect.bisect_left(self, string)
 
+    def find(self, string: bytes) -> int:
+        """The place of a string among these, which are sorted and distinct; or -1."""
+        return _find(self.data, self.starts, self.sizes, string + PADDING, len(string))
+
     def take(self, which: I64s | Flags | slice) -> "Strings":
         return Strings(self.data, self.starts[which], self.sizes[which])
 
@@ -131,6 +135,24 @@ def compare(a: int, a_size: int, b: int, b_size: int) -> int:
     if shared == min(a_size, b_size):
         return a_size - b_size
     return load8(a, shared) - load8(b, shared)
+
+
+@helper
+def place_of(data: Bytes, starts: I64s, sizes: I64s, string: int, size: int) -> int:
+    """`Strings.find`, for kernels."""
+    low, high = 0, len(starts)
+    while low < high:
+        middle = low + high >> 1
+        order = compare(address_of(data) + starts[middle], sizes[middle], string, size)
+        if not order:
+            return middle
+        low, high = (middle + 1, high) if order < 0 else (low, middle)
+    return -1
+
+
+@kernel
+def _find(data: Bytes, starts: I64s, sizes: I64s, string: bytes, size: int) -> int:
+    return place_of(data, starts, sizes, address_of(string), size)
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""Token patterns, and the layers of tagged corpora that they ask about."""
