@@ -31,17 +31,6 @@ def _has_token(segments: list[Segment], token: str) -> bool:
     return any(segment.find(encoded) for segment in segments)
 
 
-def _shelves_of(segment: Segment, field: str) -> "Sequence[Shelf]":
-    """Format versions 1 and 2 have a plain column, which is sorted here."""
-    from nwdindex.segment.columns import field_column
-    from nwdindex.segment.shelves import ShelvedColumn, empty_shelf, shelved
-
-    if field_column(field) not in segment.columns:
-        return [empty_shelf(segment.documents)]
-    column = segment.column(field_column(field))
-    return column.shelves if isinstance(column, ShelvedColumn) else list(shelved(column.blocks()))
-
-
 class Snapshot:
     def __init__(self, path: Path, manifest: Manifest) -> None:
         self.path = path
@@ -124,3 +113,14 @@ class Snapshot:
         elif name not in self._shelves:
             self._shelves[name] = self.sets[name].shelves(self.segments)
         return self._shelves[name]
+
+
+def _shelves_of(segment: Segment, field: str) -> "Sequence[Shelf]":
+    """Format versions 1 and 2 have a plain column, which is sorted here."""
+    from nwdindex.segment.columns import field_column
+    from nwdindex.segment.shelves import ShelvedColumn, empty_shelf, shelved
+
+    if field_column(field) not in segment.columns:
+        return [empty_shelf(segment.documents)]
+    column = segment.column(field_column(field))
+    return column.shelves if isinstance(column, ShelvedColumn) else list(shelved(column.blocks()))

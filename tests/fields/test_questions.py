@@ -121,9 +121,9 @@ def test_text_sorts_with_accents_beside_their_letters(tmp_path):
 
 
 def test_documents_with_no_member_of_a_set_are_a_group(tmp_path):
-    documents = [Document(str(n), "word", fields={"t": t}) for n, t in enumerate([[], ["b", "a"]])]
-    index = nwdindex.build(documents, tmp_path / "i.nwd", tag_fields=["t"], jobs=1)
-    assert index.frequency("word", by="t").groups == [("a",), ("b",), ("",)]
+    (tmp_path / "a.jsonl").write_text('{"text": "a", "t": []}\n{"text": "b", "t": ["b", "a"]}')
+    index = nwdindex.build(tmp_path / "a.jsonl", tmp_path / "i.nwd", tag_fields=["t"], jobs=1)
+    assert index.frequency("a", by="t").groups == [("a",), ("b",), ("",)]
     assert (chosen(index, "t="), chosen(index, "t=b.."), index.field_values("t")) == (
         [0],
         [1],
