@@ -9,12 +9,14 @@ import numpy as np
 
 from nwdindex.analysis import distances, grouped
 from nwdindex.analysis.base import part_of, searcher_of, summary_of
+from nwdindex.analysis.chance import Chance, direction_column
 from nwdindex.analysis.distances import Distance
 from nwdindex.analysis.grouped import By, Key, Series
 from nwdindex.analysis.result import Result, Table
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, Total, check_at_least
 from nwdindex.distance.bootstrap import Interval, bootstrap
+from nwdindex.distance.chance import chance_nwd, expected_together
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import Floats, status
 from nwdindex.output.formats import Columns
@@ -32,6 +34,8 @@ class Scores(NamedTuple):
     nwd: Floats
     values: Floats
     intervals: list[Interval] | None
+    expected: Floats
+    chance: Floats
 
     @property
     def bounds(self) -> Floats | None:
@@ -78,6 +82,8 @@ class Breakdown(Table):
                 nwd=nwd,
                 value=value,
                 status=status(min(f), joint),
+                expected=float(scores.expected[group]),
+                chance=float(scores.chance[group]),
                 interval=scores.intervals[group] if scores.intervals else None,
             )
         return found
@@ -87,7 +93,7 @@ class Breakdown(Table):
             return {}
         bounds = self.smoothed.bounds
         named = {} if bounds is None else {"smoothed_low": bounds[0], "smoothed_high": bounds[1]}
-        return {"smoothed": self.smoothed.values, **named}
+        return {"smoothed_chance": self.smoothed.chance, "smoothed": self.smoothed.values, **named}
 
     def named_columns(self) -> Columns:
         scores, overall, bounds = self.scores, self.overall, self.scores.bounds
@@ -100,6 +106,9 @@ class Breakdown(Table):
             *([scores.values] if overall.measure != "nwd" else []),
             *([] if bounds is None else bounds),
             list(map(status, scores.f.min(axis=0).tolist(), scores.joint.tolist())),
+            scores.expected,
+            scores.chance,
+            *direction_column(overall.measure, scores.joint, scores.expected).values(),
         ]
         columns = dict(zip(overall.header(), cells, strict=True))
         return grouped.with_labels(self.grouping, 1, {**columns, **self._smoothed_columns()})
@@ -149,35 +158,49 @@ def breakdown(
         for held in ([], operands, *([operand] for operand in operands))
     )
 
-    def interval(documents: Ints | slice, total: float, level: float) -> Interval:
+    def interval(documents: Ints | slice, total: float, expected: float, level: float) -> Interval:
         counts = units[documents], [f[place][documents] for place in distinct], joint[documents]
-        return bootstrap(*counts, measure, total, level=level, seed=seed)
+        return bootstrap(*counts, measure, total, expected=expected, level=level, seed=seed)
 
-    def scores(sums: Ints, members: Callable[[int], Ints]) -> Scores:
+    def scores(sums: Ints, tables: list[Ints], members: Callable[[int], Ints]) -> Scores:
         totals = sums[0] if n in (None, "postings") else np.full(len(groups), scope.n)
         together, each = sums[1], sums[2:]
         ends = each[distinct].min(axis=0), each[distinct].max(axis=0)
         nwd = MEASURES["nwd"](*ends, together, totals) / max(1, len(distinct) - 1)
-        values = nwd if measure.name == "nwd" else measure(each[0], each[1], together, totals)
+        expected = expected_together(
+            tables[1:], tables[0] if chance.has_lengths else totals[:, None]
+        )
+        by_chance = chance_nwd(*ends, expected, totals) / max(1, len(distinct) - 1)
+        fx, fy = each if len(each) == 2 else ends
+        values = nwd if measure.name == "nwd" else measure(fx, fy, together, totals, expected)
         intervals = None
         if level is not None:
-            intervals = [interval(members(at), total, level) for at, total in enumerate(totals)]
-        return Scores(totals, each, together, nwd, values, intervals)
+            intervals = [
+                interval(members(at), totals[at], expected[at], level) for at in range(len(totals))
+            ]
+        return Scores(totals, each, together, nwd, values, intervals, expected, by_chance)
 
     def pooled(own: Iterable[int]) -> Ints:
         return np.unique(np.concatenate(list(map(groups.members, own))))
 
     if level is not None:
-        overall = replace(overall, interval=interval(slice(None), scope.n, level))
+        overall = replace(overall, interval=interval(slice(None), scope.n, overall.expected, level))
     sizes = _postings(scope, groups) if n == "postings" else groups.sums(units)
     sums = np.array([sizes, *map(groups.sums, [joint, *f])])
+    chance = Chance(scope)
+    crossed = scope.searcher._queries([operands[at] for at in distances.crossed_places(overall)])
+    tables = [chance.strata.by_group(query, groups) for query in ("", *crossed)]
+    smoothed = windows and scores(
+        windows.sums(sums),
+        [windows.sums(table.T).T for table in tables],
+        lambda group: pooled(windows.groups(group)),
+    )
     return Breakdown(
         overall=overall,
         grouping=groups,
-        scores=scores(sums, groups.members),
+        scores=scores(sums, tables, groups.members),
         smooth=smooth,
-        smoothed=windows
-        and scores(windows.sums(sums), lambda group: pooled(windows.groups(group))),
+        smoothed=smoothed,
         notes=[*notes_on(scope, operands, overall.f), *groups.notes()],
         **grouped.provenance(scope, groups, operands),
     )

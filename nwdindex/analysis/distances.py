@@ -1,13 +1,15 @@
 """The counts and the distance of one pair or set of terms."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from nwdindex.analysis.chance import Chance
 from nwdindex.analysis.result import Result
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope
 from nwdindex.distance.bootstrap import Interval, bootstrap
+from nwdindex.distance.chance import directions, expected_together
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import nwd_of_set, status
 from nwdindex.errors import UsageError
@@ -48,12 +50,22 @@ class Distance(Counts):
     measure: str
     value: float
     interval: Interval | None = None
+    expected: float
+    """The joint count that chance would give, among units of like length."""
+    chance: float
+    """The NWD that the terms would have with that joint count."""
+
+    def _chance(self) -> dict[str, Any]:
+        level: dict[str, Any] = {"expected": self.expected, "chance": self.chance}
+        if MEASURES[self.measure].needs_independence:
+            level["meets"] = directions(self.joint, self.expected)
+        return level
 
     def _scores(self) -> dict[str, Any]:
         scores = {"nwd": self.nwd, self.measure: self.value}
         if self.interval:
             scores.update(low=self.interval.low, high=self.interval.high)
-        return {**scores, "status": self.status}
+        return {**scores, "status": self.status, **self._chance()}
 
     def header(self) -> list[str]:
         return [*super().header(), *self._scores()]
@@ -63,7 +75,7 @@ class Distance(Counts):
 
     def _content(self) -> dict[str, Any]:
         content = {**super()._content(), "nwd": self.nwd, "status": self.status}
-        content.update({"measure": self.measure, self.measure: self.value})
+        content.update({"measure": self.measure, self.measure: self.value, **self._chance()})
         if self.interval:
             content["interval"] = self.interval._asdict()
         return content
@@ -75,15 +87,22 @@ class Measures(Counts):
 
     scores: dict[str, float]
     status: str
+    expected: float
+    chance: float
+
+    def _scores(self) -> dict[str, Any]:
+        level = {"expected": self.expected, "chance": self.chance}
+        meets = directions(self.joint, self.expected)
+        return {**self.scores, "status": self.status, **level, "meets": meets}
 
     def header(self) -> list[str]:
-        return [*super().header(), *self.scores, "status"]
+        return [*super().header(), *self._scores()]
 
     def rows(self) -> Iterable[Sequence[Any]]:
-        return [[*row, *self.scores.values(), self.status] for row in super().rows()]
+        return [[*row, *self._scores().values()] for row in super().rows()]
 
     def _content(self) -> dict[str, Any]:
-        return {**super()._content(), **self.scores, "status": self.status}
+        return {**super()._content(), **self._scores()}
 
 
 def _counted(scope: Scope, operands: Sequence[Operand]) -> tuple[list[int], list[int], int]:
@@ -120,24 +139,32 @@ def counts(scope: Scope, operands: Sequence[Operand], occurrences: bool = False)
 
 def distance(scope: Scope, operands: Sequence[Operand], measure: Measure) -> Distance:
     _check_several(operands)
-    if len(operands) > 2 and measure.name != "nwd":
+    if len(operands) > 2 and measure.name not in ("nwd", "relative"):
         raise UsageError(f"{measure.title} is a measure of two terms: only NWD takes a set")
     scope.check_measure(measure)
     found = counts(scope, operands)
-    nwd = nwd_of_set([found.f[place] for place in distinct_places(found)], found.joint, scope.n)
-    fx, fy = found.f[:2]
-    value = nwd if measure.name == "nwd" else float(measure(fx, fy, found.joint, scope.n))
-    state = status(min(found.f), found.joint)
-    return Distance(**vars(found), nwd=nwd, status=state, measure=measure.name, value=value)
+    f, crossed = [found.f[place] for place in distinct_places(found)], crossed_places(found)
+    margins = Chance(scope).of([operands[at] for at in crossed], [found.f[at] for at in crossed])
+    nwd, expected = nwd_of_set(f, found.joint, scope.n), float(expected_together(*margins))
+    fx, fy = found.f if len(operands) == 2 else (min(f), max(f))
+    value = nwd if measure.name == "nwd" else float(measure(fx, fy, found.joint, scope.n, expected))
+    return Distance(
+        **vars(found),
+        nwd=nwd,
+        status=status(min(f), found.joint),
+        measure=measure.name,
+        value=value,
+        expected=expected,
+        chance=nwd_of_set(f, expected, scope.n),
+    )
 
 
 def measures(scope: Scope, x: Operand, y: Operand) -> Measures:
-    found = counts(scope, [x, y])
-    fx, fy = found.f
-    allowed = filter(scope.allows, MEASURES.values())
-    scores = {measure.name: float(measure(fx, fy, found.joint, scope.n)) for measure in allowed}
-    found = replace(found, notes=notes_on(scope, [x, y], found.f))
-    return Measures(**vars(found), scores=scores, status=status(min(fx, fy), found.joint))
+    found = distance(scope, [x, y], MEASURES["nwd"])
+    given = *found.f, found.joint, scope.n, found.expected
+    scores = {one.name: float(one(*given)) for one in filter(scope.allows, MEASURES.values())}
+    kept = {own.name: getattr(found, own.name) for own in fields(Measures) if own.name != "scores"}
+    return replace(Measures(**kept, scores=scores), notes=notes_on(scope, [x, y], found.f))
 
 
 def _interval(
@@ -149,7 +176,8 @@ def _interval(
     f = [by_document(operands[place]) for place in distinct_places(found)]
     measure = MEASURES[found.measure]
     joint = by_document(*operands)
-    return bootstrap(by_document(), f, joint, measure, scope.n, level=level, seed=seed)
+    drawing = {"expected": found.expected, "level": level}
+    return bootstrap(by_document(), f, joint, measure, scope.n, seed=seed, **drawing)
 
 
 def scored(
@@ -165,3 +193,9 @@ def scored(
 def distinct_places(found: Counts) -> list[int]:
     """The place of one term of each group that normalises alike."""
     return list({tuple(tokens): place for place, tokens in enumerate(found.tokens)}.values())
+
+
+def crossed_places(found: Counts) -> list[int]:
+    """Of the terms that chance takes to be independent: the distinct ones, or else a term twice."""
+    distinct = distinct_places(found)
+    return distinct if len(distinct) > 1 else distinct * 2

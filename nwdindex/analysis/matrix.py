@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 
+from nwdindex.analysis.chance import Chance, chance_columns
 from nwdindex.analysis.result import Result
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, listed
+from nwdindex.distance.chance import Margins, chance_nwd, excess
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import UsageError, option
@@ -36,6 +39,15 @@ class Matrix(Result):
     counts: Ints
     measure: str
     values: Floats
+    expected: Floats | None = None
+    """The joint counts that chance would give, if they were asked for or the measure needs them."""
+
+    @property
+    def chance(self) -> Floats | None:
+        """The NWD that each pair would have with its `expected` joint count."""
+        if self.expected is None:
+            return None
+        return chance_nwd(self.f[:, None], self.column_f, self.expected, self.n)
 
     @property
     def nwd(self) -> Floats:
@@ -65,7 +77,10 @@ class Matrix(Result):
         )
         content = {"terms": self.terms, "columns": self.columns, "measure": self.measure}
         arrays = {"f": self.f, "counts": self.counts, "nwd": self.nwd, self.measure: self.values}
-        return {**content, **{name: array.tolist() for name, array in arrays.items()}}
+        if self.expected is not None:
+            counts = self.f[:, None], self.column_f, self.counts, self.expected
+            arrays |= chance_columns(self.measure, *counts, self.n)
+        return {**content, **{name: np.asarray(own).tolist() for name, own in arrays.items()}}
 
 
 class MatrixPlan:
@@ -92,10 +107,14 @@ class MatrixPlan:
     def notes(self) -> list[str]:
         return notes_on(self.scope, self._rows + self._columns, np.append(self.f, self.column_f))
 
-    def whole(self) -> Matrix:
-        height, width = self.shape
-        require_memory(16 * height * width, f"A {height:,} × {width:,} matrix", _ADVICE)
+    def whole(self, chance: bool = False) -> Matrix:
+        """With the expected counts, if `chance` asks for them or the measure is read with them."""
+        (height, width), measure = self.shape, self.measure
+        chance = chance or measure.needs_expected or measure.needs_independence
+        size = (16 + 8 * chance) * height * width
+        require_memory(size, f"A {height:,} × {width:,} matrix", _ADVICE)
         counts = self._counts(slice(0, height))
+        expected = self._expected(slice(0, height)) if chance else None
         return Matrix(
             terms=self.terms,
             columns=self.columns,
@@ -103,7 +122,8 @@ class MatrixPlan:
             column_f=self.column_f,
             counts=counts,
             measure=self.measure.name,
-            values=_scores(self.measure, self.f, self.column_f, counts, self.scope.n),
+            values=_scores(measure, self.f, self.column_f, counts, self.scope.n, expected),
+            expected=expected,
             **self.scope.provenance([*self._rows, *([] if self.square else self._columns)]),
         )
 
@@ -113,8 +133,22 @@ class MatrixPlan:
             block = self._counts(rows)
             if counts:
                 yield block
-            else:
-                yield _scores(self.measure, self.f[rows], self.column_f, block, self.scope.n)
+                continue
+            expected = self._expected(rows) if self.measure.needs_expected else None
+            yield _scores(self.measure, self.f[rows], self.column_f, block, self.scope.n, expected)
+
+    @cached_property
+    def _margins(self) -> Margins:
+        """Of the columns, and then of the rows unless they are the same."""
+        if self.square:
+            return Chance(self.scope).of(self._rows, self.f)
+        return Chance(self.scope).of(self._columns + self._rows, np.append(self.column_f, self.f))
+
+    def _expected(self, rows: slice) -> Floats:
+        height, width = self.shape
+        own = np.arange(height, dtype=np.int32)[rows] + (0 if self.square else width)
+        pairs = own.repeat(width), np.tile(np.arange(width, dtype=np.int32), len(own))
+        return self._margins.expected(*pairs).reshape(len(own), width)
 
     def _counts(self, rows: slice) -> Ints:
         symmetric = self.square and rows.stop - rows.start >= len(self._rows)
@@ -130,9 +164,15 @@ def heat_map(matrix: Matrix, counts: bool, order: Order) -> "HeatMap":
     measure = MEASURES[matrix.measure]
     values: Any = matrix.counts if counts else matrix.values
     legend, low_is_near = ("joint count", False) if counts else (measure.title, measure.is_distance)
-    if measure.is_test and not counts:
-        log_p = measure.remoteness(matrix.f[:, None], matrix.column_f, matrix.counts, matrix.n)
-        values, legend, low_is_near = np.abs(log_p) / np.log(10), "−log₁₀ p", False
+    fx, fy, joint, sides = matrix.f[:, None], matrix.column_f, matrix.counts, None
+    if measure.needs_independence and matrix.expected is not None and not counts:
+        # The score is that of one 2 × 2 table. Where lengths explain it, it has no colour.
+        by_table = excess(joint, fx * (fy / matrix.n))
+        sides = np.where(excess(joint, matrix.expected) == by_table, by_table, 0)
+        if measure.is_test:
+            more = measure.remoteness(fx, fy, joint, matrix.n)
+            less = measure.remoteness(fx, matrix.n - fy, fx - joint, matrix.n)
+            values, legend = np.abs(np.where(by_table < 0, less, more)) / np.log(10), "−log₁₀ p"
     picture = HeatMap(
         values,
         matrix.terms,
@@ -141,6 +181,7 @@ def heat_map(matrix: Matrix, counts: bool, order: Order) -> "HeatMap":
         legend=legend,
         low_is_near=low_is_near,
         apart=matrix.counts == 0,
+        sides=sides,
     )
     return picture.ordered(matrix.nwd) if order == "similarity" else picture
 
@@ -150,12 +191,20 @@ def labelled_rows(terms: list[str], blocks: Iterable[Ints | Floats]) -> Iterator
     return ([term, *row.tolist()] for term, row in zip(terms, rows, strict=True))
 
 
-def _scores(measure: Measure, f: Ints, column_f: Ints, counts: Ints, n: float) -> Floats:
+def _scores(
+    measure: Measure,
+    f: Ints,
+    column_f: Ints,
+    counts: Ints,
+    n: float,
+    expected: Floats | None = None,
+) -> Floats:
     """A few rows at a time, so that a formula's temporary arrays stay in the cache."""
     scores = np.empty(counts.shape)
 
     def fill(rows: slice) -> None:
-        scores[rows] = measure(f[rows, None], column_f, counts[rows], n)
+        own = None if expected is None else expected[rows]
+        scores[rows] = measure(f[rows, None], column_f, counts[rows], n, own)
 
     on_threads(fill, _row_slices(counts.shape, _CACHED_CELLS))
     return scores

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from nwdindex.analysis.among import Roster, candidates, occurrences_of
-from nwdindex.analysis.ranking import Ranker, smallest
+from nwdindex.analysis.ranking import Candidates, Ranker, smallest
 from nwdindex.analysis.saturation import notes_on
-from nwdindex.analysis.scope import Operand, Scope, check_at_least
+from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
 from nwdindex.analysis.vocabulary import Neighbors, Terms, enough_evidence
 from nwdindex.analysis.witnesses import with_first, witnesses_of
 from nwdindex.distance.measures import Measure
 from nwdindex.query.expression import Expression, operands_of
+from nwdindex.search.strata import Strata
 
 
 def commonest_among(
@@ -63,7 +64,12 @@ def nearest_among(
     places = np.flatnonzero((roster.f > 0) & ~is_own)
     pairs = np.column_stack([np.zeros_like(places), places + 1])
     joint = searcher._pair_counts([own[0], *roster.queries], pairs, scope.unit)
-    best = ranker.rank(fx, roster.f[places], joint, top, min_count)
+
+    def by_stratum(strata: Strata, at: Ints) -> Ints:
+        some = roster.take(places[at])
+        return strata.counts(some.queries, some.f)
+
+    best = ranker.rank(operand, fx, Candidates(roster.f[places], joint, by_stratum), top, min_count)
     chosen, joint = roster.take(places[best.places]), joint[best.places]
     record = scope.provenance([operand])
     record["member_labels"] = record.get("member_labels", {}) | chosen.labelled
@@ -77,6 +83,7 @@ def nearest_among(
         joint=joint,
         measure=measure.name,
         values=best.values,
+        expected=best.expected,
         log10_p=best.log10_p,
         q=best.q,
         candidates=len(places) if ranker.tests else None,

@@ -11,23 +11,27 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from nwdindex.analysis.among import Roster
+from nwdindex.analysis.chance import Chance, chance_columns
 from nwdindex.analysis.grouped import Grouped
 from nwdindex.analysis.ranking import Ranker
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
 from nwdindex.analysis.witnesses import Witnesses, witnesses_of
+from nwdindex.distance.chance import Margins, chance_nwd, excess
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import UsageError, option
-from nwdindex.kernels.arrays import I32s
+from nwdindex.kernels.arrays import Flags, I32s
 from nwdindex.output.formats import Columns, given, rows_of
 from nwdindex.output.graphs import Graph
+from nwdindex.search.unit import Unit
 
 if TYPE_CHECKING:
     from nwdindex.plot.graph import Panel
     from nwdindex.workers import Cluster
 
 DEFAULT_TOP = 10
+DEFAULT_MEETINGS = 3
 _EDGES_AT_ONCE = 1 << 16
 
 
@@ -39,7 +43,8 @@ class Rule(NamedTuple):
     min_count: int | None = None
     fdr: float | None = None
 
-    def checked(self) -> "Rule":
+    def checked(self, unit: Unit, is_tested: bool) -> "Rule":
+        """With the defaults. Unless a test weighs the evidence, an edge needs three meetings."""
         check_at_least("top", self.top, 1)
         check_at_least("min_count", self.min_count, 1)
         if self.threshold is not None and (
@@ -47,7 +52,10 @@ class Rule(NamedTuple):
         ):
             raise UsageError(f"{option('threshold')} is a number, not {self.threshold!r:.60}")
         top = DEFAULT_TOP if self == Rule() else self.top
-        return self._replace(top=top, min_count=self.min_count or 1)
+        # One meeting lies in up to K − 1 windows.
+        each = max(1, (unit.size or 0) - 1) if unit.kind == "window" else 1
+        least = 1 if is_tested else (DEFAULT_MEETINGS - 1) * each + 1
+        return self._replace(top=top, min_count=self.min_count or least)
 
     def described(self, measure: Measure) -> str:
         nearest = f"the nearest {self.top:,} of each term" if self.top else "all pairs"
@@ -79,7 +87,9 @@ class Network(Table):
     """Whether an edge says something of its x, so that a pair may be listed both ways."""
     measure: str
     rule: Rule
+    margins: Margins
     log10_p: Floats | None = None
+    """Of Fisher's test if that is the measure, and else of the test behind any `q`."""
     q: Floats | None = None
     candidates: int | None = None
     """The number of pairs tested, over which `q` is taken."""
@@ -98,6 +108,16 @@ class Network(Table):
     def values(self) -> Floats:
         """Each edge's score by the measure."""
         return self._scores(self.measure, slice(None))
+
+    @property
+    def expected(self) -> Floats:
+        """The joint counts that chance would give, among units of like length."""
+        return self.margins.expected(self.source, self.target)
+
+    @property
+    def chance(self) -> Floats:
+        """The NWD that each edge would have with its `expected` joint count."""
+        return chance_nwd(self.f[self.source], self.f[self.target], self.expected, self.n)
 
     @property
     def method(self) -> str:
@@ -119,8 +139,9 @@ class Network(Table):
     def _scores(self, measure: str, cut: slice) -> Floats:
         if measure == "fisher" and self.log10_p is not None:
             return 10 ** self.log10_p[cut]
-        fx, fy = self.f[self.source[cut]], self.f[self.target[cut]]
-        return MEASURES[measure](fx, fy, self.fxy[cut], self.n)
+        x, y, chosen = self.source[cut], self.target[cut], MEASURES[measure]
+        expected = self.margins.expected(x, y) if chosen.needs_expected else None
+        return chosen(self.f[x], self.f[y], self.fxy[cut], self.n, expected)
 
     def _columns(self, cut: slice, labels: bool = True) -> Columns:
         x, y = self.source[cut], self.target[cut]
@@ -131,7 +152,8 @@ class Network(Table):
         columns |= {name: own[cut] for name, own in more.items()}
         if labels and self.labels is not None:
             columns |= {"x_label": self._labels[x].tolist(), "y_label": self._labels[y].tolist()}
-        return columns
+        counts = self.f[x], self.f[y], self.fxy[cut], self.margins.expected(x, y)
+        return columns | chance_columns(self.measure, *counts, self.n)
 
     def named_columns(self) -> Columns:
         return self._columns(slice(None))
@@ -169,10 +191,16 @@ class Network(Table):
         from nwdindex.plot.graph import Panel
 
         def remoteness(edges: Ints) -> Floats:
-            fx, fy = self.f[self.source[edges]], self.f[self.target[edges]]
-            return MEASURES[self.measure].remoteness(fx, fy, self.fxy[edges], self.n)
+            x, y = self.source[edges], self.target[edges]
+            counts = self.f[x], self.f[y], self.fxy[edges], self.n, self.margins.expected(x, y)
+            return MEASURES[self.measure].remoteness(*counts)
 
-        return Panel(title, self.nodes, self.f, self.source, self.target, self.fxy, remoteness)
+        def is_below_chance(edges: Ints) -> Flags:
+            expected = self.margins.expected(self.source[edges], self.target[edges])
+            return excess(self.fxy[edges], expected) < 0
+
+        edges = self.source, self.target, self.fxy
+        return Panel(title, self.nodes, self.f, *edges, remoteness, is_below_chance)
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the network, or its best attested part, on matplotlib axes that it returns."""
@@ -219,10 +247,11 @@ def network(
     evidence: int,
     cluster: "Cluster | None" = None,
 ) -> Network:
-    from nwdindex.analysis.edges import Chooser, Tables
+    from nwdindex.analysis.edges import Chooser, Rates, Tester
     from nwdindex.search.sweep import Sweep
 
-    rule, is_tested = rule.checked(), Ranker(scope, measure, rule.fdr).tests
+    is_tested = Ranker(scope, measure, rule.fdr).tests
+    rule = rule.checked(scope.unit, is_tested)
     scope.check_measure(measure)
     check_at_least("evidence", evidence, 0)
     roster = Roster.of(scope, among)
@@ -231,17 +260,26 @@ def network(
     elif not roster.f.all():
         roster = roster.take(np.flatnonzero(roster.f))
 
-    sweep, tests = Sweep(scope.searcher, scope.unit, roster.queries, roster.f), None
-    if is_tested:
-        tables = Tables(roster.f)
-        tests = tables.tested(sweep._replace(once=True).reduced(tables, cluster), scope.n)
-    directed = rule.top is not None or measure.name == "conditional"
-    chooser = Chooser(roster.f, scope.n, measure.name, rule.top, rule.threshold, tests, rule.fdr)
-    met = sweep._replace(min_count=rule.min_count or 1, once=not directed).reduced(chooser, cluster)
+    sweep = Sweep(scope.searcher, scope.unit, roster.queries, roster.f)
+    margins = Chance(scope).of_queries(roster.queries, roster.f)
+    directed, least = rule.top is not None or measure.name == "conditional", rule.min_count or 1
+    chooser = Chooser(margins, scope.n, measure.name, rule.top, rule.threshold)
     tested: dict[str, Any] = {}
-    if tests:
-        places = tests.places(met)
-        tested = {"log10_p": tests.log_p[places] / math.log(10), "q": tests.q[places]}
+    if is_tested:
+        found = sweep._replace(once=True).reduced(Tester(margins, rule.fdr), cluster)
+        tested["candidates"] = math.comb(int(np.count_nonzero(roster.f)), 2)
+        rates = Rates(found.log_p, tested["candidates"])
+    if rule.fdr is None:
+        met = sweep._replace(min_count=least, once=not directed).reduced(chooser, cluster)
+    else:
+        passed = (found.log_p <= rates.highest(rule.fdr)) & (found.joint >= min(least, 1 << 62))
+        met = chooser.among(found, passed, directed)
+    if is_tested:
+        log_p = margins.log_p(*met)
+        tested["q"] = rates.q(log_p)
+        if measure.is_test:
+            log_p = measure.remoteness(roster.f[met.x], roster.f[met.y], met.joint, scope.n)
+        tested["log10_p"] = log_p / math.log(10)
     return Network(
         nodes=list(roster.names),
         labels=roster.labels and list(roster.labels),
@@ -252,7 +290,7 @@ def network(
         directed=directed,
         measure=measure.name,
         rule=rule,
-        candidates=tests.candidates if tests else None,
+        margins=margins,
         evidence=witnesses_of(scope, roster.queries, roster.f, met, evidence),
         member_labels=roster.labelled,
         **tested,

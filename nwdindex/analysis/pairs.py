@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from nwdindex.analysis.chance import Chance, chance_columns
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, listed
 from nwdindex.analysis.witnesses import Witnesses, witnesses
+from nwdindex.distance.chance import chance_nwd
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import NEVER_TOGETHER, OK, UNKNOWN_TERM, Floats
 from nwdindex.errors import UsageError
@@ -33,7 +35,14 @@ class Pairs(Table):
     nwd: Floats
     measure: str
     values: Floats
+    expected: Floats
+    """The joint counts that chance would give, among units of like length."""
     evidence: Witnesses | None = None
+
+    @property
+    def chance(self) -> Floats:
+        """The NWD that each pair would have with its `expected` joint count."""
+        return chance_nwd(self.fx, self.fy, self.expected, self.n)
 
     @property
     def status(self) -> list[str]:
@@ -50,17 +59,21 @@ class Pairs(Table):
     def named_columns(self) -> Columns:
         counts = {"x": self.x, "y": self.y, "fx": self.fx, "fy": self.fy, "fxy": self.fxy}
         scores = {"nwd": self.nwd, self.measure: self.values, "status": self.status}
-        return {**counts, **scores, **given(evidence=self.evidence)}
+        level = chance_columns(self.measure, self.fx, self.fy, self.fxy, self.expected, self.n)
+        return {**counts, **scores, **given(evidence=self.evidence), **level}
 
     def _facts(self) -> dict[str, Any]:
         return {"measure": self.measure}
 
     def plot(self, ax: Any = None) -> Any:
         """A bar for each of the first pairs, on matplotlib axes that it returns."""
-        from nwdindex.plot.charts import bars
+        from nwdindex.plot.charts import bars_beside_chance
 
         names = [f"{x} – {y}" for x, y in zip(self.x, self.y, strict=True)]
-        return bars(ax, names, self.values, MEASURES[self.measure].title, self.caption)
+        title = MEASURES[self.measure].title
+        return bars_beside_chance(
+            ax, names, self.named_columns(), self.measure, title, self.caption
+        )
 
 
 def score_pairs(
@@ -76,9 +89,10 @@ def score_pairs(
         map(places.__getitem__, chain.from_iterable(batch)), np.int64, 2 * len(batch)
     )
     operands = list(places)
-    f, names = scope.frequencies(operands), np.array(list(map(str, operands)), object)
+    margins, fxy = Chance(scope).with_pairs(operands, flat.reshape(-1, 2))
+    f, names = margins.f, np.array(list(map(str, operands)), object)
     x, y = flat[::2], flat[1::2]
-    fx, fy, fxy = f[x], f[y], scope.searcher.pair_counts(batch, unit=scope.unit)
+    fx, fy, expected = f[x], f[y], margins.expected(x, y)
     return Pairs(
         x=names[x].tolist(),
         y=names[y].tolist(),
@@ -87,7 +101,8 @@ def score_pairs(
         fxy=fxy,
         nwd=MEASURES["nwd"](fx, fy, fxy, scope.n),
         measure=measure.name,
-        values=measure(fx, fy, fxy, scope.n),
+        values=measure(fx, fy, fxy, scope.n, expected),
+        expected=expected,
         evidence=witnesses(scope, operands, f, (x, y, fxy), evidence),
         notes=notes_on(scope, operands, f),
         **scope.provenance(operands),

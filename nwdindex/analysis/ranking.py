@@ -1,6 +1,7 @@
 """Ranking candidates against one term by a measure, with control of false discoveries."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, NamedTuple
@@ -8,23 +9,30 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nwdindex.analysis.scope import Ints, Scope, check_at_least
+from nwdindex.analysis.chance import Chance
+from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
+from nwdindex.analysis.witnesses import with_first
 from nwdindex.distance import fisher
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import UsageError, option
+from nwdindex.search.strata import Strata, blocks_of
 
 
 class Ranking(NamedTuple):
     places: NDArray[np.intp]
     """Of the chosen candidates, the nearest first. The other arrays are in this order."""
     values: Floats
+    expected: Floats
     log10_p: Floats | None = None
     q: Floats | None = None
 
-    def take(self, rows: list[int]) -> "Ranking":
-        columns: list[Any] = [None if column is None else column[rows] for column in self]
-        return Ranking(*columns)
+
+class Candidates(NamedTuple):
+    f: Ints
+    joint: Ints
+    by_stratum: Callable[[Strata, Ints], Ints]
+    """The counts of those at some places."""
 
 
 @dataclass(frozen=True)
@@ -44,25 +52,42 @@ class Ranker:
         """Whether there is a q. `rank` then needs all candidates, even those that never meet."""
         return self.measure.is_test or self.fdr is not None
 
-    def rank(self, fx: int, f: Ints, joint: Ints, top: int, min_count: int = 1) -> Ranking:
+    def rank(
+        self, operand: Operand, fx: int, candidates: Candidates, top: int, min_count: int = 1
+    ) -> Ranking:
         """The `top` candidates that have the joint count. Ties go to more of it, then by place."""
         check_at_least("top", top, 0)
-        n, eligible = self.scope.n, joint >= min_count
+        (f, joint, by_stratum), chance, n = candidates, Chance(self.scope), self.scope.n
+        own = chance.of([operand], [fx]).counts
+        eligible, expected, log_p = joint >= min_count, np.zeros(len(f)), np.zeros(len(f))
+
+        def weigh(places: Ints) -> None:
+            for cut in blocks_of(f[places]):
+                some = places[cut]
+                margins = chance.margins(np.vstack([own, by_stratum(chance.strata, some)]))
+                x, y, _ = pairs = with_first(joint[some])
+                expected[some] = margins.expected(x, y)
+                if self.tests:
+                    log_p[some] = margins.log_p(*pairs, self.fdr or 1.0)
+
+        # Counting by stratum reads a term's list, so it is left to the last if it can be.
+        is_early = self.tests or self.measure.needs_expected
+        if is_early:
+            weigh(np.flatnonzero(joint > 0 if self.tests else eligible))
         if self.tests:
-            log_p = MEASURES["fisher"].remoteness(fx, f, joint, n)
             q = np.exp(fisher.log_q(log_p))
-            if self.fdr is not None:
-                eligible &= q <= self.fdr
+            eligible &= q <= (self.fdr or 1.0)
         places = np.flatnonzero(eligible)
-        if self.measure.is_test:
-            keys = log_p[places]
-        else:
-            keys = self.measure.remoteness(fx, f[places], joint[places], n)
-        best = places[smallest(keys, top, joint[places])]
-        values = self.measure(fx, f[best], joint[best], n)
+        keys = self.measure.remoteness(fx, f[places], joint[places], n, expected[places])
+        nearest = smallest(keys, top, joint[places])
+        best = places[nearest]
+        if not is_early:
+            weigh(best)
+        values = self.measure(fx, f[best], joint[best], n, expected[best])
         if not self.tests:
-            return Ranking(best, values)
-        return Ranking(best, values, log_p[best] / math.log(10), q[best])
+            return Ranking(best, values, expected[best])
+        shown = keys[nearest] if self.measure.is_test else log_p[best]
+        return Ranking(best, values, expected[best], shown / math.log(10), q[best])
 
 
 def smallest(keys: NDArray[Any], count: int, support: Ints) -> NDArray[np.intp]:

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nwdindex.analysis.ranking import Ranker, smallest
+from nwdindex.analysis.chance import Chance, chance_columns
+from nwdindex.analysis.ranking import Candidates, Ranker, smallest
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
 from nwdindex.analysis.witnesses import Witnesses, with_first, witnesses
+from nwdindex.distance.chance import chance_nwd
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import Floats
 from nwdindex.output.formats import Columns, given
@@ -56,8 +58,10 @@ class Neighbors(Table):
     joint: Ints
     measure: str
     values: Floats
+    expected: Floats
+    """The joint counts that chance would give, among units of like length."""
     log10_p: Floats | None = None
-    """Of Fisher's test, if that is the measure or there is an `fdr`. It cannot underflow."""
+    """Of Fisher's test if that is the measure, and else of the test behind any `q`."""
     q: Floats | None = None
     candidates: int | None = None
     """The number of words tested, over which `q` is taken."""
@@ -68,10 +72,16 @@ class Neighbors(Table):
     def nwd(self) -> Floats:
         return MEASURES["nwd"](self.term_f, self.f, self.joint, self.n)
 
+    @property
+    def chance(self) -> Floats:
+        """The NWD that each word would have with its `expected` joint count."""
+        return chance_nwd(self.term_f, self.f, self.expected, self.n)
+
     def named_columns(self) -> Columns:
         counts = {"term": self.terms, "f": self.f, "joint": self.joint}
         more = given(log10_p=self.log10_p, q=self.q, evidence=self.evidence, label=self.labels)
-        return {**counts, "nwd": self.nwd, self.measure: self.values, **more}
+        level = chance_columns(self.measure, self.term_f, self.f, self.joint, self.expected, self.n)
+        return {**counts, "nwd": self.nwd, self.measure: self.values, **more, **level}
 
     def _facts(self) -> dict[str, Any]:
         asked = {"term": self.term, "f": self.term_f, "min_count": self.min_count}
@@ -80,21 +90,14 @@ class Neighbors(Table):
 
     def plot(self, ax: Any = None) -> Any:
         """A bar for each of the nearest words, on matplotlib axes that it returns."""
-        from nwdindex.plot.charts import bars
+        from nwdindex.plot.charts import bars_beside_chance
 
-        values, title = (
-            self.values,
-            MEASURES[self.measure].title if self.measure in MEASURES else self.measure,
-        )
-        if self.log10_p is not None and self.measure == "fisher":
-            values, title = -self.log10_p, "−log₁₀ p"
-        return bars(
-            ax,
-            _names(self),
-            values,
-            title,
-            f"nearest to {self.labelled(self.term)}, {self.caption}",
-        )
+        columns, name = dict(self.named_columns()), self.measure
+        title = MEASURES[name].title if name in MEASURES else name
+        if self.log10_p is not None and name == "fisher":
+            columns[name], title = -self.log10_p, "−log₁₀ p"
+        caption = f"nearest to {self.labelled(self.term)}, {self.caption}"
+        return bars_beside_chance(ax, _names(self), columns, name, title, caption)
 
 
 def _names(result: Terms | Neighbors) -> list[str]:
@@ -137,12 +140,13 @@ def nearest(
     places = np.flatnonzero((met.most > 0) & ~np.isin(met.numbers, own))
     places, f = (
         (places, met.f(places))
-        if ranker.tests
+        if ranker.tests or measure.needs_expected
         else _contenders(scope, measure, fx, met, places, top)
     )
-    joint = met.joint[places]
-    best = ranker.rank(fx, f, joint, top, min_count)
-    words = met.words.take(met.numbers[places[best.places]])
+    joint, numbers = met.joint[places], met.numbers[places]
+    candidates = Candidates(f, joint, lambda strata, at: strata.of_words(met.words, numbers[at]))
+    best = ranker.rank(operand, fx, candidates, top, min_count)
+    words = met.words.take(numbers[best.places])
     f, joint = f[best.places], joint[best.places]
     return Neighbors(
         term=str(operand),
@@ -153,6 +157,7 @@ def nearest(
         joint=joint,
         measure=measure.name,
         values=best.values,
+        expected=best.expected,
         log10_p=best.log10_p,
         q=best.q,
         candidates=len(places) if ranker.tests else None,
@@ -190,14 +195,17 @@ def ranked_elsewhere(
 ) -> Neighbors:
     """Words that another method has scored, with their counts."""
     words = [word for word, _ in ranked]
-    f = scope.frequencies([operand, *words])
+    x, y, _ = with_first(np.zeros(len(words), np.int64))
+    margins, joint = Chance(scope).with_pairs([operand, *words], np.column_stack([x, y]))
+    f = margins.f
     return Neighbors(
         term=str(operand),
         term_f=int(f[0]),
         min_count=None,
         terms=words,
         f=f[1:],
-        joint=scope.searcher.pair_counts([(operand, word) for word in words], unit=scope.unit),
+        joint=joint,
+        expected=margins.expected(x, y),
         measure=method,
         values=np.array([score for _, score in ranked]),
         **scope.provenance([operand]),

@@ -46,12 +46,14 @@ def bootstrap(
     measure: Measure,
     n: float,
     *,
+    expected: float = math.nan,
     level: float = 0.95,
     seed: int = 0,
 ) -> Interval:
     """The interval of `measure`, from each document's units, count of each term and joint count.
 
-    Documents without a unit are outside the sample. N follows a resample's number of units.
+    Documents without a unit are outside the sample. N follows a resample's number of units, and the
+    joint count that is `expected` by chance follows each term's share of them.
     """
     check_level(level)
     if seed < 0:
@@ -66,11 +68,15 @@ def bootstrap(
     # These products are too small for BLAS's threads.
     sums = np.hstack([np.einsum("cg,gr->cr", pooled, batch) for batch in weights])
     size, fxy, counts = sums[0], sums[1], sums[2:]
+    chance = expected * size / units.sum()
     # A resample that loses a term altogether counts as one in which the terms never meet.
     counts = np.maximum(counts, 1)
+    for drawn, own in zip(counts, f, strict=True):
+        chance *= drawn / own.sum() * units.sum() / size
     fx, fy = counts if len(f) == 2 else (counts.min(axis=0), counts.max(axis=0))
     total = np.maximum(size * (n / units.sum()), counts.max(axis=0))
-    scores = np.sort(measure(fx, fy, fxy, total)) / max(1, len(f) - 1)
+    scores = np.sort(measure(fx, fy, fxy, total, np.minimum(chance, counts.min(axis=0))))
+    scores /= 1 if measure.needs_expected else max(1, len(f) - 1)
     # Order statistics, since interpolating beside an infinite score gives nan.
     tail = round(_RESAMPLES * (1 - level) / 2)
     return Interval(float(scores[tail - 1]), float(scores[-tail]), level, seed, together)

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nwdindex.distance.nwd import Floats
 
@@ -87,13 +86,12 @@ def _stirling_rest(k: Floats) -> Floats:
     return rest
 
 
-def log_q(log_ps: Floats, repeats: NDArray[np.int64] | None = None) -> Floats:
-    """ln of Benjamini and Hochberg's q for a family of tests, which has each p `repeats` times."""
-    repeats = np.ones(len(log_ps), np.int64) if repeats is None else repeats
+def log_q(log_ps: Floats, tests: int | None = None) -> Floats:
+    """ln of Benjamini and Hochberg's q. Of a family of more `tests`, the others have a p of 1."""
     # A p of 1 has a q of 1, and most candidates have it, so only the others are sorted.
     below = np.flatnonzero(log_ps < 0)
     order = below[np.argsort(log_ps[below])]
-    scaled = log_ps[order] + np.log(repeats.sum() / repeats[order].cumsum())
+    scaled = log_ps[order] + np.log((tests or len(log_ps)) / np.arange(1, len(order) + 1))
     result = log_ps.copy()
     result[order] = np.minimum(np.minimum.accumulate(scaled[::-1])[::-1], 0.0)
     return result

@@ -30,23 +30,58 @@ class Measure(NamedTuple):
 
     @property
     def needs_independence(self) -> bool:
-        """Whether it weighs evidence, which units that overlap would multiply."""
+        """Whether it weighs evidence, which units that overlap would multiply.
+
+        Such a score does not show by itself whether the terms meet more or less than by chance.
+        """
         return self.is_test or self.formula is _log_likelihood
 
-    def __call__(self, fx: ArrayLike, fy: ArrayLike, fxy: ArrayLike, n: ArrayLike) -> Floats:
-        """The scores of sound counts, which broadcast."""
-        return _applied(self.formula, fx, fy, fxy, n)
+    @property
+    def needs_expected(self) -> bool:
+        """Whether its formula takes the joint count that chance would give, in place of N."""
+        return self.formula is _relative
 
-    def remoteness(self, fx: ArrayLike, fy: ArrayLike, fxy: ArrayLike, n: ArrayLike) -> Floats:
+    def __call__(
+        self,
+        fx: ArrayLike,
+        fy: ArrayLike,
+        fxy: ArrayLike,
+        n: ArrayLike,
+        expected: ArrayLike | None = None,
+    ) -> Floats:
+        """The scores of sound counts, which broadcast."""
+        return _applied(self.formula, fx, fy, fxy, self._scale(n, expected))
+
+    def remoteness(
+        self,
+        fx: ArrayLike,
+        fy: ArrayLike,
+        fxy: ArrayLike,
+        n: ArrayLike,
+        expected: ArrayLike | None = None,
+    ) -> Floats:
         """A key to sort by, lowest for the most related terms."""
-        keys = _applied(self.order or self.formula, fx, fy, fxy, n)
+        keys = _applied(self.order or self.formula, fx, fy, fxy, self._scale(n, expected))
         return keys if self.order or self.is_distance else -keys
+
+    def _scale(self, n: ArrayLike, expected: ArrayLike | None) -> ArrayLike:
+        if not self.needs_expected:
+            return n
+        assert expected is not None
+        return expected
 
 
 def _applied(formula: Formula, *counts: ArrayLike) -> Floats:
     x, y, xy, total = (np.asarray(count, np.float64) for count in counts)
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where((x == 0) | (y == 0), np.nan, formula(x, y, xy, total))
+
+
+def _relative(fx: Floats, fy: Floats, fxy: Floats, expected: Floats) -> Floats:
+    """NWD over the NWD of chance. N cancels."""
+    commoner = np.maximum(fx, fy)
+    ratio = np.log(commoner / fxy) / np.log(commoner / expected)
+    return np.where(fxy == 0, np.inf, np.where(fxy == expected, 1.0, ratio))
 
 
 def _pmi(fx: Floats, fy: Floats, fxy: Floats, n: Floats) -> Floats:
@@ -112,6 +147,7 @@ MEASURES = {
         Measure("g2", "G²", _log_likelihood, order=_avoidance),
         Measure("conditional", "P(y|x)", _conditional),
         Measure("fisher", "Fisher's p", _fisher, is_distance=True, is_test=True, order=log_p),
+        Measure("relative", "relative NWD", _relative, is_distance=True),
     )
 }
 
@@ -124,8 +160,18 @@ def measure_named(name: str) -> Measure:
 
 
 def measure_from_counts(
-    measure: str, fx: ArrayLike, fy: ArrayLike, fxy: ArrayLike, n: ArrayLike
+    measure: str,
+    fx: ArrayLike,
+    fy: ArrayLike,
+    fxy: ArrayLike,
+    n: ArrayLike,
+    expected: ArrayLike | None = None,
 ) -> Any:
-    """Any measure from counts made anywhere. Scalars give a float; arrays broadcast."""
-    result = measure_named(measure)(*checked_counts(fx, fy, fxy, n))
+    """Any measure from counts made anywhere. Scalars give a float; arrays broadcast.
+
+    `relative` takes the `expected` joint count, which by default is that of units of one length.
+    """
+    x, y, xy, total = checked_counts(fx, fy, fxy, n)
+    by_chance = x * y / np.maximum(total, 1) if expected is None else expected
+    result = measure_named(measure)(x, y, xy, total, checked_counts(x, y, by_chance, total)[2])
     return result if result.ndim else float(result)

@@ -56,7 +56,7 @@ def nwd(fx: Floats, fy: Floats, fxy: Floats, n: Floats) -> Floats:
     return distance
 
 
-def nwd_of_set(f: Sequence[int], joint: int, n: float) -> float:
+def nwd_of_set(f: Sequence[int], joint: float, n: float) -> float:
     """The NWD of distinct terms with counts `f`, which `joint` units all hold."""
     rarer, commoner = min(f), max(f)
     if 0 < joint < commoner and rarer < n:  # the usual case, without the cost of arrays

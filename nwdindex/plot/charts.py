@@ -1,6 +1,6 @@
 """Simple charts of a result's rows, on given axes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,11 @@ from numpy.typing import ArrayLike
 from nwdindex.plot.canvas import axes_or_new, label, text_style, wrapped
 
 MOST_BARS = 40
+_SIDES = {
+    "more": ("C0", "meet more than by chance"),
+    "less": ("C3", "meet less than by chance"),
+    "same": ("grey", "meet as by chance"),
+}
 
 
 def bars(axes: Any, names: Sequence[str], values: ArrayLike, legend: str, caption: str) -> Any:
@@ -24,6 +29,30 @@ def bars(axes: Any, names: Sequence[str], values: ArrayLike, legend: str, captio
     axes.set_xlabel(legend)
     cut = f"the first {MOST_BARS} of {len(names):,}; " if len(names) > MOST_BARS else ""
     return finished(axes, cut + caption)
+
+
+def bars_beside_chance(
+    axes: Any,
+    names: Sequence[str],
+    columns: Mapping[str, Any],
+    measure: str,
+    legend: str,
+    caption: str,
+) -> Any:
+    """`bars` of the column `measure`, with a mark at chance, or a colour for its side of chance."""
+    axes = bars(axes, names, columns[measure], legend, caption)
+    shown = range(min(len(names), MOST_BARS))
+    keys: dict[str, Any] = {}
+    if shown and measure in ("nwd", "relative"):
+        levels = columns["chance"][: len(shown)] if measure == "nwd" else np.ones(len(shown))
+        (keys["chance"],) = axes.plot(levels, shown, "k|", markersize=13)
+    for bar, side in zip(axes.containers[-1], columns.get("meets", ()), strict=False):
+        bar.set_color(_SIDES[side][0])
+        keys[_SIDES[side][1]] = bar
+    if keys:
+        place = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+        axes.legend(keys.values(), keys, frameon=False, fontsize=8, **place)
+    return axes
 
 
 def finished(axes: Any, caption: str) -> Any:

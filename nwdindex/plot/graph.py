@@ -9,7 +9,7 @@ import numpy as np
 
 from nwdindex.errors import LimitError
 from nwdindex.extras import require
-from nwdindex.kernels.arrays import Floats, I32s, I64s
+from nwdindex.kernels.arrays import Flags, Floats, I32s, I64s
 from nwdindex.output.text import printable, width
 from nwdindex.plot.canvas import axes_or_new, label, text_style
 
@@ -33,11 +33,13 @@ class Panel(NamedTuple):
     joint: I64s
     remoteness: Callable[[I64s], Floats]
     """Of the edges at some places."""
+    is_below_chance: Callable[[I64s], Flags]
 
 
 class _Edge(NamedTuple):
     joint: int
     is_strong: bool
+    is_below_chance: bool
 
 
 def draw(axes: Any, panels: Sequence[Panel], labels: Mapping[str, str], caption: str) -> Any:
@@ -83,7 +85,9 @@ def draw(axes: Any, panels: Sequence[Panel], labels: Mapping[str, str], caption:
         _nodes(axes, at[shown], dots[shown], [(names[i], colours[i]) for i in shown], style, scale)
     has_faint = not all(edge.is_strong for _, edges in parts for edge in edges.values())
     faint = f"Lines past a term's nearest {_STRONG_EDGES} are faint. " * has_faint
-    title = _title(panels, len(terms), strongest, f"{faint}Edges: {caption}")
+    has_dotted = any(edge.is_below_chance for _, edges in parts for edge in edges.values())
+    dotted = "Dotted lines join terms that meet less than by chance. " * has_dotted
+    title = _title(panels, len(terms), strongest, f"{faint}{dotted}Edges: {caption}")
     text = textwrap.fill(title, max(60, int(size[0] / 3.9)), max_lines=5)
     axes.set_title(text, fontsize=7 * scale, loc="left", color="#444444", **text_style([text]))
     return axes
@@ -129,10 +133,11 @@ def _part(
     kept = kept[np.argsort(panel.remoteness(kept), kind="stable")]
     edges: dict[tuple[int, int], _Edge] = {}
     degrees, joined = [0] * len(terms), networkx.utils.UnionFind()
-    for a, b, joint in zip(*ends[:, kept].tolist(), panel.joint[kept].tolist(), strict=True):
+    columns = *ends[:, kept], panel.joint[kept], panel.is_below_chance(kept)
+    for a, b, joint, is_below in zip(*(column.tolist() for column in columns), strict=True):
         if (a, b) not in edges:
             is_near = min(degrees[a], degrees[b]) < _STRONG_EDGES
-            edges[a, b] = _Edge(joint, is_near or joined[a] != joined[b])
+            edges[a, b] = _Edge(joint, is_near or joined[a] != joined[b], is_below)
             degrees[a], degrees[b] = degrees[a] + 1, degrees[b] + 1
             joined.union(a, b)
     return f, edges
@@ -251,8 +256,9 @@ def _edges(
     lines = collections.LineCollection(
         [_arc(at[a], at[b]) for a, b in edges],
         linewidths=[
-            (0.4 + 3 * math.sqrt(joint / strongest)) * scale for joint, _ in edges.values()
+            (0.4 + 3 * math.sqrt(edge.joint / strongest)) * scale for edge in edges.values()
         ],
+        linestyles=[":" if edge.is_below_chance else "-" for edge in edges.values()],
         colors=[colours[a] if colours[a] == colours[b] else _GREY for a, b in edges],
         alpha=[0.5 if edge.is_strong else faint for edge in edges.values()],
         clip_on=False,

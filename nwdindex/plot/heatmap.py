@@ -42,6 +42,8 @@ class HeatMap:
     legend: str = "NWD"
     low_is_near: bool = True
     apart: NDArray[np.bool_] | bool = False
+    sides: NDArray[np.float64] | None = None
+    """For a score without a sign: 1 is above chance and blue, −1 below it and red, and 0 white."""
 
     def __post_init__(self) -> None:
         check_size(*self.values.shape)
@@ -62,6 +64,7 @@ class HeatMap:
             rows=[self.rows[at] for at in down],
             columns=None if self.columns is None else [self.columns[at] for at in across],
             apart=np.broadcast_to(self.apart, self.values.shape)[cells],
+            sides=None if self.sides is None else self.sides[cells],
         )
 
     def render(self, format: str) -> bytes:
@@ -86,9 +89,15 @@ class HeatMap:
             np.fill_diagonal(scaled, False)
         low, high = (cells[scaled].min(), cells[scaled].max()) if scaled.any() else (0.0, 1.0)
         palette = require("matplotlib", "plot", "Drawing").colormaps
+        colours, shades, legend = "YlGnBu_r" if self.low_is_near else "YlGnBu", cells, self.legend
+        if self.sides is not None:
+            shades = np.where(grey, 0, cells) * self.sides
+            high = np.abs(shades[scaled]).max(initial=0) or 1.0
+            cells = np.where(self.sides < 0, -cells, cells)
+            colours, low, legend = "RdBu", -high, f"{legend}: blue above chance, red below"
         image = axes.imshow(
-            np.ma.masked_array(cells, grey),
-            cmap=palette["YlGnBu_r" if self.low_is_near else "YlGnBu"].with_extremes(bad=_GREY),
+            np.ma.masked_array(shades, grey),
+            cmap=palette[colours].with_extremes(bad=_GREY),
             vmin=low,
             vmax=high,
             interpolation="none",
@@ -97,11 +106,11 @@ class HeatMap:
         width, height = axes.get_position().size * axes.figure.get_size_inches()
         bar = max(1, 1.5 / height)
         scale = axes.inset_axes((1 + 0.15 / width, 1 - bar, 0.18 / width, bar))
-        axes.figure.colorbar(image, cax=scale, label=self.legend)
+        axes.figure.colorbar(image, cax=scale, label=legend)
         self._label(axes, "grey: never together, or unknown" if grey.any() else "")
         if max(cells.shape) <= _MAX_NUMBERED:
             for (row, column), value in np.ndenumerate(cells):
-                dark = not grey[row, column] and sum(image.to_rgba(value)[:3]) < 1.6
+                dark = not grey[row, column] and sum(image.to_rgba(shades[row, column])[:3]) < 1.6
                 ink = "white" if dark else "black"
                 axes.text(column, row, _brief(value), ha="center", va="center", size=8, color=ink)
         return axes

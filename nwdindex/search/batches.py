@@ -28,16 +28,40 @@ def frequencies(grids: Sequence[Grid], batch: Queries) -> I64s:
     return total
 
 
-def pair_counts(grids: Sequence[Grid], batch: Queries, left: I64s, right: I64s) -> I64s:
-    """The joint counts of the queries at these places of the batch."""
+def pair_counts(
+    grids: Sequence[Grid],
+    batch: Queries,
+    left: I64s,
+    right: I64s,
+    also: Callable[[Grid, UnitLists], None] | None = None,
+) -> I64s:
+    """The joint counts of the queries at these places of the batch. `also` sees their lists."""
+    total, halves = np.zeros(len(left), np.int64), None
     if grids[0].window and len(left) >= 8 * batch.size and batch.size**2 <= _MATRIX_FOR_PAIRS_CELLS:
         # When terms have many partners, one sweep over all of them beats a merge for each pair.
-        halves, diagonal = _matrix_halves(grids, batch, None)
-        return np.where(left == right, diagonal[left], halves[left, right] + halves[right, left])
-    total = np.zeros(len(left), np.int64)
+        halves = np.zeros((batch.size, batch.size), np.int64)
     for grid in grids:
-        _add_pairs(grid, unit_lists(grid, batch), left, right, total)
-    return total
+        found = unit_lists(grid, batch)
+        if also:
+            also(grid, found)
+        if halves is not None:
+            _add_segment(grid, found, None, halves)
+            total += found.counts[left] * (left == right)
+        elif len(left):
+            _add_pairs(grid, found, left, right, total)
+    if halves is None:
+        return total
+    return np.where(left == right, total, halves[left, right] + halves[right, left])
+
+
+def stratify(
+    grids: Sequence[Grid], batch: Queries, strata: I64s, table: I64s, pairs: I64s | None = None
+) -> I64s:
+    """Add each query's units in some strata to its row. Returns the joint counts of any `pairs`."""
+    from nwdindex.search.stratify import add_lists
+
+    left, right = np.empty((2, 0), np.int64) if pairs is None else pairs.T
+    return pair_counts(grids, batch, left, right, partial(add_lists, numbers=strata, out=table))
 
 
 @inline
@@ -83,17 +107,6 @@ def _add_pairs(grid: Grid, found: UnitLists, left: I64s, right: I64s, total: I64
 
 
 def count_matrix(grids: Sequence[Grid], rows: Queries, columns: Queries | None) -> I64s:
-    matrix, diagonal = _matrix_halves(grids, rows, columns)
-    if columns is None:
-        _in_shares([partial(fold_triangles, matrix)], matrix.size)
-        np.fill_diagonal(matrix, diagonal)
-    return matrix
-
-
-def _matrix_halves(
-    grids: Sequence[Grid], rows: Queries, columns: Queries | None
-) -> tuple[I64s, I64s]:
-    """The rows' own counts come second. Without columns, [a, b] + [b, a] is a pair's count."""
     matrix = np.zeros((rows.size, (columns or rows).size), np.int64)
     diagonal = np.zeros(rows.size, np.int64)
     for grid in grids:
@@ -101,10 +114,15 @@ def _matrix_halves(
         down = None if columns is None else unit_lists(grid, columns)
         diagonal += across.counts
         _add_segment(grid, across, down, matrix)
-    return matrix, diagonal
+    if columns is None:
+        _in_shares([partial(fold_triangles, matrix)], matrix.size)
+        np.fill_diagonal(matrix, diagonal)
+    return matrix
 
 
 def _add_segment(grid: Grid, rows: UnitLists, columns: UnitLists | None, matrix: I64s) -> None:
+    """Without columns, a pair's count is shared between [a, b] and [b, a]."""
+
     def prepare(number: int) -> BitmapChunk | EdgeChunk:
         if grid.window:
             ranges = (columns.addresses, columns.sizes) if columns else None

@@ -43,6 +43,12 @@ class SpreadSearcher(Searcher):
 
         return self._sum(np.zeros(len(places), np.int64), unit, _pair_counts, own_queries)
 
+    def _stratify(
+        self, queries: list[Query], unit: Unit, strata: I64s, table: I64s, pairs: I64s | None = None
+    ) -> I64s:
+        self._sum(table, unit, _stratify, lambda share: [queries[share], strata])
+        return np.empty(0, np.int64) if pairs is None else self._pair_counts(queries, pairs, unit)
+
     def _count_matrix(
         self, rows: list[Query], columns: list[Query] | None, unit: str | Unit
     ) -> I64s:
@@ -83,6 +89,12 @@ def _in_segment(view: Searcher, unit: Unit, number: int, count: Any, *arguments:
 
 def _frequencies(grids: list[Grid], queries: list[Query]) -> I64s:
     return batches.frequencies(grids, Queries(queries))
+
+
+def _stratify(grids: list[Grid], queries: list[Query], strata: I64s) -> I64s:
+    table: I64s = np.zeros((len(queries), len(strata)), np.dtype("i4"))
+    batches.stratify(grids, Queries(queries), strata, table)
+    return table
 
 
 def _pair_counts(grids: list[Grid], queries: list[Query], places: I64s) -> I64s:

@@ -36,7 +36,7 @@ from nwdindex.store.trust import trust
 
 class Grid:
     def __init__(self, segment: Segment, unit: Unit, sets: I64s) -> None:
-        self.segment = segment
+        self.segment, self.unit = segment, unit
         self.by_document = unit.kind == "document"
         size = min(unit.size or 0, segment.positions)
         # Passages of one position are windows of one, which need no table of their starts.

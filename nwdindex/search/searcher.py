@@ -251,6 +251,15 @@ class Searcher(View):
 
         return batches.pair_counts(self._grids(unit), unit_lists.Queries(queries), *places.T)
 
+    def _stratify(
+        self, queries: list[Query], unit: Unit, strata: I64s, table: I64s, pairs: I64s | None = None
+    ) -> I64s:
+        from nwdindex.search import batches, unit_lists
+
+        return batches.stratify(
+            self._grids(unit), unit_lists.Queries(queries), strata, table, pairs
+        )
+
     def count_matrix(
         self,
         terms: Iterable[Operand],

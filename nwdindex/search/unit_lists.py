@@ -37,6 +37,12 @@ class Queries:
         self.words = Strings.from_lines("\n".join([*filter(None, words), ""]).encode())
         self.others = [queries[place] for place in self.other_places.tolist()]
 
+    @classmethod
+    def of_words(cls, words: Strings) -> "Queries":
+        batch = cls([])
+        batch.size, batch.word_places, batch.words = len(words), np.arange(len(words)), words
+        return batch
+
 
 @dataclass
 class UnitLists:

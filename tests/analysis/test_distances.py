@@ -8,7 +8,7 @@ import pytest
 import nwdindex
 from nwdindex import Term, UsageError, measure_from_counts
 from nwdindex.distance.measures import MEASURES
-from tests.support import farm
+from tests.support import chance, farm
 
 TERMS = ["horse", "rider", "the horse", "fox", "hermit", "unicorn"]
 PAIRS = list(itertools.product(TERMS, repeat=2))
@@ -65,7 +65,8 @@ def test_a_bad_n_is_refused_everywhere(index, n):
 def test_every_call_gives_the_same_measure(index, name):
     units = farm.units()
     counts = farm.count(units, "hay"), farm.count(units, "horse"), farm.count(units, "hay", "horse")
-    expected = pytest.approx(measure_from_counts(name, *counts, len(units)))
+    level = chance.expected(farm.tables(units, "hay", "horse"))
+    expected = pytest.approx(measure_from_counts(name, *counts, len(units), level))
     assert index.distance("hay", "horse", measure=name).value == expected
     assert index.measures("hay", "horse").scores[name] == expected
     assert index.pairs([("hay", "horse")], measure=name).values[0] == expected

@@ -16,6 +16,7 @@ from nwdindex.distance.measures import MEASURES
 from nwdindex.errors import LimitError, UsageError
 from nwdindex.experiments import record
 from nwdindex.search import sweep
+from tests.support import chance as by_chance
 from tests.support import corpus, small
 from tests.support.model import Model
 
@@ -61,19 +62,23 @@ class World:
         """Of each ordered pair of terms that occur, with q over the unordered ones."""
         held = {term: self.holding(term, unit, documents) for term in terms}
         n, rows = self.model.total(unit, documents), {}
+        lengths = by_chance.lengths(self.model, unit, documents)
         for x, y in itertools.permutations(filter(held.get, terms), 2):
+            tables = by_chance.tables(lengths, held[x], held[y])
+            expected = by_chance.expected(tables)
             counts = len(held[x]), len(held[y]), len(held[x] & held[y])
             rows[x, y] = dict(zip(["x", "y", "fx", "fy", "fxy"], [x, y, *counts], strict=True)) | {
-                measure: measure_from_counts(measure, *counts, n),
-                "key": float(MEASURES[measure].remoteness(*counts, n)),
+                measure: measure_from_counts(measure, *counts, n, expected),
+                "expected": expected,
+                "tables": tables,
+                "key": float(MEASURES[measure].remoteness(*counts, n, expected)),
                 "evidence": [f"d{d}" for d in sorted({d for d, _ in held[x] & held[y]})[:3]],
             }
         return rows, n
 
 
-def with_q(rows, n):
-    fx, fy, fxy = zip(*((row["fx"], row["fy"], row["fxy"]) for row in rows), strict=True)
-    p = stats.hypergeom.sf([joint - 1 for joint in fxy], n, fx, fy).clip(0, 1)
+def with_q(rows):
+    p = [math.exp(by_chance.log_p(row["tables"], row["fxy"])) for row in rows]
     return [row | {"q": q} for row, q in zip(rows, stats.false_discovery_control(p), strict=True)]
 
 
@@ -81,7 +86,7 @@ def expected_edges(world, terms, unit, documents, measure, top, threshold, min_c
     rows, n = world.rows(terms, unit, measure, documents)
     rows = list(rows.values())
     if fdr or measure == "fisher":
-        rows = with_q(rows, n)  # listing each test twice changes no q
+        rows = with_q(rows)  # listing each test twice changes no q
     sign = 1 if MEASURES[measure].is_distance else -1
     rows = [
         row
@@ -100,7 +105,9 @@ def expected_edges(world, terms, unit, documents, measure, top, threshold, min_c
 def assert_rows(found, expected):
     assert len(found) == len(expected)
     for row, wanted in zip(found, expected, strict=True):
-        wanted = {name: value for name, value in wanted.items() if name != "key"}
+        wanted = {name: value for name, value in wanted.items() if name not in ("key", "tables")}
+        if "q" in wanted:  # the larger counts get a saddle point
+            assert row["q"] == pytest.approx(wanted.pop("q"), rel=0.02)
         assert row.pop("evidence") == wanted.pop("evidence")
         assert {name: row[name] for name in wanted} == pytest.approx(wanted)
 
@@ -111,7 +118,14 @@ def world(tmp_path_factory):
 
 
 MEMBERS = [f"topic:{topic}" for topic in sorted(TOPICS)]
-THRESHOLDS = {"nwd": 0.71, "pmi": 0.11, "g2": 0.5, "fisher": 0.31, "logdice": 12.1}
+THRESHOLDS = {
+    "nwd": 0.71,
+    "pmi": 0.11,
+    "g2": 0.5,
+    "fisher": 0.31,
+    "relative": 0.97,
+    "logdice": 12.1,
+}
 
 
 @pytest.mark.parametrize("seed", range(48))
@@ -146,10 +160,10 @@ def test_a_network_equals_the_model(world, seed, monkeypatch):
 @pytest.mark.parametrize("term", ["bara", "topic:b"])
 def test_neighbors_terms_and_pairs_among_some(world, unit, term):
     for among, terms in (("topic", MEMBERS), ([*TERMS, "BAL"], TERMS)):
-        rows, n = world.rows(list(dict.fromkeys([term, *terms])), unit, "pmi")
+        rows, _ = world.rows(list(dict.fromkeys([term, *terms])), unit, "pmi")
         own = [row for (x, _), row in rows.items() if x == term]
         fdr = None if unit.startswith("window") else 1
-        met = [row for row in (with_q(own, n) if fdr else own) if row["fxy"]]
+        met = [row for row in (with_q(own) if fdr else own) if row["fxy"]]
         met.sort(key=lambda row: (row["key"], -row["fxy"]))
         names = {"y": "term", "fy": "f", "fxy": "joint", "x": "key", "fx": "key"}
         expected = [{names.get(name, name): value for name, value in row.items()} for row in met]
@@ -184,7 +198,7 @@ def test_the_members_of_an_expression_are_not_its_neighbors(world):
 
 
 def test_each_group_has_its_own_network(world):
-    found = world.index.network(among="topic", top=2, by="year", evidence=3)
+    found = world.index.network(among="topic", top=2, min_count=1, by="year", evidence=3)
     assert list(found.groups) == ["2018", "2019", "2020"]
     for first, own in enumerate(found.results):
         rule = "nwd", 2, None, 1, None

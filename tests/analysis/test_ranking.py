@@ -1,8 +1,10 @@
+import math
+
 import pytest
 from scipy import stats
 
 import nwdindex
-from tests.support import farm
+from tests.support import chance, farm
 from tests.support.indexes import index_of
 
 
@@ -15,9 +17,9 @@ def test_q_is_over_every_other_word(index, term):
         stats.hypergeom.sf(farm.count(units, term, w) - 1, n, f, farm.count(units, w))
         for w in words
     ]
-    p, q = (
-        dict(zip(words, values, strict=True)) for values in (p, stats.false_discovery_control(p))
-    )
+    tails = [chance.log_p(farm.tables(units, term, w), farm.count(units, term, w)) for w in words]
+    q = stats.false_discovery_control(list(map(math.exp, tails)))
+    p, q = (dict(zip(words, values, strict=True)) for values in (p, q))
     found = index.neighbors(term, unit="paragraph", measure="fisher", min_count=3, top=6)
     assert found.candidates == len(words)
     assert (

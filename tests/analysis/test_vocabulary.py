@@ -2,7 +2,7 @@ import pytest
 
 from nwdindex import Document, build, measure_from_counts, parse_query
 from nwdindex.distance.measures import MEASURES
-from tests.support import farm
+from tests.support import chance, farm
 
 VOCABULARY = [*farm.WORDS, "hermit"]
 
@@ -26,8 +26,9 @@ def test_neighbors_equal_a_ranking_of_every_word(index, term, unit, measure):
     fx, ranking = farm.count(units, term), []
     for word in set(VOCABULARY) - set(term.split()):
         f, joint = farm.count(units, word), farm.count(units, term, word)
-        score = measure_from_counts(measure, fx, f, joint, len(units))
-        low_is_near = measure in ("nwd", "fisher") or (
+        level = chance.expected(farm.tables(units, term, word))
+        score = measure_from_counts(measure, fx, f, joint, len(units), level)
+        low_is_near = measure in ("nwd", "fisher", "relative") or (
             measure == "g2" and joint * len(units) < fx * f
         )
         if joint >= 2:

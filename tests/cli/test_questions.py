@@ -53,7 +53,7 @@ def test_sub_corpora(cli, farm_path):
 def test_distances_that_are_not_finite(cli, farm_path, other, cell, status):
     found = cli("distance", farm_path, "horse", other, "--json").json
     assert (found["nwd"], found["status"]) == (None, status)
-    assert cli("distance", farm_path, "horse", other, "--tsv").rows[1][-2:] == [cell, status]
+    assert cli("distance", farm_path, "horse", other, "--tsv").rows[1][-4:-2] == [cell, status]
 
 
 def test_an_unknown_term_gets_a_suggestion(cli, farm_path):
@@ -87,6 +87,7 @@ def test_a_row_for_each_value(cli, farm_path):
 def test_pairs_from_standard_input(cli, farm_path, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"horse,hay\nhorse,yeti\n")))
     first, second = cli("pairs", farm_path, "-", "--json").json["pairs"]
+    assert 0 < first.pop("chance") < 1 < first.pop("expected")
     assert first == {
         "x": "horse",
         "y": "hay",
@@ -171,6 +172,6 @@ def test_a_note_reaches_every_form_of_output(cli, farm_path):
 
 def test_neighbors_by_fishers_test(cli, farm_path):
     words = "neighbors", farm_path, "cow", "--measure", "fisher", "--unit", "document"
-    assert cli(*words, "--tsv").rows[0][-3:] == ["fisher", "log10_p", "q"]
+    assert cli(*words, "--tsv").rows[0][4:7] == ["fisher", "log10_p", "q"]
     assert cli(*words, "--fdr", "1e-9", "--json").json["neighbors"] == []
     assert "--fdr is above 0" in cli(*words, "--fdr", "5").err

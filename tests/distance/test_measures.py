@@ -37,13 +37,13 @@ def test_an_unknown_term_has_no_score(name):
 def test_terms_that_never_meet_get_the_limit():
     found = {name: measure_from_counts(name, 5, 5, 0, 10) for name in MEASURES}
     assert found.pop("g2") == pytest.approx(20 * math.log(2))
-    infinite = {"nwd": math.inf, "pmi": -math.inf, "logdice": -math.inf}
+    infinite = {"nwd": math.inf, "relative": math.inf, "pmi": -math.inf, "logdice": -math.inf}
     assert found == {**infinite, "npmi": -1, "jaccard": 0, "dice": 0, "conditional": 0, "fisher": 1}
 
 
 def test_terms_in_every_unit():
     found = {name: measure_from_counts(name, 9, 9, 9, 9) for name in MEASURES}
-    ones = dict.fromkeys(["npmi", "jaccard", "dice", "conditional"], 1)
+    ones = dict.fromkeys(["npmi", "jaccard", "dice", "conditional", "relative"], 1)
     assert found == {**ones, "nwd": 0, "pmi": 0, "g2": 0, "logdice": 14, "fisher": 1}
 
 

@@ -4,6 +4,7 @@ import math
 import random
 
 import nwdindex
+from tests.support import chance as by_chance
 
 WORDS = "the horse rider saddle barn hay cow milk hen egg pig mud fox moon".split()  # noqa: SIM905
 UNITS = ["document", "paragraph", "passage:7", "window:4"]
@@ -51,6 +52,12 @@ def units(unit="document", corpus=DOCUMENTS):
 
 def count(units, *terms):
     return sum(all(f" {term} " in unit for term in terms) for unit in units)
+
+
+def tables(units, *terms):
+    lengths = {number: len(unit.split()) for number, unit in enumerate(units)}
+    held = ([n for n, unit in enumerate(units) if f" {term} " in unit] for term in terms)
+    return by_chance.tables(lengths, *held)
 
 
 def nwd(units, *terms, n=None):
