@@ -126,6 +126,7 @@ def store(
     jobs: int | None,
     scheduler: object,
     progress: bool,
+    force: bool = True,
 ) -> StoredConcepts:
     from nwdindex.indexing import sets
 
@@ -139,6 +140,7 @@ def store(
             lexicon,
             name,
             ignore_case=bool(ignore_case),
+            force=bool(force),
             encoding=encoding,
             budget=_budget(memory, jobs),
             scheduler=scheduler,
@@ -185,13 +187,21 @@ def delete(
         with IndexBase(index.path) as current:
             return searcher_of(current.select(within, where)).selected
 
+    conditions = ["ids"] * (ids is not None) + ["within"] * (within is not None)
+    conditions += (f"where {name}" for name in where or ())
     wanted = None if ids is None else [str(id).encode(errors="replace") for id in ids]
     with index._reopened() as path:
         done = operations.delete(
-            path, wanted, selected, budget=_budget(memory, jobs), progress=progress
+            path,
+            wanted,
+            selected,
+            conditions,
+            dry_run=False,
+            budget=_budget(memory, jobs),
+            progress=progress,
         )
     return Deletion(
-        deleted=done.documents,
+        deleted=len(done.documents),
         missing=done.missing,
         notes=done.notes,
         **Scope(index, "document").provenance(),

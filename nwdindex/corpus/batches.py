@@ -229,7 +229,6 @@ def joined(batches: Iterable[Batch]) -> Batch:
         whole.bad += batch.bad
         whole.offer(batch.offered)
         whole.namings += batch.namings
-        whole.numbered |= batch.numbered
         whole.page_text |= batch.page_text
     return whole
 

@@ -6,6 +6,7 @@ import re
 import stat
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing
+from functools import partial
 from itertools import groupby, takewhile
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from nwdindex.corpus.formats import FORMATS
 from nwdindex.corpus.model import SPLITS, ReadOptions
 from nwdindex.corpus.objects import Objects, ObjectSource, mixed_sources, objects_or_paths
 from nwdindex.corpus.plan import Plan
+from nwdindex.corpus.precedent import Place, Precedent
 from nwdindex.corpus.recognition import (
     NOTES,
     is_collection,
@@ -24,7 +26,7 @@ from nwdindex.corpus.recognition import (
     is_unfinished_dump,
     reason_to_skip,
 )
-from nwdindex.corpus.sources import FileSource, StoredFile
+from nwdindex.corpus.sources import FileSource, StoredFile, run_name
 from nwdindex.errors import InputError, UsageError, option
 from nwdindex.store.manifest import is_index
 
@@ -39,40 +41,48 @@ def discover(
     exclude: Sequence[Path] = (),
     inherited: Collection[str] = (),
     sets: Mapping[str, str] | None = None,
+    precedent: Precedent | None = None,
 ) -> Plan:
     """Find what to read. Folders are searched but for `exclude`.
 
     The `inherited` fields are kept too, and need not be in any record. Nor need the `sets`.
     """
     _check(options)
-    given = objects_or_paths(sources, options)
+    precedent = precedent or Precedent()
+    given = objects_or_paths(sources, precedent.reading(options))
     if isinstance(given, Objects):
         own = None if options.keep_fields else given.fields
-        plan = Plan(options, [*inherited, *(own or ())], sets)
+        precedent = precedent.for_objects(given.format)
+        fields = [*inherited, *(own or ())]
+        plan = Plan(precedent.reading(options), fields, sets, precedent.options)
         plan.keeps_all, plan.total_bytes = own is not None, None
         plan.sources.append(ObjectSource(given.read, plan.options))
         plan.meet(given.format)
         plan.check_options()
         return plan
-    plan = Plan(options, inherited, sets)
-    finder = _Finder(plan, exclude)
-    named = []
+    paths = []
     for item in given:
         if not isinstance(item, str | os.PathLike):
             raise mixed_sources(item)
-        named.append(item)
-        try:
-            for path in _expanded(os.fspath(item)):
-                finder.add(path)
-        except (OSError, ValueError) as error:
-            name = unicode_name(str(getattr(error, "filename", None) or item))[:300]
-            raise InputError(f"cannot read {name}: {getattr(error, 'strerror', error)}") from None
+        paths += _expanded(os.fspath(item))
+    plan = Plan(precedent.reading(options), inherited, sets, precedent.options)
+    finder = _Finder(plan, exclude)
+    item = ""
+    try:
+        for item, place in zip(paths, precedent.places(paths), strict=True):
+            finder.add(item, place)
+    except (OSError, ValueError) as error:
+        name = unicode_name(str(getattr(error, "filename", None) or item))[:300]
+        raise InputError(f"cannot read {name}: {getattr(error, 'strerror', error)}") from None
     if plan.total_bytes is not None:  # A pipe can only be read once.
+        again = partial(discover, paths, options, exclude=exclude, sets=sets)
+        if any(precedent.is_other_format(f.name) for one in finder.sources for f in one.files):
+            return again(inherited=inherited, precedent=precedent.without(["format"]))
         if sets is None and finder.sources:  # An index that exists has chosen its fields.
             with closing(finder.sources[0].survey()) as formats:
                 kept = next((format.kept.split() for format in formats), [])
             if unkept := [name for name in kept if name not in plan.fields]:
-                return discover(named, options, exclude=exclude, inherited=[*inherited, *unkept])
+                return again(inherited=[*inherited, *unkept])
         for source in takewhile(lambda _: plan.is_in_doubt, finder.sources):
             with closing(source.survey()) as formats:
                 while plan.is_in_doubt and (format := next(formats, None)):
@@ -111,18 +121,18 @@ class _Finder:
         self._excluded = {os.path.realpath(path) for path in exclude}
         self._seen: set[str] = set()
 
-    def add(self, given: str) -> None:
+    def add(self, given: str, place: Place) -> None:
         if given == "-":
             if self._is_new("-", "standard input"):
                 self._add_source("standard input", [StoredFile("standard input", None, None)])
             return
         status = Path(given).stat() if given else Path("''").stat()
         real = os.path.realpath(given)
-        name = unicode_name(Path(os.path.normpath(Path(given).absolute())).name)
+        name = (place.path or place.folder).rpartition("/")[2]
         if stat.S_ISDIR(status.st_mode):
             if is_index(Path(real)):
                 raise InputError(f"{name} is an index, not a corpus: merge joins indexes")
-            self._add_folder(name, real)
+            self._add_folder(name, real, place)
         elif not stat.S_ISREG(status.st_mode):
             self._add_source(name, [StoredFile(name, str(Path(given).absolute()), None)])
         elif is_unfinished_dump(name):
@@ -133,7 +143,8 @@ class _Finder:
                 promised_sums(Path(given), name)
             self._plan.skip(name, reason_to_skip(name) or "")
         elif self._is_new(real, name):
-            self._add_source(name, [StoredFile(name, real, status.st_size)])
+            file = StoredFile(place.path, real, status.st_size, place.listed, folder=place.folder)
+            self._add_source(file.name, [file])
 
     def _is_new(self, real: str, name: str) -> bool:
         if real in self._seen:
@@ -151,11 +162,11 @@ class _Finder:
         elif plan.total_bytes is not None:
             plan.total_bytes += sum(file.size or 0 for file in files)
 
-    def _add_folder(self, name: str, real: str) -> None:
+    def _add_folder(self, name: str, real: str, place: Place) -> None:
         """Files of many records are sources by themselves, unless they are small and many."""
         if not self._is_new(real, name):
             return
-        files = sorted(self._walk(real, "", {}), key=lambda file: file.name)
+        files = sorted(self._walk(real, place.path and f"{place.path}/", {}, place.folder))
         collections = {file.name for file in files if is_collection(file.name)}
         if collections:
             for file in filter(lambda file: is_notes(file.name), files):
@@ -167,10 +178,11 @@ class _Finder:
             files, lambda file: file.name in collections or (file.size or 0) >= _LARGE_BYTES
         ):
             for group in [[file] for file in run] if alone else [list(run)]:
-                more = f" and {len(group) - 1:,} more" if len(group) > 1 else ""
-                self._add_source(group[0].name + more, group)
+                self._add_source(run_name([file.name for file in group]), group)
 
-    def _walk(self, folder: str, prefix: str, sums: dict[str, str]) -> Iterator[StoredFile]:
+    def _walk(
+        self, folder: str, prefix: str, sums: dict[str, str], top: str
+    ) -> Iterator[StoredFile]:
         with os.scandir(folder) as listing:
             # Links come last, so that a file is known by its own name.
             entries = sorted(listing, key=lambda entry: (entry.is_symlink(), entry.name))
@@ -189,13 +201,13 @@ class _Finder:
                 if entry.name.endswith(".nwd") or is_index(Path(real)):
                     self._plan.skip(name, "an index")
                 elif self._is_new(real, name):
-                    yield from self._walk(real, name + "/", sums)
+                    yield from self._walk(real, name + "/", sums, top)
             elif reason:
                 self._plan.skip(name, reason)
             elif not stat.S_ISREG((status := entry.stat()).st_mode):
                 self._plan.skip(name, "a special file")
             elif self._is_new(real, name):
-                yield StoredFile(name, real, status.st_size, True, sums.get(name))
+                yield StoredFile(name, real, status.st_size, True, sums.get(name), top)
 
 
 def _unfinished(name: str) -> InputError:

@@ -81,7 +81,7 @@ class Layout:
         blank = [b""] * len(texts)
         ids = columns.get(self.id, blank)
         owners = []
-        if numbered := not all(ids):
+        if not all(ids):
             owners = [OWN if id else ROW for id in ids]
             ids = [id or b"%d" % number for number, id in enumerate(ids, first)]
         # Copies, since one column may serve twice and a batch is edited in place.
@@ -90,7 +90,7 @@ class Layout:
         batch = Batch(ids[:])
         batch.titles = unescape_all(columns.get(self.title, blank), options.html, batch.notes)
         batch.texts = unescape_all(texts, options.html, batch.notes)
-        batch.fields, batch.owners, batch.numbered = fields, owners or batch.owners, numbered
+        batch.fields, batch.owners = fields, owners or batch.owners
         batch.offer([*present, *self.unused])
         return batch
 
@@ -209,7 +209,6 @@ class RecordBuilder(BatchBuilder):
     def add_record(self, record: object, number: int) -> None:
         """`number` counts the records of the file from 1, and is the id of one that has none."""
         if isinstance(record, str):
-            self.batch.numbered = True
             self.add(
                 RowId(number), None, unescaped(record, self.options.html, self.batch.notes), {}
             )
@@ -223,7 +222,6 @@ class RecordBuilder(BatchBuilder):
             wanted = self.options.text_field or "text"
             raise BadRecordError(f"the record has no field {wanted!r}, only: {shown(record)}")
         id = value_at(record, layout.id)
-        self.batch.numbered |= _is_blank(id)
         self.add(
             RowId(number) if _is_blank(id) else id,
             unescaped(as_text(value_at(record, layout.title)), self.options.html, self.batch.notes),

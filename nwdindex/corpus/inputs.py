@@ -78,6 +78,8 @@ class Input:
     """Takes the share of `path` that a reader has done."""
     format: str = "skipped"
     """Set once it is recognised."""
+    unpacked: str = ""
+    """If it is compressed, the XXH3-128 of what it holds. Set once that is read to its end."""
 
     @property
     def options(self) -> ReadOptions:

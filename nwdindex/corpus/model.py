@@ -5,13 +5,14 @@ Reading has a cheap serial half, which cuts a source into chunks, and a costly h
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from nwdindex.corpus.owners import OWN
 from nwdindex.errors import LimitError, option
 from nwdindex.machine import format_size
+from nwdindex.store.steps import File
 
 MAX_DOCUMENT_BYTES = 256 << 20
 CHUNK_BYTES = 2 << 20
@@ -103,6 +104,7 @@ class Naming(NamedTuple):
     timestamp: int
     is_read: bool
     """Whether it is in one of the namespaces that were asked for."""
+    page: int = 0
 
 
 class Origin(NamedTuple):
@@ -132,7 +134,6 @@ class Batch:
     """Records left out, by reason."""
     bad: list[str] = field(default_factory=list)
     """The file, place and cause of each record that `skip_bad` passed over."""
-    numbered: bool = False
     owners: list[bytes] = field(default_factory=list)
     """Whose each id is, as `corpus.owners` spells it. By default they are the records' own."""
     origins: list[Origin] = field(default_factory=list)
@@ -184,6 +185,7 @@ class SourceRecord:
     format: str
     bytes: int
     sha256: str
+    files: Sequence[File] = field(compare=False)
 
 
 class Split(Protocol):

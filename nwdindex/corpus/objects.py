@@ -21,6 +21,7 @@ from nwdindex.corpus.readers.records.columns import Table
 from nwdindex.corpus.readers.records.json_shapes import records_in, rows_in
 from nwdindex.corpus.recognition import format_by_name
 from nwdindex.errors import NwdIndexWarning, UsageError, warn
+from nwdindex.store.steps import PYTHON, File
 
 _SAMPLE = 100
 _FRAME_ROWS = 256
@@ -61,7 +62,8 @@ class ObjectSource:
             yield from hyphens.as_asked(from_file([chunk], self.name), self._options)
 
     def record(self) -> SourceRecord:
-        return SourceRecord(self.name, "documents", self._size, self._digest.hexdigest())
+        facts = self.name, "documents", self._size, self._digest.hexdigest()
+        return SourceRecord(*facts, [File(*facts, given_by=PYTHON)])
 
     def digest(self) -> SourceRecord:
         for _ in self.chunks(1, lambda size: None, sys.maxsize):

@@ -5,7 +5,9 @@ OWN = b"own"
 PIECE = b"piece"
 """The id is the own id of the record that `split` divided, a colon and a line's number."""
 PATH = b"path"
-"""The id is the path of the file, perhaps with a colon and a place in it."""
+"""The id is the path of the file, which is one document."""
+PART = b"part"
+"""The id is the path of the file, a colon and a place in it."""
 PLACE = b"place"
 """The id is only the number of a line, a message or an element in its file."""
 ROW = b"row"
@@ -14,9 +16,11 @@ UNKNOWN = b""
 """Format versions 1 and 2 do not say."""
 
 NUMBERED = (PLACE, ROW)
-OF_A_FILE = (PATH, PLACE, ROW)
+OF_A_FILE = (PATH, PART, PLACE, ROW)
 """Such documents are replaced a whole file at a time."""
 
+AT = " @ "
+"""Between a wiki's database name and its address."""
 _WIKI = b"@"
 
 
@@ -27,6 +31,10 @@ def of_wiki(wiki: str) -> bytes:
 
 def wiki_of(owner: bytes) -> str | None:
     return owner[1:].decode() if owner.startswith(_WIKI) else None
+
+
+def short_name(wiki: str) -> str:
+    return wiki.partition(AT)[0]
 
 
 class MadeUp(str):
@@ -44,6 +52,11 @@ class PieceId(MadeUp):
 class PathId(MadeUp):
     __slots__ = ()
     owner = PATH
+
+
+class PartId(MadeUp):
+    __slots__ = ()
+    owner = PART
 
 
 class PlaceId(MadeUp):

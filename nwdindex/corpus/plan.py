@@ -8,6 +8,7 @@ from itertools import chain
 from nwdindex.corpus.fields import shown
 from nwdindex.corpus.formats import BY_NAME, PARTICULAR_OPTIONS, Format
 from nwdindex.corpus.model import ReadOptions, Source
+from nwdindex.corpus.origins import FILE_FIELDS
 from nwdindex.errors import InputError, NwdIndexWarning, option, warn
 
 logger = logging.getLogger("nwdindex")
@@ -23,8 +24,13 @@ class Plan:
         options: ReadOptions,
         inherited: Collection[str] = (),
         sets: Mapping[str, str] | None = None,
+        usual: Collection[str] = (),
     ) -> None:
-        """`inherited` and `sets` are the fields and the tags that an index already has."""
+        """`inherited` and `sets` are the fields and the tags that an index already has.
+
+        The `usual` options are those of an earlier step, for which this one need have no use.
+        """
+        self.asked, self.usual = options, usual
         self.sources: list[Source] = []
         self.total_bytes: int | None = 0
         """Stored bytes, unless a source's size is unknown."""
@@ -58,10 +64,10 @@ class Plan:
         self._unused = [
             name
             for name in (*PARTICULAR_OPTIONS, "encoding", "format")
-            if getattr(options, name) != getattr(plain, name)
+            if getattr(options, name) != getattr(plain, name) and name not in usual
         ]
         self._wanted = [name for name in asked if name not in inherited]
-        self._unlisted = set(self._wanted)
+        self._unlisted = set(self._wanted).difference(FILE_FIELDS)
         """Fields to keep that none of the formats met so far can have."""
         self._listed: dict[str, None] = {}
 

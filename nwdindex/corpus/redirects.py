@@ -44,7 +44,7 @@ class Redirects:
                 "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
                 "CREATE TABLE copies (title TEXT, target TEXT, timestamp INTEGER, is_read INTEGER)"
             )
-            database.executemany("INSERT INTO copies VALUES (?, ?, ?, ?)", namings)
+            database.executemany("INSERT INTO copies VALUES (?, ?, ?, ?)", (n[:4] for n in namings))
             database.executescript(_NEWEST)
         return redirects
 

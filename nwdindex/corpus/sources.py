@@ -16,6 +16,7 @@ from nwdindex.corpus.inputs import Input, Reading
 from nwdindex.corpus.model import Chunk, Progress, ReadOptions, SourceRecord, Split
 from nwdindex.corpus.unpacking import contents, unpack
 from nwdindex.errors import InputError
+from nwdindex.store.steps import PIPE, RUN, File
 
 
 class StoredFile(NamedTuple):
@@ -27,6 +28,23 @@ class StoredFile(NamedTuple):
     listed: bool = False
     sha256: str | None = None
     """What a `SHA256SUMS` beside it promises."""
+    folder: str = ""
+    """What the index calls the folder that `name` is a path in."""
+
+
+def run_name(names: Sequence[str]) -> str:
+    return names[0] + (f" and {len(names) - 1:,} more" if names[1:] else "")
+
+
+def run_record(files: Sequence[File]) -> SourceRecord:
+    """The record of one file, or of a run of them."""
+    if len(files) == 1:
+        return SourceRecord(files[0].name, files[0].format, files[0].bytes, files[0].sha256, files)
+    digest = hashlib.sha256()
+    for file in files:
+        digest.update(f"{file.sha256}  {file.name}\n".encode())
+    name, size = run_name([file.name for file in files]), sum(file.bytes for file in files)
+    return SourceRecord(name, RUN, size, digest.hexdigest(), files)
 
 
 @contextmanager
@@ -86,25 +104,26 @@ class FileSource:
 
     def _read(
         self, file: StoredFile, reading: Reading, progress: Progress, parse: bool
-    ) -> Generator[Chunk, None, SourceRecord]:
+    ) -> Generator[Chunk, None, File]:
         with _opened(file, reading, progress) as (opened, stored):
             yield from unpack(opened, self._meet, parse)
             stored.finish()
         digest = stored.sha256.hexdigest()
         if file.sha256 and file.sha256 != digest:
             raise InputError(f"{file.name} does not have the checksum that SHA256SUMS gives for it")
-        return SourceRecord(file.name, opened.format, stored.consumed, digest)
+        return File(
+            *(file.name, opened.format, stored.consumed, digest),
+            unpacked=opened.unpacked,
+            folder=file.folder,
+            listed=file.listed,
+            given_by=PIPE if file.size is None else "",
+        )
 
     def _read_all(self, reading: Reading, progress: Progress, parse: bool) -> Iterator[Chunk]:
-        if len(self.files) == 1:
-            self._record = yield from self._read(self.files[0], reading, progress, parse)
-            return
-        digest, size = hashlib.sha256(), 0
+        files = []
         for file in self.files:
-            record = yield from self._read(file, reading, progress, parse)
-            digest.update(f"{record.sha256}  {record.name}\n".encode())
-            size += record.bytes
-        self._record = SourceRecord(self.name, "files", size, digest.hexdigest())
+            files.append((yield from self._read(file, reading, progress, parse)))
+        self._record = run_record(files)
 
     def record(self) -> SourceRecord:
         assert self._record, "the source has not been read to its end"

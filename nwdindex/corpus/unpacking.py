@@ -4,6 +4,8 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 
+import xxhash
+
 from nwdindex.corpus.batches import BatchBuilder
 from nwdindex.corpus.containers.archives import members
 from nwdindex.corpus.containers.compression import decompressed, plain_name
@@ -33,11 +35,14 @@ def contents(file: Input, to_the_end: bool, layers: int = 0) -> Generator[Conten
     if layers > _MOST_LAYERS:
         raise LimitError(f"{file.name}: archives are nested more than {_MOST_LAYERS} deep")
     if inner := decompressed(file):
+        digest = xxhash.xxh3_128()
+        inner.stream = ByteStream(_hashed(inner.stream.blocks(), digest.update))
         yield from contents(inner, to_the_end, layers + 1)
         file.format = inner.format
         if to_the_end:
             for _ in inner.stream.blocks():  # An archive's checksum comes after its last byte.
                 pass
+            file.unpacked = inner.unpacked or digest.hexdigest()
         return
     with ExitStack() as stack:
         try:
@@ -56,6 +61,12 @@ def contents(file: Input, to_the_end: bool, layers: int = 0) -> Generator[Conten
         else:
             for member in members(content):
                 yield from contents(member, to_the_end, layers + 1)
+
+
+def _hashed(blocks: Iterator[bytes], update: Callable[[bytes], None]) -> Iterator[bytes]:
+    for block in blocks:
+        update(block)
+        yield block
 
 
 def unpack(file: Input, meet: Callable[[Format], None], parse: bool) -> Iterator[Chunk]:

@@ -49,7 +49,7 @@ _PYARROW = 64 * _MB
 _PARSING_COST = 8  # byte of a huge record, whose text Python may hold at 4 bytes a character
 _TEXT_COST = 6  # byte of a huge document's text, while that is inverted
 _BREAK_COST = 16  # line or sentence of a huge document
-_FILE_COST = 400  # file in the list of sources
+_FILE_COST = 900  # file in the list of sources
 _TOKEN_COST = 150  # distinct token of a run
 
 MINIMUM = _PROCESS + _WORKER + _LEAST_READING
@@ -149,6 +149,10 @@ class Budget:
     def require(self, work: str, size: int) -> None:
         """Refuse a step that takes `size` bytes while no worker runs, if they do not fit."""
         self._require(work, lambda budget: budget._spare >= size)
+
+    def at_once(self, size: int) -> int:
+        """How many things of some size a pass may hold while no worker runs."""
+        return max(self._spare // size, 1 << 18)
 
     def mergers(self, list_bytes: int, shared_bytes: int) -> int:
         """How many threads can merge, if each may need `list_bytes` beside what they share."""

@@ -13,8 +13,11 @@ from nwdindex.indexing.pages import write_pages
 from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.workspace import Workspace
 from nwdindex.machine import stream_on_threads
+from nwdindex.segment.ids import Lengthened
+from nwdindex.segment.keys import BYTES_TO_COMPARE
 from nwdindex.segment.reader import Segment
 from nwdindex.segment.union import read_union, term_ranges
+from nwdindex.store import steps
 from nwdindex.store.manifest import Manifest, Settings
 from nwdindex.store.paged import FORMAT_VERSION
 from nwdindex.text.settings import settings_of
@@ -60,12 +63,11 @@ def commit(
     }
     segments = [Segment(part.path) for part in corpus.parts]
     settings = settings_of(recipe.normalizer)
-    has_pages = corpus.pages or corpus.namings
-    pages = (
-        [write_pages(work.folder, corpus.pages, corpus.namings, corpus.versions)]
-        if has_pages
-        else []
-    )
+    pages = None
+    if corpus.pages or corpus.namings:
+        pages = write_pages(work.folder, corpus.pages, corpus.page_files, corpus.namings)
+    ids = Lengthened.of(corpus.keys, budget.at_once(BYTES_TO_COMPARE)).write(work.folder)
+    record = steps.write(work.folder, corpus.steps)
     manifest = Manifest(
         version=FORMAT_VERSION,
         fingerprint=fingerprint(settings, segments, recipe),
@@ -78,7 +80,9 @@ def commit(
         wikitext_policy=wikitext_policy,
         page_text=sorted(corpus.page_text),
         segments=[part.path.name for part in corpus.parts],
-        pages=pages[0].name if pages else None,
+        pages=pages.name if pages else None,
+        steps=record.name,
+        ids=ids.name if ids else None,
         sources=corpus.sources,
         skipped=dict(sorted(corpus.skipped.items())),
         skipped_files=corpus.skipped_files,
@@ -93,4 +97,5 @@ def commit(
     del segments  # Windows cannot move a mapped file
     files = [part.path for part in corpus.parts]
     files += (path for one in concepts.values() for path in (one.lexicon, *one.hits.values()))
-    work.commit(manifest, [path for path in files if path.parent != work.index] + pages)
+    files += filter(None, (pages, ids, record))
+    work.commit(manifest, [path for path in files if path.parent != work.index])

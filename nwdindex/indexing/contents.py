@@ -1,9 +1,9 @@
 """What an index holds or is about to: documents in segments, and where they came from."""
 
-import bisect
 import itertools
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,29 +12,35 @@ import numpy as np
 from pyroaring import BitMap64
 
 from nwdindex.corpus.model import SourceRecord
+from nwdindex.indexing import history
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.concepts import ConceptSet, united
-from nwdindex.indexing.copies import Copies, find_copies, id_keys
-from nwdindex.indexing.pages import PageSets, having_namings, read_pages, read_versions
+from nwdindex.indexing.copies import Copies, find_copies
+from nwdindex.indexing.pages import PageSets, having_namings, read_pages
 from nwdindex.indexing.progress import progress_bar
-from nwdindex.indexing.versions import Versions
 from nwdindex.kernels.arrays import I64s
 from nwdindex.machine import on_threads
-from nwdindex.segment import columns, thin
+from nwdindex.segment import thin
+from nwdindex.segment.keys import BYTES_TO_COMPARE, Keys
 from nwdindex.segment.reader import Segment
 from nwdindex.segment.writer import Part, write_segment
 from nwdindex.store.manifest import Manifest, SourceEntry
 from nwdindex.store.paged import PagedFile
+from nwdindex.store.steps import Step
+from nwdindex.store.steps import read as read_steps
 from nwdindex.workers import Cluster
 
 _SHEET_POSITIONS = 1 << 23
 
 
 def source_entries(records: Iterable[SourceRecord], documents: Iterable[int]) -> list[SourceEntry]:
-    return [
-        SourceEntry(name=r.name, format=r.format, bytes=r.bytes, sha256=r.sha256, documents=count)
-        for r, count in zip(records, documents, strict=True)
-    ]
+    entries = []
+    for r, count in zip(records, documents, strict=True):
+        entry = SourceEntry(
+            name=r.name, format=r.format, bytes=r.bytes, sha256=r.sha256, documents=count
+        )
+        entries.append(entry | {"folder": r.files[0].folder} if r.files[0].folder else entry)
+    return entries
 
 
 def resolved(part: Part) -> Part:
@@ -59,6 +65,11 @@ def _thinners(part: Part, budget: Budget) -> int:
     return budget.mergers(max(13 * part.longest_list, sheet), shared)
 
 
+def _is_of(message: str, files: set[str]) -> bool:
+    """Whether it starts with the name of one of the files."""
+    return any(message[: end.start()] in files for end in re.finditer("[,:/]|$", message))
+
+
 @dataclass(frozen=True)
 class Corpus:
     """Documents are numbered through the parts in turn, and likewise through the sources."""
@@ -73,12 +84,14 @@ class Corpus:
     namings: tuple[Path, ...]
     """The files that have the titles and redirects of its wiki pages."""
     concepts: Mapping[str, ConceptSet] = field(default_factory=dict)
-    versions: Versions = field(default_factory=Versions)
-    numbered: bool = False
-    """Whether some record just read had no id."""
+    page_files: tuple[Path, ...] = ()
+    """The files that have the revisions of its pages."""
+    steps: Sequence[Step] = ()
 
     @classmethod
     def of(cls, index: Path, manifest: Manifest) -> "Corpus":
+        pages = [index / manifest["pages"]] if manifest["pages"] else []
+        record = PagedFile(index / manifest["steps"]) if "steps" in manifest else None
         return cls(
             [Part.of(Segment(index / name)) for name in manifest["segments"]],
             read_pages(index, manifest),
@@ -87,9 +100,10 @@ class Corpus:
             manifest["skipped_files"],
             manifest["bad_records"],
             frozenset(manifest.get("page_text", ())),
-            having_namings([index / manifest["pages"]] if manifest["pages"] else []),
+            having_namings(pages),
             ConceptSet.all_of(index, manifest),
-            read_versions(index, manifest),
+            tuple(pages),
+            read_steps(manifest, record),
         )
 
     def __add__(self, later: "Corpus") -> "Corpus":
@@ -106,7 +120,8 @@ class Corpus:
             self.page_text | later.page_text,
             self.namings + later.namings,
             united(self.concepts, later.concepts),
-            self.versions + later.versions,
+            self.page_files + later.page_files,
+            [*self.steps, *later.steps],
         )
 
     @cached_property
@@ -145,7 +160,7 @@ class Corpus:
     ) -> "Corpus":
         """As `without`, for an index's own segments: they are large, and must be synced.
 
-        A source that loses its last document is forgotten, since its name may be that one's id.
+        A file that loses its last document is forgotten.
         """
         hit, anew = self.shares(gone), {}
         total = sum(self.parts[number].positions for number in hit)
@@ -155,8 +170,17 @@ class Corpus:
                 anew[number] = _less(part, own, work, _thinners(part, budget), durable=True)
                 advance(part.positions)
         left = self._with(anew, gone, reason)
-        pairs = zip(self.sources, left.sources, strict=True)
-        return replace(left, sources=[new for old, new in pairs if new["documents"] or old == new])
+        if not gone:
+            return left
+        steps, names = history.forgetting(self.steps, left.steps)
+        sources = list(history.sources_left(self.sources, left.sources, steps))
+        return replace(
+            left,
+            steps=steps,
+            sources=sources,
+            skipped_files=[file for file in self.skipped_files if not _is_of(file["name"], names)],
+            bad_records=[problem for problem in self.bad_records if not _is_of(problem, names)],
+        )
 
     def shares(self, documents: BitMap64) -> dict[int, I64s]:
         """The parts that hold some of the documents, each with its own numbers for them."""
@@ -175,30 +199,21 @@ class Corpus:
                 for source, span in self.spans()
             ],
             skipped=self.skipped + Counter({reason: len(gone)}),
+            steps=history.less(self.steps, gone, reason),
         )
+
+    def then(self, step: Step) -> "Corpus":
+        return replace(self, steps=[*self.steps, step])
+
+    @cached_property
+    def keys(self) -> Keys:
+        paths = [part.path for part in self.parts]
+        sizes = [part.documents for part in self.parts]
+        return Keys(sizes, lambda number: PagedFile(paths[number]), self.sources)
+
+    @property
+    def left_out(self) -> int:
+        return self.skipped.total() + len(self.bad_records)
 
     def copies(self, budget: Budget) -> Copies:
-        return find_copies(self.sources, self, len(self.pages), budget)
-
-    def digests(self, start: int, stop: int) -> I64s:
-        return np.concatenate(
-            [
-                PagedFile(path).array("digests", np.int64, 2 * low, 2 * high)[::2].copy()
-                for path, low, high in self._pieces(start, stop)
-            ]
-        )
-
-    def ids(self, start: int, stop: int) -> I64s:
-        return np.concatenate(
-            [
-                id_keys(Segment(path).column(columns.ID).take(np.arange(low, high)))
-                for path, low, high in self._pieces(start, stop)
-            ]
-        )
-
-    def _pieces(self, start: int, stop: int) -> Iterator[tuple[Path, int, int]]:
-        """The parts that hold a range of documents, each with its own numbers for them."""
-        firsts = self._firsts
-        for number in range(bisect.bisect(firsts, start) - 1, bisect.bisect_left(firsts, stop)):
-            part, first = self.parts[number], firsts[number]
-            yield part.path, max(start - first, 0), min(stop - first, part.documents)
+        return find_copies(self.keys, self.left_out, budget.at_once(BYTES_TO_COMPARE))

@@ -4,8 +4,10 @@ import itertools
 import logging
 import pickle
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -24,12 +26,16 @@ from nwdindex.indexing import pages
 from nwdindex.indexing.admission import admit
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.contents import source_entries
-from nwdindex.indexing.copies import MANY_FILES, find_copies, id_keys
+from nwdindex.indexing.copies import find_copies
 from nwdindex.indexing.local import read_inputs
-from nwdindex.indexing.run import digests_of
+from nwdindex.indexing.run import digests_of, key_columns
 from nwdindex.indexing.task import SourcedChunk, is_oversized
-from nwdindex.kernels.arrays import I64s
 from nwdindex.machine import stream_on_threads
+from nwdindex.segment.columns import FILE, Block, compress, write_column
+from nwdindex.segment.ids import with_file
+from nwdindex.segment.keys import ARCHIVES, BYTES_TO_COMPARE, Keys
+from nwdindex.store.manifest import SEGMENT_SUFFIX
+from nwdindex.store.paged import PagedFile, paged_writer
 from nwdindex.text.normalizer import Normalizer
 from nwdindex.text.scanner import Scanner
 
@@ -50,12 +56,12 @@ def extract(sources: Any, options: ReadOptions, budget: Budget) -> Iterator[Docu
     found = 0
     files = [f for source in plan.sources if isinstance(source, FileSource) for f in source.files]
     several = len(files) > 1 or any(
-        getattr(format_by_name(f.name), "name", "") in MANY_FILES for f in files
+        getattr(format_by_name(f.name), "name", "") in ARCHIVES for f in files
     )
     for source, batch in (noted := ((n, left_out.note(batch)) for n, batch in batches)):
         if several or batch.pages:
             rest = itertools.chain([(source, batch)], noted)
-            documents = _counted_once(rest, plan, budget)
+            documents = _counted_once(rest, plan, budget, left_out)
         else:
             documents = _documents(batch)
         for document in documents:
@@ -75,6 +81,7 @@ class _LeftOut:
     def __init__(self) -> None:
         self._log = logging.getLogger("nwdindex")
         self._skipped: Counter[str] = Counter()
+        self.records = 0
         self.offered: dict[str, None] = {}
         self.notes: Counter[str] = Counter()
         self.partners: set[str] = set()
@@ -84,6 +91,7 @@ class _LeftOut:
         self.offered |= batch.offered
         self.notes += batch.notes
         self.partners |= batch.partners
+        self.records += batch.skipped.total() + len(batch.bad)
         for problem in batch.bad:
             self._log.warning("Skipped %s", problem)
         return batch
@@ -105,43 +113,65 @@ def _documents(batch: Batch) -> Iterator[Document]:
         yield Document(label.decode(), text.decode(), title.decode() or None, fields)
 
 
-class _Keys:
-    """What tells copies apart, in a row for each document: its source, digest and id."""
-
-    def __init__(self, rows: I64s) -> None:
-        self._rows = rows
-
-    def digests(self, start: int, stop: int) -> I64s:
-        return self._rows[start:stop, 1]
-
-    def ids(self, start: int, stop: int) -> I64s:
-        return self._rows[start:stop, 2]
-
-
 def _counted_once(
-    batches: Iterator[tuple[int, Batch]], plan: Plan, budget: Budget
+    batches: Iterator[tuple[int, Batch]], plan: Plan, budget: Budget, left_out: _LeftOut
 ) -> Iterator[Document]:
     """Which copies count is known only at the end, so the batches wait in a nameless file."""
-    with tempfile.TemporaryFile() as texts, tempfile.TemporaryFile() as versions:
-        total, keys = 0, []
+    with (
+        tempfile.TemporaryFile() as texts,
+        tempfile.TemporaryFile() as versions,
+        tempfile.TemporaryDirectory(prefix="nwdindex-", ignore_cleanup_errors=True) as folder,
+    ):
+        total = 0
         for source, batch in batches:
             _spool(versions, pages.tabulate(batch.pages, total))
             total += len(batch.ids)
-            digests = np.frombuffer(digests_of(batch), np.int64)[::2]
-            keys.append(np.c_[np.full(len(digests), source), digests, id_keys(batch.ids)])
             batch.pages = []
-            _spool(texts, batch)
-        stale, wikis = pages.find_stale(lambda: _unspool(versions))
-        rows = np.delete(np.concatenate(keys), list(stale), axis=0)
-        counts = np.bincount(rows[:, 0], minlength=len(plan.sources)).tolist()
-        sources = source_entries([source.record() for source in plan.sources], counts)
-        copies = find_copies(sources, _Keys(rows), len(wikis), budget).numbers
-        documents = itertools.chain.from_iterable(map(_documents, _unspool(texts)))
-        yield from _without(_without(documents, stale), copies)
+            _spool(texts, (source, batch))
+        stale, _ = pages.find_stale(lambda: _unspool(versions))
+        keys = _keys(_less(_unspool(texts), stale), plan, Path(folder))
+        copies = find_copies(keys, left_out.records, budget.at_once(BYTES_TO_COMPARE)).numbers
+        files = np.diff(keys.file_firsts) > [
+            copies.range_cardinality(*span)
+            for span in itertools.pairwise(keys.file_firsts.tolist())
+        ]
+        for _, batch in _less(_less(_unspool(texts), stale), copies):
+            if files.sum() > 1:
+                batch.ids = list(map(with_file, batch.owners, batch.ids, key_columns(batch)[FILE]))
+            yield from _documents(batch)
 
 
-def _without(documents: Iterator[Document], gone: BitMap64) -> Iterator[Document]:
-    return (document for number, document in enumerate(documents) if number not in gone)
+def _less(batches: Iterator[tuple[int, Batch]], gone: BitMap64) -> Iterator[tuple[int, Batch]]:
+    first = 0
+    for source, batch in batches:
+        numbers = range(first, first := first + len(batch.ids))
+        if gone.range_cardinality(numbers.start, numbers.stop):
+            kept = [number not in gone for number in numbers]
+            for column in batch.columns():
+                column[:] = itertools.compress(column, kept)
+        yield source, batch
+
+
+def _keys(batches: Iterator[tuple[int, Batch]], plan: Plan, folder: Path) -> Keys:
+    """Through a file with as much of a segment as tells copies apart."""
+    blocks: dict[str, list[Block]] = defaultdict(list)
+    counts = [0] * len(plan.sources)
+    with paged_writer(folder) as out:
+        with out.section("digests"):
+            for source, batch in (item for item in batches if item[1].ids):
+                counts[source] += len(batch.ids)
+                tags = {
+                    f"{name}:": [b"\n".join(ids_in(own)) for own in lines]
+                    for name, lines in batch.tags.items()
+                }
+                out.append(digests_of(replace(batch, fields=batch.fields | tags)))
+                for name, values in key_columns(batch).items():
+                    blocks[name] += compress(values)
+        for name, own in blocks.items():
+            write_column(out, name, own)
+        path = out.finish({}, SEGMENT_SUFFIX, durable=False)
+    sources = source_entries([source.record() for source in plan.sources], counts)
+    return Keys([sum(counts)], lambda _: PagedFile(path), sources)
 
 
 def _spool(file: IO[bytes], value: object) -> None:

@@ -1,10 +1,17 @@
 """Sources to runs that hold exactly the documents that count, with the record of what did not."""
 
 import itertools
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+from msgspec.structs import replace
+from pyroaring import BitMap64
+
+from nwdindex.corpus.model import PUBMED, SourceRecord
+from nwdindex.corpus.owners import short_name
 from nwdindex.corpus.plan import Plan
 from nwdindex.corpus.recognition import format_by_name
 from nwdindex.corpus.sources import FileSource
@@ -12,26 +19,30 @@ from nwdindex.indexing import pages
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.cluster import run_on_cluster
 from nwdindex.indexing.contents import Corpus, source_entries
-from nwdindex.indexing.copies import COPY
+from nwdindex.indexing.copies import COPY, report_doubts
 from nwdindex.indexing.local import run_locally
 from nwdindex.indexing.progress import progress_bar
 from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.task import LISTED_BAD_RECORDS, Receipt
+from nwdindex.segment.keys import WIKI_FORMATS
+from nwdindex.store.steps import File, Step
 from nwdindex.workers import Cluster
 
 UNLISTED = "bad record, beyond those listed"
 
+_DUMP_DATE = re.compile(r"-(20\d\d)-?([01]\d)-?([0-3]\d)(?!\d)")
 
-def ingest(
+
+def read_all(
     plan: Plan,
+    step: Step,
     recipe: Recipe,
     budget: Budget,
     work: Path,
     cluster: Cluster | None,
     progress: bool,
-    keep_copies: bool = False,
-) -> Corpus:
-    """`keep_copies` is for replacements, of which a later one may bring back an earlier text."""
+) -> tuple[Corpus, BitMap64]:
+    """Every document of the sources, and which of them are older copies of pages."""
     budget = _beside(plan, budget)
     with progress_bar(progress, "Reading", plan.total_bytes) as advance:
         if cluster is None:
@@ -50,9 +61,8 @@ def ingest(
     all_bad = itertools.chain.from_iterable(receipt.bad_records() for receipt in receipts)
     bad = list(itertools.islice(all_bad, LISTED_BAD_RECORDS))
     unlisted = sum(receipt.bad_count for receipt in receipts) - len(bad)
-    documents = [0] * len(records)
-    for source, count in itertools.chain.from_iterable(receipt.documents for receipt in receipts):
-        documents[source] += count
+    files = _files(records, receipts)
+    documents = [sum(file.documents for file in own) for own in files]
     corpus = Corpus(
         [run for receipt in receipts for run in receipt.runs],
         seen,
@@ -62,14 +72,58 @@ def ingest(
         bad,
         frozenset(format for receipt in receipts for format in receipt.page_text),
         pages.having_namings(receipt.path for receipt in receipts),
-        versions=pages.find_versions(_page_tables(receipts)),
-        numbered=any(receipt.numbered for receipt in receipts),
+        page_files=tuple(receipt.path for receipt in receipts if receipt.wikis),
+        steps=[replace(step, sources=list(itertools.chain.from_iterable(files)))],
     )
+    return corpus, stale
+
+
+def ingest(
+    plan: Plan,
+    step: Step,
+    recipe: Recipe,
+    budget: Budget,
+    work: Path,
+    cluster: Cluster | None,
+    progress: bool,
+) -> Corpus:
+    """The documents that count. Among replacements, a later one may bring back an earlier text."""
+    corpus, stale = read_all(plan, step, recipe, budget, work, cluster, progress)
     corpus = corpus.without(stale, pages.OLDER_COPY, work, budget.jobs, cluster)
-    if keep_copies:
+    if step.replace:
         return corpus
-    copies = corpus.copies(budget).numbers
-    return corpus.without(copies, COPY, work, budget.jobs, cluster)
+    copies = corpus.copies(budget)
+    report_doubts(corpus.keys, copies)
+    return corpus.without(copies.numbers, COPY, work, budget.jobs, cluster)
+
+
+def _files(records: list[SourceRecord], receipts: list[Receipt]) -> list[list[File]]:
+    """Each source's files, with what reading them has shown."""
+    counts: Counter[tuple[int, str]] = Counter()
+    wikis = defaultdict(list)
+    for receipt in receipts:
+        for source, name, count in receipt.documents:
+            counts[source, name] += count
+        for source, *seen in receipt.wikis:
+            wikis[source].append(seen)
+
+    def described(source: int, file: File) -> File:
+        file = replace(file, read=counts[source, file.name], documents=counts[source, file.name])
+        if source not in wikis:
+            return file
+        names, times, links = zip(*wikis[source], strict=True)
+        file = replace(file, redirects=any(links))
+        if len(set(names)) > 1 or names[0] == PUBMED or file.format not in WIKI_FORMATS:
+            return file
+        date = _DUMP_DATE.search(file.name.rpartition("/")[2])
+        return replace(
+            file,
+            wiki=short_name(names[0]),
+            date="-".join(date.groups()) if date else "",
+            newest_revision=str(np.datetime64(max(times), "s"))[:10] if max(times) else "",
+        )
+
+    return [[described(n, file) for file in record.files] for n, record in enumerate(records)]
 
 
 def _beside(plan: Plan, budget: Budget) -> Budget:

@@ -20,15 +20,21 @@ from nwdindex.indexing.compaction import compact, split_tail
 from nwdindex.indexing.contents import Corpus
 from nwdindex.indexing.copies import COPY
 from nwdindex.indexing.ingest import ingest
+from nwdindex.indexing.options import precedent_of, report, step_of
 from nwdindex.indexing.overlap import refuse_divided, refuse_overlap
 from nwdindex.indexing.pages import namings_in
 from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.renaming import renamed
+from nwdindex.indexing.replacing import replaced
 from nwdindex.indexing.rewrite import upgraded
 from nwdindex.indexing.workspace import Workspace, workspace
 from nwdindex.kernels import cache, first_run
 from nwdindex.kernels.arrays import I64s
+from nwdindex.segment.ids import Lengthened, find
+from nwdindex.segment.keys import as_bitmap
 from nwdindex.store import manifest as manifests
+from nwdindex.store.paged import PagedFile
+from nwdindex.store.steps import Step
 from nwdindex.text.normalizer import Normalizer
 from nwdindex.text.settings import normalizer_for
 from nwdindex.wikitext.policy import POLICY_VERSION
@@ -52,7 +58,9 @@ def build(
         plan = discover(sources, options, exclude=[index])
         recipe = Recipe(normalizer, text, plan.fields, options.skip_bad, title, plan.sets)
         _prepare_kernels(budget, bool(recipe.sets))
-        corpus = ingest(plan, recipe, budget, work.folder, cluster, progress)
+        corpus = ingest(
+            plan, step_of("build", plan), recipe, budget, work.folder, cluster, progress
+        )
         _refuse_empty(corpus, work)
         with work.final_refusals():
             refuse_divided(corpus, recipe, budget)
@@ -93,6 +101,7 @@ def add(
     options: ReadOptions,
     *,
     replacing: bool,
+    afresh: bool = False,
     budget: Budget,
     scheduler: Any,
     progress: bool,
@@ -103,19 +112,26 @@ def add(
     ):
         policy = options.wikitext_policy or manifest["wikitext_policy"]
         options = replace(options, wikitext_policy=policy)
+        precedent = precedent_of(index, old, options, afresh)
         plan = discover(
-            sources, options, exclude=[index], inherited=recipe.fields, sets=recipe.sets
+            sources,
+            options,
+            exclude=[index],
+            inherited=recipe.fields,
+            sets=recipe.sets,
+            precedent=precedent,
         )
-        recipe = replace(recipe, fields=plan.fields, skip_bad=options.skip_bad, sets=plan.sets)
-        new = ingest(plan, recipe, budget, work.folder, cluster, progress, keep_copies=replacing)
+        report(plan)
+        recipe = replace(recipe, fields=plan.fields, skip_bad=plan.asked.skip_bad, sets=plan.sets)
+        step = step_of("add", plan, replacing)
+        new = ingest(plan, step, recipe, budget, work.folder, cluster, progress)
         if not (new.pages.keys() & old.pages.keys()):  # an update may hold nothing but deletions
             _refuse_empty(new, work)
         with work.final_refusals():
             policy = _common_policy([manifest["wikitext_policy"], _policy_of(new, options)])
             if replacing:
-                gone, repeated = removal.outdated(old, new, budget)
-                new = new.without(repeated, removal.REPLACED, work.folder, budget.jobs)
-                old = old.thinned(gone, removal.REPLACED, work.folder, budget, progress)
+                ids_are_named = bool(options.id_field)
+                old, new = replaced(old, new, ids_are_named, work.folder, budget, progress)
             rivals = replace(old, pages={}) if replacing else old
             copies = refuse_overlap(rivals, str(index), new, "the input", budget)
         new = new.without(copies, COPY, work.folder, budget.jobs)
@@ -130,7 +146,7 @@ def add(
 
 
 class Deleted(NamedTuple):
-    documents: int
+    documents: BitMap64
     missing: list[str]
     notes: list[str]
 
@@ -139,29 +155,54 @@ def delete(
     index: Path,
     ids: Sequence[bytes] | None,
     selected: Callable[[], I64s | None],
+    conditions: Sequence[str],
     *,
+    dry_run: bool,
     budget: Budget,
     progress: bool,
 ) -> Deleted:
-    """Those go that have one of the `ids` and are `selected`. None stands for any."""
+    """Those go that have one of the `ids` and are `selected`. None stands for any.
+
+    `conditions` names the kinds of those, for the record.
+    """
+    if dry_run:  # which takes no lock, and needs no write access
+        manifest = manifests.read(index)
+        return _doomed(index, manifest, Corpus.of(index, manifest), ids, selected(), budget)
     with editing(index, budget) as (work, manifest, corpus, recipe):
-        gone, missing, notes = BitMap64(range(corpus.documents)), list[bytes](), []
-        if ids is not None:
-            gone, missing = removal.find(corpus, ids, budget)
-            notes = [removal.unknown_ids(corpus, missing)] if missing else []
-            if missing and not gone:
-                raise InputError(f"{notes[0]}. Nothing is deleted")
-        if (numbers := selected()) is not None:
-            gone &= removal.as_bitmap(numbers)
-        if len(gone) == corpus.documents:
-            raise InputError(
-                f"that is every document of {index}, and an index cannot be empty: "
-                "remove its folder instead"
-            )
-        if gone:
-            corpus = removal.deleted(corpus, gone, work.folder, budget, progress)
-            commit(work, corpus, recipe, manifest["wikitext_policy"], budget, progress)
-        return Deleted(len(gone), [id.decode() for id in missing], notes)
+        done = _doomed(index, manifest, corpus, ids, selected(), budget)
+        if done.documents:
+            corpus = removal.deleted(corpus, done.documents, work.folder, budget, progress)
+            step = Step("delete", documents=len(done.documents), by=list(conditions))
+            commit(work, corpus.then(step), recipe, manifest["wikitext_policy"], budget, progress)
+        return done
+
+
+def _doomed(
+    index: Path,
+    manifest: manifests.Manifest,
+    corpus: Corpus,
+    ids: Sequence[bytes] | None,
+    selected: I64s | None,
+    budget: Budget,
+) -> Deleted:
+    gone = BitMap64(range(corpus.documents)) if selected is None else as_bitmap(selected)
+    missing, notes = list[bytes](), []
+    if ids is not None:
+        budget.require("this list of ids", removal.BYTES_AN_ID * len(ids))
+        name = manifest.get("ids")
+        lengthened = Lengthened.kept(
+            manifest, PagedFile(index / name) if name else None, corpus.keys
+        )
+        gone, missing = find(corpus.keys, lengthened, ids, gone)
+        notes = [removal.unknown_ids(corpus.keys, lengthened, missing)] if missing else []
+        if missing and len(missing) == len(set(ids)):
+            raise InputError(f"{notes[0]}. Nothing is deleted")
+    if len(gone) == corpus.documents:
+        raise InputError(
+            f"that is every document of {index}, and an index cannot be empty: "
+            "remove its folder instead"
+        )
+    return Deleted(gone, [id.decode() for id in missing], notes)
 
 
 def merge(
@@ -193,6 +234,7 @@ def _merge(
     progress: bool,
 ) -> None:
     corpus = Corpus.of(inputs[0], read[0])
+    steps, others = corpus.steps, []
     for number, (path, manifest) in enumerate(zip(inputs[1:], read[1:], strict=True), 1):
         _refuse_other_settings(inputs[0], read[0], path, manifest)
         other, earlier = Corpus.of(path, manifest), ", ".join(map(str, inputs[:number]))
@@ -202,6 +244,9 @@ def _merge(
                 "add its sources instead, which counts each document once"
             )
         corpus += other
+        others.append(list(other.steps))
+    if others or steps[-1].step != "merge":  # or a rerun after a crash would give other bytes
+        corpus = replace(corpus, steps=[*steps, Step("merge", indexes=others)])
     textless = [path for path, manifest in zip(inputs, read, strict=True) if not manifest["text"]]
     if textless and len(textless) < len(inputs):
         if in_place and manifests.read(work.index)["text"]:

@@ -1,8 +1,8 @@
 """Refuses to join corpora that share a source or a wiki page: it would be counted twice."""
 
 import itertools
+from functools import partial
 
-import numpy as np
 from pyroaring import BitMap64
 
 from nwdindex.corpus.plan import FROM_POSTINGS
@@ -10,20 +10,19 @@ from nwdindex.corpus.readers.wiki.wikis import may_be_one_wiki
 from nwdindex.errors import InputError, option
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.contents import Corpus
+from nwdindex.indexing.copies import report_doubts
 from nwdindex.indexing.recipe import Recipe
-from nwdindex.indexing.removal import values_of
-from nwdindex.segment import columns
+from nwdindex.segment.columns import ID
+from nwdindex.segment.keys import BYTES_TO_COMPARE
 
 
 def refuse_divided(corpus: Corpus, recipe: Recipe, budget: Budget) -> None:
     """Postings of one document in two files would make two documents, whose tags never meet."""
     if FROM_POSTINGS not in recipe.sets.values():
         return
-    budget.require("comparing the documents' ids", 24 * corpus.documents)
-    keys = corpus.ids(0, corpus.documents)
-    order = np.argsort(keys)
-    for number in order[np.flatnonzero(np.diff(keys[order]) == 0)][:1]:
-        (id,) = values_of(corpus, columns.ID, BitMap64([int(number)]))
+    keys = corpus.keys
+    for numbers, _ in keys.repeats(partial(keys.hashes, ID), budget.at_once(BYTES_TO_COMPARE)):
+        (id,) = keys.values(ID, numbers[:1])
         raise InputError(
             f"the document {id.decode()!r:.80} is in more than one file, and its postings must all "
             "be in one: join the files, and build from that"
@@ -41,11 +40,12 @@ def refuse_overlap(
         is_copy = copies.numbers.range_cardinality(*span) == source["documents"]
         if source["documents"] and (is_copy or source["sha256"] in hashes):
             raise InputError(f"{source['name']} of {new_name} is already in {old_name}")
-    for earlier, later in copies.outgrown:
-        if earlier < len(old.sources) <= later:
+    for source, span in old.spans():
+        is_outgrown = copies.originals.range_cardinality(*span) == source["documents"]
+        if source["documents"] and is_outgrown and copies.numbers.max() >= old.documents:
             raise InputError(
-                f"{new_name} holds every document of {old.sources[earlier]['name']}, "
-                f"which is already in {old_name}"
+                f"{new_name} holds every document of {source['name']}, which is already in "
+                f"{old_name}: {option('replace', True)} puts a newer version in its place"
             )
     for ours, theirs in itertools.product(sorted(old.pages), sorted(new.pages)):
         if may_be_one_wiki(ours, theirs) and (shared := old.pages[ours] & new.pages[theirs]):
@@ -55,4 +55,5 @@ def refuse_overlap(
                 f"which keeps each page's newest revision, or add with {option('replace', True)}"
             )
     first = old.documents
+    report_doubts(both.keys, copies, since=first)
     return BitMap64(number - first for number in copies.numbers.iter_equal_or_larger(first))

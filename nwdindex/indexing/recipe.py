@@ -28,4 +28,5 @@ class Recipe:
     @property
     def columns(self) -> list[str]:
         text = [columns.TEXT] if self.text else []
-        return [columns.ID, columns.TITLE, *text, *map(columns.field_column, self.fields)]
+        keys = [columns.ID, columns.OWNER, columns.FILE]
+        return [*keys, columns.TITLE, *text, *map(columns.field_column, self.fields)]

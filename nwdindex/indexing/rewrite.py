@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from nwdindex.corpus.model import Batch
+from nwdindex.corpus.model import Batch, Origin
 from nwdindex.indexing.progress import progress_bar
 from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.run import Run
@@ -54,7 +54,10 @@ def _scanned_again(segment: Segment, documents: I64s, recipe: Recipe, work: Path
         ids, titles = (segment.values(name, share) for name in (columns.ID, columns.TITLE))
         fields = {name: segment.values(columns.field_column(name), share) for name in recipe.fields}
         texts = list(segment.texts(share, recipe.counted(titles)))
-        run.add(Batch(ids, titles, texts, fields), str(segment.file.path))
+        files = [Origin("", path) for path in segment.values(columns.FILE, share)]
+        batch = Batch(ids, titles, texts, fields, origins=files)
+        batch.owners = segment.values(columns.OWNER, share)
+        run.add(batch, str(segment.file.path))
         if run.room < 0 or share[-1] == documents[-1]:
             runs.append(run.write(work))
             run = Run(recipe, _ANY_NUMBER_OF_TOKENS)

@@ -1,6 +1,7 @@
 """A run: the documents that one worker inverts in memory, as a small segment."""
 
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -54,6 +55,11 @@ def digests_of(batch: Batch) -> bytes:
     return b"".join(map(xxhash.xxh3_128_digest, map(b"\xff".join, rows)))
 
 
+def key_columns(batch: Batch) -> dict[str, list[bytes]]:
+    files = list(map(itemgetter(1), batch.origins))
+    return {columns.ID: batch.ids, columns.OWNER: batch.owners, columns.FILE: files}
+
+
 class Run:
     def __init__(self, recipe: Recipe, max_distinct: int) -> None:
         self._recipe = recipe
@@ -101,7 +107,7 @@ class Run:
         self.documents += len(lengths)
         for name, collector in self._tags.items():
             collector.add(batch.tags.get(name) or [b""] * len(lengths), source)
-        values = {columns.ID: batch.ids, columns.TITLE: batch.titles}
+        values = {**key_columns(batch), columns.TITLE: batch.titles}
         values.update({columns.field_column(name): batch.fields[name] for name in batch.fields})
         for name, blocks in self._columns.items():
             blocks += columns.compress(values.get(name) or [b""] * len(lengths))

@@ -1,5 +1,6 @@
 """Storing a lexicon in an index, and removing a set from it."""
 
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -8,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from nwdindex.corpus.model import LINK
-from nwdindex.errors import UsageError, unknown_set
+from nwdindex.errors import InputError, UsageError, option, unknown_set
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.commit import commit
 from nwdindex.indexing.compaction import compact
 from nwdindex.indexing.concepts import BYTES_A_NAME, ConceptSet, matched, matched_on, matcher_for
 from nwdindex.indexing.operations import editing
+from nwdindex.indexing.options import side_file
 from nwdindex.indexing.renaming import other_tags
 from nwdindex.indexing.rewrite import upgraded
 from nwdindex.lexicon.hits import Matcher
@@ -21,6 +23,7 @@ from nwdindex.lexicon.names import Lexicon
 from nwdindex.lists.lexicons import LexiconSource, read_lexicon, unquoted
 from nwdindex.segment.reader import Segment
 from nwdindex.segment.writer import Part, with_tags
+from nwdindex.store.steps import PIPE, PYTHON, File, Step, without_lexicon
 from nwdindex.workers import connected
 
 _SET_NAME = re.compile(r"\w[\w.-]*")
@@ -54,6 +57,7 @@ def store(
     name: str,
     *,
     ignore_case: bool,
+    force: bool,
     encoding: str | None,
     budget: Budget,
     scheduler: object,
@@ -70,12 +74,19 @@ def store(
         if parts != corpus.parts:
             parts = compact(parts, recipe.columns, work.folder, budget, progress)
         concepts = ConceptSet.written(lexicon, ignore_case, work.folder)
+        if not force and corpus.concepts.get(name, concepts).digest != concepts.digest:
+            raise InputError(
+                f"the index has a set {name!r} from another lexicon: give this one another "
+                f"{option('name')}, or overwrite that with {option('force', True)}"
+            )
         with connected(scheduler, work.folder) as cluster:
             if cluster:
                 concepts = matched_on(cluster, name, concepts, matcher, parts, recipe, budget)
             else:
                 concepts = matched(concepts, matcher, parts, work.folder, budget, progress)
         corpus = replace(corpus, parts=parts, concepts={**corpus.concepts, name: concepts})
+        steps = [*without_lexicon(corpus.steps, name), _step(name, source, concepts, encoding)]
+        corpus = replace(corpus, steps=steps)
         commit(work, corpus, recipe, manifest["wikitext_policy"], budget, progress, manifest)
     labels, hits = list(lexicon.labels.items()), matcher.concept_hits
     aliases = []
@@ -89,6 +100,25 @@ def store(
         wordless = sum(map(bool, map(str.strip, entries.names))) - len(places)
     found = int(np.count_nonzero(hits))
     return Stored(len(labels), len(places), wordless, found, int(hits.sum()), aliases)
+
+
+def _step(name: str, source: LexiconSource, concepts: ConceptSet, encoding: str | None) -> Step:
+    if not isinstance(source, str | os.PathLike):
+        files = [File("lexicon", "lexicon", 0, "", given_by=PYTHON)]
+    elif (path := Path(source)).is_dir():
+        files = [side_file(own, "lexicon") for own in sorted(path.iterdir()) if own.is_file()]
+    elif path.is_file():
+        files = [side_file(path, "lexicon")]
+    else:
+        files = [File("lexicon", "lexicon", 0, "", given_by=PIPE)]
+    options = {"ignore_case": concepts.ignore_case, "encoding": encoding}
+    return Step(
+        "concepts",
+        options={option: value for option, value in options.items() if value},
+        side_files={"lexicon": files},
+        name=name,
+        digest=concepts.digest,
+    )
 
 
 def _dominant(matcher: Matcher) -> list[int]:
@@ -111,7 +141,10 @@ def remove(index: Path, name: str, *, budget: Budget, progress: bool) -> None:
             parts=[_untagged(part, name, work.folder) for part in corpus.parts],
             concepts={other: kept for other, kept in corpus.concepts.items() if other != name},
             namings=() if name == LINK and name in recipe.sets else corpus.namings,
+            steps=without_lexicon(corpus.steps, name),
         )
+        if name in recipe.sets:
+            corpus = corpus.then(Step("remove", name=name))
         sets = {other: origin for other, origin in recipe.sets.items() if other != name}
         policy = manifest["wikitext_policy"]
         commit(work, corpus, replace(recipe, sets=sets), policy, budget, progress, manifest)

@@ -4,10 +4,11 @@ Work that an earlier attempt finished is thus recognised by content. A changed s
 changes the name, a task that runs twice writes the same files, and nothing depends on file times.
 """
 
+import itertools
 import pickle
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
@@ -53,31 +54,23 @@ class SourcedChunk(NamedTuple):
 class Receipt:
     path: Path
     runs: list[Part]
-    documents: list[tuple[int, int]]
-    """A source's number and how many documents it gave, for each chunk."""
+    documents: list[tuple[int, str, int]]
+    """A source's number, a stored file of it, and how many documents that gave."""
     skipped: dict[str, int]
     bad_count: int
     notes: dict[str, int]
     partners: list[str]
     offered: list[str]
     page_text: list[str]
-    numbered: bool
-    """These three are as in a `Batch`."""
+    """These two are as in a `Batch`."""
+    wikis: list[tuple[int, str, int, bool]]
+    """A source's number, a wiki in it, a page's timestamp, and whether it has titles for links."""
 
     @classmethod
     def read(cls, path: Path) -> "Receipt":
         meta = PagedFile(path).meta
         runs = [Part(path.with_name(name), *sizes) for name, *sizes in meta["runs"]]
-        kept = (
-            "documents",
-            "skipped",
-            "bad_count",
-            "notes",
-            "partners",
-            "offered",
-            "page_text",
-            "numbered",
-        )
+        kept = [field.name for field in fields(cls)[2:]]
         return cls(path, runs, *(meta[name] for name in kept))
 
     def bad_records(self) -> list[str]:
@@ -182,31 +175,32 @@ def _slices(batch: Batch, room: int) -> list[Batch]:
         for cut in cuts
     ]
     slices[0].skipped, slices[0].bad, slices[0].offered = batch.skipped, batch.bad, batch.offered
-    slices[0].page_text, slices[0].numbered = batch.page_text, batch.numbered
+    slices[0].page_text = batch.page_text
     slices[0].notes, slices[0].partners = batch.notes, batch.partners
     return slices
 
 
 def _invert(task: list[SourcedChunk], recipe: Recipe, max_distinct: int, folder: Path) -> Receipt:
     runs: list[Part] = []
-    documents: list[tuple[int, int]] = []
+    documents: Counter[tuple[int, str]] = Counter()
     skipped: Counter[str] = Counter()
     notes: Counter[str] = Counter()
     partners: set[str] = set()
     bad: list[str] = []
     offered: dict[str, None] = {}
     page_text: set[str] = set()
-    numbered = False
+    wikis = []
     copies, namings = defaultdict(list), b""
     run, total, bad_count = Run(recipe, max_distinct), 0, 0
     while task:
         source, source_name = task[0][:2]
-        slices, first = _slices(task.pop(0).chunk.parse(), run.room), total
+        slices = _slices(task.pop(0).chunk.parse(), run.room)
         while slices:
             batch = slices.pop(0)
             run.add(batch, source_name)
             for wiki, table in pages.tabulate(batch.pages, total).items():
                 copies[wiki].append(table)
+                wikis.append((source, wiki, int(table[:, 1].max()), bool(batch.namings)))
             namings += pages.packed(batch.namings)
             total += len(batch.ids)
             skipped += batch.skipped
@@ -214,22 +208,24 @@ def _invert(task: list[SourcedChunk], recipe: Recipe, max_distinct: int, folder:
             notes += batch.notes
             partners |= batch.partners
             page_text |= batch.page_text
-            numbered |= batch.numbered
+            for origin, own in itertools.groupby(batch.origins):
+                documents[source, origin.stored] += len(list(own))
             bad += batch.bad[: LISTED_BAD_RECORDS - len(bad)]
             bad_count += len(batch.bad)
             del batch
             if run.documents and (run.room < 0 or not (task or slices)):
                 runs.append(run.write(folder))
                 run = Run(recipe, max_distinct)
-        documents.append((source, total - first))
     with paged_writer(folder) as out:
         for wiki, tables in copies.items():
-            out.add(wiki, np.concatenate(tables))
+            out.add(wiki, rows := np.concatenate(tables))
+            out.add(pages.REVISIONS + wiki, pages.packed_revisions(rows))
         if namings:
             out.add(pages.NAMINGS, namings)
         named = [(part.path.name, *part[1:]) for part in runs]
-        meta: dict[str, object] = {"runs": named, "documents": documents, "skipped": skipped}
+        meta: dict[str, object] = {"runs": named, "skipped": skipped}
+        meta["documents"] = [(*file, count) for file, count in documents.items()]
         meta |= {"notes": notes, "partners": sorted(partners)}
         meta |= {"bad": bad, "bad_count": bad_count, "offered": list(offered)}
-        meta |= {"page_text": sorted(page_text), "numbered": numbered}
+        meta |= {"page_text": sorted(page_text), "wikis": wikis}
         return Receipt.read(out.finish(meta, RECEIPT_SUFFIX, durable=False))

@@ -10,7 +10,7 @@ from pathlib import Path
 import filelock
 
 from nwdindex.errors import IndexLockedError, InputError, StorageError, option
-from nwdindex.store import disk
+from nwdindex.store import derived, disk
 from nwdindex.store import manifest as manifests
 from nwdindex.store.manifest import (
     LOCK,
@@ -47,6 +47,10 @@ class Workspace:
     def commit(self, manifest: Manifest, new_files: Iterable[Path]) -> None:
         """Move synced files into the index, and make the manifest name them."""
         content = manifests.encode(manifest)
+        with contextlib.suppress(StorageError):
+            # Even after an `add`, since a later deletion would no longer know the fingerprint.
+            if (old := manifests.read(self.index)["fingerprint"]) != manifest["fingerprint"]:
+                derived.forget(old)
         with disk.replacing(self.folder / _INTENT) as intent:
             disk.write(intent, content)
         # Whatever needs room on the disk comes before the first file leaves the work folder.

@@ -15,9 +15,8 @@ import xxhash
 from numpy.typing import NDArray
 
 from nwdindex.errors import StorageError
-from nwdindex.machine import cache_folder
 from nwdindex.search.view import View
-from nwdindex.store import disk
+from nwdindex.store import derived, disk
 from nwdindex.version import __version__
 
 Arrays = dict[str, NDArray[Any]]
@@ -28,10 +27,6 @@ SMALLEST_BYTES = 4 << 20
 # The latest arrays of each purpose, for as long as their index is open.
 _in_memory: WeakKeyDictionary[object, dict[str, tuple[str, Arrays]]] = WeakKeyDictionary()
 _turns: "WeakKeyDictionary[object, dict[str, threading.RLock]]" = WeakKeyDictionary()
-
-
-def folder() -> Path:
-    return cache_folder() / "vectors"
 
 
 def remembered(
@@ -54,7 +49,8 @@ def remembered(
         with _turns.setdefault(vocabulary, {}).setdefault(purpose, threading.RLock()):
             latest = held.get(purpose)  # which the thread before may have made
             if latest is None or latest[0] != key:
-                latest = held[purpose] = key, _from_disk(folder() / f"{key}.npz", compute)
+                path = derived.path_of(view.fingerprint, key)
+                latest = held[purpose] = key, _from_disk(path, compute)
     return latest[1]
 
 

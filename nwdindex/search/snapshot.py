@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ from nwdindex.search.unit import Unit
 from nwdindex.segment.reader import Segment
 from nwdindex.store import manifest as manifests
 from nwdindex.store.manifest import Manifest
+from nwdindex.store.paged import PagedFile
 from nwdindex.text.analyzer import position_spans
 from nwdindex.text.settings import normalizer_for
 
@@ -45,6 +46,11 @@ class Snapshot:
             all(s.has_stream for s in self.segments),
         )
         self.speller = Speller(self.segments, self.normalizer, self.translator)
+        # Opened now, since a writer may remove them.
+        self.steps_file, self._ids_file = (
+            PagedFile(path / name) if name else None
+            for name in (manifest.get("steps"), manifest.get("ids"))
+        )
         self.first_documents = [0, *itertools.accumulate(s.documents for s in self.segments)]
         self._grids: dict[Unit, Grids] = {}
         self._last_grids: tuple[str | Unit, Grids] | None = None
@@ -61,6 +67,19 @@ class Snapshot:
                 older, manifest = manifest, manifests.read(path)
                 if manifest == older:
                     raise
+
+    @functools.cached_property
+    def shown_ids(self) -> "Callable[..., list[bytes]]":
+        """From some ascending documents to the ids that name them."""
+        from nwdindex.segment import ids
+        from nwdindex.segment.keys import Keys
+
+        files = [segment.file for segment in self.segments]
+        sizes = [segment.documents for segment in self.segments]
+        keys = Keys(sizes, files.__getitem__, self.manifest["sources"])
+        return functools.partial(
+            ids.shown, keys, ids.Lengthened.kept(self.manifest, self._ids_file, keys)
+        )
 
     def grid(self, unit: Unit, number: int) -> "Grid":
         from nwdindex.search.grid import Grid

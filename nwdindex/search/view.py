@@ -16,7 +16,7 @@ from nwdindex.search.program import Query, Translator
 from nwdindex.search.sets import Members
 from nwdindex.search.snapshot import Snapshot
 from nwdindex.search.unit import Unit
-from nwdindex.store.manifest import Manifest, counts_titles, files_of
+from nwdindex.store.manifest import Manifest, counts_titles, still_there
 
 if TYPE_CHECKING:
     from nwdindex.corpus.model import Document
@@ -86,8 +86,8 @@ class View:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
-        if all((self.path / name).exists() for name in files_of(state["_open"])):
-            self._open = Snapshot(self.path, state["_open"])
+        if manifest := still_there(self.path, state["_open"]):
+            self._open = Snapshot(self.path, manifest)
             return
         self._open = Snapshot.open(self.path)
         if _identity(self._open.manifest) != _identity(state["_open"]):
@@ -97,8 +97,13 @@ class View:
 
     def info(self) -> dict[str, Any]:
         """What the whole index holds, where that came from, and what its build left out."""
-        manifest = copy.deepcopy(dict(self._snapshot.manifest))
-        del manifest["pages"]
+        from nwdindex.store.steps import recipe
+
+        own_files = ("pages", "steps", "ids")
+        manifest = copy.deepcopy(
+            {k: v for k, v in self._snapshot.manifest.items() if k not in own_files}
+        )
+        manifest["recipe"] = recipe(self._snapshot.manifest, self._snapshot.steps_file)
         files = {segment.file.path: segment.file.size for segment in self._snapshot.segments}
         concepts = {}
         for name, entry in self._snapshot.manifest.get("concepts", {}).items():
@@ -335,14 +340,17 @@ class View:
 
     def ids(self, numbers: Iterable[int]) -> list[str]:
         """The ids of the documents with these numbers."""
-        return self.stored("id", numbers)
+        ascending, places = np.unique(self._numbers(numbers), return_inverse=True)
+        ids = self._snapshot.shown_ids(ascending)
+        return [ids[place].decode() for place in places.tolist()]
 
     def document(self, number: int) -> "Document":
         """A document by its number, which counts from 0 in the order of the build."""
         from nwdindex.corpus.model import Document
         from nwdindex.segment import columns
 
-        label, title = (self.stored(name, [number])[0] for name in (columns.ID, columns.TITLE))
+        label = self._snapshot.shown_ids(self._numbers([number]), as_read=True)[0].decode()
+        (title,) = self.stored(columns.TITLE, [number])
         segment, local = self._locate(number)
         counted = title.encode() if counts_titles(self._snapshot.manifest) else b""
         (text,) = self._snapshot.segments[segment].texts(np.array([local]), [counted])

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 ID, TITLE, TEXT = "id", "title", "text"
 """The text is a column in format version 1, and in the forward stream since."""
+OWNER, FILE = "owner", "file"
+"""Since format version 3: whose each id is, and the path of the file that it came from."""
 
 _BLOCK_BYTES = 128 << 10
 _BLOCKS_A_WRITE = 64
@@ -38,11 +40,24 @@ def field_column(name: str) -> str:
 
 def compress(values: Sequence[bytes]) -> list[Block]:
     compressor = zstandard.ZstdCompressor(_LEVEL)
+    if len(values) > 1 and values[0] is values[-1] and values.count(values[0]) == len(values):
+        most = max(_BLOCK_BYTES // (len(values[0]) + 4), 1)
+        whole, rest = divmod(len(values), most)
+        alike = {
+            n: Block(n, compressor.compress(packed(values[:n])))
+            for n in {most if whole else rest, rest}
+        }
+        return [alike[n] for n in [most] * whole + [rest] if n]
     sizes = np.fromiter(map(len, values), np.uint32, len(values))
     return [
         Block(cut.stop - cut.start, compressor.compress(b"".join([sizes[cut].data, *values[cut]])))
         for cut in even_cuts(sizes + 4, _BLOCK_BYTES)
     ]
+
+
+def packed(values: Sequence[bytes]) -> bytes:
+    """What a frame holds."""
+    return b"".join([np.fromiter(map(len, values), np.uint32, len(values)).data, *values])
 
 
 def write_column(out: PagedWriter, name: str, blocks: Iterable[Block]) -> None:
@@ -91,6 +106,12 @@ class Column:
 
     def blocks(self) -> Iterator[Block]:
         return map(self._block, range(len(self._table) - 1))
+
+    def blocks_between(self, start: int, stop: int) -> Iterator[tuple[int, Block]]:
+        """Those that hold a range of documents, each with its first one."""
+        firsts = self._table[:, 0]
+        for number in range(firsts.searchsorted(start, "right") - 1, firsts.searchsorted(stop)):
+            yield int(firsts[number]), self._block(number)
 
     def __iter__(self) -> Iterator[bytes]:
         return itertools.chain.from_iterable(

@@ -20,6 +20,9 @@ SEGMENT_SUFFIX = ".segment"
 PAGES_SUFFIX = ".pages"
 LEXICON_SUFFIX = ".lexicon"
 HITS_SUFFIX = ".hits"
+STEPS_SUFFIX = ".steps"
+IDS_SUFFIX = ".ids"
+_SUFFIXES = (SEGMENT_SUFFIX, PAGES_SUFFIX, LEXICON_SUFFIX, HITS_SUFFIX, STEPS_SUFFIX, IDS_SUFFIX)
 
 _FIRST_LINE = b'{"nwdindex_checksum": "%s",'
 
@@ -41,6 +44,8 @@ class SourceEntry(TypedDict):
     bytes: int
     sha256: str
     documents: int
+    folder: NotRequired[str]
+    """What its paths are below, unless it is a file that was named."""
 
 
 class ConceptsEntry(TypedDict):
@@ -70,6 +75,9 @@ class Manifest(TypedDict):
     page_text: NotRequired[list[str]]
     segments: list[str]
     pages: str | None
+    steps: NotRequired[str]
+    ids: NotRequired[str | None]
+    """The file that says which ids are shown in a longer form. Before version 3 it is absent."""
     sources: list[SourceEntry]
     skipped: dict[str, int]
     skipped_files: list[dict[str, str]]
@@ -81,10 +89,21 @@ def counts_titles(manifest: Manifest) -> bool:
 
 
 def files_of(manifest: Manifest) -> list[str]:
-    pages = manifest["pages"]
+    single = filter(None, (manifest["pages"], manifest.get("steps"), manifest.get("ids")))
     entries = manifest.get("concepts", {}).values()
     concepts = [name for entry in entries for name in (entry["lexicon"], *entry["hits"])]
-    return list(dict.fromkeys(manifest["segments"] + concepts + ([pages] if pages else [])))
+    return list(dict.fromkeys(manifest["segments"] + concepts + list(single)))
+
+
+def still_there(folder: Path, manifest: Manifest) -> Manifest | None:
+    """An earlier manifest, if all that it counts in is left. Any write replaces the other files."""
+    gone = {name for name in files_of(manifest) if not (folder / name).exists()}
+    left = manifest.copy()
+    if manifest.get("steps") in gone:
+        del left["steps"]
+    if manifest.get("ids") in gone:
+        del left["ids"]
+    return None if gone.intersection(files_of(left)) - {manifest["pages"]} else left
 
 
 def _first_line(rest: bytes) -> bytes:
@@ -99,11 +118,7 @@ def encode(manifest: Manifest) -> bytes:
 def index_files(folder: Path) -> list[Path]:
     """The files in a folder that are named as a manifest's files are."""
     pattern = "[0-9a-f]" * 16
-    return [
-        p
-        for suffix in (SEGMENT_SUFFIX, PAGES_SUFFIX, LEXICON_SUFFIX, HITS_SUFFIX)
-        for p in folder.glob(pattern + suffix)
-    ]
+    return [p for suffix in _SUFFIXES for p in folder.glob(pattern + suffix)]
 
 
 def is_index(folder: Path) -> bool:

@@ -9,7 +9,7 @@ import pytest
 
 import nwdindex
 from nwdindex.errors import InputError
-from nwdindex.indexing import copies
+from nwdindex.indexing.budget import Budget
 from tests.support import corpus, small
 from tests.support.shared import REPOSITORY
 
@@ -19,6 +19,10 @@ TEXTS = [document.text for document in DOCUMENTS]
 
 def numbered(texts):
     return "".join(json.dumps({"text": text}) + "\n" for text in texts)
+
+
+def counted(texts):
+    return "".join(json.dumps({"id": id, "text": text}) + "\n" for id, text in enumerate(texts))
 
 
 def labelled(start, stop):
@@ -43,11 +47,20 @@ CASES = {
     ),
     "edited": (
         {"a.jsonl": numbered(POSTS[0]), "b.jsonl": numbered(["new", *POSTS[0][1:]])},
-        [*POSTS[0], "new"],
+        [*POSTS[0], "new", *POSTS[0][1:]],
     ),
     "packed": ({"d.jsonl": numbered(TEXTS), "d.jsonl.gz": packed(numbered(TEXTS))}, TEXTS),
-    "grown": ({"a.jsonl": numbered(TEXTS[:9]), "b.jsonl": numbered(TEXTS)}, TEXTS),
-    "cut": ({"a.jsonl": numbered(TEXTS), "b.jsonl": numbered(TEXTS[:9])}, TEXTS),
+    "renamed": ({"d.jsonl": numbered(TEXTS), "e.jsonl.gz": packed(numbered(TEXTS))}, TEXTS),
+    "grown": ({"a.jsonl": numbered(TEXTS[:9]), "a.jsonl.gz": packed(numbered(TEXTS))}, TEXTS),
+    "cut": ({"a.jsonl": counted(TEXTS), "b.jsonl": counted(TEXTS[:9])}, TEXTS),
+    "one survey starts with the other": (
+        {"a.jsonl": numbered(ANSWERS[0][:2]), "b.jsonl": numbered(ANSWERS[0])},
+        [*ANSWERS[0][:2], *ANSWERS[0]],
+    ),
+    "chance, with ids that count the rows": (
+        {"a.jsonl": counted(ANSWERS[0]), "b.jsonl": counted(ANSWERS[1])},
+        [*ANSWERS[0], *ANSWERS[1]],
+    ),
     "overlapping": (
         {"a.jsonl": labelled(0, 20), "b.jsonl": labelled(17, 30), "c.jsonl": labelled(15, 40)},
         TEXTS,
@@ -70,7 +83,7 @@ def assert_holds(texts, sources, path, **options):
 
 @pytest.mark.parametrize("case", CASES)
 def test_files_in_a_folder(case, tmp_path, monkeypatch):
-    monkeypatch.setattr(copies, "DIGESTS_AT_ONCE", 17)
+    monkeypatch.setattr(Budget, "at_once", lambda *_: 17)
     files, texts = CASES[case]
     for name, content in files.items():
         corpus.write(tmp_path / "corpus" / name, content)

@@ -8,6 +8,7 @@ import pytest
 import nwdindex
 from nwdindex.errors import InputError, StorageError, UsageError
 from nwdindex.indexing import compaction, copies, operations
+from nwdindex.indexing.budget import Budget
 from tests.support import small
 
 YEAR = {"keep_fields": ["year"]}
@@ -25,7 +26,7 @@ def sources(tmp_path):
 
 def assert_same(index, single):
     ours, theirs = index.info(), single.info()
-    for key in ours.keys() - {"segments", "bytes"}:
+    for key in ours.keys() - {"segments", "bytes", "recipe"}:
         assert ours[key] == theirs[key], key
     assert small.stored(index) == small.stored(single)
     small.assert_counts(index, small.stored(single))
@@ -110,7 +111,7 @@ def with_a_new_one(source):
 
 @pytest.mark.parametrize("again", [recompressed, grown_file, with_other_options, with_a_new_one])
 def test_a_source_that_is_already_in_is_refused(sources, tmp_path, monkeypatch, again):
-    monkeypatch.setattr(copies, "DIGESTS_AT_ONCE", 17)
+    monkeypatch.setattr(Budget, "at_once", lambda *_: 17)
     index = nwdindex.build(sources[:2], tmp_path / "index").path
     before = small.contents(index)
     source, options = again(sources[1])

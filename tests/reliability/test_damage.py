@@ -126,6 +126,7 @@ def try_each(folder, damages, whole_index=None):
 def test_a_thousand_flipped_bits_and_truncations(folder):
     chance, files = random.Random(2), sorted(folder.iterdir())
     kinds = {".json": 1, ".pages": 1, ".segment": 3, ".lexicon": 1, ".hits": 3}
+    kinds |= {".steps": 1, ".ids": 1}
     assert Counter(path.suffix for path in files) == kinds
 
     def damages():

@@ -118,9 +118,9 @@ def test_pages_are_replaced_within_their_wiki(tmp_path):
     index = nwdindex.add(
         index.path, wiki("d.xml", page(1, "E", "neu"), site="dewiki"), replace=True
     )
-    assert index.ids(range(index.total())) == ["3", "1", "2", "1"]
-    with pytest.raises(InputError, match="2 documents of the index have the id 1"):
-        nwdindex.add(index.path, update, replace=True)
+    assert index.ids(range(index.total())) == ["3", "enwiki:1", "2", "dewiki:1"]
+    index = nwdindex.add(index.path, update, replace=True)
+    assert index.ids(range(index.total())) == ["3", "2", "dewiki:1", "enwiki:1"]
 
 
 def test_version_1(tmp_path):

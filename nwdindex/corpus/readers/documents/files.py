@@ -9,7 +9,7 @@ from nwdindex.corpus.batches import BadRecordError, BatchBuilder
 from nwdindex.corpus.containers.decoding import UndecodableError, utf8_text
 from nwdindex.corpus.inputs import LINE_END, Input
 from nwdindex.corpus.model import CHUNK_BYTES, Chunk, ReadOptions
-from nwdindex.corpus.owners import MadeUp, PathId, PieceId, PlaceId
+from nwdindex.corpus.owners import MadeUp, PartId, PathId, PieceId, PlaceId
 from nwdindex.errors import InputError
 
 _TREE_COST = 36  # a parsed page takes up to this many times the size of its markup
@@ -45,7 +45,7 @@ class DocumentBuilder(BatchBuilder):
 
     def numbered(self, number: int) -> str:
         """The id of a part that has none of its own."""
-        return PathId(f"{self.label}:{number}") if self._listed else PlaceId(number)
+        return PartId(f"{self.label}:{number}") if self._listed else PlaceId(number)
 
     def piece(self, id: str | None, line: int) -> str:
         """The id of what `split` cuts from a document at a line."""

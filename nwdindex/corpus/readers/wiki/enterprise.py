@@ -6,6 +6,7 @@ from nwdindex.corpus.batches import BadRecordError, as_text
 from nwdindex.corpus.fields import RecordBuilder, value_at
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import CHUNK_BYTES, Chunk
+from nwdindex.corpus.owners import short_name
 from nwdindex.corpus.readers.documents.files import check_tree
 from nwdindex.corpus.readers.documents.html import render
 from nwdindex.corpus.readers.records import jsonl
@@ -15,7 +16,6 @@ from nwdindex.corpus.readers.wiki.wikis import (
     STUB,
     PageBuilder,
     page_version,
-    short_name,
     whole_number,
     wiki_name,
 )

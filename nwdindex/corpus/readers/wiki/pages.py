@@ -9,6 +9,7 @@ from lxml import etree
 from nwdindex.corpus.batches import BadRecordError
 from nwdindex.corpus.containers.stream import count_lines
 from nwdindex.corpus.model import CATEGORY, CHUNK_BYTES, LINK, Batch, Naming, ReadOptions
+from nwdindex.corpus.owners import short_name
 from nwdindex.corpus.readers.wiki.wikis import (
     OTHER_MODEL,
     OTHER_NAMESPACE,
@@ -16,7 +17,6 @@ from nwdindex.corpus.readers.wiki.wikis import (
     STUB,
     PageBuilder,
     page_version,
-    short_name,
     whole_number,
 )
 from nwdindex.corpus.readers.xml_parser import Element, XmlError, parse_xml
@@ -170,7 +170,9 @@ class _DumpBuilder(PageBuilder):
         if self._has_links:
             target = self._target_of(redirect, text) if redirects else ""
             is_entry = is_read and bool(target or not redirects)
-            self.batch.namings.append(Naming(title, target, version.timestamp, is_entry))
+            self.batch.namings.append(
+                Naming(title, target, version.timestamp, is_entry, version.page)
+            )
         if not is_read:
             self.batch.skipped[OTHER_NAMESPACE] += 1
         elif redirects or not is_wikitext:

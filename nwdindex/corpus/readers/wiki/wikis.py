@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from nwdindex.corpus.batches import BadRecordError, BatchBuilder
 from nwdindex.corpus.model import PageVersion
+from nwdindex.corpus.owners import AT, short_name
 from nwdindex.errors import InputError
 
 REDIRECT = "redirect"
@@ -19,7 +20,6 @@ _WIKIMEDIA_HOST = re.compile(rf"([a-z0-9-]+)(?:\.m)?\.(wikipedia|wikimedia|{_FAM
 _DUMP_NAME = re.compile(rf"([a-z][a-z0-9_]*?(?:wiki|{_FAMILIES}))[-_](?:\d{{4}}|latest|[a-z]+[-_])")
 _INSTALLER_NAMES = ("my_wiki", "wikidb", "mediawiki", "wiki")
 """Database names that many unrelated wikis have."""
-_AT = " @ "
 _LARGEST_NUMBER = (1 << 63) - 1
 
 
@@ -41,16 +41,12 @@ def wiki_name(database: str, url: str, file: str) -> str:
         else:
             return site
     # One wiki answers with and without these.
-    return database + _AT + re.sub(r"^www\.|\bm\.|/w$", "", site) if host else database
-
-
-def short_name(wiki: str) -> str:
-    return wiki.partition(_AT)[0]
+    return database + AT + re.sub(r"^www\.|\bm\.|/w$", "", site) if host else database
 
 
 def own_prefix(wiki: str) -> str | None:
     """The interwiki prefix of one of Wikimedia's wikis: `simple` for Simple English, not `en`."""
-    database, _, site = wiki.partition(_AT)
+    database, _, site = wiki.partition(AT)
     if host := _WIKIMEDIA_HOST.fullmatch(site):
         return host[1]
     named = (
