@@ -81,10 +81,17 @@ class Chooser:
     def _f(self) -> Floats:
         return self.margins.f.astype(np.float64)
 
+    @cached_property
+    def _pooled(self) -> Margins:
+        return self.margins.pooled(self.n)
+
     def reduce(self, met: Met) -> Met:
         measure, fx, fy = MEASURES[self.measure], self._f.take(met.x), self._f.take(met.y)
         expected = self.margins.expected(met.x, met.y) if measure.needs_expected else None
-        keys = measure.remoteness(fx, fy, met.joint, self.n, expected)
+        if measure.is_test:
+            keys = self._pooled.log_p(*met)
+        else:
+            keys = measure.remoteness(fx, fy, met.joint, self.n, expected)
         if self.threshold is not None:
             scores = np.exp(keys) if measure.is_test else keys
             passed = scores <= (self.threshold if measure.is_distance else -self.threshold)

@@ -278,7 +278,7 @@ def network(
         log_p = margins.log_p(*met)
         tested["q"] = rates.q(log_p)
         if measure.is_test:
-            log_p = measure.remoteness(roster.f[met.x], roster.f[met.y], met.joint, scope.n)
+            log_p = margins.pooled(scope.n).log_p(*met)
         tested["log10_p"] = log_p / math.log(10)
     return Network(
         nodes=list(roster.names),

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nwdindex.distance import fisher
 from nwdindex.distance.measures import MEASURES
 from nwdindex.kernels.arrays import Floats, I64s
 from nwdindex.machine import on_threads
@@ -36,12 +35,20 @@ class Margins(NamedTuple):
 
     def log_p(self, x: Places, y: Places, joint: I64s, highest: float = 1.0) -> Floats:
         """ln of the chance that they meet so often. A p that is above `highest` may come as 1."""
-        if len(self.sizes) == 1:
-            fx, fy = (self.counts[rows, 0].astype(np.float64) for rows in (x, y))
-            return fisher.log_p(fx, fy, joint.astype(np.float64), self.sizes)
         from nwdindex.distance.stratified import log_tails
 
-        return self._by_pair(log_tails, [x, y, joint], highest < 0.5)
+        found = self._by_pair(log_tails, [x, y, joint], highest < 0.5)
+        if len(self.sizes) == 1 and len(left := np.flatnonzero(np.isnan(found))):
+            counts = self.counts[x[left], 0], self.counts[y[left], 0], joint[left]
+            found[left] = MEASURES["fisher"].remoteness(*counts, self.sizes)
+        return found
+
+    def pooled(self, n: float) -> "Margins":
+        """As if all units were one stratum of N, where the test is Fisher's."""
+        return Margins(
+            self.f[:, None].astype(self.counts.dtype if n < 1 << 31 else np.int64),
+            np.array([n], np.float64),
+        )
 
     def _by_pair(self, fill: Callable[..., None], columns: list[Places], *more: object) -> Floats:
         out = np.empty(len(columns[0]))

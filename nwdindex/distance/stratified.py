@@ -40,7 +40,11 @@ def expected_counts(counts: I64s, sizes: Floats, x: I64s, y: I64s, out: Floats) 
 def log_tails(
     counts: I64s, sizes: Floats, x: I64s, y: I64s, joint: I64s, rough: bool, out: Floats
 ) -> None:
-    """ln p of each pair. If `rough`, a p that is sure to be a half or more is given as 1."""
+    """ln p of each pair. If `rough`, a p that is sure to be a half or more is given as 1.
+
+    With one stratum the test is Fisher's, which is never approximated: all but the small, exact
+    tails are left as `nan`.
+    """
     tables, room = np.empty((5, len(sizes))), np.empty((3, _EXACT_COUNT + 2))
     units = 1.0
     for size in sizes:
@@ -61,12 +65,14 @@ def log_tails(
             strata += a > 0
         # The sum is that of independent coins, whose median is at least its mean rounded down.
         if wanted <= 0 or (rough and wanted <= mean):
-            out[pair] = 0.0
+            out[pair] = 0.0 if rough or len(sizes) > 1 else math.nan
             continue
         p = 0.0
         if max(wanted, mean) <= _EXACT_COUNT and (min(wanted, most - wanted + 1) * reach <= steps):
             p = _convolved(tables, strata, int(wanted), int(most), room)
-        if p > _SMALLEST_EXACT:
+        if len(sizes) == 1 and not _SMALLEST_EXACT < p < 0.9:
+            out[pair] = math.nan
+        elif p > _SMALLEST_EXACT:
             out[pair] = min(math.log(p), 0.0)
         else:
             out[pair] = _saddle_point(tables, strata, wanted - 0.5, mean, most)
