@@ -2,7 +2,8 @@
 
 import sys
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 
 
@@ -74,8 +75,25 @@ class LiteralTermWarning(NwdIndexWarning):
         )
 
 
+class NamesLeftOutWarning(NwdIndexWarning):
+    """Its argument is the number of names of concepts that have no token."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]:,} of the names have no letter or digit, and are left out"
+
+
 collected_warnings: ContextVar[list[NwdIndexWarning] | None] = ContextVar("warnings", default=None)
 """Where this thread's warnings go instead. Python's own filters are shared by all threads."""
+
+
+@contextmanager
+def warnings_collected() -> Iterator[list[NwdIndexWarning]]:
+    collected: list[NwdIndexWarning] = []
+    before = collected_warnings.set(collected)
+    try:
+        yield collected
+    finally:
+        collected_warnings.reset(before)
 
 
 def similar_set(name: str, known: Collection[str]) -> str | None:

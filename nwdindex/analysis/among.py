@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nwdindex.analysis.scope import Ints, Operand, Scope, listed
-from nwdindex.query.expression import Expression, is_plain
+from nwdindex.query.expression import Expression
 from nwdindex.search.program import Query
 from nwdindex.search.searcher import Searcher
 
@@ -77,7 +77,7 @@ class Roster:
 
 
 def occurrences_of(searcher: Searcher, operands: Sequence[Operand]) -> Ints:
-    if any(isinstance(one, Expression) and not is_plain(one) for one in operands):
+    if any(isinstance(one, Expression) and not one.is_plain for one in operands):
         return np.array([searcher.occurrences(one) for one in operands], np.int64)
     batches = [operands[at : at + _AT_ONCE] for at in range(0, len(operands), _AT_ONCE)]
     counts = (np.bincount(searcher.hits(own).operands, minlength=len(own)) for own in batches)

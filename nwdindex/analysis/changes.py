@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from nwdindex.analysis.base import IndexBase, searcher_of
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.scope import Operand, Scope
-from nwdindex.errors import UsageError, option
+from nwdindex.errors import NamesLeftOutWarning, UsageError, option
 from nwdindex.kernels.arrays import I64s
 from nwdindex.output.formats import Columns
 
@@ -148,7 +148,6 @@ def store(
         )
     scope = Scope(index, "document")
     scope.searcher.members(name)  # for its digest
-    wordless = f"{stored.wordless:,} of the names have no letter or digit, and are left out"
     return StoredConcepts(
         name=name,
         members=stored.concepts,
@@ -156,7 +155,7 @@ def store(
         found=stored.found,
         hits=stored.hits,
         aliases=stored.aliases,
-        notes=[wordless] if stored.wordless else [],
+        notes=[str(NamesLeftOutWarning(stored.wordless))] if stored.wordless else [],
         **scope.provenance(),
     )
 

@@ -1,7 +1,5 @@
 """`terms` and `neighbors`, among the members of a set or some listed terms."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from nwdindex.analysis.among import Roster, candidates, occurrences_of
@@ -11,7 +9,7 @@ from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
 from nwdindex.analysis.vocabulary import Neighbors, Terms, enough_evidence
 from nwdindex.analysis.witnesses import with_first, witnesses_of
 from nwdindex.distance.measures import Measure
-from nwdindex.query.expression import Expression, operands_of
+from nwdindex.query.expression import Expression
 from nwdindex.search.strata import Strata
 
 
@@ -59,7 +57,9 @@ def nearest_among(
         # Terms that someone has listed are all of interest, however seldom they meet this one.
         is_sifted = isinstance(among, str) and not measure.is_test
         min_count = enough_evidence(scope, operand, fx) if is_sifted else 1
-    roster, own = Roster.of(scope, among), searcher._queries(_parts(operand))
+    # What the operand is made of would be its trivial neighbours.
+    own = searcher._queries(operand.walk() if isinstance(operand, Expression) else [operand])
+    roster = Roster.of(scope, among)
     is_own = np.fromiter(map(set(own).__contains__, roster.queries), np.bool_, len(roster.f))
     places = np.flatnonzero((roster.f > 0) & ~is_own)
     pairs = np.column_stack([np.zeros_like(places), places + 1])
@@ -93,10 +93,3 @@ def nearest_among(
         notes=notes_on(scope, [operand], [fx]),
         **record,
     )
-
-
-def _parts(operand: Operand) -> Iterator[Operand]:
-    """The operand, and then all that it is made of, which would be its trivial neighbours."""
-    yield operand
-    for inner in operands_of(operand) if isinstance(operand, Expression) else ():
-        yield from _parts(inner)

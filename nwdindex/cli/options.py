@@ -214,14 +214,9 @@ def open_index(args: Namespace, path: str | None = None) -> "Index":
 
 def operands(args: Namespace, texts: Iterable[str]) -> "list[str | Expression]":
     """Terms as they stand, or parsed if `--query` was given. `label: a | b` is a concept."""
-    from nwdindex.query.expression import with_concepts
+    from nwdindex.query.terms import TermReader
 
-    terms = with_concepts(list(texts))
-    if not args.query:
-        return terms
-    from nwdindex.query.parser import parse_query
-
-    return [parse_query(term) if isinstance(term, str) else term for term in terms]
+    return list(TermReader(args.query).read(list(texts)))
 
 
 @contextmanager

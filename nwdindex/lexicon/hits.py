@@ -12,7 +12,8 @@ from nwdindex.kernels.grouping import grouped
 from nwdindex.kernels.pieces import Pieces
 from nwdindex.kernels.strings import PADDING, Strings
 from nwdindex.lexicon.names import Lexicon, case_folded
-from nwdindex.lexicon.trie import Trie
+from nwdindex.lexicon.trie import Trie, Words
+from nwdindex.lexicon.wildcards import WILDCARD, fitting
 from nwdindex.machine import stream_on_threads
 from nwdindex.segment import dictionary, layout, lists, slab
 from nwdindex.segment.forward import Forward
@@ -67,12 +68,12 @@ class Matcher:
     def _matched(
         self, segment: Segment, blocks: list[I32s], jobs: int, advance: Callable[[int], object]
     ) -> Iterator[list[slab.Slab]]:
-        word_of, documents = self._word_of(segment), Pieces(segment.document_starts())
+        words, documents = self._words(segment), Pieces(segment.document_starts())
         paragraphs = lists.marked_positions(segment, "paragraph")
 
         def match(block: I32s) -> tuple[list[slab.Slab], I64s, I64s]:
             own = np.append(paragraphs[slice(*paragraphs.searchsorted(block))], block[1])
-            names, starts = self._find(_flagged_terms(segment, block), word_of, own)
+            names, starts = self._find(_flagged_terms(segment, block), words, own)
             keys = np.concatenate([self._concept_keys[names], self._length_keys[names]])
             counts, places = grouped(keys, np.concatenate([starts, starts]), len(self._keys))
             used, bounds, slabs = np.flatnonzero(counts), offsets_of(counts), []
@@ -90,28 +91,35 @@ class Matcher:
             advance(int(block[1] - block[0]))
             yield slabs
 
-    def _find(self, text: I32s, word_of: I32s, paragraphs: I32s) -> tuple[I32s, I32s]:
+    def _find(self, text: I32s, words: Words, paragraphs: I32s) -> tuple[I32s, I32s]:
         room = len(text)
         while True:
             names, starts = np.empty((2, room), np.int32)
-            count = self.trie.find(text, word_of, paragraphs, names, starts)
+            count = self.trie.find(text, words, paragraphs, names, starts)
             self._reserve(text.nbytes + _BYTES_A_HIT * count)
             if count <= room:
                 return names[:count], starts[:count]
             room = count
 
-    def _word_of(self, segment: Segment) -> I32s:
-        """The lexicon's word for the gap and for each of a segment's terms, or -1."""
-        words = self.lexicon.words
-        if self.lexicon.folds_case:
-            places, table = {word: place for place, word in enumerate(words.tolist())}, [0]
-            for terms, _ in dictionary.read_all(segment):
-                table += (places.get(t, -1) for t in case_folded(terms, self._normalizer).tolist())
-            return np.array(table, np.int32)
-        word_of = np.full(segment.terms + 1, -1, np.int32)
-        word_of[dictionary.locate(segment, words)[1] + 1] = np.arange(len(words))
+    def _words(self, segment: Segment) -> Words:
+        words, folds_case = self.lexicon.words, self.lexicon.folds_case
+        word_of, links = np.full(segment.terms + 1, -1, np.int32), [np.empty((0, 2), np.int32)]
+        if not folds_case:
+            word_of[dictionary.locate(segment, words)[1] + 1] = np.arange(len(words))
         word_of[0] = 0
-        return word_of
+        if not (folds_case or WILDCARD.search(words.lines().decode())):
+            return word_of, links[0]
+        places = {word: place for place, word in enumerate(words.decode())}
+        patterns, rest, link = list(filter(WILDCARD.search, places)), word_of[1:], len(words)
+        for terms, _ in dictionary.read_all(segment):
+            own, rest = rest[: len(terms)], rest[len(terms) :]
+            spelt = (case_folded(terms, self._normalizer) if folds_case else terms).decode()
+            own[:] = [places.get(term, -1) for term in spelt]
+            for pattern, fits in zip(patterns, fitting(spelt, patterns), strict=True):
+                if fits:
+                    links.append(np.column_stack([[places[pattern]] * len(fits), own[fits]]))
+                    own[fits], link = np.arange(link, link + len(fits)), link + len(fits)
+        return word_of, np.concatenate(links, dtype=np.int32)
 
 
 def _flagged_terms(segment: Segment, block: I32s) -> I32s:

@@ -10,10 +10,12 @@ import xxhash
 from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import Bytes, Flags, I32s, I64s, offsets_of
 from nwdindex.kernels.strings import Strings
+from nwdindex.lexicon.wildcards import wild_tokens
 from nwdindex.lists.lexicons import Entries, unquoted
 from nwdindex.segment.labels import Labels, write_labels
 from nwdindex.store.manifest import LEXICON_SUFFIX
 from nwdindex.store.paged import PagedFile, paged_writer
+from nwdindex.text.analyzer import GAP
 from nwdindex.text.normalizer import Normalizer
 from nwdindex.text.scan import NUMBER_MASK, TOKEN_TOO_LONG
 from nwdindex.text.scanner import Scanner
@@ -30,7 +32,7 @@ class Lexicon:
     labels: dict[bytes, bytes]
     """Of each concept, in the order of the ids, by which concepts are numbered."""
     words: Strings
-    """The distinct tokens in order. The first is the gap."""
+    """The distinct tokens in order. The first is the gap. They may hold the wildcards * and ?."""
     tokens: I32s
     """Of each name, end to end, by their places in `words`."""
     lengths: Bytes
@@ -43,7 +45,7 @@ class Lexicon:
     @classmethod
     def of(cls, entries: Entries, normalizer: Normalizer, ignore_case: bool) -> tuple[Self, I64s]:
         """With the place of each of its names among the entries'. Those without a token go."""
-        words, tokens, lengths = _tokenized(entries.names, normalizer)
+        words, tokens, lengths = _tokenized(entries, normalizer)
         entry_of = np.arange(len(entries.ids)).repeat(entries.counts)
         _check(entries, entry_of, lengths)
         if folds_case := ignore_case and normalizer.keep_case:
@@ -103,7 +105,23 @@ def case_folded(words: Strings, normalizer: Normalizer) -> Strings:
     return Strings.from_lines(text.encode())
 
 
-def _tokenized(names: list[str], normalizer: Normalizer) -> tuple[Strings, I32s, I64s]:
+def _tokenized(entries: Entries, normalizer: Normalizer) -> tuple[Strings, I32s, I64s]:
+    """The distinct words, the names' tokens by their places among those, and the names' lengths."""
+    names = entries.names if entries.wildcards else []
+    wild = {at: own for at, name in enumerate(names) if (own := wild_tokens(name, normalizer))}
+    plain = ["" if at in wild else name for at, name in enumerate(entries.names)]
+    words, tokens, lengths = _scanned(plain, normalizer)
+    if not wild:
+        return words, tokens, lengths
+    more = "".join(f"{token}\n" for own in wild.values() for token in own).replace(GAP, "")
+    united, places = Strings.concatenate([words, Strings.from_lines(more.encode())]).distinct()
+    sizes = list(map(len, wild.values()))
+    starts = offsets_of(lengths)[list(wild)].repeat(sizes)
+    lengths[list(wild)] = sizes
+    return united, np.insert(places[tokens], starts, places[len(words) :]), lengths
+
+
+def _scanned(names: list[str], normalizer: Normalizer) -> tuple[Strings, I32s, I64s]:
     """Each name is scanned as a document, so it has the tokens and gaps that it has in one."""
     scanner, scanned = Scanner(normalizer), []
     for first in range(0, len(names), _NAMES_AT_ONCE):

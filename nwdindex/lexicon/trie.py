@@ -9,10 +9,17 @@ import numpy as np
 from nwdindex.kernels.arrays import Bytes, Flags, I32s, I64s, offsets_of
 from nwdindex.kernels.jit import inline, kernel
 from nwdindex.kernels.memory import address_of, leading_zeros, load32, load64, unsigned_shift
-from nwdindex.lexicon.names import Lexicon
+from nwdindex.lexicon.names import MAX_NAME_TOKENS, Lexicon
 
 _MULTIPLIER = 0x2545F4914F6CDD1D
 _ENDS, _GOES_ON = 1, 2
+
+Words = tuple[I32s, I32s]
+"""The lexicon's word for the gap and for each term of a segment, or -1; and a table of links.
+
+Wildcards let a term fit several words. A number past the last word is then a row of that table,
+which has one of them and the number that leads to the others.
+"""
 
 
 @inline
@@ -49,6 +56,7 @@ def _insert(tokens: I32s, lengths: Bytes, table: I64s, kinds: Bytes, ends: I64s)
 def _find(
     text: I32s,
     word_of: I32s,
+    others: I32s,
     paragraphs: I32s,
     table: I64s,
     kinds: Bytes,
@@ -60,26 +68,33 @@ def _find(
 ) -> int:
     """Returns the number of hits, of which those that fit are written."""
     count, words, stored = 0, len(kinds) - len(table), address_of(text)
+    forks = np.empty((MAX_NAME_TOKENS, 4), np.int64)
     for paragraph in range(len(paragraphs) - 1):
         end = np.int64(paragraphs[paragraph + 1] - paragraphs[0])
         for start in range(paragraphs[paragraph] - paragraphs[0], end):
-            at, in_capitals = start, load32(stored, start) & 1
-            node = int(word_of[load32(stored, at) >> 1])
-            while node >= 0:
-                if kinds[node] & _ENDS:
+            node, at, in_capitals, open_forks = -1, np.int64(start), load32(stored, start) & 1, 0
+            word = np.int64(word_of[load32(stored, at) >> 1])
+            while word >= 0 or open_forks:
+                if word < 0:
+                    open_forks -= 1
+                    node, at, in_capitals, word = forks[open_forks]
+                if word >= words:
+                    word, other = np.int64(others[word - words, 0]), others[word - words, 1]
+                    forks[open_forks] = node, at, in_capitals, np.int64(other)
+                    open_forks += other >= 0
+                if node >= 0:
+                    slot = _slot(address_of(table), len(table) - 1, _key(node, word))
+                    word = words + slot if table[slot] else -1
+                node, word = word, -1
+                if node >= 0 and kinds[node] & _ENDS:
                     for i in range(firsts[node], firsts[node + 1]):
                         if count < len(found):
                             found[count], starts[count] = names[i], start + paragraphs[0]
                         count += in_capitals >= capitals[i]
                 at += 1
-                if at == end or not kinds[node] & _GOES_ON:
-                    break
-                word = int(word_of[load32(stored, at) >> 1])
-                if word < 0:
-                    break
-                in_capitals &= load32(stored, at)
-                slot = _slot(address_of(table), len(table) - 1, _key(node, word))
-                node = words + slot if table[slot] else -1
+                if node >= 0 and at < end and kinds[node] & _GOES_ON:
+                    word = np.int64(word_of[load32(stored, at) >> 1])
+                    in_capitals &= load32(stored, at)
     return count
 
 
@@ -99,11 +114,11 @@ class Trie:
         sizes = np.bincount(keys >> 32, minlength=len(self._kinds))
         self._firsts = offsets_of(sizes).astype(np.int32)
 
-    def find(self, text: I32s, word_of: I32s, paragraphs: I32s, found: I32s, starts: I32s) -> int:
+    def find(self, text: I32s, words: Words, paragraphs: I32s, found: I32s, starts: I32s) -> int:
         """The number of hits. As far as they fit, their names and starts are written, in order.
 
         `text` is what `Forward.flagged_terms` gives for whole `paragraphs`, of which the last start
-        is their end. `word_of` has the lexicon's word for the gap and each term, or -1.
+        is their end.
         """
         trie = self._table, self._kinds, self._firsts, self.names, self._capitals
-        return _find(text, word_of, paragraphs, *trie, found, starts)
+        return _find(text, *words, paragraphs, *trie, found, starts)

@@ -53,6 +53,14 @@ def read_columns(
     sheet: Sheet, shape: Shape, expressions: bool = False, chosen: Sequence[str] = ()
 ) -> list[Row]:
     """The data rows, with only the wanted cells, which may be `chosen` by name or number."""
+    _, rows, columns = find_columns(sheet, shape, expressions, chosen)
+    return [Row(row.line, [row.cells[column] for column in columns]) for row in rows]
+
+
+def find_columns(
+    sheet: Sheet, shape: Shape, expressions: bool, chosen: Sequence[str]
+) -> tuple[Row | None, list[Row], list[int]]:
+    """The header if there is one, the whole data rows, and the places of the wanted cells."""
     count = len(shape.names)
     if chosen and len(chosen) != count:
         raise UsageError(f"{option('columns')} takes {count} columns, for {shape.wanted}")
@@ -98,7 +106,7 @@ def read_columns(
             "%s has %d columns and no header: using %s (see %s)",
             *(sheet.name, width, places, option("columns")),
         )
-    return [Row(row.line, [row.cells[column] for column in columns]) for row in rows]
+    return header, rows, columns
 
 
 def _is_only_numbered(rows: list[Row], count: int) -> bool:

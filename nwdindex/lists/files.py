@@ -4,8 +4,9 @@ import logging
 import math
 import re
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
-from nwdindex.lists.columns import LABELLED, PAIRS, RATED, folded, read_columns
+from nwdindex.lists.columns import LABELLED, PAIRS, RATED, find_columns, folded, read_columns
 from nwdindex.lists.lexicons import unquoted
 from nwdindex.lists.rows import (
     DELIMITERS,
@@ -89,8 +90,24 @@ def read_pairs(
     expressions: bool = False,
     columns: Sequence[str] = (),
 ) -> list[tuple[str, str]]:
-    rows = read_columns(Sheet(path, encoding), PAIRS, expressions, columns)
-    return [(x, y) for _, (x, y) in rows]
+    return read_pair_table(path, encoding, expressions=expressions, columns=columns)[0]
+
+
+def read_pair_table(
+    path: ListPath,
+    encoding: str | None = None,
+    *,
+    expressions: bool = False,
+    columns: Sequence[str] = (),
+) -> tuple[list[tuple[str, str]], dict[str, list[str]]]:
+    """The pairs, and the other columns by their names. One that has none is `column3`, say."""
+    header, rows, (x, y) = find_columns(Sheet(path, encoding), PAIRS, expressions, columns)
+    table = zip_longest(header.cells if header else (), *(row.cells for row in rows), fillvalue="")
+    others: dict[str, list[str]] = {}
+    for at, (name, *cells) in enumerate(table):
+        if at not in (x, y) and (name or any(cells)):
+            others[name if name and name not in others else f"column{at + 1}"] = cells
+    return [(row.cells[x], row.cells[y]) for row in rows], others
 
 
 def read_labelled(

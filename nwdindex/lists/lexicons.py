@@ -3,8 +3,8 @@
 import csv
 import logging
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from nwdindex.lists.rows import COMMENT, ListPath, name_of, text_of
 
 LexiconSource = ListPath | Mapping[str, Iterable[str]] | Iterable[tuple[str, Iterable[str]]]
 
-_LABELLED = re.compile(r"([^\t|]+?)\s*:\s+([^\t]*[^\s|][^\t]*)")
+LABELLED = re.compile(r"([^\t|]+?)\s*:\s+([^\t]*[^\s|][^\t]*)")
 _CONTROLS = re.compile("[\0-\x1f]")
 _CONTROLS_IN_LINES = re.compile("[\0-\x08\x0b-\x1f]")
 _ID_HEADING = re.compile(r"(concept|term|descriptor|gene|mesh)?(id|ui|cui|code)|concept|label")
@@ -33,6 +33,8 @@ class Entries:
     names: list[str] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
     """Of each entry, if they are a file's."""
+    wildcards: bool = True
+    """Whether `*` and `?` in the names are any."""
 
     def error(self, entry: int, cause: str) -> InputError:
         place = f"line {self.lines[entry]}" if self.lines else f"concept {self.ids[entry]!r:.80}"
@@ -46,7 +48,7 @@ def read_lexicon(source: LexiconSource, encoding: str | None = None) -> Entries:
     if _DUMP.search(str(source)) or Path(source).is_dir():
         from nwdindex.lists.wiki_titles import titles
 
-        return _from_pairs(str(source), titles(Path(source)))
+        return replace(_from_pairs(str(source), titles(Path(source))), wildcards=False)
     entries = Entries(name_of(source))
     for number, (id, *names) in _rows(entries.source, text_of(source, encoding)):
         entries.ids.append(unquoted(id))
@@ -75,8 +77,8 @@ def _rows(name: str, text: str) -> Iterator[tuple[int, list[str]]]:
     if lines and "\t" not in text and name.lower().endswith(".csv"):
         delimiter = min(",;|", key=(lines[0][1] + ",;|").index)
         texts = ("\t".join(next(csv.reader([line], delimiter=delimiter))) for line in texts)
-    elif all(_LABELLED.fullmatch(line) for _, line in lines):
-        texts = (_LABELLED.sub(r"\1\t\2", line) for line in texts)
+    elif all(LABELLED.fullmatch(line) for _, line in lines):
+        texts = (LABELLED.sub(r"\1\t\2", line) for line in texts)
     for place, line in enumerate(texts):
         cells = line.replace("|", "\t").split("\t")
         if place or not _is_header(name, cells):
@@ -121,17 +123,3 @@ def _from_pairs(source: str, pairs: Iterable[Any]) -> Entries:
 
 def _cleaned(text: str) -> str:
     return _CONTROLS.sub(" ", text).encode().decode()  # which refuses half a surrogate pair
-
-
-def labelled_names(lines: Sequence[str]) -> list[tuple[str, list[str]] | None]:
-    """For each line of a file of terms, its label and names if it is `label: name | name`.
-
-    A phrase may have a colon too, so some line of the file must have both the colon and a bar.
-    """
-    found = [_LABELLED.fullmatch(line) for line in lines]
-    if not any(match and "|" in match[2] for match in found):
-        return [None] * len(lines)
-    return [
-        (match[1], list(filter(None, map(str.strip, match[2].split("|"))))) if match else None
-        for match in found
-    ]

@@ -1,29 +1,50 @@
-"""Expressions, which can stand wherever a term can. Combine them with `&`, `|` and `~`."""
+"""Expressions, which can stand wherever a term can. Combine them with `&`, `|` and `~`.
 
-import operator
+A new operator is a subclass of `Expression` with `atoms` and `__str__`. The other methods suit any
+operator that has places in the text. `search/program.py` has the grammar that `atoms` writes.
+"""
+
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from numbers import Integral
+from typing import Protocol
 
-from nwdindex.errors import LiteralTermWarning, QueryError, warn
+from nwdindex.errors import LiteralTermWarning, NamesLeftOutWarning, QueryError, option, warn
+from nwdindex.segment.layout import MAX_POSITIONS
+from nwdindex.text.analyzer import has_token
 
 MAX_DEPTH = 64
 
-FOREIGN_OPERATOR = re.compile(r"^[-!~][^\W\d]|\|")
-"""NOT and OR as other languages write them. Read as punctuation, they would count the opposite."""
-_OPERATOR = re.compile(r"AND|OR|NOT|NEAR(?:/.*)?")
-_QUERY_SYNTAX = re.compile(r" (?:AND|OR|NEAR(?:/\d+)?) |\bNOT |\w\*|\*\w|\w ?\|+ ?\w")
-_depth = operator.attrgetter("depth")
-_QUOTED = re.compile(r'"[^"]*"')
+FOREIGN_SYNTAX = re.compile(r"^[-!~+][^\W\d]|[&|~^?<>=\[\]{}]|[^\W\d][+,;][^\W\d]|\w\$")
+"""Operators of other languages. Read as punctuation, they would count something else."""
+MEMBER = re.compile(r"([^\W\d][\w.-]*):(\S+)")
 STAR_AFTER_WORD = re.compile(r"(?<=[^\s!-/:-@\[-`{-~])\*(?![\w*])")
-"""In a quoted phrase of several words it makes a prefix. Any other star there is punctuation."""
+"""In a quoted phrase of several words it makes a prefix."""
+_BARE_WORD = re.compile(r'(?!(AND|OR|NOT|NEAR(/.*)?)$)[^\s"“”„()*]+')
+_QUERY_SYNTAX = re.compile(r" (?:AND|OR|NEAR(?:/\d+)?) |\bNOT |\w\*|\*\w|\w ?\|+ ?\w")
+
+Spell = Callable[[list[str]], list[str]]
+
+
+class Translation(Protocol):
+    """What an index does for an operator: see `search.program.Translator`."""
+
+    def tokens(self, term: str) -> list[str]: ...
+    def prefix(self, text: str) -> str: ...
+    def name_tokens(self, name: str) -> list[str]: ...
+    def member(self, operand: "Operand") -> "Tag | None": ...
+    def is_placeless(self, operand: "Operand") -> bool: ...
+    def term(self, text: str) -> str: ...
+    def tag(self, tag: "Tag") -> str: ...
+    def name(self, name: str, ignore_case: bool) -> str: ...
+    def phrase(self, parts: "Iterable[Term | Prefix]") -> str: ...
 
 
 def looks_like_query(text: str) -> bool:
     if text.isalnum() or (text.islower() and "*" not in text and "|" not in text):
         return False
-    return bool(_QUERY_SYNTAX.search(text)) and not _QUOTED.fullmatch(text)
+    return bool(_QUERY_SYNTAX.search(text)) and not re.fullmatch(r'"[^"]*"', text)
 
 
 def literal(text: str) -> str:
@@ -34,7 +55,46 @@ def literal(text: str) -> str:
 
 
 class Expression:
+    operands: tuple["Expression", ...] = ()
     depth = 0
+    is_plain = True
+    """Whether it matches at the same places whatever the unit."""
+
+    def atoms(self, index: Translation) -> str:
+        """Its part of a program. It matches wherever any of these atoms does."""
+        return f"&{self.clauses(index)})"
+
+    def clauses(self, index: Translation) -> str:
+        return f"+{self.atoms(index)})"
+
+    def counted(self, index: Translation, spell: Spell) -> "Expression":
+        """The same, with its tokens as they are counted."""
+        return self
+
+    def words(self, index: Translation) -> list[str]:
+        """The tokens that it spells out."""
+        return [word for operand in self.operands for word in operand.words(index)]
+
+    def placed(self, index: Translation) -> list["Expression"]:
+        """The leaves that have hits. A tag has none, nor has what is under a NOT."""
+        if self.operands:
+            return [leaf for operand in self.operands for leaf in operand.placed(index)]
+        return [] if index.is_placeless(self) else [self]
+
+    def places(self, index: Translation) -> str:
+        """Its `atoms`, where it has to be found in the text."""
+        for one in filter(index.is_placeless, alternatives(self)):
+            raise QueryError(
+                f"{one} is a tag of whole documents, and has no place in their text: "
+                f"join it with AND, or select by it with {option('within')}"
+            )
+        return self.atoms(index)
+
+    def walk(self) -> Iterator["Expression"]:
+        """Itself, and then all that it is made of."""
+        yield self
+        for operand in self.operands:
+            yield from operand.walk()
 
     def __and__(self, other: "Operand") -> "And":
         return And(self, other)
@@ -58,9 +118,9 @@ class Expression:
     def near(self, other: "Operand", distance: int) -> "Near":
         return Near(self, other, distance)
 
-    def _nest(self, inner: Iterable["Expression"], **fields: object) -> None:
-        depth = 1 + max(map(_depth, inner))
-        self.__dict__.update(fields, depth=depth)
+    def _nest(self, *operands: "Expression", is_plain: bool = False, **fields: object) -> None:
+        depth = 1 + max(operand.depth for operand in operands)
+        self.__dict__.update(fields, operands=operands, depth=depth, is_plain=is_plain)
         if depth > MAX_DEPTH:
             raise QueryError(f"an expression may be nested at most {MAX_DEPTH} deep")
 
@@ -75,39 +135,49 @@ def as_expression(operand: Operand) -> Expression:
 
 
 @dataclass(frozen=True)
-class Term(Expression):
-    """A word or a phrase."""
-
+class _Text(Expression):
     text: str
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
-            raise QueryError(f"a term is a string or an expression, and {self.text!r:.60} is not")
+            kind = type(self).__name__.lower()
+            raise QueryError(f"a {kind} is a string, and {self.text!r:.60} is not")
+
+
+class Term(_Text):
+    """A word or a phrase. `SET:ID` is a member, if the index has that set."""
 
     def __str__(self) -> str:
-        is_operator = _OPERATOR.fullmatch(self.text) or FOREIGN_OPERATOR.search(self.text)
-        if re.fullmatch(r'[^\s"“”„()*]+', self.text) and not is_operator:
-            return self.text
-        return f'"{_quotable(self.text)}"'
+        is_bare = _BARE_WORD.fullmatch(self.text) and not FOREIGN_SYNTAX.search(self.text)
+        return self.text if is_bare else f'"{_quotable(self.text)}"'
+
+    def atoms(self, index: Translation) -> str:
+        return index.term(self.text)
+
+    def counted(self, index: Translation, spell: Spell) -> Expression:
+        member = index.member(self)
+        return Term(" ".join(spell(self.words(index)))) if member is None else member
+
+    def words(self, index: Translation) -> list[str]:
+        return index.tokens(self.text) if index.member(self) is None else []
 
 
 def _quotable(text: str) -> str:
     text = re.sub('["“”„]', ";", text)
-    return STAR_AFTER_WORD.sub(r"\\*", text) if text.split()[1:] else text
+    return re.sub(r"(?<!\\)\*(?![\w*])", r"\\*", text) if text.split()[1:] else text
 
 
-@dataclass(frozen=True)
-class Prefix(Expression):
+class Prefix(_Text):
     """Any token that starts with `text`."""
-
-    text: str
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.text, str):
-            raise QueryError(f"a prefix is a string, and {self.text!r:.60} is not")
 
     def __str__(self) -> str:
         return self.text + "*"
+
+    def atoms(self, index: Translation) -> str:
+        return index.phrase([self])
+
+    def counted(self, index: Translation, spell: Spell) -> Expression:
+        return Prefix(index.prefix(self.text))
 
 
 @dataclass(frozen=True)
@@ -126,10 +196,17 @@ class Tag(Expression):
     def __str__(self) -> str:
         return f"{self.set}:{self.id}"
 
+    def atoms(self, index: Translation) -> str:
+        return index.tag(self)
+
 
 @dataclass(frozen=True, init=False)
 class Concept(Expression):
-    """Any of some names, under one label. A name in capitals alone matches only capitals."""
+    """Any of some names, under one label. A name in capitals alone matches only capitals.
+
+    In a name, `*` stands for any part of a word and `?` for one character. A name without a letter
+    or digit is left out, with a warning.
+    """
 
     label: str
     names: tuple[str, ...]
@@ -139,10 +216,27 @@ class Concept(Expression):
         listed = (names,) if isinstance(names, str) else tuple(names)
         if not listed or not all(isinstance(text, str) for text in (label, *listed)):
             raise QueryError(f"a concept is a label and a list of names: see {label!r:.60}")
-        self.__dict__.update(label=label, names=listed, ignore_case=ignore_case)
+        kept = tuple(filter(has_token, listed))
+        if len(kept) < len(listed):
+            warn(NamesLeftOutWarning(len(listed) - len(kept)))
+        self.__dict__.update(label=label, names=kept, ignore_case=ignore_case)
 
     def __str__(self) -> str:
         return self.label
+
+    def atoms(self, index: Translation) -> str:
+        return "".join(sorted({index.name(name, self.ignore_case) for name in self.names}))
+
+    def counted(self, index: Translation, spell: Spell) -> Expression:
+        forms = set()
+        for name in self.names:
+            form = " ".join(spell(index.name_tokens(name)))
+            forms.add(form.upper() if name.isupper() and not self.ignore_case else form)
+        return Or(*map(Term, sorted(forms))) if forms else self
+
+    def words(self, index: Translation) -> list[str]:
+        tokens = (token for name in self.names for token in index.name_tokens(name))
+        return [token for token in tokens if "*" not in token and "?" not in token]
 
 
 @dataclass(frozen=True, init=False)
@@ -151,14 +245,24 @@ class Phrase(Expression):
 
     parts: tuple[Term | Prefix, ...]
 
-    def __init__(self, *parts: str | Term | Prefix) -> None:
-        if not parts or not all(isinstance(part, str | Term | Prefix) for part in parts):
+    def __init__(self, *parts: Operand) -> None:
+        if not parts or not all(isinstance(part, str | _Text) for part in parts):
             raise QueryError("a phrase is made of words, phrases and prefixes")
         self.__dict__["parts"] = tuple(map(as_expression, parts))
 
     def __str__(self) -> str:
         texts = (_quotable(part.text) + "*" * isinstance(part, Prefix) for part in self.parts)
         return f'"{" ".join(texts)}"'
+
+    def atoms(self, index: Translation) -> str:
+        return index.phrase(self.parts)
+
+    def counted(self, index: Translation, spell: Spell) -> Expression:
+        parts = (part.counted(index, spell) for part in self.parts)
+        return Phrase(*(part if isinstance(part, _Text) else str(part) for part in parts))
+
+    def words(self, index: Translation) -> list[str]:
+        return [word for part in self.parts for word in part.words(index)]
 
 
 @dataclass(frozen=True, init=False)
@@ -170,19 +274,28 @@ class _Chain(Expression):
             raise QueryError(f"{type(self).__name__} needs an operand")
         flat: list[Expression] = []
         for operand in map(as_expression, operands):
-            flat += operands_of(operand) if type(operand) is type(self) else [operand]
-        self._nest(flat, operands=tuple(flat))
+            flat += operand.operands if type(operand) is type(self) else [operand]
+        self._nest(*flat, is_plain=isinstance(self, Or) and all(one.is_plain for one in flat))
 
     def __str__(self) -> str:
         return f" {type(self).__name__.upper()} ".join(map(_nested, self.operands))
+
+    def counted(self, index: Translation, spell: Spell) -> Expression:
+        return type(self)(*(operand.counted(index, spell) for operand in self.operands))
 
 
 class And(_Chain):
     """The units that hold every operand."""
 
+    def clauses(self, index: Translation) -> str:
+        return "".join(operand.clauses(index) for operand in self.operands)
+
 
 class Or(_Chain):
     """The units that hold any operand."""
+
+    def atoms(self, index: Translation) -> str:
+        return "".join(operand.atoms(index) for operand in self.operands)
 
 
 @dataclass(frozen=True, init=False)
@@ -193,10 +306,19 @@ class Not(Expression):
 
     def __init__(self, operand: Operand) -> None:
         inner = as_expression(operand)
-        self._nest([inner], operand=inner)
+        self._nest(inner, operand=inner)
 
     def __str__(self) -> str:
         return f"NOT {_nested(self.operand)}"
+
+    def clauses(self, index: Translation) -> str:
+        return f"-{self.operand.atoms(index)})"
+
+    def counted(self, index: Translation, spell: Spell) -> Expression:
+        return Not(self.operand.counted(index, spell))
+
+    def placed(self, index: Translation) -> list[Expression]:
+        return []
 
 
 @dataclass(frozen=True, init=False)
@@ -210,48 +332,31 @@ class Near(Expression):
     def __init__(self, left: Operand, right: Operand, distance: int) -> None:
         if not hasattr(distance, "__index__") or distance < 1:
             raise QueryError("NEAR takes a distance of 1 or more, as in NEAR/5")
-        sides = as_expression(left), as_expression(right)
-        self._nest(sides, left=sides[0], right=sides[1], distance=int(distance))
-        for side in sides:
-            if side.depth and not is_plain(side):
-                raise QueryError(
-                    "each side of NEAR is a word, a phrase, a prefix, a concept or an OR of those"
-                )
+        left, right = as_expression(left), as_expression(right)
+        self._nest(left, right, left=left, right=right, distance=int(distance))
+        if not (left.is_plain and right.is_plain):
+            raise QueryError(
+                "each side of NEAR is a word, a phrase, a prefix, a concept or an OR of those"
+            )
 
     def __str__(self) -> str:
         return f"{_nested(self.left)} NEAR/{self.distance} {_nested(self.right)}"
 
+    def atoms(self, index: Translation) -> str:
+        left, right = self.left.places(index), self.right.places(index)
+        return f"~{min(self.distance, MAX_POSITIONS)}:|{left})|{right}))"
 
-def with_concepts(lines: Sequence[str]) -> list[Operand]:
-    """The lines of a file of terms, with a `Concept` for each `label: name | name`."""
-    if not any("|" in line for line in lines):
-        return list(lines)
-    from nwdindex.lists.lexicons import labelled_names
-
-    found = zip(lines, labelled_names(lines), strict=True)
-    return [Concept(*concept) if concept else line for line, concept in found]
-
-
-def operands_of(expression: Expression) -> tuple[Expression, ...]:
-    if isinstance(expression, _Chain):
-        return expression.operands
-    if isinstance(expression, Near):
-        return expression.left, expression.right
-    if isinstance(expression, Phrase):
-        return expression.parts
-    return (expression.operand,) if isinstance(expression, Not) else ()
+    def counted(self, index: Translation, spell: Spell) -> Expression:
+        left, right = (side.counted(index, spell) for side in self.operands)
+        return Near(left, right, self.distance)
 
 
 def alternatives(expression: Expression) -> tuple[Expression, ...]:
     return expression.operands if isinstance(expression, Or) else (expression,)
 
 
-def is_plain(expression: Expression) -> bool:
-    """Whether it matches at the same places whatever the unit."""
-    return not any(isinstance(one, And | Near | Not) for one in alternatives(expression))
-
-
 def _nested(expression: Expression) -> str:
-    if isinstance(expression, Tag) and re.search(r'[\s"“”„()*|]', expression.id):
+    text = str(expression)
+    if isinstance(expression, Tag) and str(Term(text)) != text:
         return expression.set + ':"' + expression.id.replace('"', '""') + '"'
-    return f"({expression})" if isinstance(expression, _Chain | Near) else str(expression)
+    return f"({text})" if isinstance(expression, _Chain | Near) else text

@@ -4,17 +4,18 @@ or    = and {OR and}
 and   = not {AND not | NOT not}
 not   = NOT not | near
 near  = atom [NEAR/K atom]
-atom  = word | prefix* | "phrase with prefix*" | set:"id" | ( or )
+atom  = word | prefix* | "phrase with prefix*" | set:id | set:"id" | ( or )
 """
 
 import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from nwdindex.errors import NwdIndexWarning, QueryError, warn
+from nwdindex.errors import QueryError
 from nwdindex.query.expression import (
-    FOREIGN_OPERATOR,
+    FOREIGN_SYNTAX,
     MAX_DEPTH,
+    MEMBER,
     STAR_AFTER_WORD,
     And,
     Expression,
@@ -155,14 +156,17 @@ def _leaf(lexeme: _Lexeme) -> Expression:
     if lexeme.kind == "member":
         name, id = re.split(':["“„]', text[:-1], maxsplit=1)
         return Tag(name, id.replace('""', '"'))
-    if lexeme.kind == "word" and "*" in text[:-1]:
-        raise QueryError("* can only end a word")
-    if lexeme.kind == "word" and FOREIGN_OPERATOR.search(text):
-        raise QueryError('write NOT to leave a word out and OR between choices, or "quote" this')
-    if lexeme.kind == "word" and text.endswith("*"):
-        return _prefix(text[:-1] or text)
-    if "*" in text.split():
-        warn(NwdIndexWarning(f"the lone * in {text!r:.60} is punctuation: `phrases` fills slots"))
+    if lexeme.kind == "word":
+        if "*" in text[:-1]:
+            raise QueryError("* can only end a word")
+        if (member := MEMBER.fullmatch(text)) and not re.search(r"[|*]", text):
+            return Tag(member[1], member[2])
+        if FOREIGN_SYNTAX.search(text):
+            raise QueryError('write NOT, AND or OR between words, in capitals, or "quote" this')
+        if text.endswith("*"):
+            return _prefix(text[:-1] or text)
+    elif "*" in text.split():
+        raise QueryError("a lone * is a slot, which only `phrases` fills: write \\* for the sign")
     check_without_index(find_tokens, text)
     return phrase_of(text) if text.split()[1:] else Term(text)
 

@@ -1,15 +1,21 @@
 """The one reader of terms: what was typed in a shell, a program, a file or a page, as operands."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
-from nwdindex.errors import InputError, QueryError
+from nwdindex.errors import InputError, NamesLeftOutWarning, QueryError, warn, warnings_collected
 from nwdindex.query.expression import Concept, Operand
+from nwdindex.query.parser import parse_query
+from nwdindex.text.analyzer import has_token
 
-_LABELLED = re.compile(r"([^\t|]+?)\s*:\s+([^\t]*[^\s|][^\t]*)")
+_CONCEPT = re.compile(r"([^\t|]+?)\s*:\s+([^\t]*[^\s|][^\t]*)")
+_QUOTED = re.compile(r'["“„][^"“”„]*["“”]')
+_ITEM = re.compile(rf"(?:{_QUOTED.pattern}|(?<=\d),(?=\d{{3}}\b)|[^,،，、\t\n])+")
+_OPERATORS = re.compile(r'["“”„*&|]|(?<![^\s()])(AND|OR|NOT|NEAR(/\S*)?)(?![^\s()])')
 
 
 @dataclass(frozen=True)
@@ -26,32 +32,78 @@ class TermReader:
         them all. Anything but a string stays as it is. A bad term is blamed on the `source`.
         """
         texts = dict.fromkeys(_strings(typed))
-        concepts = any("|" in text and _LABELLED.fullmatch(text) for text in texts)
-        if not (concepts or self.query):
+        holds_concepts = any(self._concept(text) for text in texts if "|" in text)
+        if not (holds_concepts or self.query):
             return typed
-        try:
-            terms = {text: self._term(text, concepts) for text in texts}
-        except QueryError as error:
-            if source is None:
-                raise
-            raise InputError(f"{'standard input' if source == '-' else source}: {error}") from None
+        with _blaming(source):
+            found = {text: self._concept(text) for text in texts} if holds_concepts else {}
+            terms = _concepts({text: parts for text, parts in found.items() if parts})
+            terms |= {text: self._term(text, holds_concepts) for text in texts if text not in terms}
         return _mapped(typed, terms.__getitem__)
 
     def file(self, path: str | PathLike[str], encoding: str | None = None) -> list[Operand]:
         """The terms of a file that has one a line, or a column of them."""
         from nwdindex.lists.files import read_terms
 
-        return list(self.read(read_terms(path, encoding, expressions=self.query), path))
+        terms: list[Operand] = self.read(read_terms(path, encoding, expressions=self.query), path)
+        with _blaming(path):
+            for term in terms:
+                if isinstance(term, str) and ":" not in term and not has_token(term):
+                    raise QueryError(f"the term {term!r} has no letter or digit to count")
+        return terms
 
-    def _term(self, text: str, concepts: bool) -> Operand:
-        from nwdindex.query.parser import parse_query
+    def line(self, typed: str) -> list[Operand]:
+        """What a search box holds: terms between commas, of which any may be an expression."""
+        items = [item.strip() for item in _ITEM.findall(typed) if item.strip()]
+        return [
+            parse_query(term) if isinstance(term, str) and _OPERATORS.search(term) else term
+            for term in self.read(items)
+        ]
 
-        if concepts and (labelled := _LABELLED.fullmatch(text)):
-            return Concept(labelled[1], filter(None, map(str.strip, labelled[2].split("|"))))
-        return parse_query(text) if self.query else text
+    def _concept(self, text: str) -> tuple[str, list[str]] | None:
+        """The label and the names. In an expression, what is quoted has no syntax."""
+        found = _CONCEPT.fullmatch(text)
+        if not found or (self.query and re.search('["“„]', found[1])):
+            return None
+        return found[1], list(filter(None, map(str.strip, found[2].split("|"))))
+
+    def _term(self, text: str, among_concepts: bool) -> Operand:
+        if self.query:
+            return parse_query(text)
+        if among_concepts and "|" in text:
+            raise QueryError(f"{text!r:.60} has names but no label: write `label: name | name`")
+        return text
 
 
-def _strings(nested: Iterable[Any]) -> Iterator[str]:
+def with_concepts(terms: list[Operand]) -> list[Operand]:
+    """`TermReader().read`, which costs next to nothing when there is no concept."""
+    for term in terms:
+        if type(term) is str and "|" in term:
+            return list(TermReader().read(terms))
+    return terms
+
+
+def _concepts(found: dict[str, tuple[str, list[str]]]) -> dict[str, Operand]:
+    """With one warning for all their names that have no token."""
+    with warnings_collected() as left_out:
+        concepts: dict[str, Operand] = {text: Concept(*parts) for text, parts in found.items()}
+    if left_out:
+        warn(NamesLeftOutWarning(sum(warning.args[0] for warning in left_out)))
+    return concepts
+
+
+@contextmanager
+def _blaming(source: object) -> Iterator[None]:
+    """A bad term that came from a file is bad data in that file, not bad usage."""
+    try:
+        yield
+    except QueryError as error:
+        if source is None:
+            raise
+        raise InputError(f"{'standard input' if source == '-' else source}: {error}") from None
+
+
+def _strings(nested: Any) -> Iterator[str]:
     if isinstance(nested, str):
         yield nested
     elif isinstance(nested, list | tuple | dict):

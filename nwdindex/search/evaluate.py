@@ -154,7 +154,7 @@ def units_with(grid: Grid, query: Query) -> I32s:
 
 
 def spans_of(grid: Grid, atoms: Sequence[str]) -> tuple[I64s, I32s]:
-    """How many matches each of some `Translator.atoms` has, and a row for each: start and end.
+    """How many matches each of some `Expression.atoms` has, and a row for each: start and end.
 
     They ascend by start, may repeat, and include at least those in the grid's selection.
     """

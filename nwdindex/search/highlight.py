@@ -8,7 +8,7 @@ from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import Flags, I32s
 from nwdindex.kernels.jit import kernel
 from nwdindex.kernels.memory import address_of, keep_alive
-from nwdindex.query.expression import And, Expression, Near, Not, Operand, Or, as_expression
+from nwdindex.query.expression import And, Expression, Near, Operand, Or, as_expression
 from nwdindex.search.evaluate import spans_of, units_with
 from nwdindex.search.grid import Grid, spans_to_edges
 from nwdindex.search.program import Translator
@@ -39,7 +39,7 @@ def counted_spans(grid: Grid, translator: Translator, operands: Sequence[Operand
     counted = grid.within(units)
 
     def held(expression: Expression) -> I32s:
-        found = spans_of(counted, [translator.atoms(expression)])[1]
+        found = spans_of(counted, [expression.atoms(translator)])[1]
         return found[held_by(grid, found, units)]
 
     def parts(expression: Expression) -> Iterator[I32s]:
@@ -54,7 +54,7 @@ def counted_spans(grid: Grid, translator: Translator, operands: Sequence[Operand
             starts, ends = held(expression).T
             for side in map(held, (expression.left, expression.right)):
                 yield side[np.isin(side[:, 0], starts) | np.isin(side[:, 1], ends)]
-        elif not isinstance(expression, Not) and not translator.is_placeless(expression):
+        elif expression.placed(translator):
             yield held(expression)
 
     return [part for operand in operands for part in parts(as_expression(operand))]

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from nwdindex.kernels.arrays import I32s
-from nwdindex.query.expression import And, Expression, Or, alternatives, is_plain
+from nwdindex.query.expression import And, Expression, Or, alternatives
 from nwdindex.search.evaluate import spans_of, units_with
 from nwdindex.search.grid import Grid
 from nwdindex.search.highlight import held_by
@@ -28,15 +28,13 @@ def hit_spans(documents: Grid, units: Grid, translator: Translator, expression: 
             if isinstance(part, And):
                 grid = grid.within(units_with(grid, translator.query(part)))
             for operand in part.operands:
-                yield from parts(
-                    documents if grid is units and is_plain(operand) else grid, operand
-                )
-        elif translator.has_hits(part):
-            found = spans_of(grid, [translator.atoms(part)])[1]
+                yield from parts(documents if grid is units and operand.is_plain else grid, operand)
+        elif part.placed(translator):
+            found = spans_of(grid, [part.atoms(translator)])[1]
             yield found[held_by(grid, found, grid.everything())]
 
-    if is_plain(expression) and all(map(translator.has_hits, alternatives(expression))):
-        found = spans_of(documents, [translator.atoms(expression)])[1]
+    if expression.is_plain and not any(map(translator.is_placeless, alternatives(expression))):
+        found = spans_of(documents, [expression.atoms(translator)])[1]
     else:
         found = np.concatenate([np.empty((0, 2), np.int32), *parts(units, expression)])
         found = found[np.argsort(found[:, 0], kind="stable")]

@@ -2,10 +2,12 @@
 
 from nwdindex.kernels import elias_fano, spans
 from nwdindex.kernels.jit import helper, inline
-from nwdindex.kernels.memory import free, load64
+from nwdindex.kernels.memory import free, load32, load64
+from nwdindex.kernels.pieces import gallop
 from nwdindex.search import plan
 from nwdindex.search.plan import COST, DESCENDANTS, KIND, LENGTH, NODE_SIZE, NUMBER, SOURCE
 from nwdindex.segment import forward, layout, lists
+from nwdindex.store.trust import trust
 
 _SIEVE_RATIO = 6
 """Skipping to a place in a list costs about as much as decoding and sieving this many values."""
@@ -108,6 +110,20 @@ def _in_capitals(segment: int, found: int, longest: int) -> int:
     return found
 
 
+@helper
+def _keep_inside_documents(segment: int, found: int, place: int) -> None:
+    """Drop the spans that have the start of a document at a place."""
+    starts, documents = load64(segment, layout.DOCUMENT_STARTS), load64(segment, layout.DOCUMENTS)
+    trust(segment, starts, 4 * documents + 4)
+    kept = home = 0
+    for i in range(spans.size(found)):
+        start = spans.start(found, i)
+        home = gallop(starts, documents, home, start)
+        spans.put(found, kept, start, start + 1)
+        kept += start + place < load32(starts, home + 1)
+    spans.resize(found, kept)
+
+
 @inline
 def _child(node: int, children: int, rank: int) -> int:
     return node + spans.end(children, rank)
@@ -168,10 +184,14 @@ def matches(segment: int, node: int, ranges: int) -> int:
             _move(found, -place, 1, positions)
             free(led)
             free(others)
-    # Breaks take no position, so a paragraph that starts inside a match undoes it.
+    # Breaks take no position. A match has them just where the phrase has.
     starts, count = load64(segment, layout.PARAGRAPH_LIST), load64(segment, layout.PARAGRAPH_COUNT)
+    choice = plan.after(node + NODE_SIZE)
     for place in range(1, length):
-        _retain(segment, starts, count, found, place, False)
+        _retain(segment, starts, count, found, place, load64(choice, plan.BREAKS) != 0)
+        if load64(choice, plan.BREAKS):
+            _keep_inside_documents(segment, found, place)
+        choice = plan.after(choice)
     _move(found, 0, length, positions)
     free(children)
     return found

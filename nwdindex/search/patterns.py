@@ -9,14 +9,13 @@ import numpy as np
 
 from nwdindex.errors import QueryError
 from nwdindex.kernels.arrays import I64s
-from nwdindex.query.expression import Expression, Phrase, Prefix, Term
+from nwdindex.query.expression import MEMBER, Expression, Phrase, Prefix, Term
 from nwdindex.query.parser import parse_query, phrase_of
 from nwdindex.search.searcher import Searcher
 from nwdindex.search.words import Words
 
 SLOT = "*"
 POSITIONS_AT_ONCE = 1 << 24
-_MEMBER = re.compile(r"[^\W\d][\w-]*:\S+")
 
 Pattern = list[Expression | None]
 """None is a slot, which takes any one word."""
@@ -42,7 +41,7 @@ def parse(text: str, as_queries: bool) -> Pattern:
     as_queries &= not quoted
 
     def kind(piece: str) -> str:
-        return piece if piece == SLOT or (not as_queries and _MEMBER.fullmatch(piece)) else ""
+        return piece if piece == SLOT or (not as_queries and MEMBER.fullmatch(piece)) else ""
 
     for alone, run in itertools.groupby(pieces, kind):
         if alone:

@@ -12,16 +12,17 @@ from nwdindex.search import grid as grids
 from nwdindex.segment import dictionary, layout
 
 CONJUNCTION, ANY, NONE, PHRASE, NEAR, CHOICE, WORD, PREFIX, TAG, CONCEPT, _CLOSE = b'&+-"~|wptc)'
-CAPITALS = ord("^")
+CAPITALS, _BREAK = b"^/"
 MET = 0
 """The kind of a clause that is known to admit every unit that is still in question."""
 
 # The fields of a node, after those of an entry.
-KIND, SOURCE, DESCENDANTS, COST, LENGTH, NUMBER, _PARENT, _FIELDS = range(
-    layout.ENTRY_FIELDS, layout.ENTRY_FIELDS + 8
+KIND, SOURCE, DESCENDANTS, COST, LENGTH, NUMBER, BREAKS, _PARENT, _FIELDS = range(
+    layout.ENTRY_FIELDS, layout.ENTRY_FIELDS + 9
 )
 # SOURCE is the handle of a leaf's dictionary. COST bounds the node's matches, and LENGTH their
-# positions. NUMBER is the distance of a NEAR, or the place of a choice in its phrase.
+# positions. NUMBER is the distance of a NEAR, or the place of a choice in its phrase. BREAKS is
+# whether a paragraph starts there.
 NODE_SIZE = 8 * _FIELDS
 UNBOUNDED = (1 << 31) - 1
 
@@ -147,8 +148,9 @@ def parse(grid: int, at: int) -> tuple[int, int]:
     """A list of nodes whose first is the root, and where the program goes on."""
     nodes = parent = 0
     while parent or not nodes:
-        kind, number, source = load8(at, 0), 0, load64(grid, grids.SEGMENT)
-        at += 1
+        breaks = load8(at, 0) == _BREAK
+        kind, number, source = load8(at + breaks, 0), 0, load64(grid, grids.SEGMENT)
+        at += 1 + breaks
         if kind in (NEAR, TAG, CONCEPT):
             while load8(at, 0) != _COLON:
                 number, at = 10 * number + load8(at, 0) - _ZERO, at + 1
@@ -169,6 +171,7 @@ def parse(grid: int, at: int) -> tuple[int, int]:
             nodes, node = _opened(nodes or spans.reserved(0, 16 * _FIELDS), kind, parent)
             spans.resize(nodes, spans.size(nodes) + _FIELDS)
             store64(node, NUMBER, number)
+            store64(node, BREAKS, int(breaks))
             store64(node, COST, 0 if kind in (ANY, NONE, CHOICE) else UNBOUNDED)
             parent = node - nodes
     return nodes, at

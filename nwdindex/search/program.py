@@ -4,7 +4,8 @@
     clause        + atom... )         admits the units that hold any of the atoms
                   - atom... )         admits all the others
     atom          leaf, phrase, near, capitals or conjunction
-    phrase        " choice... )       a choice of leaves for each position
+    phrase        " choice... )       a choice of leaves for each position. One that starts a
+                                      paragraph has a / before it
     near          ~ distance : choice choice )
     capitals      ^ choice )          where it is written without a small letter
     choice        | atom... )         of leaves, phrases and capitals
@@ -17,30 +18,16 @@ There is no white space. Tokens are as counted, so operands that mean the same h
 """
 
 import copy
+import functools
 import re
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Protocol, Self
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol, Self
 
-from nwdindex.errors import QueryError, option, unknown_set
-from nwdindex.query.expression import (
-    And,
-    Concept,
-    Expression,
-    Near,
-    Not,
-    Operand,
-    Or,
-    Phrase,
-    Prefix,
-    Tag,
-    Term,
-    alternatives,
-    as_expression,
-    literal,
-    operands_of,
-)
-from nwdindex.segment.layout import MAX_POSITIONS
-from nwdindex.text.analyzer import GAP, analyze, prefix_token
+from nwdindex.errors import QueryError, unknown_set
+from nwdindex.lexicon.wildcards import WILDCARD, wild_tokens, words_fitting
+from nwdindex.query.expression import Operand, Prefix, Tag, Term, as_expression, literal
+from nwdindex.segment.reader import Segment
+from nwdindex.text.analyzer import GAP, analyze, has_token, prefix_token
 from nwdindex.text.normalizer import Normalizer
 
 Query = str
@@ -50,6 +37,7 @@ EXACT = "_"
 """After a token of the index, it stands for that very token, which is not normalised again."""
 _NOT_IN_IDS = re.compile("[\0-\x1f\ud800-\udfff]")
 _PADDING = "\0" * 8
+_BLANK_LINE = re.compile(r"(?>\r\n|\r|\n)[^\S\r\n]*[\r\n]")
 
 
 class KnownSet(Protocol):
@@ -64,17 +52,14 @@ class KnownSet(Protocol):
 
 
 class Translator:
+    """Writes the leaves of programs for one index. Each operator writes the rest for itself."""
+
     def __init__(
-        self,
-        normalizer: Normalizer,
-        is_token: Callable[[str], bool],
-        sets: Mapping[str, KnownSet],
-        has_capitals: bool,
+        self, normalizer: Normalizer, segments: Sequence[Segment], sets: Mapping[str, KnownSet]
     ) -> None:
-        self._normalizer = normalizer
-        self._is_token = is_token
+        self._normalizer, self._segments = normalizer, segments
         self._sets = {name: (known, known.number, known.digest) for name, known in sets.items()}
-        self._has_capitals = has_capitals
+        self._words_fitting = functools.lru_cache(256)(functools.partial(words_fitting, segments))
         self._used: dict[str, str] | None = None
 
     def noting(self, used: dict[str, str]) -> Self:
@@ -83,17 +68,24 @@ class Translator:
         twin._used = used
         return twin
 
+    def query(self, operand: Operand) -> Query:
+        if not isinstance(operand, str):
+            return as_expression(operand).clauses(self)
+        is_member = ":" in operand and self._split(operand)
+        return f"+{self.term(operand if is_member else literal(operand))})"
+
     def member(self, operand: Operand) -> Tag | None:
         """The member of a set that an operand stands for, whether or not the set has that id."""
-        if isinstance(operand, str) and ":" not in operand:
-            return None
         if isinstance(operand, Tag):
-            if operand.set not in self._sets:
-                raise unknown_set(operand.set, self._sets)
-            return operand
+            return Tag(*self._set_and_id(operand))
         text = operand.text if isinstance(operand, Term) else operand
-        found = self._split(text) if isinstance(text, str) else None
+        found = self._split(text) if isinstance(text, str) and ":" in text else None
         return Tag(*found) if found else None
+
+    def _set_and_id(self, tag: Tag) -> tuple[str, str]:
+        if found := (tag.set, tag.id) if tag.set in self._sets else self._split(str(tag)):
+            return found
+        raise QueryError(f'{unknown_set(tag.set, self._sets)}. For a phrase, write "{tag}"')
 
     def _split(self, text: str) -> tuple[str, str] | None:
         """A set's name may have a colon too, as in dc:subject."""
@@ -120,12 +112,6 @@ class Translator:
         member = self.member(operand)
         return member is not None and not self._sets[member.set][2]
 
-    def has_hits(self, operand: Operand) -> bool:
-        """Whether any of it has a place in the text, as neither a tag nor `NOT horse` has."""
-        if isinstance(operand, And | Or):
-            return any(map(self.has_hits, operand.operands))
-        return not isinstance(operand, Not) and not self.is_placeless(operand)
-
     def tokens(self, term: str) -> list[str]:
         """The tokens and gaps of a word or a phrase, as counted."""
         if EXACT not in term:
@@ -141,118 +127,71 @@ class Translator:
                 ]
         return analyze(term, self._normalizer)
 
+    def _is_token(self, token: str) -> bool:
+        return any(segment.find(token.encode(errors="replace")) for segment in self._segments)
+
     def _piece(self, piece: str) -> list[str]:
         return [GAP] if piece == GAP else analyze(piece, self._normalizer)
 
     def prefix(self, text: str) -> str:
         return self._normalizer.fold(prefix_token(text, self._normalizer.rules))
 
-    def normalized(
-        self, expression: Expression, spell: Callable[[list[str]], list[str]]
-    ) -> Expression:
-        """An expression with its tokens as counted."""
-        if (member := self.member(expression)) is not None:
-            return member
-        match expression:
-            case Concept(_, names, ignore_case):
-                forms = {
-                    " ".join(spell(self.tokens(name))).upper()
-                    if name.isupper() and not ignore_case
-                    else " ".join(spell(self.tokens(name)))
-                    for name in names
-                }
-                return Or(*map(Term, sorted(forms)))
-            case Term() | Prefix():
-                return self._normalized_part(expression, spell)
-            case Near(left, right, distance):
-                return Near(self.normalized(left, spell), self.normalized(right, spell), distance)
-            case Phrase(pieces):
-                return Phrase(*(self._normalized_part(part, spell) for part in pieces))
-            case And() | Or() | Not():
-                parts: list[Any] = [self.normalized(one, spell) for one in operands_of(expression)]
-                return type(expression)(*parts)
-        return expression
+    def name_tokens(self, name: str) -> list[str]:
+        """Of a concept's name, so they may hold wildcards."""
+        return wild_tokens(name, self._normalizer) or self.tokens(name)
 
-    def _normalized_part(
-        self, part: Term | Prefix, spell: Callable[[list[str]], list[str]]
-    ) -> Term | Prefix:
-        if isinstance(part, Prefix):
-            return Prefix(self.prefix(part.text))
-        return Term(" ".join(spell(self.tokens(part.text))))
+    def term(self, text: str) -> str:
+        if ":" in text and (found := self._split(text)):
+            return self._member(*found)
+        return _phrase(self._positions(text))
 
-    def query(self, operand: Operand) -> Query:
-        if isinstance(operand, str):
-            if ":" in operand and (found := self._split(operand)):
-                return f"+{self._member(*found)})"
-            return f"+{self._term(literal(operand))})"
-        if isinstance(operand, And):
-            return "".join(map(self.query, operand.operands))
-        if isinstance(operand, Not):
-            return f"-{self.atoms(operand.operand)})"
-        return f"+{self.atoms(operand)})"
+    def tag(self, tag: Tag) -> str:
+        return self._member(*self._set_and_id(tag))
 
-    def atoms(self, operand: Operand) -> str:
-        if type(operand) is Term and ":" not in operand.text:
-            return self._term(operand.text)
-        if isinstance(operand, Near):
-            left, right = self.places(operand.left), self.places(operand.right)
-            return f"~{min(operand.distance, MAX_POSITIONS)}:|{left})|{right}))"
-        if (member := self.member(operand)) is not None:
-            return self._member(member.set, member.id)
-        match as_expression(operand):
-            case Concept(_, names, ignore_case):
-                return "".join(sorted({self._name(name, ignore_case) for name in names}))
-            case Term(text):
-                return self._term(text)
-            case Or(operands):
-                return "".join(map(self.atoms, operands))
-            case Prefix(text):
-                return f"p{self.prefix(text)}\n"
-            case Phrase(parts):
-                return _phrase([leaves for part in parts for leaves in self._positions(part)])
-            case And() | Not():
-                return f"&{self.query(operand)})"
-        raise TypeError(f"{type(operand).__name__} is not a kind of expression")
+    def phrase(self, parts: Iterable[Term | Prefix]) -> str:
+        positions: list[str] = []
+        for part in parts:
+            is_word = isinstance(part, Term)
+            positions += self._positions(part.text) if is_word else [f"p{self.prefix(part.text)}\n"]
+        return _phrase(positions)
 
-    def places(self, operand: Operand) -> str:
-        """The atoms of an operand that is to be found in the text."""
-        for one in alternatives(as_expression(operand)) if self._sets else ():
-            if self.is_placeless(one):
-                raise QueryError(
-                    f"{one} is a tag of whole documents, and has no place in their text: "
-                    f"join it with AND, or select by it with {option('within')}"
-                )
-        return self.atoms(operand)
-
-    def _name(self, name: str, ignore_case: bool) -> str:
+    def name(self, name: str, ignore_case: bool) -> str:
+        wild = wild_tokens(name, self._normalizer)
+        atoms = _phrase(list(map(self._wild_leaves, wild)) if wild else self._positions(name))
         if ignore_case or not name.isupper() or self._normalizer.keep_case:
-            return self._term(name)
-        if not self._has_capitals:
+            return atoms
+        if not all(segment.has_stream for segment in self._segments):
             raise QueryError(
                 f"{name!r} would match only capitals, which this index does not know: write it in "
-                "small letters, or else the index must store text, in format version 2 "
+                "small letters, or else the index must store text, in format version 2 or later "
                 "(`merge` upgrades version 1)"
             )
-        return f"^|{self._term(name)}))"
+        return f"^|{atoms}))"
 
-    def _term(self, text: str) -> str:
-        tokens = self.tokens(text)
-        if len(tokens) == 1:
-            return self._leaves(tokens[0])
-        return _phrase([*map(self._leaves, tokens)])
-
-    def _positions(self, part: Term | Prefix) -> list[str]:
-        """The leaves for each position of a part of a phrase."""
-        if isinstance(part, Prefix):
-            return [self.atoms(part)]
-        return list(map(self._leaves, self.tokens(part.text)))
+    def _positions(self, text: str) -> list[str]:
+        """The leaves for each position of a phrase, after a / if it starts a paragraph."""
+        if text.isprintable() or not has_token(text):
+            return list(map(self._leaves, self.tokens(text)))
+        positions: list[str] = []
+        for paragraph in filter(has_token, _BLANK_LINE.split(text)):
+            first, *rest = map(self._leaves, self.tokens(paragraph))
+            positions += ["/" * bool(positions) + first, *rest]
+        return positions
 
     def _leaves(self, token: str) -> str:
         return "w\n" if token == GAP else f"w{token}\n"
 
+    def _wild_leaves(self, token: str) -> str:
+        head, *rest = WILDCARD.split(token)
+        if token == head + "*":
+            return f"p{head}\n"
+        return "".join(map(word_atom, self._words_fitting(token))) if rest else self._leaves(token)
+
 
 def _phrase(positions: list[str]) -> str:
-    return positions[0] if len(positions) == 1 else f'"|{")|".join(positions)}))'
+    if len(positions) == 1:
+        return positions[0]
+    return f'"|{")|".join(positions)}))'.replace(")|/", ")/|")
 
 
 def member_atom(number: int, is_concept: bool, id: str) -> str:

@@ -6,7 +6,7 @@ import functools
 import itertools
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
-from typing import TYPE_CHECKING, NamedTuple, Protocol, Self, TypeGuard
+from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
 
 import numpy as np
 from pyroaring import BitMap
@@ -14,17 +14,7 @@ from pyroaring import BitMap
 from nwdindex import machine
 from nwdindex.errors import UsageError, option
 from nwdindex.kernels.arrays import I32s, I64s
-from nwdindex.query.expression import (
-    Concept,
-    Expression,
-    Not,
-    Operand,
-    Phrase,
-    Term,
-    as_expression,
-    is_plain,
-    operands_of,
-)
+from nwdindex.query.expression import Expression, Operand, Term, as_expression
 from nwdindex.search.program import Query, Translator, member_of, word_of
 from nwdindex.search.unit import Unit
 from nwdindex.search.view import View
@@ -63,6 +53,11 @@ def _evaluator() -> _Evaluator:
     from nwdindex.search import evaluate
 
     return evaluate
+
+
+def _quietly(operand: Operand) -> Expression:
+    """With no warning of a string that looks like an expression, which counting it gives."""
+    return operand if isinstance(operand, Expression) else Term(operand)
 
 
 class Searcher(View):
@@ -117,8 +112,7 @@ class Searcher(View):
     def _guess_language(self) -> str:
         from nwdindex.text.languages import FALLBACK, guess_language
 
-        whole = copy.copy(self)
-        whole._selected = None
+        whole = self.whole()
         return guess_language(self.frequencies) or guess_language(whole.frequencies) or FALLBACK
 
     @property
@@ -142,12 +136,10 @@ class Searcher(View):
 
     def analyze(self, operand: Operand) -> list[str]:
         """With inflections, a token is shown as all its forms: `horse/horses`."""
-        if self.inflects and self._is_text(operand) and self.stems.language:
+        is_text = isinstance(operand, str | Term) and self.member(operand) is None
+        if self.inflects and is_text and self.stems.language:
             return ["/".join(self.stems.forms(word)) or word for word in self.words_in(operand)]
         return super().analyze(operand)
-
-    def _is_text(self, operand: Operand) -> TypeGuard[str | Term]:
-        return isinstance(operand, str | Term) and self.member(operand) is None
 
     def word(self, operand: Operand) -> str | None:
         """The token of a term that is just one word."""
@@ -155,20 +147,11 @@ class Searcher(View):
 
     def words_in(self, operand: Operand) -> list[str]:
         """The tokens that an operand spells out."""
-        if isinstance(operand, Concept):
-            return [word for name in operand.names for word in self.tokens(name)]
-        if self._is_text(operand):
-            return self.tokens(operand)
-        inner = operands_of(as_expression(operand))
-        return [word for one in inner for word in self.words_in(one)]
+        return _quietly(operand).words(self._translator)
 
     def placed_parts(self, operand: Operand) -> list[Expression]:
         """Those that have hits. A tag has none, nor has what is under a NOT."""
-        expression = as_expression(operand)
-        if isinstance(expression, Not) or self._translator.is_placeless(expression):
-            return []
-        inner = () if isinstance(expression, Phrase) else operands_of(expression)
-        return [part for one in inner for part in self.placed_parts(one)] if inner else [expression]
+        return _quietly(operand).placed(self._translator)
 
     def total(self, *, unit: str | Unit = "document") -> int:
         """The number of units."""
@@ -203,7 +186,7 @@ class Searcher(View):
         """The number of units that hold all the operands."""
         if not operands:
             raise UsageError("there is no term to count")
-        return self._count(list(map(self._translator.query, operands)), unit)
+        return self._count(self._queries(operands), unit)
 
     def _count(self, queries: Sequence[Query], unit: str | Unit) -> int:
         if self._is_light(queries) and (terms := self._light_terms(queries, unit)):
@@ -327,14 +310,14 @@ class Searcher(View):
         """Of words, phrases, prefixes, concepts and ORs of those, in the selected documents."""
         from nwdindex.search.evaluate import spans_of
 
-        expressions = list(operands)
+        expressions = list(map(_quietly, operands))
         for expression in expressions:
-            if not isinstance(expression, str) and not is_plain(expression):
+            if not expression.is_plain:
                 raise UsageError(
                     f"{expression} has no places of its own in the text, as a word, a phrase, "
                     "a prefix or an OR of those has"
                 )
-        atoms = list(map(self._translator.places, expressions))
+        atoms = [expression.places(self._translator) for expression in expressions]
         parts = [np.empty((3, 0), np.int64)]
         for grid, first in zip(
             self._grids("document") if atoms else (), self.stream.first_positions, strict=False
@@ -360,7 +343,7 @@ class Searcher(View):
 
     def has_hits(self, operand: Operand) -> bool:
         """Whether an operand is of a kind that has places in the text."""
-        return self._translator.has_hits(operand)
+        return bool(self.placed_parts(operand))
 
     def _hits_by_segment(
         self, operand: Operand, unit: str | Unit
@@ -375,7 +358,7 @@ class Searcher(View):
                 f"join it with AND, or select by it with {option('within')}"
             )
         documents = self._grids("document")
-        units = documents if is_plain(expression) else self._grids(unit)
+        units = documents if expression.is_plain else self._grids(unit)
         for number, grids in enumerate(zip(documents, units, strict=True)):
             found = hit_spans(*grids, self._translator, expression)
             homes = np.searchsorted(grids[0].starts, found[:, 0], "right")

@@ -27,11 +27,6 @@ if TYPE_CHECKING:
 _CACHED_UNITS = 4
 
 
-def _has_token(segments: list[Segment], token: str) -> bool:
-    encoded = token.encode(errors="replace")
-    return any(segment.find(encoded) for segment in segments)
-
-
 class Snapshot:
     def __init__(self, path: Path, manifest: Manifest) -> None:
         self.path = path
@@ -39,12 +34,7 @@ class Snapshot:
         self.normalizer = normalizer_for(path, manifest["settings"])
         self.segments = [Segment(path / name) for name in manifest["segments"]]
         self.sets = open_sets(path, manifest, self.segments)
-        self.translator = Translator(
-            self.normalizer,
-            functools.partial(_has_token, self.segments),
-            self.sets,
-            all(s.has_stream for s in self.segments),
-        )
+        self.translator = Translator(self.normalizer, self.segments, self.sets)
         self.speller = Speller(self.segments, self.normalizer, self.translator)
         # Opened now, since a writer may remove them.
         self.steps_file, self._ids_file = (

@@ -12,6 +12,7 @@ import numpy as np
 from nwdindex.errors import StorageError, UsageError, similar_set, unknown_set
 from nwdindex.kernels.arrays import Flags, I64s
 from nwdindex.query.expression import Operand, Tag, Term, as_expression
+from nwdindex.query.terms import with_concepts
 from nwdindex.search.program import Query, Translator
 from nwdindex.search.sets import Members
 from nwdindex.search.snapshot import Snapshot
@@ -120,6 +121,12 @@ class View:
         entries = (segment.find(token.encode()) for segment in self._snapshot.segments)
         occurrences = sum(entry.occurrences for entry in entries if entry)
         return occurrences / max(1, self._snapshot.manifest["tokens"])
+
+    def whole(self) -> Self:
+        """All the documents of the index."""
+        view = copy.copy(self)
+        view._selected = None
+        return view
 
     def _narrowed(self, documents: Flags) -> Self:
         view = copy.copy(self)
@@ -243,7 +250,7 @@ class View:
     def _queries(self, operands: Iterable[Operand]) -> list[Query]:
         if isinstance(operands, str):
             raise UsageError(f"expected a list of terms, and got the one string {operands!r:.60}")
-        return list(map(self._translator.query, operands))
+        return list(map(self._translator.query, with_concepts(list(operands))))
 
     def tokens(self, term: str | Term) -> list[str]:
         """A word's or a phrase's tokens as the dictionary has them, as do `Words.tokens`."""
@@ -256,7 +263,7 @@ class View:
             return [str(member)]
         if isinstance(operand, str | Term):
             return spell(self.tokens(operand))
-        return [str(self._translator.normalized(as_expression(operand), spell))]
+        return [str(as_expression(operand).counted(self._translator, spell))]
 
     def suggest(self, term: Operand) -> list[str]:
         """Known terms that look like one with an unknown token."""

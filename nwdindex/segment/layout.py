@@ -56,8 +56,9 @@ ENTRY_FIELDS = 5
     UNIT_COLUMNS,
     SHEETS,
     SHEET_BYTES,
+    DOCUMENT_STARTS,
     SEGMENT_FIELDS,
-) = range(HANDLE_FIELDS, HANDLE_FIELDS + 14)
+) = range(HANDLE_FIELDS, HANDLE_FIELDS + 15)
 
 
 def tag_prefix(name: str) -> str:

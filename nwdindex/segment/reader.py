@@ -150,6 +150,7 @@ class Segment(Dictionary):
             {
                 layout.PARAGRAPH_LIST: self.address("paragraph"),
                 layout.PARAGRAPH_COUNT: self.marks["paragraph"],
+                layout.DOCUMENT_STARTS: self.address("documents"),
                 layout.GAP_LIST: self.address(layout.GAPS),
                 layout.GAP_COUNT: self.marks[layout.GAPS],
             }

@@ -7,6 +7,7 @@ import bisect
 import functools
 import itertools
 import re
+import string
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -54,6 +55,7 @@ _TOKEN = r"""中´*
 _SUFFIX_BEFORE_UNSPACED = r"[a-zA-Zא] (?:\+\+|\#) (?=中) | "
 _SOFT_HYPHEN_AND_LINE_BREAK = r"\xad[ \t]*(?>\r\n|\r|\n)[ \t]*(?=[^\x00- ])|"
 _BLANK_LINE = re.compile(r"(?>\r\n|\r|\n)[ \t\v\f]*[\r\n]")
+_ASCII_LETTERS = frozenset(string.ascii_letters)
 _INVISIBLE = " \t\v\f\r\n\u200b"
 
 
@@ -143,6 +145,11 @@ def prefix_token(prefix: str, rules: int) -> str:
     if more:
         raise QueryError(f"a prefix is the start of one token, and {prefix!r} has {len(more) + 1}")
     return token
+
+
+def has_token(text: str) -> bool:
+    rules = RULES_VERSION
+    return text[:1] in _ASCII_LETTERS or any(_spans(_ignored(rules).sub("", text), rules))
 
 
 def check_without_index(check: Callable[[str, int], object], text: str) -> None:

@@ -5,7 +5,6 @@ import pytest
 
 import nwdindex
 from nwdindex import Concept, InputError, QueryError, Tag
-from nwdindex.query.expression import with_concepts
 from tests.sets.conftest import RECORDS
 from tests.support import small
 from tests.support.shared import REPOSITORY
@@ -157,12 +156,3 @@ def test_version_1_is_upgraded(tmp_path):
     index.concepts({"h": ["horse", "Abraham Lincoln"], "c": ["C++"]}, "c")
     assert (index.count("c:h", unit="sentence"), index.count("c:c")) == expected
     assert index.fingerprint == fingerprint
-
-
-def test_a_file_of_terms_may_hold_concepts():
-    assert with_concepts(["Star Trek: Voyager", "a|b"]) == ["Star Trek: Voyager", "a|b"]
-    assert with_concepts(["UN: WHO | a b", "c", "d: e"]) == [
-        Concept("UN", ["WHO", "a b"]),
-        "c",
-        Concept("d", ["e"]),
-    ]
