@@ -20,7 +20,7 @@ def check_method(method: str, unit: object, measure: str | None, **counting: obj
         if value is not None:
             raise UsageError(f"the {method} method does not rank by counts: drop {option(name)}")
     if method == "profile" and unit is not None:
-        raise UsageError("for profiles by a unit, call nwdindex.Profiles(index, unit).neighbors")
+        raise UsageError(f"the profile method reads nine words each way: drop {option('unit')}")
 
 
 def alike(

@@ -3,7 +3,7 @@ import pytest
 
 import nwdindex
 from nwdindex.learn.methods import units
-from nwdindex.learn.methods.registry import CLASSIFYING, method_for
+from nwdindex.learn.methods.registry import method_for
 from nwdindex.search import cache
 from tests.support import topics
 
@@ -18,27 +18,6 @@ def incidence(units, terms):
 def cosine_distances(rows):
     rows = rows / np.linalg.norm(rows, axis=1, keepdims=True)
     return 1 - rows @ rows.T
-
-
-def test_a_profile_by_a_unit_is_smoothed_positive_pmi_over_windows(index):
-    texts = [text.split() for text in topics.texts(0)]
-    windows = [text[start : start + 5] for text in texts for start in range(len(text) - 4)]
-    profiles = nwdindex.Profiles(index, "window:5")
-    words = method_for(index, "profile", "window:5").anchors
-    anchors = incidence(windows, words)
-    shares = anchors.sum(axis=0) ** 0.75
-    shares *= anchors.mean(axis=0).sum() / shares.sum()
-    rows = np.log(np.maximum(anchors.T @ anchors / anchors.sum(axis=0)[:, None] / shares, 1))
-    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
-    left, values, _ = np.linalg.svd(rows)
-    chosen = left[[words.index(term) for term in TERMS]]
-    assert profiles.distances(TERMS) == pytest.approx(
-        cosine_distances(chosen * values**0.5), abs=1e-6
-    )
-    for_classifiers = method_for(index, "profile", "window:5", job=CLASSIFYING)
-    assert for_classifiers.distances(TERMS) == pytest.approx(
-        cosine_distances(chosen * values), abs=1e-6
-    )
 
 
 def test_lsa_equals_the_svd_of_the_term_document_matrix(index, monkeypatch):
@@ -72,17 +51,6 @@ def test_a_distance_does_not_depend_on_how_it_is_asked_for(index, name, monkeypa
     assert matrix[0, 5] == 0
 
 
-def test_neighbours_by_a_unit_are_the_nearest_of_all_words(index):
-    profiles = nwdindex.Profiles(index, "window:10")
-    others = [word for word in index.terms().terms if word != "sea20"]
-    distances = profiles.distances(["sea20"], others)[0]
-    found = dict(profiles.neighbors("Sea20", top=5))
-    assert list(found) == [others[place] for place in distances.argsort()[:5]]
-    assert list(found.values()) == pytest.approx(np.sort(distances)[:5], abs=1e-6)
-    assert [word for word, _ in profiles.neighbors("sea20", min_count=4000)] == ["the"]
-    assert profiles.neighbors("nowhere") == []
-
-
 @pytest.fixture
 def kept(tmp_path, monkeypatch):
     """The folder of a cache that keeps the smallest fit, and keeps nothing in memory."""
@@ -97,8 +65,8 @@ def kept(tmp_path, monkeypatch):
     return tmp_path / "kept"
 
 
-@pytest.mark.parametrize("unit", [None, "window:10"])
-def test_a_kept_fit_serves_only_what_it_was_made_for(tmp_path, monkeypatch, kept, unit):
+@pytest.mark.parametrize("method", [nwdindex.Profiles, nwdindex.Lsa])
+def test_a_kept_fit_serves_only_what_it_was_made_for(tmp_path, monkeypatch, kept, method):
     # Stemming `agre` again would give `agr`: a stored anchor must stay the token that it was.
     lines = [text.replace("sea1 ", "agreed ") for text in topics.texts(2, 100)]
     stemmed = topics.build(tmp_path / "stemmed.nwd", lines, stem="english")
@@ -108,7 +76,7 @@ def test_a_kept_fit_serves_only_what_it_was_made_for(tmp_path, monkeypatch, kept
     asked += [(plain, None), (plain.inflected(), None)]
 
     def answers():
-        return [nwdindex.Profiles(view, unit, n).distances(TERMS[1:]) for view, n in asked]
+        return [method(view, n=n).distances(TERMS[1:]) for view, n in asked]
 
     with monkeypatch.context() as patch:
         patch.setattr(cache, "SMALLEST_BYTES", 1 << 40)
@@ -123,16 +91,16 @@ def test_a_kept_fit_serves_only_what_it_was_made_for(tmp_path, monkeypatch, kept
         path.write_bytes(data[:middle] + (b"damaged!" + data[middle + 8 :]) * (number % 2))
     np.testing.assert_array_equal(answers(), expected)
     monkeypatch.setattr(cache, "MOST_BYTES", 1)
-    nwdindex.Lsa(plain).distances(TERMS)
+    nwdindex.Lsa(plain, "document").distances(TERMS)
     assert len(list(kept.iterdir())) == 1
 
 
-@pytest.mark.parametrize("unit", [None, "window:10"])
-def test_a_huge_token_does_not_swell_the_cache(tmp_path, kept, unit):
+@pytest.mark.parametrize("method", [nwdindex.Profiles, nwdindex.Lsa])
+def test_a_huge_token_does_not_swell_the_cache(tmp_path, kept, method):
     index = topics.build(
         tmp_path / "a.nwd", [*topics.texts(2, 50), "sea1 sea2 " * 9 + "x" * 100_000]
     )
-    assert nwdindex.Profiles(index, unit).neighbors("sea1")
+    assert method(index).knows(["sea1"]).all()
     assert sum(path.stat().st_size for path in kept.iterdir()) < 2_000_000
 
 
@@ -141,7 +109,8 @@ def test_bad_choices_are_refused(index):
         method_for(index, "word2vec")
     with pytest.raises(nwdindex.UsageError, match="N belongs"):
         method_for(index, "profile", n=10**9)
-    with pytest.raises(nwdindex.UsageError, match="takes no"):
-        method_for(index, "context", "sentence")
+    for name in ("context", "profile"):
+        with pytest.raises(nwdindex.UsageError, match="takes no"):
+            method_for(index, name, "sentence")
     with pytest.raises(nwdindex.InputError, match="no documents"):
         nwdindex.Profiles(index.select(within="nowhere")).vectors(["sea1"])

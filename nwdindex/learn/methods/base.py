@@ -15,6 +15,7 @@ from nwdindex.analysis.result import Result
 from nwdindex.analysis.scope import Operand, Scope, Total
 from nwdindex.distance.measures import MEASURES
 from nwdindex.distance.nwd import nwd
+from nwdindex.errors import UsageError, option
 from nwdindex.kernels.arrays import Flags, Floats, I64s
 from nwdindex.learn.methods.resampling import Resampling
 from nwdindex.learn.repairs import Repairs, require_distinct
@@ -61,6 +62,7 @@ class Method(ABC):
 
     name: ClassVar[str]
     default_unit: ClassVar[str]
+    takes_unit = True
 
     def __init__(
         self,
@@ -69,6 +71,11 @@ class Method(ABC):
         n: Total = None,
         ledger: Ledger | None = None,
     ) -> None:
+        if unit is not None and not self.takes_unit:
+            raise UsageError(
+                f"the {self.name} method reads nine words each way, and takes no {option('unit')}: "
+                f"leave that out, or take {option('method', 'lsa')}"
+            )
         self.index, self.ledger = index, ledger
         self.scope = Scope(index, unit or self.default_unit, n)
 

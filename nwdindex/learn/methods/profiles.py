@@ -13,7 +13,6 @@ from nwdindex.analysis.scope import Operand, Total, listed
 from nwdindex.kernels.arrays import Flags, Floats, I64s
 from nwdindex.learn.methods.base import Ledger, Method, Nwd, Pair, VectorMethod
 from nwdindex.learn.methods.resampling import Resampling
-from nwdindex.learn.methods.units import UnitProfiles
 from nwdindex.learn.repairs import NoEvidenceError
 from nwdindex.profiles.counting import SETTING_REACH, Anchors
 from nwdindex.profiles.reading import Contexts, contexts
@@ -29,7 +28,7 @@ _ROWS_AT_ONCE = 1_000
 class _FromText(Method):
     """A method that reads the words around a term, rather than counts by a unit."""
 
-    default_unit = UNITS["profile"]
+    default_unit, takes_unit = UNITS["profile"], False
 
     @cached_property
     def space(self) -> Space:
@@ -60,41 +59,22 @@ def _resampled(
 
 
 class Profiles(_FromText, VectorMethod):
-    """The topic view and the order view side by side or, given a `unit`, counts by that unit."""
+    """The topic view and the order view side by side."""
 
     name = "profile"
 
-    def __init__(
-        self,
-        index: Index,
-        unit: str | Unit | None = None,
-        n: Total = None,
-        ledger: Ledger | None = None,
-    ) -> None:
-        super().__init__(index, unit, n, ledger)
-        self._by_unit = None if unit is None else UnitProfiles(index, unit, n, ledger)
-
     def vectors(self, terms: Sequence[Operand]) -> Floats:
-        if self._by_unit:
-            return self._by_unit.vectors(terms)
         terms = listed(terms)
         self._note(terms)
         return _nan_if_zero(self.space.profiles(terms))
-
-    def provenance(self) -> dict[str, Any]:
-        return self._by_unit.provenance() if self._by_unit else super().provenance()
 
     def neighbors(
         self, term: Operand, *, top: int = 20, min_count: int | None = None
     ) -> list[tuple[str, float]]:
         """The nearest of the commonest words that occur in `min_count` units or more."""
-        if self._by_unit:
-            return self._by_unit.neighbors(term, top=top, min_count=min_count)
         return alike(self.scope, term, self.name, top, min_count)
 
     def resampled(self, terms: Sequence[Operand], resampling: Resampling) -> Iterator[Floats]:
-        if self._by_unit:
-            return self._by_unit.resampled(terms, resampling)
         vectors = map(_nan_if_zero, self._resampled_profiles(terms, resampling))
         return (cosine_distance(rows @ rows.T) for rows in vectors)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from nwdindex.analysis.base import searcher_of
 from nwdindex.analysis.index import Index
 from nwdindex.analysis.scope import Operand, Total
-from nwdindex.errors import UsageError, option
+from nwdindex.errors import UsageError
 from nwdindex.learn.methods.base import Ledger, Method, Nwd
 from nwdindex.learn.methods.profiles import (
     Blend,
@@ -15,7 +15,7 @@ from nwdindex.learn.methods.profiles import (
     Profiles,
     TreeProfiles,
 )
-from nwdindex.learn.methods.units import ClassifierUnitProfiles, Lsa, UnitProfiles
+from nwdindex.learn.methods.units import Lsa
 from nwdindex.search.unit import Unit
 
 METHODS: dict[str, type[Method]] = {k.name: k for k in (Nwd, Profiles, Context, Lsa, Blend)}
@@ -25,12 +25,11 @@ METHODS: dict[str, type[Method]] = {k.name: k for k in (Nwd, Profiles, Context, 
 class Job:
     default: str
     profiles: type[Method] = Profiles
-    unit_profiles: type[Method] = UnitProfiles
 
 
 COMPARING = Job("blend")
 CLUSTERING = Job("profile", TreeProfiles)
-CLASSIFYING = Job("profile", ClassifierProfiles, ClassifierUnitProfiles)
+CLASSIFYING = Job("profile", ClassifierProfiles)
 MATCHING = Job("context")
 
 
@@ -61,10 +60,4 @@ def method_for(
     kind = METHODS[method]
     if n is not None and kind not in (Nwd, Blend):
         raise UsageError(f"N belongs to NWD's formula, which the {method} method does not use")
-    if unit is not None and kind is Context:
-        raise UsageError(
-            f"the context method reads nine words each way, and takes no {option('unit')}"
-        )
-    if kind is Profiles:
-        kind = job.profiles if unit is None else job.unit_profiles
-    return kind(index, unit, n, ledger)
+    return (job.profiles if kind is Profiles else kind)(index, unit, n, ledger)
