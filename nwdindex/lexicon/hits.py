@@ -11,9 +11,9 @@ from nwdindex.kernels.arrays import I32s, I64s, even_cuts, offsets_of
 from nwdindex.kernels.grouping import grouped
 from nwdindex.kernels.pieces import Pieces
 from nwdindex.kernels.strings import PADDING, Strings
-from nwdindex.lexicon.names import Lexicon, case_folded
+from nwdindex.lexicon.names import Lexicon
 from nwdindex.lexicon.trie import Trie, Words
-from nwdindex.lexicon.wildcards import WILDCARD, fitting
+from nwdindex.lexicon.wildcards import WILDCARD, fitters
 from nwdindex.machine import stream_on_threads
 from nwdindex.segment import dictionary, layout, lists, slab
 from nwdindex.segment.forward import Forward
@@ -111,12 +111,11 @@ class Matcher:
             return word_of, links[0]
         places = {word: place for place, word in enumerate(words.decode())}
         patterns, rest, link = list(filter(WILDCARD.search, places)), word_of[1:], len(words)
-        for terms, _ in dictionary.read_all(segment):
-            own, rest = rest[: len(terms)], rest[len(terms) :]
-            spelt = (case_folded(terms, self._normalizer) if folds_case else terms).decode()
-            own[:] = [places.get(term, -1) for term in spelt]
-            for pattern, fits in zip(patterns, fitting(spelt, patterns), strict=True):
-                if fits:
+        for fitter in fitters(segment, "", self._normalizer if folds_case else None):
+            own, rest = np.split(rest, [len(fitter.keys)])
+            own[:] = [places.get(term, -1) for term in fitter.keys]
+            for pattern in patterns:
+                if fits := fitter.places(pattern):
                     links.append(np.column_stack([[places[pattern]] * len(fits), own[fits]]))
                     own[fits], link = np.arange(link, link + len(fits)), link + len(fits)
         return word_of, np.concatenate(links, dtype=np.int32)

@@ -1,6 +1,6 @@
 """A lexicon as an index keeps it: its names as tokens, which is all that matching needs."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
@@ -10,7 +10,7 @@ import xxhash
 from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import Bytes, Flags, I32s, I64s, offsets_of
 from nwdindex.kernels.strings import Strings
-from nwdindex.lexicon.wildcards import wild_tokens
+from nwdindex.lexicon.wildcards import case_folded, wild_tokens
 from nwdindex.lists.lexicons import Entries, unquoted
 from nwdindex.segment.labels import Labels, write_labels
 from nwdindex.store.manifest import LEXICON_SUFFIX
@@ -49,7 +49,8 @@ class Lexicon:
         entry_of = np.arange(len(entries.ids)).repeat(entries.counts)
         _check(entries, entry_of, lengths)
         if folds_case := ignore_case and normalizer.keep_case:
-            words, places = case_folded(words, normalizer).distinct()
+            folded = case_folded(words.lines().decode(), normalizer)
+            words, places = Strings.from_lines(folded.encode()).distinct()
             tokens = places[tokens]
 
         ids, concept_of = Strings.from_lines("\n".join([*entries.ids, ""]).encode()).distinct()
@@ -98,11 +99,6 @@ class Lexicon:
             **{name: file.array(name, dtype).copy() for name, dtype in _ARRAYS.items()},
             folds_case=file.meta["folds_case"],
         )
-
-
-def case_folded(words: Strings, normalizer: Normalizer) -> Strings:
-    text = replace(normalizer, keep_case=False).fold(words.lines().decode())
-    return Strings.from_lines(text.encode())
 
 
 def _tokenized(entries: Entries, normalizer: Normalizer) -> tuple[Strings, I32s, I64s]:

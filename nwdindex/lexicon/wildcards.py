@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from fnmatch import translate
 
 from nwdindex.segment.reader import Segment
@@ -13,6 +14,7 @@ from nwdindex.text.normalizer import Normalizer
 WILDCARD = re.compile(r"(?<!\\)[*?]")
 _AS_LETTERS = {"*": "ʘ", "?": "ǂ"}
 """Letters without case or accent, which carry wildcards through the rules for tokens."""
+_LAST = "\U0010ffff"
 _FROM_LETTERS = str.maketrans({letter: sign for sign, letter in _AS_LETTERS.items()})
 
 
@@ -38,30 +40,32 @@ def _marked(sign: re.Match[str]) -> str:
     return "" if is_idle else _AS_LETTERS["*"]
 
 
-def fitting(words: list[str], patterns: Iterable[str]) -> Iterator[list[int]]:
-    """For each token with wildcards, the places of the words that fit it."""
-    order = sorted(range(len(words)), key=words.__getitem__)
-    for pattern in patterns:
-        head = WILDCARD.split(pattern)[0]
-        first, end = (bisect_left(order, w, key=words.__getitem__) for w in _bounds(head))
+class Fitter:
+    """Some terms, in which to look for those that fit tokens with wildcards."""
+
+    def __init__(self, terms: list[str], folding: Normalizer | None = None) -> None:
+        """With a normalizer for `folding`, the terms' case does not matter."""
+        self.terms = terms
+        self.keys = case_folded("\n".join(terms), folding).split("\n") if folding else terms
+        self._order = sorted(range(len(terms)), key=self.keys.__getitem__)
+
+    def places(self, pattern: str) -> list[int]:
+        head, key = WILDCARD.split(pattern)[0], self.keys.__getitem__
+        first, end = (bisect_left(self._order, bound, key=key) for bound in (head, head + _LAST))
         if pattern == head + "*" or first == end:
-            yield order[first:end]
-        else:
-            fits = re.compile(translate(pattern)).match
-            yield [place for place in order[first:end] if fits(words[place])]
+            return self._order[first:end]
+        fits = re.compile(translate(pattern)).match
+        return [place for place in self._order[first:end] if fits(key(place))]
 
 
-def _bounds(head: str) -> tuple[str, str]:
-    return head, head + "\U0010ffff"
+def case_folded(text: str, normalizer: Normalizer) -> str:
+    return replace(normalizer, keep_case=False).fold(text)
 
 
-def words_fitting(segments: Iterable[Segment], pattern: str) -> list[str]:
-    from nwdindex.segment import dictionary
+def fitters(segment: Segment, head: str, folding: Normalizer | None = None) -> Iterator[Fitter]:
+    """For the terms that start with `head`, in their order."""
+    from nwdindex.segment.dictionary import read_all, read_range
 
-    low, high = map(str.encode, _bounds(WILDCARD.split(pattern)[0]))
-    found: set[str] = set()
-    for segment in segments:
-        slabs = [dictionary.read_range(segment, low, high)] if low else dictionary.read_all(segment)
-        for words in (terms.decode() for terms, _ in slabs):
-            found.update(words[place] for place in next(fitting(words, [pattern])))
-    return sorted(found)
+    bounds = head.encode(), (head + _LAST).encode()
+    slabs = [read_range(segment, *bounds)] if head else read_all(segment)
+    return (Fitter(terms.decode(), folding) for terms, _ in slabs)

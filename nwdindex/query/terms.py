@@ -61,16 +61,16 @@ class TermReader:
         ]
 
     def _concept(self, text: str) -> tuple[str, list[str]] | None:
-        """The label and the names. In an expression, what is quoted has no syntax."""
+        """The label and the names. What is quoted has no syntax."""
         found = _CONCEPT.fullmatch(text)
-        if not found or (self.query and re.search('["“„]', found[1])):
+        if not found or _QUOTED.fullmatch(text) or (self.query and re.search('["“„]', found[1])):
             return None
         return found[1], list(filter(None, map(str.strip, found[2].split("|"))))
 
     def _term(self, text: str, among_concepts: bool) -> Operand:
         if self.query:
             return parse_query(text)
-        if among_concepts and "|" in text:
+        if among_concepts and "|" in text and not _QUOTED.fullmatch(text):
             raise QueryError(f"{text!r:.60} has names but no label: write `label: name | name`")
         return text
 

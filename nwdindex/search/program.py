@@ -18,13 +18,13 @@ There is no white space. Tokens are as counted, so operands that mean the same h
 """
 
 import copy
-import functools
+import itertools
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol, Self
 
 from nwdindex.errors import QueryError, unknown_set
-from nwdindex.lexicon.wildcards import WILDCARD, wild_tokens, words_fitting
+from nwdindex.lexicon.wildcards import WILDCARD, Fitter, case_folded, fitters, wild_tokens
 from nwdindex.query.expression import Operand, Prefix, Tag, Term, as_expression, literal
 from nwdindex.segment.reader import Segment
 from nwdindex.text.analyzer import GAP, analyze, has_token, prefix_token
@@ -59,7 +59,7 @@ class Translator:
     ) -> None:
         self._normalizer, self._segments = normalizer, segments
         self._sets = {name: (known, known.number, known.digest) for name, known in sets.items()}
-        self._words_fitting = functools.lru_cache(256)(functools.partial(words_fitting, segments))
+        self._caseless: list[Fitter] = []
         self._used: dict[str, str] | None = None
 
     def noting(self, used: dict[str, str]) -> Self:
@@ -156,6 +156,8 @@ class Translator:
         return _phrase(positions)
 
     def name(self, name: str, ignore_case: bool) -> str:
+        if ignore_case and self._normalizer.keep_case:
+            return _phrase(list(map(self._caseless_leaves, self.name_tokens(name))))
         wild = wild_tokens(name, self._normalizer)
         atoms = _phrase(list(map(self._wild_leaves, wild)) if wild else self._positions(name))
         if ignore_case or not name.isupper() or self._normalizer.keep_case:
@@ -182,10 +184,22 @@ class Translator:
         return "w\n" if token == GAP else f"w{token}\n"
 
     def _wild_leaves(self, token: str) -> str:
-        head, *rest = WILDCARD.split(token)
-        if token == head + "*":
-            return f"p{head}\n"
-        return "".join(map(word_atom, self._words_fitting(token))) if rest else self._leaves(token)
+        head = WILDCARD.split(token)[0]
+        if token in (head, head + "*"):
+            return self._leaves(token) if token == head else f"p{head}\n"
+        return _fitting((f for segment in self._segments for f in fitters(segment, head)), token)
+
+    def _caseless_leaves(self, token: str) -> str:
+        if not self._caseless:
+            every = (fitters(segment, "", self._normalizer) for segment in self._segments)
+            self._caseless += list(itertools.chain(*every))
+        folded = case_folded(token, self._normalizer)
+        return self._leaves(GAP) if token == GAP else _fitting(self._caseless, folded)
+
+
+def _fitting(among: Iterable[Fitter], pattern: str) -> str:
+    words = {fitter.terms[place] for fitter in among for place in fitter.places(pattern)}
+    return "".join(map(word_atom, sorted(words)))
 
 
 def _phrase(positions: list[str]) -> str:

@@ -36,7 +36,7 @@ def joined(words, separators, most):
 corpora = st.lists(
     st.lists(joined(WORDS, SEPARATORS, 16), min_size=1, max_size=12), min_size=1, max_size=3
 )
-terms = joined([*WORDS, "absent"], [" ", " ", " \ufffc "], 3) | st.sampled_from(WORDS)
+terms = joined([*WORDS, "absent"], [" ", " ", " \ufffc ", "\n\n"], 3) | st.sampled_from(WORDS)
 leaves = terms.map(Term) | st.sampled_from(["a", "AB", "c", "zz"]).map(Prefix)
 sides = leaves | st.builds(Or, leaves, leaves)
 expressions = st.recursive(

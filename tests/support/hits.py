@@ -85,7 +85,7 @@ def signed_g2(a, b, size_a, size_b):
 
 def tokens_of(line):
     """The tokens of a piece of a concordance."""
-    return [token for token in phrase_of(line) if token != GAP]
+    return [token for token in phrase_of(line)[0] if token != GAP]
 
 
 def random_query(chance, vocabulary):

@@ -246,13 +246,13 @@ class Text:
                 for first, second in ((a, b), (b, a))
                 if 1 <= second[0] - (first[1] - 1) <= query.distance
             }
-        phrase = phrase_of(query.text)
+        phrase, breaks = phrase_of(query.text)
         return {
             (i, i + len(phrase))
             for i, token in enumerate(self.tokens)
             if token == phrase[0]
             and self.tokens[i : i + len(phrase)] == phrase
-            and not any(i < start < i + len(phrase) for start in self.starts["paragraph"])
+            and breaks == [s - i for s in self.starts["paragraph"] if i < s < i + len(phrase)]
         }
 
     def holding(self, query, units):
@@ -273,7 +273,9 @@ class Text:
 
 @functools.cache
 def phrase_of(term):
-    return Text.of(term).tokens
+    """Its tokens, and the places among them where a paragraph starts."""
+    text = Text.of(term)
+    return text.tokens, text.starts["paragraph"][1:]
 
 
 class Model:

@@ -41,6 +41,12 @@ def test_precedence_and_leaves(query, expected):
         ("a AND -b", 7, "write NOT"),
         ("a AND !b", 7, "write NOT"),
         ("car|cars", 1, "OR between"),
+        ("sodium&restriction", 1, "AND or OR between"),
+        ("a OR wom?n", 6, "quote"),
+        ("a OR aspirin[mesh]", 6, "quote"),
+        ("roam~2", 1, "quote"),
+        ("horse,pony", 1, "quote"),
+        ('"secretary * state"', 1, "a slot"),
         ("a OR !!!", 6, "no letter"),
         ("(" * 100_000 + "a", MAX_DEPTH + 1, "nested"),
         ("NOT " * 100_000 + "a", 4 * MAX_DEPTH + 1, "nested"),
@@ -63,6 +69,6 @@ def test_objects_compose_and_long_chains_stay_flat():
         _ = Term("a") and Term("b")
 
 
-@pytest.mark.parametrize("text", ["-ism", "a|b", "-5", "AT&T", "OR", "A*"])
+@pytest.mark.parametrize("text", ["-ism", "a|b", "-5", "AT&T", "OR", "A*", "Why?", "3:16"])
 def test_a_term_prints_as_a_query_for_itself(text):
     assert parse_query(str(Term(text))) == Term(text)
