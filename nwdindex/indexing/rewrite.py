@@ -14,6 +14,7 @@ from nwdindex.indexing.run import Run
 from nwdindex.kernels.arrays import I64s, even_cuts
 from nwdindex.machine import stream_on_threads
 from nwdindex.segment import columns
+from nwdindex.segment.forward import stored_texts
 from nwdindex.segment.reader import Segment
 from nwdindex.segment.writer import Part
 
@@ -53,7 +54,7 @@ def _scanned_again(segment: Segment, documents: I64s, recipe: Recipe, work: Path
     for share in _shares(segment, documents, _BATCH_POSITIONS):
         ids, titles = (segment.values(name, share) for name in (columns.ID, columns.TITLE))
         fields = {name: segment.values(columns.field_column(name), share) for name in recipe.fields}
-        texts = list(segment.texts(share, recipe.counted(titles)))
+        texts = list(stored_texts(segment, share, recipe.counted(titles)))
         files = [Origin("", path) for path in segment.values(columns.FILE, share)]
         batch = Batch(ids, titles, texts, fields, origins=files)
         batch.owners = segment.values(columns.OWNER, share)

@@ -355,12 +355,13 @@ class View:
         """A document by its number, which counts from 0 in the order of the build."""
         from nwdindex.corpus.model import Document
         from nwdindex.segment import columns
+        from nwdindex.segment.forward import stored_texts
 
         label = self._snapshot.shown_ids(self._numbers([number]), as_read=True)[0].decode()
         (title,) = self.stored(columns.TITLE, [number])
         segment, local = self._locate(number)
         counted = title.encode() if counts_titles(self._snapshot.manifest) else b""
-        (text,) = self._snapshot.segments[segment].texts(np.array([local]), [counted])
+        (text,) = stored_texts(self._snapshot.segments[segment], np.array([local]), [counted])
         names = self._snapshot.manifest["fields"]
         fields = {name: self.stored(columns.field_column(name), [number])[0] for name in names}
         return Document(label, text.decode(), title or None, fields)

@@ -3,6 +3,7 @@
 Positions are asked for as ranges: start, end, start, end... in any order, and they may overlap.
 """
 
+import itertools
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -265,3 +266,14 @@ class Forward:
             *parts, terms = ([self._read(row, part)] for part in range(_END))
             stored = np.frombuffer(terms[0], np.int32)
             yield Sheet(end - row[_FIRST_POSITION], parts, (stored >> 1) - 1, stored & 1 == 1)
+
+
+def stored_texts(segment: Segment, documents: I64s, titles: Iterable[bytes]) -> Iterator[bytes]:
+    """The texts of some ascending documents, whose titles were indexed as given."""
+    if not segment.has_stream:
+        yield from segment.values("text", documents)
+        return
+    ranges = segment.document_starts()[np.add.outer(documents, [0, 1]).ravel()]
+    whole, bounds, _ = Forward(segment).utf8(ranges)
+    for (start, end), title in zip(itertools.pairwise(bounds.tolist()), titles, strict=True):
+        yield whole[start + len(title and title + b"\n\n") : end]

@@ -1,8 +1,7 @@
 """An open segment. What is here needs no numba, so a one-off count starts at once."""
 
 import bisect
-import itertools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -179,15 +178,3 @@ class Segment(Dictionary):
         if column not in self.columns:
             return [b""] * len(documents)
         return list(self.column(column).take(documents))
-
-    def texts(self, documents: I64s, titles: Iterable[bytes]) -> Iterator[bytes]:
-        """The stored texts of some ascending documents, whose titles were indexed as given."""
-        if not self.has_stream:
-            yield from self.values("text", documents)
-            return
-        from nwdindex.segment.forward import Forward
-
-        ranges = self.document_starts()[np.add.outer(documents, [0, 1]).ravel()]
-        whole, bounds, _ = Forward(self).utf8(ranges)
-        for (start, end), title in zip(itertools.pairwise(bounds.tolist()), titles, strict=True):
-            yield whole[start + len(title and title + b"\n\n") : end]

@@ -9,7 +9,7 @@ from nwdindex.kernels.arrays import I32s, I64s, offsets_of
 from nwdindex.kernels.jit import kernel
 from nwdindex.kernels.memory import address_of, load32, load64
 from nwdindex.segment import columns, dictionary, layout, lists
-from nwdindex.segment.forward import Text
+from nwdindex.segment.forward import Text, stored_texts
 from nwdindex.segment.reader import Segment
 
 _PIECE_SHIFT = 25
@@ -65,7 +65,7 @@ class Recovered:
         titles = segment.values(columns.TITLE, documents)
         pieces, words = [""] * len(homes), [np.empty((0, 2), np.int64)] * len(homes)
         for document, title, body in zip(
-            documents, titles, segment.texts(documents, titles), strict=True
+            documents, titles, stored_texts(segment, documents, titles), strict=True
         ):
             text = (title + b"\n\n" + body if title else body).decode()
             spans = np.array(self._word_spans(text), np.int64)
