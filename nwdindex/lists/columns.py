@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from nwdindex.corpus.fields import shown
 from nwdindex.errors import UsageError, option
-from nwdindex.lists.rows import Row, Sheet, is_numbering, number_in
+from nwdindex.lists.rows import ListFile, Row, is_numbering, number_in
 
 _NOUN = r"(?:term|word|phrase|item|concept|token|query|name|col|column|text|entity|lemma|[wtv])"
 _FIRST = rf"{_NOUN}(?:1|a|x|one)|(?:first|left|source){_NOUN}|x|a"
@@ -50,27 +50,27 @@ def folded(name: str) -> str:
 
 
 def read_columns(
-    sheet: Sheet, shape: Shape, expressions: bool = False, chosen: Sequence[str] = ()
+    file: ListFile, shape: Shape, expressions: bool = False, chosen: Sequence[str] = ()
 ) -> list[Row]:
     """The data rows, with only the wanted cells, which may be `chosen` by name or number."""
-    _, rows, columns = find_columns(sheet, shape, expressions, chosen)
+    _, rows, columns = find_columns(file, shape, expressions, chosen)
     return [Row(row.line, [row.cells[column] for column in columns]) for row in rows]
 
 
 def find_columns(
-    sheet: Sheet, shape: Shape, expressions: bool, chosen: Sequence[str]
+    file: ListFile, shape: Shape, expressions: bool, chosen: Sequence[str]
 ) -> tuple[Row | None, list[Row], list[int]]:
     """The header if there is one, the whole data rows, and the places of the wanted cells."""
     count = len(shape.names)
     if chosen and len(chosen) != count:
         raise UsageError(f"{option('columns')} takes {count} columns, for {shape.wanted}")
-    delimiter = sheet.delimiter(count)
-    if delimiter is None and shape.numeric and sheet.delimiter(count, " "):
+    delimiter = file.delimiter(count)
+    if delimiter is None and shape.numeric and file.delimiter(count, " "):
         delimiter = " "
     if delimiter is None:
         cause = f"expected {shape.wanted}, separated by tabs, commas or semicolons"
-        raise sheet.error(sheet.lines[0][0], cause)
-    rows = sheet.rows(delimiter, expressions)
+        raise file.error(file.lines[0][0], cause)
+    rows = file.rows(delimiter, expressions)
     if shape.numeric:
         rows = [row for row in rows if not row.cells[0].startswith("#") or _is_rated(row)]
     rows = [row for row in rows if row.filled]
@@ -78,24 +78,24 @@ def find_columns(
         del rows[-1]
     columns = None
     if chosen:
-        header, rows, columns = _split_at_chosen(sheet, rows, shape, chosen)
+        header, rows, columns = _split_at_chosen(file, rows, shape, chosen)
     else:
-        header, rows = _split_header(sheet, rows, shape)
+        header, rows = _split_header(file, rows, shape)
     if not rows:
-        raise sheet.error(sheet.lines[-1][0], f"expected rows of {shape.wanted}, and found none")
+        raise file.error(file.lines[-1][0], f"expected rows of {shape.wanted}, and found none")
     if header is None and not chosen:
         rows = [Row(row.line, row.filled) for row in rows]
     columns = (
-        columns or (header and _named(header, shape)) or _by_position(sheet, rows, header, shape)
+        columns or (header and _named(header, shape)) or _by_position(file, rows, header, shape)
     )
     width = len(header.cells) if header else max(min(len(row.cells) for row in rows), count)
     for row in rows:
         if any(column >= len(row.cells) or not row.cells[column] for column in columns):
-            raise sheet.error(row.line, f"expected {shape.wanted}, found {_quoted(row.filled)}")
+            raise file.error(row.line, f"expected {shape.wanted}, found {_quoted(row.filled)}")
         if delimiter != "\t" and (
             len(row.cells) > width or (not chosen and _splits_a_number(row, header, count))
         ):
-            raise sheet.error(
+            raise file.error(
                 row.line,
                 f"expected {shape.wanted}, found {_quoted(row.cells)}. Put double quotes around "
                 f"a cell that holds {delimiter!r}, or separate the columns with tabs",
@@ -104,7 +104,7 @@ def find_columns(
         places = ", ".join(str(column + 1) for column in columns)
         logger.warning(
             "%s has %d columns and no header: using %s (see %s)",
-            *(sheet.name, width, places, option("columns")),
+            *(file.name, width, places, option("columns")),
         )
     return header, rows, columns
 
@@ -118,7 +118,7 @@ def _is_only_numbered(rows: list[Row], count: int) -> bool:
 
 
 def _split_at_chosen(
-    sheet: Sheet, rows: list[Row], shape: Shape, chosen: Sequence[str]
+    file: ListFile, rows: list[Row], shape: Shape, chosen: Sequence[str]
 ) -> tuple[Row | None, list[Row], list[int]]:
     """The header if any, the rows below it, and the chosen columns. Numbers count from 1."""
 
@@ -135,7 +135,7 @@ def _split_at_chosen(
             continue
         if not all(name.isdecimal() for name in chosen):
             return row, rows[at + 1 :], columns
-        header, below = _split_header(sheet, rows, shape)
+        header, below = _split_header(file, rows, shape)
         top = (
             Row(below[0].line, ["".join(below[0].cells[n : n + 1]) for n in columns])
             if below
@@ -150,7 +150,7 @@ def _split_at_chosen(
         return header, below, columns
     first = max(rows[: _MOST_TITLE_ROWS + 1], key=lambda row: len(row.filled), default=Row(1, []))
     missing = [name for name in chosen if column_in(first, name) is None] or chosen
-    raise sheet.error(first.line, f"there is no column {missing[0]!r} among {shown(first.cells)}")
+    raise file.error(first.line, f"there is no column {missing[0]!r} among {shown(first.cells)}")
 
 
 def _quoted(cells: Sequence[str]) -> str:
@@ -182,7 +182,7 @@ def _named(row: Row, shape: Shape) -> list[int] | None:
     return columns
 
 
-def _by_position(sheet: Sheet, rows: list[Row], header: Row | None, shape: Shape) -> list[int]:
+def _by_position(file: ListFile, rows: list[Row], header: Row | None, shape: Shape) -> list[int]:
     width = max(len(row.cells) for row in rows)
     table = [[row.cells[n] if n < len(row.cells) else "" for row in rows] for n in range(width)]
     columns = [n for n in range(width) if any(table[n])]
@@ -195,7 +195,7 @@ def _by_position(sheet: Sheet, rows: list[Row], header: Row | None, shape: Shape
     names = dict(enumerate(header.cells if header else ()))
     named = [n for n in numeric if re.fullmatch(shape.names[2], folded(names.get(n, "")))]
     if len(numeric) > 1 and not named:
-        raise sheet.error(
+        raise file.error(
             (header or rows[0]).line,
             f"the rating could be any of {shown(names.get(n) or str(n + 1) for n in numeric)}: "
             f"choose the two terms and the rating with {option('columns')}"
@@ -204,7 +204,7 @@ def _by_position(sheet: Sheet, rows: list[Row], header: Row | None, shape: Shape
     return [*columns[:2], (named or numeric or columns[2:])[0]]
 
 
-def _split_header(sheet: Sheet, rows: list[Row], shape: Shape) -> tuple[Row | None, list[Row]]:
+def _split_header(file: ListFile, rows: list[Row], shape: Shape) -> tuple[Row | None, list[Row]]:
     """The header, and the rows below it and below any title."""
     titles = 0
     for at, row in enumerate(rows[: _MOST_TITLE_ROWS + 1]):
@@ -217,21 +217,21 @@ def _split_header(sheet: Sheet, rows: list[Row], shape: Shape) -> tuple[Row | No
         if only_titles_above and _is_header(row, rows[at + 1 :], shape):
             for title in rows[:at]:
                 if len(title.filled[0].split()) == 1:  # It may be a row that lacks a cell.
-                    _note(sheet, title, "is taken for a title")
+                    _note(file, title, "is taken for a title")
             if not _named(row, shape):
-                _note(sheet, row, "is taken for a header")
+                _note(file, row, "is taken for a header")
             return row, rows[at + 1 :]
         if titles == at and _is_title(row, rows[at + 1 : at + 2], shape):
             titles += 1
     for row in rows[:titles]:
-        _note(sheet, row, "is taken for a title")
+        _note(file, row, "is taken for a title")
     if shape is PAIRS and rows[titles:] and _has_ordinary_names(rows[titles]):
-        _note(sheet, rows[titles], "is taken for a pair; in a header, name the columns x and y")
+        _note(file, rows[titles], "is taken for a pair; in a header, name the columns x and y")
     return None, rows[titles:]
 
 
-def _note(sheet: Sheet, row: Row, verdict: str) -> None:
-    logger.warning("%s, line %d: %s %s", sheet.name, row.line, _quoted(row.filled), verdict)
+def _note(file: ListFile, row: Row, verdict: str) -> None:
+    logger.warning("%s, line %d: %s %s", file.name, row.line, _quoted(row.filled), verdict)
 
 
 def _is_title(row: Row, following: list[Row], shape: Shape) -> bool:

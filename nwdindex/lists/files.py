@@ -10,9 +10,9 @@ from nwdindex.lists.columns import LABELLED, PAIRS, RATED, find_columns, folded,
 from nwdindex.lists.lexicons import unquoted
 from nwdindex.lists.rows import (
     DELIMITERS,
+    ListFile,
     ListPath,
     Row,
-    Sheet,
     cells_of,
     is_numbering,
     number_in,
@@ -28,37 +28,37 @@ def read_terms(
     path: ListPath, encoding: str | None = None, *, expressions: bool = False
 ) -> list[str]:
     """A term a line, commas and all; or the terms' column of a table."""
-    return _terms(Sheet(path, encoding), expressions)
+    return _terms(ListFile(path, encoding), expressions)
 
 
-def _terms(sheet: Sheet, expressions: bool) -> list[str]:
-    delimiter = sheet.delimiter(2, DELIMITERS if sheet.is_table else "\t")
-    if delimiter and (terms := _term_column(sheet, sheet.rows(delimiter, expressions), delimiter)):
+def _terms(file: ListFile, expressions: bool) -> list[str]:
+    delimiter = file.delimiter(2, DELIMITERS if file.is_table else "\t")
+    if delimiter and (terms := _term_column(file, file.rows(delimiter, expressions), delimiter)):
         return terms
-    terms = [line.strip().strip(DELIMITERS + " ") for _, line in sheet.lines]
-    if sheet.is_table or (not expressions and all(term.startswith('"') for term in terms)):
+    terms = [line.strip().strip(DELIMITERS + " ") for _, line in file.lines]
+    if file.is_table or (not expressions and all(term.startswith('"') for term in terms)):
         terms = [cells_of(term, "\0", expressions)[0] for term in terms]
-    return terms[_rows_above_terms(sheet, terms) :]
+    return terms[_rows_above_terms(file, terms) :]
 
 
-def _rows_above_terms(sheet: Sheet, terms: list[str]) -> int:
+def _rows_above_terms(file: ListFile, terms: list[str]) -> int:
     """Any word or phrase can be a term, so a header needs more evidence than its name."""
     has_title = len(terms) > 2 and " " in terms[0] and folded(terms[1]) in _TERM_NAMES
-    is_set_apart = len(terms) > 2 and sheet.lines[1][0] > sheet.lines[0][0] + 1
-    at = int(has_title and (is_set_apart or sheet.is_table))
+    is_set_apart = len(terms) > 2 and file.lines[1][0] > file.lines[0][0] + 1
+    at = int(has_title and (is_set_apart or file.is_table))
     if folded(terms[at]) in _TERM_NAMES and len(terms) > 1:
         stands_out = terms[at][0].isupper() and "".join(terms[at + 1 :]).islower()
-        is_usual = sheet.is_table and folded(terms[at]) in ("term", "terms")
+        is_usual = file.is_table and folded(terms[at]) in ("term", "terms")
         is_header = stands_out or is_usual or (at == 1 and is_set_apart)
         verdict = "a header" if is_header else "a term, not a header"
-        logger.warning("%s: %r is taken for %s", sheet.name, terms[at], verdict)
+        logger.warning("%s: %r is taken for %s", file.name, terms[at], verdict)
         return at + 1 if is_header else 0
     if is_set_apart and len(terms[0].split()) > 2:
-        logger.warning("%s: %r is taken for a term; start a title with '# '", sheet.name, terms[0])
+        logger.warning("%s: %r is taken for a term; start a title with '# '", file.name, terms[0])
     return 0
 
 
-def _term_column(sheet: Sheet, rows: list[Row], delimiter: str) -> list[str] | None:
+def _term_column(file: ListFile, rows: list[Row], delimiter: str) -> list[str] | None:
     wide = next(at for at, row in enumerate(rows) if len(row.filled) > 1)
     named = [n for n, cell in enumerate(rows[wide].cells) if folded(cell) in _TERM_NAMES]
     is_header = wide < 5 and all(number_in(cell) is None for cell in rows[wide].cells)
@@ -66,14 +66,14 @@ def _term_column(sheet: Sheet, rows: list[Row], delimiter: str) -> list[str] | N
         rows, column = rows[wide + 1 :], named[0]
     elif delimiter == "\t" and all(len(row.filled) > 1 for row in rows):
         column = int(is_numbering([row.cells[0] for row in rows]))
-        logger.warning("%s has several columns: using column %d", sheet.name, column + 1)
+        logger.warning("%s has several columns: using column %d", file.name, column + 1)
     elif delimiter == "\t" or all(len(row.filled) > 1 for row in rows):
-        raise sheet.error(rows[wide].line, "expected one term a line, or a column headed 'term'")
+        raise file.error(rows[wide].line, "expected one term a line, or a column headed 'term'")
     else:
         return None
     for row in rows:
         if not "".join(row.cells[column : column + 1]):
-            raise sheet.error(row.line, f"column {column + 1} holds no term")
+            raise file.error(row.line, f"column {column + 1} holds no term")
     return [row.cells[column] for row in rows]
 
 
@@ -101,7 +101,7 @@ def read_pair_table(
     columns: Sequence[str] = (),
 ) -> tuple[list[tuple[str, str]], dict[str, list[str]]]:
     """The pairs, and the other columns by their names. One that has none is `column3`, say."""
-    header, rows, (x, y) = find_columns(Sheet(path, encoding), PAIRS, expressions, columns)
+    header, rows, (x, y) = find_columns(ListFile(path, encoding), PAIRS, expressions, columns)
     table = zip_longest(header.cells if header else (), *(row.cells for row in rows), fillvalue="")
     others: dict[str, list[str]] = {}
     for at, (name, *cells) in enumerate(table):
@@ -114,25 +114,25 @@ def read_labelled(
     path: ListPath, encoding: str | None = None, *, expressions: bool = False, needed: bool = True
 ) -> tuple[list[str], list[str] | None]:
     """Terms and their labels. If these are not `needed`, the file may have terms alone."""
-    sheet = Sheet(path, encoding)
-    if not needed and (delimiter := sheet.delimiter(2)) != "\t":
-        widths = [len(row.filled) for row in sheet.rows(delimiter or "\t")]
+    file = ListFile(path, encoding)
+    if not needed and (delimiter := file.delimiter(2)) != "\t":
+        widths = [len(row.filled) for row in file.rows(delimiter or "\t")]
         # A stray comma, as in `1,000`, does not make a list of terms a table.
         if 2 * sum(width > 1 for width in widths) <= len(widths):
-            return _terms(sheet, expressions), None
-    rows = [row.cells for row in read_columns(sheet, LABELLED, expressions)]
+            return _terms(file, expressions), None
+    rows = [row.cells for row in read_columns(file, LABELLED, expressions)]
     return [term for term, _ in rows], [label for _, label in rows]
 
 
 def read_rated(
     path: ListPath, encoding: str | None = None, *, columns: Sequence[str] = ()
 ) -> list[tuple[str, str, float]]:
-    sheet = Sheet(path, encoding)
+    file = ListFile(path, encoding)
     rated = []
-    for line, (x, y, cell) in read_columns(sheet, RATED, chosen=columns):
+    for line, (x, y, cell) in read_columns(file, RATED, chosen=columns):
         rating = number_in(cell)
         if rating is None or not math.isfinite(rating):
-            raise sheet.error(line, f"the rating {cell[:40]!r} is not a number")
+            raise file.error(line, f"the rating {cell[:40]!r} is not a number")
         rated.append((x, y, rating))
     return rated
 
@@ -141,16 +141,16 @@ def read_questions(
     path: ListPath, encoding: str | None = None, *, expressions: bool = False
 ) -> Iterator[tuple[str, list[str], int | None]]:
     """Each question's place, its problem and choices, and which of those is marked with `*`."""
-    sheet = Sheet(path, encoding)
-    rows = sheet.rows(sheet.delimiter(3) or "\t", expressions)
+    file = ListFile(path, encoding)
+    rows = file.rows(file.delimiter(3) or "\t", expressions)
     # A header starts `problem, choice 1`. Whatever stands above it is a title.
     starts = [folded("".join(row.filled)).startswith("problemchoice") for row in rows]
     for row in rows[starts.index(True) + 1 if any(starts) else 0 :]:
         if len(row.filled) < 3 or not row.cells[0]:
             cause = "expected a problem and at least two choices, separated by tabs or commas"
-            raise sheet.error(row.line, cause)
+            raise file.error(row.line, cause)
         marked = [at for at, cell in enumerate(row.filled) if at and cell[0] == "*"]
         if len(marked) > 1:
-            raise sheet.error(row.line, "more than one choice is marked with *")
+            raise file.error(row.line, "more than one choice is marked with *")
         terms = [cell.removeprefix("*").strip() for cell in row.filled]
-        yield f"{sheet.name}, line {row.line}", terms, next(iter(marked), None)
+        yield f"{file.name}, line {row.line}", terms, next(iter(marked), None)

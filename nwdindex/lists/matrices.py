@@ -4,16 +4,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nwdindex.errors import InputError
-from nwdindex.lists.rows import ListPath, Row, Sheet, number_in
+from nwdindex.lists.rows import ListFile, ListPath, Row, number_in
 
 
 def read_matrix(
     path: ListPath, encoding: str | None = None
 ) -> tuple[list[str], NDArray[np.float64]]:
     """A square matrix, with names above it, to its left, both or neither (then 1, 2, 3, …)."""
-    sheet = Sheet(path, encoding)
-    delimiter = sheet.delimiter(2) or " "
-    rows = sheet.rows(delimiter)
+    file = ListFile(path, encoding)
+    delimiter = file.delimiter(2) or " "
+    rows = file.rows(delimiter)
     while len(rows) > 1 and _is_matrix_title(rows[0], rows[1], len(rows[-1].cells)):
         del rows[0]
     if delimiter == " " and all(number_in(row.cells[-1]) is not None for row in rows):
@@ -30,18 +30,18 @@ def read_matrix(
     size = len(body)
     if width not in (size, size + 1) or (width == size and number_in(body[-1].cells[0]) is None):
         raise InputError(
-            f"{sheet.name} is not a square matrix: it has {len(rows)} rows, and line "
+            f"{file.name} is not a square matrix: it has {len(rows)} rows, and line "
             f"{rows[-1].line} has {width} cells"
         )
     values = np.empty((size, size))
     for row, target in zip(body, values, strict=True):
         if len(row.cells) != width:
-            raise sheet.error(row.line, f"expected {width} cells, found {len(row.cells)}")
+            raise file.error(row.line, f"expected {width} cells, found {len(row.cells)}")
         numbers = [number_in(cell) for cell in row.cells[-size:]]
         if None in numbers:
             column = width - size + numbers.index(None)
             cell = row.cells[column][:40]
-            raise sheet.error(row.line, f"{cell!r} in column {column + 1} is not a number")
+            raise file.error(row.line, f"{cell!r} in column {column + 1} is not a number")
         target[:] = numbers
     above = top[-size:] if has_header else None
     if width == size:
@@ -51,7 +51,7 @@ def read_matrix(
         return names, values
     if sorted(above) != sorted(set(names)):
         top_name, row_name = next((a, b) for a, b in zip(above, names, strict=True) if a != b)
-        raise sheet.error(rows[0].line, f"column {top_name!r} does not match row {row_name!r}")
+        raise file.error(rows[0].line, f"column {top_name!r} does not match row {row_name!r}")
     return names, values[:, [above.index(name) for name in names]]
 
 

@@ -26,7 +26,7 @@ _REST_OF_CELL = re.compile(r'(?:[^"\t]|"")*+"(?=[\t;,\n]|$)')
 _LONGEST_CELL_LINES = 8
 
 
-class Sheet:
+class ListFile:
     """The lines of a file, but for blank rows and comments (`#` and a space)."""
 
     def __init__(self, path: ListPath, encoding: str | None) -> None:

@@ -15,7 +15,15 @@ from typing import Any
 
 from nwdindex.errors import InputError
 from nwdindex.lists.columns import folded
-from nwdindex.lists.rows import DELIMITERS, ListPath, Row, Sheet, cells_of, is_numbering, number_in
+from nwdindex.lists.rows import (
+    DELIMITERS,
+    ListFile,
+    ListPath,
+    Row,
+    cells_of,
+    is_numbering,
+    number_in,
+)
 
 Topics = list[list[str]]
 
@@ -40,33 +48,33 @@ logger = logging.getLogger("nwdindex")
 def read_topics(
     path: ListPath, encoding: str | None = None, *, expressions: bool = False
 ) -> Topics:
-    sheet = Sheet(path, encoding)
+    file = ListFile(path, encoding)
     layouts = () if expressions else (_from_formulas, _from_table, _from_literals)
-    topics = next(filter(None, (layout(sheet) for layout in layouts)), None)
+    topics = next(filter(None, (layout(file) for layout in layouts)), None)
     if topics and not all(topics):
-        raise InputError(f"{sheet.name}: topic {topics.index([]) + 1} has no terms")
-    return topics or _from_lines(sheet, expressions)
+        raise InputError(f"{file.name}: topic {topics.index([]) + 1} has no terms")
+    return topics or _from_lines(file, expressions)
 
 
-def _from_formulas(sheet: Sheet) -> Topics:
+def _from_formulas(file: ListFile) -> Topics:
     """gensim's `0.031*"horse" + 0.020*"rider"`, which may run over several lines."""
     topics: Topics = []
-    for plus, quoted, bare in _WEIGHTED.findall(" ".join(line for _, line in sheet.lines)):
+    for plus, quoted, bare in _WEIGHTED.findall(" ".join(line for _, line in file.lines)):
         if not plus or not topics:
             topics.append([])
         topics[-1].append(quoted or bare)
     return topics
 
 
-def _from_literals(sheet: Sheet) -> Topics:
+def _from_literals(file: ListFile) -> Topics:
     """Lists as Python or JSON spell them, in one value or one a line."""
-    lines = [line.strip().strip(";\t") for _, line in sheet.lines]
+    lines = [line.strip().strip(";\t") for _, line in file.lines]
     if lines[0][0] in "[{(" and (topics := _literal("\n".join(lines))):
         return topics
-    found = [(n, _literal(line[line.find("[") : line.rfind("]") + 1])) for n, line in sheet.lines]
+    found = [(n, _literal(line[line.find("[") : line.rfind("]") + 1])) for n, line in file.lines]
     for (number, topics), line in zip(found, lines, strict=True):
         if not topics and re.search(r"""\[\(?['"]""", line):
-            raise sheet.error(number, "the list of words cannot be read")
+            raise file.error(number, "the list of words cannot be read")
     return [topic for _, topics in found for topic in topics]
 
 
@@ -104,25 +112,23 @@ def _word_in(item: object) -> str | None:
     return item if isinstance(item, str) else None
 
 
-def _from_table(sheet: Sheet) -> Topics:
+def _from_table(file: ListFile) -> Topics:
     """A table whose header says where the words are."""
-    is_printed = re.match(r"\s*\[\d+,\]", sheet.lines[-1][1])  # as R prints a matrix
-    delimiter = " " if is_printed else sheet.delimiter(2) or " "
+    is_printed = re.match(r"\s*\[\d+,\]", file.lines[-1][1])  # as R prints a matrix
+    delimiter = " " if is_printed else file.delimiter(2) or " "
     if delimiter == " ":
-        lines = [re.sub(r"(?i)(topic) (?=\d)", r"\1", line) for _, line in sheet.lines]
-        rows = [
-            Row(n, cells_of(line, " ")) for (n, _), line in zip(sheet.lines, lines, strict=True)
-        ]
+        lines = [re.sub(r"(?i)(topic) (?=\d)", r"\1", line) for _, line in file.lines]
+        rows = [Row(n, cells_of(line, " ")) for (n, _), line in zip(file.lines, lines, strict=True)]
     else:
-        rows = sheet.rows(delimiter)
+        rows = file.rows(delimiter)
     for at, header in enumerate(rows[:-1][:5]):
         names, below = [folded(cell) for cell in header.cells], rows[at + 1 :]
-        topics = _by_column(names, below) or _word_a_row(sheet, names, below)
+        topics = _by_column(names, below) or _word_a_row(file, names, below)
         if topics := topics or _topic_a_cell(names, below):
             return topics
         is_header = not at and delimiter != " " and _has_numbered_columns(names)
         if is_header and not _LABEL.match(below[0].cells[0]):
-            raise sheet.error(
+            raise file.error(
                 header.line,
                 "the topics could be the rows or the columns. Head the columns Topic 1, Topic 2, … "
                 "if they are topics, or word1, word2, … if they are not",
@@ -151,7 +157,7 @@ def _by_column(names: list[str], rows: list[Row]) -> Topics:
     return [[word for row in rows if (word := _cell(row, n + shift))] for n in columns]
 
 
-def _word_a_row(sheet: Sheet, names: list[str], rows: list[Row]) -> Topics:
+def _word_a_row(file: ListFile, names: list[str], rows: list[Row]) -> Topics:
     """As tidytext has them. Where there are weights, the heaviest word comes first."""
     names = [""] * (len(rows[0].cells) == len(names) + 1) + names
     topic, term, weight = (
@@ -163,7 +169,7 @@ def _word_a_row(sheet: Sheet, names: list[str], rows: list[Row]) -> Topics:
     groups: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         if not _cell(row, term) or (weight is not None and number_in(_cell(row, weight)) is None):
-            raise sheet.error(row.line, "a word, or the number that is its weight, is missing")
+            raise file.error(row.line, "a word, or the number that is its weight, is missing")
         groups[_cell(row, topic)].append(row)
     if weight is not None:
         for group in groups.values():
@@ -184,37 +190,37 @@ def _topic_a_cell(names: list[str], rows: list[Row]) -> Topics:
     return []
 
 
-def _from_lines(sheet: Sheet, expressions: bool) -> Topics:
+def _from_lines(file: ListFile, expressions: bool) -> Topics:
     """A topic a line: terms between tabs, commas or semicolons, or else words between spaces."""
-    while len(sheet.lines) > 2 and _is_title(sheet):
-        logger.warning("%s, line %d is taken for a title", sheet.name, sheet.lines.pop(0)[0])
-    names = [folded(cell) for cell in re.split(r"[\t;,]", sheet.lines[0][1])]
+    while len(file.lines) > 2 and _is_title(file):
+        logger.warning("%s, line %d is taken for a title", file.name, file.lines.pop(0)[0])
+    names = [folded(cell) for cell in re.split(r"[\t;,]", file.lines[0][1])]
     is_header = sum(bool(re.fullmatch(r"(word|term|w|top)\d+", name)) for name in names) > 1
-    if sheet.lines[1:] and (is_header or _has_numbered_columns(names)):
-        del sheet.lines[0]
-    sheet.lines = _unnumbered(_joined_blocks(sheet.lines))
-    if all(len(_WEIGHT.findall(line)) > 1 for _, line in sheet.lines):
-        sheet.lines = [(number, _WEIGHT.sub("", line)) for number, line in sheet.lines]
+    if file.lines[1:] and (is_header or _has_numbered_columns(names)):
+        del file.lines[0]
+    file.lines = _unnumbered(_joined_blocks(file.lines))
+    if all(len(_WEIGHT.findall(line)) > 1 for _, line in file.lines):
+        file.lines = [(number, _WEIGHT.sub("", line)) for number, line in file.lines]
     # The comma of `1,000` says nothing about how terms are separated.
-    separated = [line for _, line in sheet.lines if re.search(r"[\t;]|\D,|,\D", line)]
-    delimiter = sheet.delimiter(2) if 2 * len(separated) >= len(sheet.lines) else None
+    separated = [line for _, line in file.lines if re.search(r"[\t;]|\D,|,\D", line)]
+    delimiter = file.delimiter(2) if 2 * len(separated) >= len(file.lines) else None
     if delimiter is None and expressions:
-        rows = [Row(n, re.findall(r'"[^"]*"|\S+', line)) for n, line in sheet.lines]
+        rows = [Row(n, re.findall(r'"[^"]*"|\S+', line)) for n, line in file.lines]
     elif delimiter is None:
-        rows = [Row(number, _words(line)) for number, line in sheet.lines]
+        rows = [Row(number, _words(line)) for number, line in file.lines]
     else:
-        rows = sheet.rows(delimiter, expressions)
+        rows = file.rows(delimiter, expressions)
     for row in rows:
         if not row.filled:
-            raise sheet.error(row.line, "the topic has no terms")
+            raise file.error(row.line, "the topic has no terms")
         if delimiter and len(row.filled) == 1 and len(row.filled[0].split()) > 1:
-            raise sheet.error(row.line, f"other lines separate their terms with {delimiter!r}")
+            raise file.error(row.line, f"other lines separate their terms with {delimiter!r}")
     return [row.filled for row in rows]
 
 
-def _is_title(sheet: Sheet) -> bool:
+def _is_title(file: ListFile) -> bool:
     """A line that is set apart, and is not numbered or separated as the next two are."""
-    (first, title), (second, line), (_, other) = sheet.lines[:3]
+    (first, title), (second, line), (_, other) = file.lines[:3]
     if _LABEL.match(title) or _NUMBER.match(title):
         return False
     if all(_LABEL.match(below) or _NUMBER.match(below) for below in (line, other)):

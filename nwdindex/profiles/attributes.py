@@ -19,20 +19,20 @@ def shared_contexts(
     space: Space, x: Operand, y: Operand, top: int
 ) -> dict[str, tuple[float, list[Attribute]]]:
     """For each view, the cosine of the two terms' PMI and the contexts that add most to it."""
-    lexicon, vocabulary = space.lexicon, space.searcher.vocabulary
+    commonest, vocabulary = space.commonest, space.searcher.vocabulary
 
     def nearby(column: int) -> str:
-        return vocabulary[int(lexicon.groups.words[column])]
+        return vocabulary[int(commonest.groups.words[column])]
 
     def placed(column: int) -> str:
-        block, anchor = divmod(column, len(lexicon.order.occurrences))
+        block, anchor = divmod(column, len(commonest.order.occurrences))
         offset = ORDER.offsets[block]
-        words = ["X", *["*"] * (abs(offset) - 1), vocabulary[int(lexicon.words.words[anchor])]]
+        words = ["X", *["*"] * (abs(offset) - 1), vocabulary[int(commonest.words.words[anchor])]]
         return " ".join(words if offset > 0 else reversed(words))
 
     return {
-        "topic": _shared(space.inflecting, lexicon.topic, [x, y], top, nearby),
-        "order": _shared(space.searcher, lexicon.order, [x, y], top, placed),
+        "topic": _shared(space.inflecting, commonest.topic, [x, y], top, nearby),
+        "order": _shared(space.searcher, commonest.order, [x, y], top, placed),
     }
 
 

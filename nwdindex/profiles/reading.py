@@ -9,8 +9,8 @@ import numpy as np
 
 from nwdindex.errors import UsageError, option
 from nwdindex.kernels.arrays import I32s, I64s, even_cuts, offsets_of
+from nwdindex.profiles.commonest import MOST_HITS
 from nwdindex.profiles.counting import REACH, Places
-from nwdindex.profiles.lexicon import MOST_HITS
 from nwdindex.query.expression import (
     Operand,
     Or,

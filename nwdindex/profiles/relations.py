@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from nwdindex.kernels.arrays import Floats, I64s
+from nwdindex.profiles.projection import of_length_one
 from nwdindex.profiles.reading import Pattern, between
 from nwdindex.profiles.space import Space, joined
 from nwdindex.profiles.sparse import F32s
-from nwdindex.profiles.view import of_length_one
 from nwdindex.query.expression import Operand
 from nwdindex.search.searcher import Searcher
 
@@ -33,7 +33,7 @@ class Relations:
     @property
     def vocabulary(self) -> int:
         """How many words can be answers."""
-        return min(self._size, self._space.lexicon.words.size)
+        return min(self._size, self._space.commonest.words.size)
 
     def vectors(self, terms: Sequence[Operand]) -> Floats:
         space = self._space
@@ -42,7 +42,7 @@ class Relations:
 
     def ranks(self, terms: Sequence[Operand]) -> I64s:
         """Each term's place among the words that can be answers, or -1."""
-        ranks = self._space.ranks(terms, self._space.lexicon.words)
+        ranks = self._space.ranks(terms, self._space.commonest.words)
         return np.where(ranks < self._size, ranks, -1)
 
     @cached_property
@@ -58,7 +58,7 @@ class Relations:
         scores[own[own >= 0]] = 0
         best = np.argsort(-scores, kind="stable")[: top if vectors.any(axis=1).all() else 0]
         best = best[scores[best] > 0]
-        words = self._searcher.vocabulary.take(self._space.lexicon.words.words[best])
+        words = self._searcher.vocabulary.take(self._space.commonest.words.words[best])
         return dict(zip(words, scores[best].tolist(), strict=True))
 
     def best_answers(self, questions: I64s) -> I64s:

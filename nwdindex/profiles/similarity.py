@@ -50,11 +50,11 @@ def nearest_profiles(
         or not (vector := space.profiles([term], topic_share)[0]).any()
     ):
         return []
-    groups, vocabulary = space.lexicon.groups, space.searcher.vocabulary
+    groups, vocabulary = space.commonest.groups, space.searcher.vocabulary
     topic, order = np.split(vector.astype(np.float32), [space.topic.vectors.shape[1]])
     cosines = np.sqrt(topic_share) * (space.topic.vectors.astype(np.float32) @ topic)
     by_order = np.append(space.order.vectors.astype(np.float32) @ order, 0)
-    cosines += np.sqrt(1 - topic_share) * by_order[space.lexicon.words.rank_of[groups.words]]
+    cosines += np.sqrt(1 - topic_share) * by_order[space.commonest.words.rank_of[groups.words]]
     own = [
         number
         for word in space.searcher.words_in(term)

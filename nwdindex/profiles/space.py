@@ -12,13 +12,13 @@ import numpy as np
 from tqdm import tqdm
 
 from nwdindex.kernels.arrays import Floats, I32s, I64s
-from nwdindex.profiles import view
+from nwdindex.profiles import projection
+from nwdindex.profiles.commonest import TOPIC_ANCHORS, Commonest, Ranking
 from nwdindex.profiles.counting import Anchors
-from nwdindex.profiles.lexicon import TOPIC_ANCHORS, Lexicon, Ranking
+from nwdindex.profiles.projection import Projection, of_length_one
 from nwdindex.profiles.reading import Contexts, contexts, sample
 from nwdindex.profiles.sparse import F32s, Rows
 from nwdindex.profiles.spelling import Lookalikes
-from nwdindex.profiles.view import View, of_length_one
 from nwdindex.query.expression import Operand
 from nwdindex.search.cache import Arrays, remembered
 from nwdindex.search.searcher import Searcher
@@ -31,10 +31,10 @@ _MOST_DIMENSIONS, _FEWEST_DIMENSIONS = 640, 32
 _LOOKALIKE_HITS, _RARE = 3, 30
 _RECIPES = [
     Path(__file__).with_name(f"{name}.py")
-    for name in ("counting", "lexicon", "reading", "space", "sparse", "spelling", "view")
+    for name in ("counting", "commonest", "reading", "space", "sparse", "spelling", "projection")
 ]
 
-Part = TypeVar("Part", View, Ranking)
+Part = TypeVar("Part", Projection, Ranking)
 
 
 class Space:
@@ -50,32 +50,32 @@ class Space:
         self.stems = searcher.stems
 
     @cached_property
-    def lexicon(self) -> Lexicon:
+    def commonest(self) -> Commonest:
         def count() -> Arrays:
-            counted = Lexicon.of(sample(self.searcher), self.stems.group_of)
+            counted = Commonest.of(sample(self.searcher), self.stems.group_of)
             return _packed(words=counted.words, groups=counted.groups)
 
-        arrays = self._remembered("lexicon", count)
-        return Lexicon(_unpacked(Ranking, "words", arrays), _unpacked(Ranking, "groups", arrays))
+        arrays = self._remembered("commonest", count)
+        return Commonest(_unpacked(Ranking, "words", arrays), _unpacked(Ranking, "groups", arrays))
 
     @cached_property
-    def topic(self) -> View:
-        """Its `vectors` are those of the lexicon's groups."""
-        return _unpacked(View, "topic", self._remembered("views", self._fit))
+    def topic(self) -> Projection:
+        """Its `vectors` are those of the commonest groups."""
+        return _unpacked(Projection, "topic", self._remembered("views", self._fit))
 
     @cached_property
-    def order(self) -> View:
-        """Its `vectors` are those of the lexicon's words."""
-        return _unpacked(View, "order", self._remembered("views", self._fit))
+    def order(self) -> Projection:
+        """Its `vectors` are those of the commonest words."""
+        return _unpacked(Projection, "order", self._remembered("views", self._fit))
 
     @cached_property
-    def topics_of_words(self) -> view.F16s:
-        """The lexicon's words in the topic view, each without its inflections."""
+    def topics_of_words(self) -> projection.F16s:
+        """The commonest words in the topic view, each without its inflections."""
 
         def project() -> Arrays:
             topic = self.topic
             with self._fitting("word forms", 1):
-                rows = self.lexicon.topic.ppmi(self.lexicon.words.places(sample(self.searcher)))
+                rows = self.commonest.topic.ppmi(self.commonest.words.places(sample(self.searcher)))
                 return {"vectors": topic.project(rows).astype(np.float16)}
 
         return self._remembered("topics of words", project)["vectors"]
@@ -83,7 +83,7 @@ class Space:
     def ppmi(self, terms: Sequence[Operand]) -> Rows:
         """The topic view's rows before any SVD. They need no fit."""
         batches = contexts(self.inflecting, terms)
-        return Rows.stacked([self.lexicon.topic.ppmi(batch.places) for batch in batches])
+        return Rows.stacked([self.commonest.topic.ppmi(batch.places) for batch in batches])
 
     def profiles(self, terms: Sequence[Operand], topic_share: float = TOPIC_SHARE) -> Floats:
         return joined(self.topic_vectors(terms), self.order_vectors(terms), topic_share)
@@ -92,35 +92,39 @@ class Space:
         """Each term counts with its inflections."""
 
         def read(others: list[Operand], batch: Contexts) -> F32s:
-            vectors = self.topic.project(self.lexicon.topic.ppmi(batch.places))
+            vectors = self.topic.project(self.commonest.topic.ppmi(batch.places))
             return self.backed_off(vectors, others, batch.sizes)
 
-        ranks = self.ranks(terms, self.lexicon.groups)
+        ranks = self.ranks(terms, self.commonest.groups)
         return _stored_or_read(self.topic.vectors, ranks, self.inflecting, terms, read)
 
     def order_vectors(self, terms: Sequence[Operand]) -> F32s:
-        return self._as_written(terms, self.lexicon.order, self.order, self.order.vectors)
+        return self._as_written(terms, self.commonest.order, self.order, self.order.vectors)
 
     def topic_vectors_as_written(self, terms: Sequence[Operand]) -> F32s:
-        return self._as_written(terms, self.lexicon.topic, self.topic, self.topics_of_words)
+        return self._as_written(terms, self.commonest.topic, self.topic, self.topics_of_words)
 
     def _as_written(
-        self, terms: Sequence[Operand], anchors: Anchors, fitted: View, stored: view.F16s
+        self,
+        terms: Sequence[Operand],
+        anchors: Anchors,
+        fitted: Projection,
+        stored: projection.F16s,
     ) -> F32s:
         def read(others: list[Operand], batch: Contexts) -> F32s:
             return fitted.project(anchors.ppmi(batch.places))
 
-        ranks = self.ranks(terms, self.lexicon.words)
+        ranks = self.ranks(terms, self.commonest.words)
         return _stored_or_read(stored, ranks, self.searcher, terms, read)
 
     def ranks(self, terms: Sequence[Operand], ranking: Ranking) -> I64s:
-        """Where each term is among the lexicon's words or groups: -1 unless it is one of them."""
+        """Where each term is among the commonest words or groups: -1 unless it is one of them."""
 
         def rank(term: Operand) -> int:
             if (word := self.searcher.word(term)) is None:
                 return -1
             forms = self.stems.forms(word)
-            numbers = forms.values() if ranking is self.lexicon.groups else [forms.get(word, -1)]
+            numbers = forms.values() if ranking is self.commonest.groups else [forms.get(word, -1)]
             return int(ranking.rank_of[[*numbers, -1]].max())
 
         return np.array([rank(term) for term in terms], np.int64)
@@ -131,7 +135,7 @@ class Space:
         return self._towards_lookalikes(vectors, words, hits, self.topic.vectors)
 
     def _towards_lookalikes(
-        self, vectors: F32s, words: Sequence[str | None], hits: I64s, known: view.F16s
+        self, vectors: F32s, words: Sequence[str | None], hits: I64s, known: projection.F16s
     ) -> F32s:
         rare = {
             row: word
@@ -148,33 +152,33 @@ class Space:
 
     @cached_property
     def _lookalikes(self) -> Lookalikes:
-        return Lookalikes(self.searcher.vocabulary.tokens(self.lexicon.groups.words))
+        return Lookalikes(self.searcher.vocabulary.tokens(self.commonest.groups.words))
 
     def _fit(self) -> Arrays:
-        lexicon = self.lexicon
+        commonest = self.commonest
         # A small corpus has few directions that are more than noise.
         dimensions = max(
-            _MOST_DIMENSIONS * lexicon.topic.width // TOPIC_ANCHORS, _FEWEST_DIMENSIONS
+            _MOST_DIMENSIONS * commonest.topic.width // TOPIC_ANCHORS, _FEWEST_DIMENSIONS
         )
-        with self._fitting("profiles", 3 + 2 * view.STEPS) as tick:
+        with self._fitting("profiles", 3 + 2 * projection.STEPS) as tick:
             text: I32s = sample(self.searcher)
             tick()
-            rows = lexicon.order.ppmi(lexicon.words.places(text))
+            rows = commonest.order.ppmi(commonest.words.places(text))
             tick()
-            order = View.fit(rows, dimensions // 2, tick)
-            rows = lexicon.topic.ppmi(lexicon.groups.places(text))
+            order = Projection.fit(rows, dimensions // 2, tick)
+            rows = commonest.topic.ppmi(commonest.groups.places(text))
             del text
             tick()
-            topic = View.fit(rows, dimensions, tick)
-        words = self.searcher.vocabulary.tokens(lexicon.groups.words)
+            topic = Projection.fit(rows, dimensions, tick)
+        words = self.searcher.vocabulary.tokens(commonest.groups.words)
         topic.vectors[:] = self._towards_lookalikes(
-            topic.vectors.astype(np.float32), words, lexicon.groups.occurrences, topic.vectors
+            topic.vectors.astype(np.float32), words, commonest.groups.occurrences, topic.vectors
         )
         return _packed(topic=topic, order=order)
 
     @contextmanager
     def _fitting(self, what: str, steps: int) -> Iterator[Callable[[], object]]:
-        if self.lexicon.words.size > view.FITTED_ROWS:
+        if self.commonest.words.size > projection.FITTED_ROWS:
             logging.getLogger("nwdindex").info("Fitting %s. Later runs reuse them.", what)
         layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
         with tqdm(
@@ -201,7 +205,7 @@ def joined(topic: F32s, order: F32s, topic_share: float) -> Floats:
 
 
 def _stored_or_read(
-    stored: view.F16s,
+    stored: projection.F16s,
     ranks: I64s,
     searcher: Searcher,
     terms: Sequence[Operand],

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from nwdindex.kernels.arrays import Floats, I64s
+from nwdindex.profiles.projection import of_length_one
 from nwdindex.profiles.space import Space
 from nwdindex.profiles.sparse import Rows
-from nwdindex.profiles.view import of_length_one
 from nwdindex.query.expression import Operand
 from nwdindex.text.normalizer import Normalizer
 
@@ -38,7 +38,7 @@ def rows_over(ppmi: Rows, anchors: I64s) -> Floats:
 def _spellings(space: Space) -> dict[str, int]:
     """The anchors by their stems, without case or accents. Of two alike, the commoner stays."""
     words = space.searcher.vocabulary.tokens(
-        space.lexicon.groups.words[: space.lexicon.topic.width]
+        space.commonest.groups.words[: space.commonest.topic.width]
     )
     stems = _PLAINEST.fold("\n".join(space.stems.of(words))).split("\n")[: len(words)]
     return {stem: anchor for anchor, stem in reversed(list(enumerate(stems)))}
@@ -46,10 +46,10 @@ def _spellings(space: Space) -> dict[str, int]:
 
 def _anchor(space: Space, term: Operand) -> int:
     """A phrase lends its rarest word. -1 if no word of the term is an anchor."""
-    lexicon = space.lexicon
+    commonest = space.commonest
 
     def ranks() -> Iterator[int]:
         for word in space.searcher.words_in(term):
-            yield from lexicon.groups.rank_of[[*space.stems.forms(word).values()]].tolist()
+            yield from commonest.groups.rank_of[[*space.stems.forms(word).values()]].tolist()
 
-    return max((rank for rank in ranks() if rank < lexicon.topic.width), default=-1)
+    return max((rank for rank in ranks() if rank < commonest.topic.width), default=-1)

@@ -8,7 +8,7 @@ import pytest
 import nwdindex
 from nwdindex.analysis.base import searcher_of
 from nwdindex.learn.methods.registry import method_for
-from nwdindex.profiles import lexicon, reading, sparse
+from nwdindex.profiles import commonest, reading, sparse
 from nwdindex.profiles.space import Space
 from nwdindex.profiles.spelling import Lookalikes
 from tests.support import topics
@@ -92,13 +92,13 @@ def test_an_expression_has_the_contexts_of_its_words_where_it_holds(index):
 def test_a_large_corpus_is_read_within_bounds(index, monkeypatch):
     monkeypatch.setattr(reading, "MOST_POSITIONS", 10_000)
     monkeypatch.setattr(reading, "MOST_HITS", 50)
-    monkeypatch.setattr(lexicon, "MOST_HITS", 50)
+    monkeypatch.setattr(commonest, "MOST_HITS", 50)
     view = index.select(documents=range(1, 1500))
     space = Space(searcher_of(view))
     text = reading.sample(space.searcher)
     assert 9_000 < len(text) <= 10_018
     for places in (
-        space.lexicon.words.places(text),
+        space.commonest.words.places(text),
         next(reading.contexts(space.searcher, ["the"])).places,
     ):
         assert np.diff(places.bounds).max() == 50

@@ -45,7 +45,7 @@ class _FromText(Method):
 
     def _note(self, terms: Sequence[Operand]) -> None:
         if self.ledger:
-            self.ledger.bulk(self.scope, self.space.lexicon.groups.occurrences)
+            self.ledger.bulk(self.scope, self.space.commonest.groups.occurrences)
             self._frequencies(self.scope, terms)
 
 
@@ -82,8 +82,8 @@ class Profiles(_FromText, VectorMethod):
         self, terms: Sequence[Operand], resampling: Resampling
     ) -> Iterator[Floats]:
         space = self.space
-        topics = _resampled(contexts(space.inflecting, terms), space.lexicon.topic, resampling)
-        orders = _resampled(contexts(space.searcher, terms), space.lexicon.order, resampling)
+        topics = _resampled(contexts(space.inflecting, terms), space.commonest.topic, resampling)
+        orders = _resampled(contexts(space.searcher, terms), space.commonest.order, resampling)
         both = zip(topics, orders, strict=True)
         # A projection has a high fixed cost, so several resamples share one.
         while some := list(islice(both, _ROWS_AT_ONCE // len(terms) + 1)):
@@ -139,7 +139,7 @@ class Context(_FromText):
 
     def resampled(self, terms: Sequence[Operand], resampling: Resampling) -> Iterator[Floats]:
         batches = contexts(self.space.inflecting, terms)
-        for rows, _ in _resampled(batches, self.space.lexicon.topic, resampling):
+        for rows, _ in _resampled(batches, self.space.commonest.topic, resampling):
             yield cosine_distance(_cosines(rows, rows))
 
 
@@ -158,12 +158,12 @@ class TreeProfiles(Profiles):
         both = [*terms, *(columns or [])]
         self._note(both)
         found = Contexts.joined(self._settings(both))
-        rows = self.space.lexicon.setting.ppmi(found.places)
+        rows = self.space.commonest.setting.ppmi(found.places)
         square = self._mixed(self.space.profiles(both), rows, found.sizes)
         return square if columns is None else square[: len(terms), len(terms) :]
 
     def resampled(self, terms: Sequence[Operand], resampling: Resampling) -> Iterator[Floats]:
-        settings = _resampled(self._settings(terms), self.space.lexicon.setting, resampling)
+        settings = _resampled(self._settings(terms), self.space.commonest.setting, resampling)
         both = zip(self._resampled_profiles(terms, resampling), settings, strict=True)
         return (self._mixed(profiles, *setting) for profiles, setting in both)
 

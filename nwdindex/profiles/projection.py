@@ -15,7 +15,7 @@ STEPS = 4
 F16s = NDArray[np.float16]
 
 
-class View(NamedTuple):
+class Projection(NamedTuple):
     """Half precision moves a cosine by some millionths, and halves the file that is loaded."""
 
     directions: F16s
@@ -25,7 +25,7 @@ class View(NamedTuple):
     """Those of the rows that were given to `fit`."""
 
     @classmethod
-    def fit(cls, rows: Rows, dimensions: int, tick: Callable[[], object]) -> "View":
+    def fit(cls, rows: Rows, dimensions: int, tick: Callable[[], object]) -> "Projection":
         """The first rows, which are those of the commonest terms, fix the directions."""
         subspace = leading_subspace(rows.head(FITTED_ROWS), dimensions, tick)
         inside = rows @ subspace

@@ -57,7 +57,7 @@ class Ranking(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Lexicon:
+class Commonest:
     words: Ranking
     groups: Ranking
 
