@@ -16,7 +16,7 @@ def unknown_notes(
     """Name the `absent` terms, and the parts of the `asked` expressions that are in no document."""
     wholes = (term for term in asked if isinstance(term, Expression) and term.operands)
     parts = list(dict.fromkeys(part for whole in wholes for part in whole.walk() if not part.depth))
-    f = searcher.whole().frequencies(parts) if parts else []
+    f = searcher.whole().frequencies(parts).tolist() if parts else []
     lacking = [part for part, count in zip(parts, f, strict=True) if not count]
     terms = {t.text if isinstance(t, Term) else str(t): t for t in (*lacking, *absent)}
     notes = []

@@ -72,14 +72,14 @@ def _find(
     for paragraph in range(len(paragraphs) - 1):
         end = np.int64(paragraphs[paragraph + 1] - paragraphs[0])
         for start in range(paragraphs[paragraph] - paragraphs[0], end):
-            node, at, in_capitals, open_forks = -1, np.int64(start), load32(stored, start) & 1, 0
-            word = np.int64(word_of[load32(stored, at) >> 1])
+            node, at, in_capitals, open_forks = -1, start, load32(stored, start) & 1, 0
+            word = int(word_of[load32(stored, at) >> 1])
             while word >= 0 or open_forks:
                 if word < 0:
                     open_forks -= 1
                     node, at, in_capitals, word = forks[open_forks]
                 if word >= words:
-                    word, other = np.int64(others[word - words, 0]), others[word - words, 1]
+                    word, other = int(others[word - words, 0]), others[word - words, 1]
                     forks[open_forks] = node, at, in_capitals, np.int64(other)
                     open_forks += other >= 0
                 if node >= 0:
@@ -93,7 +93,7 @@ def _find(
                         count += in_capitals >= capitals[i]
                 at += 1
                 if node >= 0 and at < end and kinds[node] & _GOES_ON:
-                    word = np.int64(word_of[load32(stored, at) >> 1])
+                    word = int(word_of[load32(stored, at) >> 1])
                     in_capitals &= load32(stored, at)
     return count
 
@@ -121,4 +121,4 @@ class Trie:
         is their end.
         """
         trie = self._table, self._kinds, self._firsts, self.names, self._capitals
-        return _find(text, *words, paragraphs, *trie, found, starts)
+        return _find(text, words[0], words[1], paragraphs, *trie, found, starts)
