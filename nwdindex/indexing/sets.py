@@ -67,6 +67,7 @@ def store(
         raise UsageError(f"a set's name has letters, digits, _, - and . only, unlike {name!r:.60}")
     with editing(index, budget) as (work, manifest, corpus, recipe):
         entries = read_lexicon(source, encoding)
+        ignore_case |= entries.categories is not None
         budget.require(f"{entries.source}: this lexicon", BYTES_A_NAME * len(entries.names))
         lexicon, places = Lexicon.of(entries, recipe.normalizer, ignore_case)
         matcher = matcher_for(name, lexicon, recipe, budget)

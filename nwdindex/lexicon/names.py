@@ -62,6 +62,8 @@ class Lexicon:
         order = np.argsort(2 * concepts + (lengths == 0), kind="stable")
         firsts = order[np.flatnonzero(np.diff(concepts[order], prepend=-1))].tolist()
         labels = "\n".join(unquoted(entries.names[first]) for first in firsts).encode().split(b"\n")
+        if entries.categories:
+            labels = [entries.categories[id].encode() for id in ids.decode()]
         kept = order[lengths[order] > 0]
         spans = offsets_of(lengths)[np.add.outer(kept, [0, 1]).ravel()]
         capitals = np.zeros(len(lengths), np.bool_)

@@ -11,11 +11,12 @@ from typing import Any
 
 from nwdindex.errors import InputError, UsageError
 from nwdindex.lists.columns import folded
+from nwdindex.lists.dictionaries import read_dictionary
 from nwdindex.lists.rows import COMMENT, ListPath, name_of, text_of
 
 LexiconSource = ListPath | Mapping[str, Iterable[str]] | Iterable[tuple[str, Iterable[str]]]
 
-LABELLED = re.compile(r"([^\t|]+?)\s*:\s+([^\t]*[^\s|][^\t]*)")
+_LABELLED = re.compile(r"([^\t|]+?)\s*:\s+([^\t]*[^\s|][^\t]*)")
 _CONTROLS = re.compile("[\0-\x1f]")
 _CONTROLS_IN_LINES = re.compile("[\0-\x08\x0b-\x1f]")
 _ID_HEADING = re.compile(r"(concept|term|descriptor|gene|mesh)?(id|ui|cui|code)|concept|label")
@@ -34,7 +35,9 @@ class Entries:
     lines: list[int] = field(default_factory=list)
     """Of each entry, if they are a file's."""
     wildcards: bool = True
-    """Whether `*` and `?` in the names are any."""
+    """Whether `*` and `?` in the names are wildcards."""
+    categories: dict[str, str] | None = None
+    """The label of each id, if they are a dictionary's. Its names match in any case."""
 
     def error(self, entry: int, cause: str) -> InputError:
         place = f"line {self.lines[entry]}" if self.lines else f"concept {self.ids[entry]!r:.80}"
@@ -42,13 +45,17 @@ class Entries:
 
 
 def read_lexicon(source: LexiconSource, encoding: str | None = None) -> Entries:
-    """From a file, a wiki's dump, or the names of each id."""
+    """From a file, a dictionary, a wiki's dump, or the names of each id."""
     if not isinstance(source, str | PathLike):
         return _from_pairs("the lexicon", source.items() if isinstance(source, Mapping) else source)
     if _DUMP.search(str(source)) or Path(source).is_dir():
         from nwdindex.lists.wiki_titles import titles
 
         return replace(_from_pairs(str(source), titles(Path(source))), wildcards=False)
+    if dictionary := read_dictionary(source, encoding):
+        entries = _from_pairs(str(source), ((".".join(c), dictionary[c]) for c in dictionary))
+        labels = (_cleaned(category[-1]) for category in dictionary)
+        return replace(entries, categories=dict(zip(entries.ids, labels, strict=True)))
     entries = Entries(name_of(source))
     for number, (id, *names) in _rows(entries.source, text_of(source, encoding)):
         entries.ids.append(unquoted(id))
@@ -77,8 +84,8 @@ def _rows(name: str, text: str) -> Iterator[tuple[int, list[str]]]:
     if lines and "\t" not in text and name.lower().endswith(".csv"):
         delimiter = min(",;|", key=(lines[0][1] + ",;|").index)
         texts = ("\t".join(next(csv.reader([line], delimiter=delimiter))) for line in texts)
-    elif all(LABELLED.fullmatch(line) for _, line in lines):
-        texts = (LABELLED.sub(r"\1\t\2", line) for line in texts)
+    elif all(_LABELLED.fullmatch(line) for _, line in lines):
+        texts = (_LABELLED.sub(r"\1\t\2", line) for line in texts)
     for place, line in enumerate(texts):
         cells = line.replace("|", "\t").split("\t")
         if place or not _is_header(name, cells):

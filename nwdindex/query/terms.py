@@ -35,16 +35,19 @@ class TermReader:
         holds_concepts = any(self._concept(text) for text in texts if "|" in text)
         if not (holds_concepts or self.query):
             return typed
-        with _blaming(source):
-            found = {text: self._concept(text) for text in texts} if holds_concepts else {}
-            terms = _concepts({text: parts for text, parts in found.items() if parts})
-            terms |= {text: self._term(text, holds_concepts) for text in texts if text not in terms}
+        with _blaming(source), _one_warning():
+            terms = {text: self._term(text, holds_concepts) for text in texts}
         return _mapped(typed, terms.__getitem__)
 
     def file(self, path: str | PathLike[str], encoding: str | None = None) -> list[Operand]:
-        """The terms of a file that has one a line, or a column of them."""
+        """The terms of a file with one a line, or a column of them; a dictionary's categories."""
+        from nwdindex.lists.dictionaries import read_dictionary
         from nwdindex.lists.files import read_terms
 
+        if dictionary := read_dictionary(path, encoding):
+            with _one_warning():
+                named = ((".".join(category), names) for category, names in dictionary.items())
+                return [Concept(label, names, ignore_case=True) for label, names in named]
         terms: list[Operand] = self.read(read_terms(path, encoding, expressions=self.query), path)
         with _blaming(path):
             for term in terms:
@@ -68,6 +71,8 @@ class TermReader:
         return found[1], list(filter(None, map(str.strip, found[2].split("|"))))
 
     def _term(self, text: str, among_concepts: bool) -> Operand:
+        if among_concepts and (concept := self._concept(text)):
+            return Concept(*concept)
         if self.query:
             return parse_query(text)
         if among_concepts and "|" in text and not _QUOTED.fullmatch(text):
@@ -83,13 +88,13 @@ def with_concepts(terms: list[Operand]) -> list[Operand]:
     return terms
 
 
-def _concepts(found: dict[str, tuple[str, list[str]]]) -> dict[str, Operand]:
-    """With one warning for all their names that have no token."""
+@contextmanager
+def _one_warning() -> Iterator[None]:
+    """For all the names that have no token, of however many concepts."""
     with warnings_collected() as left_out:
-        concepts: dict[str, Operand] = {text: Concept(*parts) for text, parts in found.items()}
+        yield
     if left_out:
         warn(NamesLeftOutWarning(sum(warning.args[0] for warning in left_out)))
-    return concepts
 
 
 @contextmanager
