@@ -12,11 +12,11 @@ from typing import Any
 from nwdindex.errors import InputError, UsageError
 from nwdindex.lists.columns import folded
 from nwdindex.lists.dictionaries import read_dictionary
+from nwdindex.lists.labelled import label_and_names
 from nwdindex.lists.rows import COMMENT, ListPath, name_of, text_of
 
 LexiconSource = ListPath | Mapping[str, Iterable[str]] | Iterable[tuple[str, Iterable[str]]]
 
-_LABELLED = re.compile(r"([^\t|]+?)\s*:\s+([^\t]*[^\s|][^\t]*)")
 _CONTROLS = re.compile("[\0-\x1f]")
 _CONTROLS_IN_LINES = re.compile("[\0-\x08\x0b-\x1f]")
 _ID_HEADING = re.compile(r"(concept|term|descriptor|gene|mesh)?(id|ui|cui|code)|concept|label")
@@ -84,8 +84,9 @@ def _rows(name: str, text: str) -> Iterator[tuple[int, list[str]]]:
     if lines and "\t" not in text and name.lower().endswith(".csv"):
         delimiter = min(",;|", key=(lines[0][1] + ",;|").index)
         texts = ("\t".join(next(csv.reader([line], delimiter=delimiter))) for line in texts)
-    elif all(_LABELLED.fullmatch(line) for _, line in lines):
-        texts = (_LABELLED.sub(r"\1\t\2", line) for line in texts)
+    elif all(label_and_names(line) for _, line in lines):
+        concepts = filter(None, map(label_and_names, texts))
+        texts = ("\t".join([label, *names]) for label, names in concepts)
     for place, line in enumerate(texts):
         cells = line.replace("|", "\t").split("\t")
         if place or not _is_header(name, cells):

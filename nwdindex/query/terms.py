@@ -8,11 +8,11 @@ from os import PathLike
 from typing import Any
 
 from nwdindex.errors import InputError, NamesLeftOutWarning, QueryError, warn, warnings_collected
+from nwdindex.lists.labelled import label_and_names
 from nwdindex.query.expression import Concept, Operand
 from nwdindex.query.parser import parse_query
 from nwdindex.text.analyzer import has_token
 
-_CONCEPT = re.compile(r"([^\t|]+?)\s*:\s+([^\t]*[^\s|][^\t]*)")
 _QUOTED = re.compile(r'["“„][^"“”„]*["“”]')
 _ITEM = re.compile(rf"(?:{_QUOTED.pattern}|(?<=\d),(?=\d{{3}}\b)|[^,،，、\t\n])+")
 _OPERATORS = re.compile(r'["“”„*&|]|(?<![^\s()])(AND|OR|NOT|NEAR(/\S*)?)(?![^\s()])')
@@ -65,10 +65,8 @@ class TermReader:
 
     def _concept(self, text: str) -> tuple[str, list[str]] | None:
         """The label and the names. What is quoted has no syntax."""
-        found = _CONCEPT.fullmatch(text)
-        if not found or _QUOTED.fullmatch(text) or (self.query and re.search('["“„]', found[1])):
-            return None
-        return found[1], list(filter(None, map(str.strip, found[2].split("|"))))
+        found = None if _QUOTED.fullmatch(text) else label_and_names(text)
+        return None if found and self.query and re.search('["“„]', found[0]) else found
 
     def _term(self, text: str, among_concepts: bool) -> Operand:
         if among_concepts and (concept := self._concept(text)):

@@ -71,6 +71,8 @@ class Translator:
     def query(self, operand: Operand) -> Query:
         if not isinstance(operand, str):
             return as_expression(operand).clauses(self)
+        if operand.isalnum() and len(tokens := self.tokens(operand)) == 1:  # the usual case, sooner
+            return f"+{self._leaves(tokens[0])})"
         is_member = ":" in operand and self._split(operand)
         return f"+{self.term(operand if is_member else literal(operand))})"
 
