@@ -82,6 +82,7 @@ class NamesLeftOutWarning(NwdIndexWarning):
         return f"{self.args[0]:,} of the names have no letter or digit, and are left out"
 
 
+_PASSING_ON = ("nwdindex.", "contextlib")
 collected_warnings: ContextVar[list[NwdIndexWarning] | None] = ContextVar("warnings", default=None)
 """Where this thread's warnings go instead. Python's own filters are shared by all threads."""
 
@@ -120,6 +121,6 @@ def warn(warning: NwdIndexWarning) -> None:
         collected.append(warning)
         return
     frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("nwdindex."):
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(_PASSING_ON):
         frame, level = frame.f_back, level + 1
     warnings.warn(warning, stacklevel=level)

@@ -30,14 +30,16 @@ def wild_tokens(name: str, normalizer: Normalizer) -> list[str] | None:
 
 
 def _marked(sign: re.Match[str]) -> str:
-    name, before, after = sign.string, sign.string[: sign.start()], sign.string[sign.end() :]
-    if sign[0] == "?":
-        is_title = " " in name and not (name.islower() or name.isupper())
-        return "?" if is_title and not after.lstrip("?*")[:1].isalnum() else _AS_LETTERS["?"]
+    name = sign.string
+    before, after = name[: sign.start()].rstrip("*?"), name[sign.end() :].lstrip("*?")
+    # A title, such as `Guess Who?`, has them as punctuation.
+    is_title = " " in name and name != name.lower() and name != name.upper()
+    if is_title and not after[:1].isalnum() and (sign[0] == "?" or not before[-1:].isalnum()):
+        return sign[0]
     # No token goes on after n't, or in a script that has a token for each character.
     beside = map(characters.class_of, map(ord, before[-1:] + after[:1]))
     is_idle = before.lower().endswith(("n't", "n’t")) or characters.UNSPACED in beside
-    return "" if is_idle else _AS_LETTERS["*"]
+    return "" if is_idle and sign[0] == "*" else _AS_LETTERS[sign[0]]
 
 
 class Fitter:

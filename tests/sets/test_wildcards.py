@@ -67,6 +67,8 @@ TEXTS = [
 SIGNS = {
     "Guess Who?": [0],
     "guess who?": [1],
+    "Guess * Who": [0],
+    "guess * came": [0],
     r"guess who\?": [0],
     r"a\* search": [2, 3],
     "can't*": [4],
