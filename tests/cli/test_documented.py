@@ -18,6 +18,7 @@ from tests.support.shared import REPOSITORY
         "reference/fields",
         "reference/coherence",
         "reference/concepts",
+        "reference/terms",
         "reference/study",
         "tutorial",
         "reference/python",
