@@ -15,6 +15,8 @@ from nwdindex.analysis.grouped import Grouped as Grouped
 from nwdindex.analysis.index import Index as Index
 from nwdindex.analysis.likeness import Attributes as Attributes
 from nwdindex.analysis.matrix import Matrix as Matrix
+from nwdindex.analysis.methods.profiles import Profiles as Profiles
+from nwdindex.analysis.methods.units import Lsa as Lsa
 from nwdindex.analysis.network import Network as Network
 from nwdindex.analysis.pairs import Pairs as Pairs
 from nwdindex.analysis.result import Result as Result
@@ -61,8 +63,6 @@ from nwdindex.learn.evaluation import Evaluation as Evaluation
 from nwdindex.learn.evaluation import evaluate as evaluate
 from nwdindex.learn.matching import Matching as Matching
 from nwdindex.learn.matching import match as match
-from nwdindex.learn.methods.profiles import Profiles as Profiles
-from nwdindex.learn.methods.units import Lsa as Lsa
 from nwdindex.learn.ncd import ncd as ncd
 from nwdindex.learn.pmi_ir import Answers as Answers
 from nwdindex.learn.pmi_ir import Orientations as Orientations

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from nwdindex.analysis.index import Index
+from nwdindex.analysis.methods.base import Learned
+from nwdindex.analysis.methods.registry import METHODS, Job
+from nwdindex.analysis.repairs import Repairs
 from nwdindex.analysis.scope import Operand
 from nwdindex.cli import console, options, views
 from nwdindex.errors import UsageError
-from nwdindex.learn.methods.base import Learned
-from nwdindex.learn.methods.registry import METHODS, Job
 from nwdindex.learn.pmi_ir import REACH, SCORES
-from nwdindex.learn.repairs import Repairs
 from nwdindex.lists.files import read_terms
 
 DEBIAN_WORDNET = "/usr/share/wordnet"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from nwdindex.analysis.index import Index
-from nwdindex.learn.methods.base import Learned
+from nwdindex.analysis.methods.base import Learned
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,9 @@ from typing import Any
 import numpy as np
 
 from nwdindex.analysis.matrix import labelled_rows
+from nwdindex.analysis.methods.base import Method, VectorMethod
+from nwdindex.analysis.methods.registry import CLASSIFYING, CLUSTERING, Job
+from nwdindex.analysis.repairs import Repairs
 from nwdindex.experiments import schema
 from nwdindex.experiments.findings import (
     Exhibit,
@@ -24,9 +27,6 @@ from nwdindex.learn.classification import classify
 from nwdindex.learn.clustering import cluster
 from nwdindex.learn.evaluation import evaluate
 from nwdindex.learn.matching import match_by
-from nwdindex.learn.methods.base import Method, VectorMethod
-from nwdindex.learn.methods.registry import CLASSIFYING, CLUSTERING, Job
-from nwdindex.learn.repairs import Repairs
 from nwdindex.learn.trees.drawing import draw
 from nwdindex.learn.trees.tree import Tree
 from nwdindex.learn.trial import wordnet_trial

@@ -12,14 +12,14 @@ from typing import Any
 import msgspec
 
 from nwdindex.analysis.index import Index
+from nwdindex.analysis.methods.base import Ledger
+from nwdindex.analysis.methods.registry import COMPARING, method_for
+from nwdindex.analysis.repairs import NoEvidenceError
 from nwdindex.errors import InputError, QueryError, StorageError, UsageError, option
 from nwdindex.experiments import counting_steps, method_steps, record, schema, study_steps
 from nwdindex.experiments.findings import Finding, Inputs
 from nwdindex.experiments.report import report
 from nwdindex.extras import require
-from nwdindex.learn.methods.base import Ledger
-from nwdindex.learn.methods.registry import COMPARING, method_for
-from nwdindex.learn.repairs import NoEvidenceError
 from nwdindex.learn.wordnet import data_files
 from nwdindex.output.files import replacing
 from nwdindex.search.unit import Unit

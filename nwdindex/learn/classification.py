@@ -10,6 +10,9 @@ from typing import Any
 import numpy as np
 
 from nwdindex.analysis.index import Index
+from nwdindex.analysis.methods.base import Learned, Method, VectorMethod
+from nwdindex.analysis.methods.registry import CLASSIFYING, method_for
+from nwdindex.analysis.repairs import NoEvidenceError, Repairs, infinite_pairs, some_of
 from nwdindex.analysis.scope import Operand, Total, listed
 from nwdindex.errors import InputError
 from nwdindex.kernels.arrays import Floats, I64s
@@ -20,9 +23,6 @@ from nwdindex.learn.features import (
     trainer,
     usable_anchors,
 )
-from nwdindex.learn.methods.base import Learned, Method, VectorMethod
-from nwdindex.learn.methods.registry import CLASSIFYING, method_for
-from nwdindex.learn.repairs import NoEvidenceError, Repairs, infinite_pairs, some_of
 from nwdindex.learn.svm import Svm, validated
 from nwdindex.query.expression import Expression
 from nwdindex.search.unit import Unit

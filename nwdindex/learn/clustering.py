@@ -6,10 +6,10 @@ from dataclasses import replace
 from tqdm import tqdm
 
 from nwdindex.analysis.index import Index
+from nwdindex.analysis.methods.base import Method
+from nwdindex.analysis.methods.registry import CLUSTERING, method_for
+from nwdindex.analysis.methods.resampling import Resampling
 from nwdindex.analysis.scope import Operand, Total, check_at_least, listed
-from nwdindex.learn.methods.base import Method
-from nwdindex.learn.methods.registry import CLUSTERING, method_for
-from nwdindex.learn.methods.resampling import Resampling
 from nwdindex.learn.trees.support import branch_support
 from nwdindex.learn.trees.tree import Tree, check_size, quartet_tree
 from nwdindex.search.unit import Unit

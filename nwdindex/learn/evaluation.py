@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from nwdindex.analysis.index import Index
+from nwdindex.analysis.methods.base import Learned, Method
+from nwdindex.analysis.methods.registry import method_for
+from nwdindex.analysis.repairs import Repairs
 from nwdindex.analysis.scope import Operand, Total
 from nwdindex.errors import InputError
 from nwdindex.kernels.arrays import Floats
-from nwdindex.learn.methods.base import Learned, Method
-from nwdindex.learn.methods.registry import method_for
-from nwdindex.learn.repairs import Repairs
 from nwdindex.search.unit import Unit
 
 _RULE = (

@@ -4,11 +4,11 @@ from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
+from nwdindex.analysis.methods.base import INDEPENDENT, Method, VectorMethod
+from nwdindex.analysis.methods.profiles import ClassifierProfiles
+from nwdindex.analysis.repairs import NoEvidenceError, some_of
 from nwdindex.analysis.scope import Operand
 from nwdindex.kernels.arrays import Floats, I64s
-from nwdindex.learn.methods.base import INDEPENDENT, Method, VectorMethod
-from nwdindex.learn.methods.profiles import ClassifierProfiles
-from nwdindex.learn.repairs import NoEvidenceError, some_of
 from nwdindex.learn.svm import Machine, train_linear, train_rbf
 
 ANCHORS_PER_CLASS = 10

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from nwdindex.analysis.index import Index
+from nwdindex.analysis.methods.base import INDEPENDENT, Learned, Method, Pair
+from nwdindex.analysis.methods.profiles import Context
+from nwdindex.analysis.methods.registry import MATCHING, method_for
+from nwdindex.analysis.repairs import NoEvidenceError, Repairs, infinite_pairs
 from nwdindex.analysis.scope import Operand, Total, listed
 from nwdindex.errors import InputError, LimitError, UsageError, option
 from nwdindex.extras import require
 from nwdindex.kernels.arrays import Floats
-from nwdindex.learn.methods.base import INDEPENDENT, Learned, Method, Pair
-from nwdindex.learn.methods.profiles import Context
-from nwdindex.learn.methods.registry import MATCHING, method_for
-from nwdindex.learn.repairs import NoEvidenceError, Repairs, infinite_pairs
 from nwdindex.machine import require_memory
 from nwdindex.profiles.translation import bridge, rows_over
 from nwdindex.search.unit import Unit

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import zstandard
 
+from nwdindex.analysis.repairs import require_distinct, some_of
 from nwdindex.errors import InputError, LimitError, UsageError
 from nwdindex.kernels.arrays import Floats
-from nwdindex.learn.repairs import require_distinct, some_of
 from nwdindex.machine import cores, on_threads, require_memory
 
 _MEMORY_PER_BYTE = 24

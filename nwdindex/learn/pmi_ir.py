@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nwdindex.analysis.index import Index
+from nwdindex.analysis.methods.base import Learned
+from nwdindex.analysis.repairs import NoEvidenceError, Repairs
 from nwdindex.analysis.scope import Operand, Scope, check_at_least, listed
 from nwdindex.errors import InputError, UsageError
 from nwdindex.kernels.arrays import Floats, I64s
-from nwdindex.learn.methods.base import Learned
-from nwdindex.learn.repairs import NoEvidenceError, Repairs
 from nwdindex.query.expression import And, Expression, Near, Or
 from nwdindex.search.unit import Unit
 

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nwdindex.analysis.index import Index
+from nwdindex.analysis.methods.base import VectorMethod
+from nwdindex.analysis.methods.registry import CLASSIFYING, method_for
 from nwdindex.analysis.scope import Operand, Total, listed
 from nwdindex.errors import UsageError
 from nwdindex.extras import require
 from nwdindex.kernels.arrays import Floats
 from nwdindex.learn.features import AnchorChoice, finite_features, raw_features
-from nwdindex.learn.methods.base import VectorMethod
-from nwdindex.learn.methods.registry import CLASSIFYING, method_for
 
 try:
     from sklearn.base import BaseEstimator, TransformerMixin

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from nwdindex.analysis.index import Index
+from nwdindex.analysis.methods.base import Learned, Method, VectorMethod
+from nwdindex.analysis.methods.registry import CLASSIFYING, method_for
+from nwdindex.analysis.repairs import NoEvidenceError, Repairs, infinite_pairs
 from nwdindex.analysis.scope import Total, check_at_least
 from nwdindex.errors import QueryError
 from nwdindex.learn.features import finite_features, raw_features, trainer
-from nwdindex.learn.methods.base import Learned, Method, VectorMethod
-from nwdindex.learn.methods.registry import CLASSIFYING, method_for
-from nwdindex.learn.repairs import NoEvidenceError, Repairs, infinite_pairs
 from nwdindex.learn.wordnet import Synset, category, read_wordnet
 from nwdindex.plot.canvas import canvas, render
 from nwdindex.search.unit import Unit

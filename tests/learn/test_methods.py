@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import nwdindex
-from nwdindex.learn.methods import units
-from nwdindex.learn.methods.registry import method_for
+from nwdindex.analysis.methods import units
+from nwdindex.analysis.methods.registry import method_for
 from nwdindex.search import cache
 from tests.support import topics
 

@@ -7,7 +7,7 @@ import pytest
 
 import nwdindex
 from nwdindex.analysis.base import searcher_of
-from nwdindex.learn.methods.registry import method_for
+from nwdindex.analysis.methods.registry import method_for
 from nwdindex.profiles import commonest, reading, sparse
 from nwdindex.profiles.space import Space
 from nwdindex.profiles.spelling import Lookalikes

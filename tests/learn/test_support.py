@@ -5,8 +5,8 @@ import pytest
 from Bio import Phylo
 
 import nwdindex
-from nwdindex.learn.methods.registry import CLUSTERING, method_for
-from nwdindex.learn.methods.resampling import Resampling
+from nwdindex.analysis.methods.registry import CLUSTERING, method_for
+from nwdindex.analysis.methods.resampling import Resampling
 from nwdindex.learn.trees.support import branch_support
 from tests.support import topics
 from tests.support.topics import words

@@ -4,10 +4,10 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from nwdindex.analysis.index import Index
+from nwdindex.analysis.methods.registry import CLASSIFYING
+from nwdindex.analysis.repairs import some_of
 from nwdindex.cli import learning, options
 from nwdindex.learn.classification import classify
-from nwdindex.learn.methods.registry import CLASSIFYING
-from nwdindex.learn.repairs import some_of
 from nwdindex.lists.files import read_labelled
 
 EXAMPLE = """\

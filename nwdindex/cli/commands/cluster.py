@@ -2,11 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
+from nwdindex.analysis.methods.registry import CLUSTERING
 from nwdindex.analysis.result import caption
 from nwdindex.cli import console, learning, options
 from nwdindex.errors import InputError, UsageError
 from nwdindex.learn.clustering import RESAMPLES, cluster
-from nwdindex.learn.methods.registry import CLUSTERING
 from nwdindex.learn.trees.tree import FORMATS, Tree, quartet_tree
 from nwdindex.lists.matrices import read_matrix
 from nwdindex.output.files import format_of

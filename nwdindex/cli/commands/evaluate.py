@@ -5,9 +5,9 @@ No pair is dropped: those with an unknown term rank last.
 
 from argparse import ArgumentParser, Namespace
 
+from nwdindex.analysis.methods.registry import COMPARING
 from nwdindex.cli import console, learning, options
 from nwdindex.learn.evaluation import evaluate
-from nwdindex.learn.methods.registry import COMPARING
 from nwdindex.lists.files import read_rated
 
 EXAMPLE = """\

@@ -6,9 +6,9 @@ The status is 1 if no pairing has a positive correlation.
 
 from argparse import ArgumentParser, Namespace
 
+from nwdindex.analysis.methods.registry import MATCHING
 from nwdindex.cli import console, learning, options
 from nwdindex.learn.matching import match
-from nwdindex.learn.methods.registry import MATCHING
 from nwdindex.lists.files import read_pairs
 
 EXAMPLE = """\

@@ -71,7 +71,7 @@ def run(args: Namespace) -> None:
 
 
 def _by_unit_profiles(args: Namespace, index: Index, term: Operand) -> Neighbors:
-    from nwdindex.learn.methods.profiles import Profiles
+    from nwdindex.analysis.methods.profiles import Profiles
 
     of_counts = {name: getattr(args, name) or None for name in ("by", "among", "evidence")}
     check_method(args.method, None, args.measure, fdr=args.fdr, **of_counts)

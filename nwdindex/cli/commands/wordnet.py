@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from tqdm import tqdm
 
+from nwdindex.analysis.methods.registry import CLASSIFYING
 from nwdindex.cli import console, learning, options
-from nwdindex.learn.methods.registry import CLASSIFYING
 from nwdindex.learn.trial import wordnet_trial
 from nwdindex.output.files import format_of, replacing
 from nwdindex.plot.canvas import FORMATS

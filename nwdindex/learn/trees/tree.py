@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nwdindex.analysis.repairs import NoEvidenceError, Repairs, require_distinct
 from nwdindex.errors import InputError, LimitError, UsageError
 from nwdindex.kernels.arrays import Floats
-from nwdindex.learn.repairs import NoEvidenceError, Repairs, require_distinct
 from nwdindex.learn.trees import notations
 from nwdindex.learn.trees.drawing import diameter, draw, draw_on
 from nwdindex.learn.trees.search import search

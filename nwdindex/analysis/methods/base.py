@@ -8,17 +8,17 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from nwdindex.analysis.index import Index
+from nwdindex.analysis.base import IndexBase
 from nwdindex.analysis.matrix import Matrix, MatrixPlan
+from nwdindex.analysis.methods.resampling import Resampling
 from nwdindex.analysis.pairs import Pairs, score_pairs
+from nwdindex.analysis.repairs import Repairs, require_distinct
 from nwdindex.analysis.result import Result
 from nwdindex.analysis.scope import Operand, Scope, Total
 from nwdindex.distance.measures import MEASURES
 from nwdindex.distance.nwd import nwd
 from nwdindex.errors import UsageError, option
 from nwdindex.kernels.arrays import Flags, Floats, I64s
-from nwdindex.learn.methods.resampling import Resampling
-from nwdindex.learn.repairs import Repairs, require_distinct
 from nwdindex.profiles.similarity import cosine_distance
 from nwdindex.search.unit import Unit
 
@@ -66,7 +66,7 @@ class Method(ABC):
 
     def __init__(
         self,
-        index: Index,
+        index: IndexBase,
         unit: str | Unit | None = None,
         n: Total = None,
         ledger: Ledger | None = None,
@@ -133,7 +133,7 @@ class Nwd(Method):
         unit = self.scope.unit
         n_per_unit = self.scope.n / self.index.total(unit=unit)
 
-        def count(lot: Index) -> I64s:
+        def count(lot: IndexBase) -> I64s:
             return np.append(lot.count_matrix(terms, unit=unit), lot.total(unit=unit))
 
         for sums in resampling.sums(self.index, count):

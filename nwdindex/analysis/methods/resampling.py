@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nwdindex.analysis.index import Index
+from nwdindex.analysis.base import IndexBase
 from nwdindex.kernels.arrays import I64s
 
 LOTS = 20
@@ -18,14 +18,14 @@ class Resampling:
     Counts add up over documents, so counting each lot once serves any number of resamples.
     """
 
-    def __init__(self, index: Index, resamples: int, seed: int) -> None:
+    def __init__(self, index: IndexBase, resamples: int, seed: int) -> None:
         random = np.random.RandomState(seed % 2**32)  # unlike Generator's, its stream is frozen
         self._documents = np.array(index.documents().to_array(), np.int64)
         lots = min(LOTS, len(self._documents))
         self._lot_of = random.permutation(len(self._documents)) % lots
         self._draws = random.multinomial(lots, np.full(lots, 1 / lots), resamples)
 
-    def sums(self, index: Index, count: Callable[[Index], I64s]) -> Iterator[NDArray[Any]]:
+    def sums(self, index: IndexBase, count: Callable[[IndexBase], I64s]) -> Iterator[NDArray[Any]]:
         """What `count` gives in each resample."""
         lots = (self._documents[self._lot_of == lot] for lot in range(self._draws.shape[1]))
         counts = np.array([count(index.select(documents=lot)) for lot in lots], np.float64)

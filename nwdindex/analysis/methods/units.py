@@ -12,13 +12,14 @@ from pathlib import Path
 
 import numpy as np
 
-from nwdindex.analysis.index import Index
+from nwdindex.analysis.base import IndexBase
+from nwdindex.analysis.methods.base import VectorMethod
+from nwdindex.analysis.methods.resampling import Resampling
+from nwdindex.analysis.repairs import NoEvidenceError
 from nwdindex.analysis.scope import Operand, listed
+from nwdindex.analysis.vocabulary import commonest
 from nwdindex.extras import require
 from nwdindex.kernels.arrays import Floats, I64s
-from nwdindex.learn.methods.base import VectorMethod
-from nwdindex.learn.methods.resampling import Resampling
-from nwdindex.learn.repairs import NoEvidenceError
 from nwdindex.machine import require_memory
 from nwdindex.profiles.similarity import cosine_distance
 from nwdindex.search.cache import Arrays, remembered
@@ -68,7 +69,7 @@ class Lsa(VectorMethod):
 
     def _fit(self) -> Arrays:
         extmath = require("sklearn.utils.extmath", "learn", "The lsa method")
-        common = self.index.terms(top=ANCHORS, unit=self.scope.unit)
+        common = commonest(self.scope, ANCHORS, 1)
         size = len(common.terms)
         if not size:
             raise NoEvidenceError("there are no documents to learn from")
@@ -90,7 +91,7 @@ class Lsa(VectorMethod):
         words = np.frombuffer("\n".join(common.terms).encode(), np.uint8)
         return {"anchors": words, "f": f, "directions": directions[real].T, "values": values[real]}
 
-    def _counts(self, index: Index, terms: Sequence[Operand]) -> I64s:
+    def _counts(self, index: IndexBase, terms: Sequence[Operand]) -> I64s:
         """The joint count of each term with each anchor."""
         counts = np.empty((len(terms), len(self.anchors)), np.int64)
         for unit, rows in self._by_unit(terms).items():

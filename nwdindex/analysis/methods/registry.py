@@ -3,19 +3,18 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from nwdindex.analysis.base import searcher_of
-from nwdindex.analysis.index import Index
-from nwdindex.analysis.scope import Operand, Total
-from nwdindex.errors import UsageError
-from nwdindex.learn.methods.base import Ledger, Method, Nwd
-from nwdindex.learn.methods.profiles import (
+from nwdindex.analysis.base import IndexBase, searcher_of
+from nwdindex.analysis.methods.base import Ledger, Method, Nwd
+from nwdindex.analysis.methods.profiles import (
     Blend,
     ClassifierProfiles,
     Context,
     Profiles,
     TreeProfiles,
 )
-from nwdindex.learn.methods.units import Lsa
+from nwdindex.analysis.methods.units import Lsa
+from nwdindex.analysis.scope import Operand, Total
+from nwdindex.errors import UsageError
 from nwdindex.search.unit import Unit
 
 METHODS: dict[str, type[Method]] = {k.name: k for k in (Nwd, Profiles, Context, Lsa, Blend)}
@@ -34,7 +33,7 @@ MATCHING = Job("context")
 
 
 def method_for(
-    index: Index,
+    index: IndexBase,
     method: str | Method | None,
     unit: str | Unit | None = None,
     n: Total = None,

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from nwdindex.analysis.index import Index
+from nwdindex.analysis.base import IndexBase
 from nwdindex.analysis.likeness import UNITS, alike
+from nwdindex.analysis.methods.base import Ledger, Method, Nwd, Pair, VectorMethod
+from nwdindex.analysis.methods.resampling import Resampling
+from nwdindex.analysis.methods.units import UnitProfiles
+from nwdindex.analysis.repairs import NoEvidenceError
 from nwdindex.analysis.scope import Operand, Total, listed
 from nwdindex.kernels.arrays import Flags, Floats, I64s
-from nwdindex.learn.methods.base import Ledger, Method, Nwd, Pair, VectorMethod
-from nwdindex.learn.methods.resampling import Resampling
-from nwdindex.learn.repairs import NoEvidenceError
 from nwdindex.profiles.counting import SETTING_REACH, Anchors
 from nwdindex.profiles.reading import Contexts, contexts
 from nwdindex.profiles.similarity import blended, cosine_distance
@@ -189,7 +190,7 @@ class Blend(Method):
 
     def __init__(
         self,
-        index: Index,
+        index: IndexBase,
         unit: str | Unit | None = None,
         n: Total = None,
         ledger: Ledger | None = None,
