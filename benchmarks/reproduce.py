@@ -13,7 +13,7 @@ import sys
 from pathlib import Path
 
 import nwdindex
-from nwdindex.cli.learning import DEBIAN_WORDNET
+from nwdindex.commands.catalogue import DEBIAN_WORDNET
 from nwdindex.experiments import schema
 
 EXPERIMENTS = Path(__file__).parents[1] / "data" / "experiments"
@@ -33,9 +33,9 @@ def corpora_in(folder):
 def missing_inputs(path, languages, corpora, args):
     missing = [f"{language} corpus" for language in languages if not corpora[language]]
     for step in schema.read_experiment(path).steps:
-        if isinstance(step, schema.Evaluate) and not (args.ratings / step.file).is_file():
+        if step.file and not (args.ratings / step.file).is_file():
             missing.append(f"{args.ratings / step.file} (see --ratings)")
-        if isinstance(step, schema.Wordnet) and not args.wordnet.is_dir():
+        if step.kind.command.name == "wordnet" and not args.wordnet.is_dir():
             missing.append(f"{args.wordnet} (see --wordnet)")
     return missing
 

@@ -3,21 +3,23 @@
 import dataclasses
 import inspect
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from nwdindex.analysis.index import Index
+from nwdindex.corpus.model import ReadOptions
 from nwdindex.errors import NwdIndexWarning, UsageError, warn
+from nwdindex.parameters import PARAMETERS
 from nwdindex.query.expression import Operand
 from nwdindex.text.rules import RULES_VERSION
 
 if TYPE_CHECKING:
     from nwdindex.analysis.changes import Ids
-    from nwdindex.corpus.model import Document, ReadOptions
+    from nwdindex.corpus.model import Document
     from nwdindex.lists.lexicons import LexiconSource
 
+_LISTED = {"names": str, "integers": int}
 Verb = TypeVar("Verb", bound=Callable[..., Any])
 PathLike = str | os.PathLike[str]
 if TYPE_CHECKING:
@@ -30,77 +32,47 @@ def open(path: PathLike) -> Index:
     return Index(path)
 
 
+def _spelt_out(verb: Verb) -> Verb:
+    """Name each field of `ReadOptions` in the signature, and explain each keyword for `help`."""
+    signature = inspect.signature(verb)
+    own = dict(signature.parameters)
+    for field in dataclasses.fields(ReadOptions) if own.pop("reading", None) else ():
+        kind = inspect.Parameter.KEYWORD_ONLY
+        own[field.name] = inspect.Parameter(field.name, kind, default=field.default)
+    verb.__signature__ = signature.replace(parameters=list(own.values()))  # type: ignore[attr-defined]
+    keywords = (name for name, one in own.items() if one.kind is one.KEYWORD_ONLY)
+    explained = (f"    {n}: {PARAMETERS[n].help.replace('{}', 'the formats')}" for n in keywords)
+    verb.__doc__ = "\n".join([inspect.getdoc(verb) or "", *explained])
+    return verb
+
+
+@_spelt_out
 def build(
     sources: "Sources",
     path: PathLike,
     *,
-    jobs: int | None = None,
-    memory: int | str = "2G",
+    force: bool = False,
     text: bool = True,
     title: bool = True,
-    force: bool = False,
     keep_case: bool = False,
     fold_accents: bool = False,
     stem: str | None = None,
     token_rules: int = RULES_VERSION,
+    jobs: int | None = None,
+    memory: int | str = "2G",
     scheduler: Any = None,
     progress: bool = False,
-    format: str | None = None,
-    encoding: str | None = None,
-    text_field: str | None = None,
-    title_field: str | None = None,
-    id_field: str | None = None,
-    keep_fields: str | Iterable[str] = (),
-    tag_fields: str | Iterable[str] = (),
-    tags: str | Iterable[str] = (),
-    html: bool | None = None,
-    layers: str | Iterable[str] = (),
-    record: str | None = None,
-    split: str | None = None,
-    dehyphenate: bool | None = None,
-    namespaces: int | Iterable[int] = (0,),
-    wikitext_policy: int | None = None,
-    skip_bad: bool = False,
+    **reading: Any,
 ) -> Index:
-    """Index files, folders, a frame or documents, and open the result.
+    """Index a corpus: Wikipedia dumps, JSON Lines, CSV, Parquet, text, HTML and more.
 
-    After an interruption, the same call goes on from finished work.
+    If a build is interrupted, the same command goes on from where it stopped.
 
     Args:
         sources: A path or an iterable of paths, each a file, a pattern, an archive or a folder.
             Or the documents themselves: a frame or Series of pandas or polars, or an iterable of
             dicts, of `Document` or of strings that cannot be mistaken for paths.
         path: The folder to write.
-        jobs: The number of cores to use; all by default.
-        memory: The most memory to use, all workers together, in bytes or as "512M".
-        text: Whether to store the documents' text, which `show` needs for its snippets.
-        title: Whether a title counts, as the first paragraph. If not, it is only shown.
-        force: Replace an index at `path`, once the new one is complete.
-        keep_case: Tell Apple from apple.
-        fold_accents: Count café as cafe.
-        stem: A Snowball language such as "english", to count horses as horse.
-        token_rules: 1, to find tokens and sentences as the first release did.
-        scheduler: The address of a Dask scheduler, or a `distributed.Client`, to work on.
-        progress: Show a progress bar.
-        format: The format of every file, such as "csv"; by default each is recognised.
-        encoding: The encoding of text files; by default it is detected.
-        text_field: The key or column that holds the text; by default "text" or a like name.
-        title_field: The key or column that holds the title; by default "title".
-        id_field: The key or column that holds the id; by default "id" or a like name.
-        keep_fields: Other keys or columns to store, for `select(where=...)` and `distance_by`.
-            By default none, but all the fields of `Document`s.
-        tag_fields: Keys or columns whose values, or lists of values, are tags: `Tag(field, value)`.
-        tags: Sets of tags that the format has: "link" and "category" in a wiki, and "mesh",
-            "chemical" and "keyword" in PubMed. For a file of postings, the name to give its set.
-        layers: The names of the columns of a vertical file, such as ["word", "pos", "lemma"]. Of
-            a format that names its layers, those to keep.
-        record: The XML element that is a document, such as "item"; by default a file is one.
-        split: "line" or "paragraph", to make each of those in a text file a document.
-        html: Whether the texts of records are HTML; by default the first records of each file say.
-        dehyphenate: Join the words that a hyphen divides at a line's end; by default only in PDF.
-        namespaces: The wiki namespaces to read; 0 is the articles.
-        wikitext_policy: 1, to read wikitext as the first release did; by default the newest.
-        skip_bad: List bad records in `info()` and go on, instead of stopping at the first.
     """
     from nwdindex.indexing import operations
     from nwdindex.indexing.budget import Budget
@@ -110,7 +82,7 @@ def build(
     operations.build(
         sources,
         Path(path),
-        _read_options(locals()),
+        _read_options(reading),
         Normalizer(bool(keep_case), bool(fold_accents), language, token_rules),
         text=bool(text),
         title=bool(title),
@@ -122,16 +94,7 @@ def build(
     return Index(path)
 
 
-def _explained_as_in_build(verb: Verb) -> Verb:
-    """Complete a docstring's `Args` from `build`'s, where each parameter is explained once."""
-    own, names = inspect.getdoc(verb) or "", inspect.signature(verb).parameters
-    entries = re.findall(r"(?m)^(    (\w+): .*(?:\n {8}.*)*)", inspect.getdoc(build) or "")
-    shared = (entry for entry, name in entries if name in names and f"    {name}: " not in own)
-    verb.__doc__ = "\n".join([own.rstrip(), *shared])
-    return verb
-
-
-@_explained_as_in_build
+@_spelt_out
 def add(
     path: PathLike,
     sources: "Sources",
@@ -141,36 +104,18 @@ def add(
     memory: int | str = "2G",
     scheduler: Any = None,
     progress: bool = False,
-    format: str | None = None,
-    encoding: str | None = None,
-    text_field: str | None = None,
-    title_field: str | None = None,
-    id_field: str | None = None,
-    keep_fields: str | Iterable[str] = (),
-    tag_fields: str | Iterable[str] = (),
-    tags: str | Iterable[str] = (),
-    html: bool | None = None,
-    layers: str | Iterable[str] = (),
-    record: str | None = None,
-    split: str | None = None,
-    dehyphenate: bool | None = None,
-    namespaces: int | Iterable[int] = (0,),
-    wikitext_policy: int | None = None,
-    skip_bad: bool = False,
+    **reading: Any,
 ) -> Index:
-    """Append sources to an index, all or nothing, with the settings it was built with.
-
-    The keywords are those of `build`.
+    """Add sources to an index, all or nothing. The result is that of one build of them all.
 
     Args:
         path: The folder of the index.
-        replace: First delete the documents that have the ids of the new ones, and those that the
-            sources declare deleted.
+        sources: As for `build`.
     """
     from nwdindex.indexing import operations
     from nwdindex.indexing.budget import Budget
 
-    options, budget = _read_options(locals()), Budget.of(memory, jobs)
+    options, budget = _read_options(reading), Budget.of(memory, jobs)
     operations.add(
         Path(path),
         sources,
@@ -183,7 +128,7 @@ def add(
     return Index(path)
 
 
-@_explained_as_in_build
+@_spelt_out
 def merge(
     paths: PathLike | Iterable[PathLike],
     path: PathLike,
@@ -193,9 +138,7 @@ def merge(
     force: bool = False,
     progress: bool = False,
 ) -> Index:
-    """Join indexes, in order, into as few segments as possible.
-
-    The keywords are those of `build`.
+    """Join indexes with the same token settings into one, or compact a single index.
 
     Args:
         paths: The folders of the indexes.
@@ -238,62 +181,38 @@ def concepts(
 
 
 def verify(path: PathLike, *, progress: bool = False) -> dict[str, Any]:
-    """Check every byte of an index. Raises `DamagedIndexError`, which names the file."""
+    """Check every byte of an index against its checksums. An error names any damaged file."""
     from nwdindex.indexing import verification
 
     return verification.verify(Path(path), progress)
 
 
-@_explained_as_in_build
+@_spelt_out
 def extract(
     sources: "Sources",
     *,
     jobs: int | None = None,
     memory: int | str = "2G",
-    format: str | None = None,
-    encoding: str | None = None,
-    text_field: str | None = None,
-    title_field: str | None = None,
-    id_field: str | None = None,
-    keep_fields: str | Iterable[str] = (),
-    tag_fields: str | Iterable[str] = (),
-    tags: str | Iterable[str] = (),
-    html: bool | None = None,
-    layers: str | Iterable[str] = (),
-    record: str | None = None,
-    split: str | None = None,
-    dehyphenate: bool | None = None,
-    namespaces: int | Iterable[int] = (0,),
-    wikitext_policy: int | None = None,
-    skip_bad: bool = False,
+    **reading: Any,
 ) -> "Iterator[Document]":
-    """Exactly the documents that `build` would index, in its order.
+    """Give exactly the documents that `build` would index, in its order.
 
-    The keywords are those of `build`.
+    The command prints them as JSON Lines of id, title, text and the kept fields.
 
     Args:
+        sources: As for `build`.
     """
     from nwdindex.indexing import extraction
     from nwdindex.indexing.budget import Budget
 
-    return extraction.extract(sources, _read_options(locals()), Budget.of(memory, jobs))
+    return extraction.extract(sources, _read_options(reading), Budget.of(memory, jobs))
 
 
-def _read_options(arguments: dict[str, Any]) -> "ReadOptions":
-    """The options among a verb's arguments, which has a parameter for each."""
-    from nwdindex.corpus.model import ReadOptions
-
-    names = (field.name for field in dataclasses.fields(ReadOptions))
-    given = {name: arguments[name] for name in names if arguments[name] is not None}
-    for name, kind in {
-        "keep_fields": str,
-        "tag_fields": str,
-        "tags": str,
-        "layers": str,
-        "namespaces": int,
-    }.items():
-        if name in given:
-            value = given[name]
+def _read_options(reading: dict[str, Any]) -> ReadOptions:
+    """None leaves an option out, and one value stands for a list of it."""
+    given = {name: value for name, value in reading.items() if value is not None}
+    for name, value in given.items():
+        if name in PARAMETERS and (kind := _LISTED.get(PARAMETERS[name].kind)):
             is_single = isinstance(value, str) or not isinstance(value, Iterable)
             given[name] = (value,) if is_single else tuple(value)
             if not all(isinstance(item, kind) for item in given[name]):

@@ -9,7 +9,7 @@ import pytest
 
 import nwdindex
 from nwdindex import Term
-from nwdindex.cli.flags import as_flags
+from nwdindex.commands.flags import as_flags
 from nwdindex.corpus.model import ReadOptions
 from nwdindex.errors import option
 from tests.support.indexes import index_of

@@ -12,7 +12,7 @@ import numpy as np
 from nwdindex.analysis.result import Result, Table
 from nwdindex.analysis.scope import Operand, Scope, check_at_least, listed
 from nwdindex.errors import InputError, QueryError, UsageError, option
-from nwdindex.output.formats import Columns, rows_of
+from nwdindex.output.formats import Columns, for_people, rows_of
 
 if TYPE_CHECKING:
     from nwdindex.profiles.relations import Relations
@@ -47,6 +47,10 @@ class _Patterned(Result):
     def rows(self) -> Iterable[Sequence[Any]]:
         patterns = ["; ".join(own) for own in self.patterns]
         return rows_of({**self._labels(), "score": self.scores, "patterns": patterns})
+
+    def footer(self) -> list[str]:
+        joined = "; ".join(self.asked_patterns) or "never close together"
+        return [f"{self.asked[0]} : {self.asked[1]} are {joined}"]
 
     def _content(self) -> dict[str, Any]:
         both = zip(self._records(), self.patterns, strict=True)
@@ -116,6 +120,12 @@ class AnalogyTest(Table):
             "correct": self.section_correct,
             "accuracy": list(map(_share, self.section_correct, self.section_covered)),
         }
+
+    def footer(self) -> list[str]:
+        return [
+            f"accuracy {for_people(self.accuracy)} on the {self.covered:,} of "
+            f"{self.questions:,} questions within the {self.vocabulary:,} commonest words"
+        ]
 
     def _facts(self) -> dict[str, Any]:
         names = ("accuracy", "questions", "covered", "correct", "vocabulary")

@@ -58,7 +58,7 @@ class IndexBase:
         return None if numbers is None else summary_of(self.fingerprint, numbers)
 
     def info(self) -> dict[str, Any]:
-        """What the whole index holds, where that came from, and what its build left out."""
+        """Describe the whole index: its size, settings and sources, and what its build left out."""
         return self._searcher.info()
 
     def close(self) -> None:

@@ -19,7 +19,7 @@ from nwdindex.distance.bootstrap import Interval, bootstrap
 from nwdindex.distance.chance import chance_nwd, expected_together
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import Floats, status
-from nwdindex.output.formats import Columns
+from nwdindex.output.formats import Columns, aligned_lines
 
 if TYPE_CHECKING:
     from nwdindex.search.groups import Groups
@@ -121,6 +121,17 @@ class Breakdown(Table):
         return {**self.overall._content(), **content, "smooth": self.smooth}
 
     to_json = Result.to_json
+
+    def table(self) -> Iterable[str]:
+        """The terms are the same in every row, so people get them once, in the header."""
+        columns, terms, first = self.shown_columns(), self.overall.terms, len(self.grouping.scales)
+        names, cells = list(columns), list(columns.values())
+        names[first : first + 2 * len(terms)] = (f"f({term})" for term in terms)
+        del cells[first : first + len(terms)]
+        return aligned_lines(names, cells)
+
+    def footer(self) -> list[str]:
+        return [f"overall {self.overall.footer()[0]}"]
 
     def plot(self, ax: Any = None) -> Any:
         """The score across the groups, with any intervals, on matplotlib axes that it returns."""

@@ -50,7 +50,7 @@ def chance_columns(
     return columns | direction_column(measure, joint, expected)
 
 
-def direction_column(measure: str, joint: Ints, expected: Floats) -> dict[str, Any]:
+def direction_column(measure: str, joint: Any, expected: Any) -> dict[str, Any]:
     """For a measure whose score does not say on which side of chance a pair is."""
     is_unsigned = measure in MEASURES and MEASURES[measure].needs_independence
     return {"meets": directions(joint, expected)} if is_unsigned else {}

@@ -11,7 +11,8 @@ from nwdindex.analysis.result import Table
 from nwdindex.analysis.scope import Operand, Scope
 from nwdindex.errors import NamesLeftOutWarning, UsageError, option
 from nwdindex.kernels.arrays import I64s
-from nwdindex.output.formats import Columns
+from nwdindex.output.formats import Columns, table_lines
+from nwdindex.output.text import printable
 
 if TYPE_CHECKING:
     from nwdindex.indexing.budget import Budget
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from nwdindex.lists.lexicons import LexiconSource
 
 Ids = str | os.PathLike[str] | Iterable[str | int]
+_MOST_SHOWN = 20
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -63,6 +65,17 @@ class StoredConcepts(Table):
             "hits": [alias.hits for alias in self.aliases],
             "share": [alias.hits / alias.concept_hits for alias in self.aliases],
         }
+
+    def table(self) -> Iterable[str]:
+        yield (
+            f"{printable(self.name)}: {self.members:,} concepts with {self.names:,} names. "
+            f"{self.found:,} of them occur, with {self.hits:,} hits.\n"
+        )
+        if self.aliases:
+            yield "\nThese names supply most of a concept's hits. Check that they mean it:\n\n"
+            yield from table_lines(self.header(), list(self.rows())[:_MOST_SHOWN])
+        if self.aliases[_MOST_SHOWN:]:
+            yield f"--tsv lists the first {len(self.aliases):,}\n"
 
     def _facts(self) -> dict[str, Any]:
         return {

@@ -4,15 +4,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from nwdindex.analysis.chance import Chance
+from nwdindex.analysis.chance import Chance, direction_column
 from nwdindex.analysis.result import Result
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope
 from nwdindex.distance.bootstrap import Interval, bootstrap
 from nwdindex.distance.chance import directions, expected_together
-from nwdindex.distance.measures import MEASURES, Measure
-from nwdindex.distance.nwd import nwd_of_set, status
+from nwdindex.distance.measures import MEASURES, Measure, title_of
+from nwdindex.distance.nwd import NEVER_TOGETHER, UNKNOWN_TERM, nwd_of_set, status
 from nwdindex.errors import UsageError
+from nwdindex.output.formats import aligned_lines, for_people
+
+_REASONS = {UNKNOWN_TERM: " (a term does not occur)", NEVER_TOGETHER: " (never together)"}
+_FEW_DOCUMENTS = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +30,23 @@ class Counts(Result):
     joint: int
     occurrences: list[int | None] | None = None
     """Each term's hits, which `Index.counts` gives. What has no place in the text has None."""
+
+    @property
+    def unknown(self) -> list[str]:
+        """The terms that no unit holds."""
+        return [term for term, f in zip(self.terms, self.f, strict=True) if not f]
+
+    def table(self) -> Iterable[str]:
+        """A row for each term, rather than one long row."""
+        spelt = list(map(_counted_as, self.terms, self.tokens))
+        columns: list[tuple[str, Sequence[object], object]] = [
+            ("term", list(map(self.labelled, self.terms)), "(together)"),
+            ("f", self.f, self.joint),
+            *([("occurrences", self.occurrences, None)] if self.occurrences else []),
+            ("counted as" if any(spelt) else "", spelt, ""),
+        ]
+        cells = [[*own, together] if len(own) > 1 else own for _, own, together in columns]
+        return aligned_lines([name for name, _, _ in columns], cells)
 
     def header(self) -> list[str]:
         size = len(self.terms)
@@ -56,10 +77,23 @@ class Distance(Counts):
     """The NWD that the terms would have with that joint count."""
 
     def _chance(self) -> dict[str, Any]:
-        level: dict[str, Any] = {"expected": self.expected, "chance": self.chance}
-        if MEASURES[self.measure].needs_independence:
-            level["meets"] = directions(self.joint, self.expected)
-        return level
+        level = {"expected": self.expected, "chance": self.chance}
+        return level | direction_column(self.measure, self.joint, self.expected)
+
+    @property
+    def values(self) -> list[float]:
+        return [self.value]
+
+    def footer(self) -> list[str]:
+        line, interval = f"{title_of(self.measure)} = {for_people(self.value)}", self.interval
+        if self.method_unit:
+            return [f"NWD = {for_people(self.nwd)}{_REASONS.get(self.status, '')}", line]
+        if not interval or not interval.documents:
+            return [line + _REASONS.get(self.status, "")]
+        ends = f"{for_people(interval.low)} to {for_people(interval.high)}"
+        rough = f"a rough interval: the terms meet in under {_FEW_DOCUMENTS} documents"
+        lines = [f"{line}, {100 * interval.level:g}% interval {ends}"]
+        return lines + [rough] * (interval.documents < _FEW_DOCUMENTS)
 
     def _scores(self) -> dict[str, Any]:
         scores = {"nwd": self.nwd, self.measure: self.value}
@@ -95,6 +129,9 @@ class Measures(Counts):
         meets = directions(self.joint, self.expected)
         return {**self.scores, "status": self.status, **level, "meets": meets}
 
+    def footer(self) -> list[str]:
+        return [f"{title_of(name)} = {for_people(value)}" for name, value in self.scores.items()]
+
     def header(self) -> list[str]:
         return [*super().header(), *self._scores()]
 
@@ -103,6 +140,12 @@ class Measures(Counts):
 
     def _content(self) -> dict[str, Any]:
         return {**super()._content(), **self._scores()}
+
+
+def _counted_as(term: str, tokens: list[str]) -> str:
+    """The tokens, if they are more than the term in lower case."""
+    text = " ".join(tokens)
+    return "" if {text, "".join(tokens)} & {term, term.lower()} else text.replace("\ufffc", "(gap)")
 
 
 def _counted(scope: Scope, operands: Sequence[Operand]) -> tuple[list[int], list[int], int]:

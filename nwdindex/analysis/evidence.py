@@ -1,6 +1,8 @@
 """The documents behind a count, with the matches in their context."""
 
 import logging
+import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -12,9 +14,12 @@ from nwdindex.analysis.result import Result
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
 from nwdindex.analysis.snippet import Span, anchors, excerpt, merged, positions_for
 from nwdindex.errors import UsageError, option
+from nwdindex.output.text import printable
 
 if TYPE_CHECKING:
     from nwdindex.search.stream import Passage
+
+_BOLD = "\x1b[1m«{}»\x1b[0m"
 
 
 class Hit(NamedTuple):
@@ -53,6 +58,16 @@ class Evidence(Result):
 
     def rows(self) -> Iterator[Sequence[Any]]:
         return ([hit.id, hit.title, hit.snippet] for hit in self.hits)
+
+    def table(self) -> Iterator[str]:
+        bold = sys.stdout is not None and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+        for hit in self.hits:
+            yield printable(f"{hit.title} ({hit.id})" if hit.title else hit.id) + "\n"
+            if hit.text:
+                yield f"    {hit.marked(_BOLD.format) if bold else hit.snippet}\n"
+
+    def footer(self) -> list[str]:
+        return [f"joint count {self.joint:,}; documents: {self.documents:,}"]
 
     def _content(self) -> dict[str, Any]:
         hits = [{**hit._asdict(), "snippet": hit.snippet} for hit in self.hits]

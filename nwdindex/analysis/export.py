@@ -1,71 +1,29 @@
-"""Getting counts out: matrices as files, and occurrences as scipy sparse arrays."""
+"""Counts as scipy sparse arrays."""
 
-import os
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from nwdindex.analysis.matrix import MatrixPlan, Order, heat_map
+from nwdindex.analysis.matrix import MatrixPlan
 from nwdindex.analysis.scope import Operand, Scope
-from nwdindex.errors import LimitError, UsageError, option
 from nwdindex.extras import require
-from nwdindex.machine import format_size, require_memory
-from nwdindex.output.files import format_of, replacing
-from nwdindex.output.formats import delimited_lines, delimited_matrix
+from nwdindex.machine import require_memory
 from nwdindex.query.expression import Not, Or
 
-FORMATS = ("tsv", "csv", "npy", "png", "svg")
 
-
-def write_matrix(
-    plan: MatrixPlan, path: str | os.PathLike[str], counts: bool, order: Order = "given"
-) -> None:
-    format = format_of(path, FORMATS, "a matrix file")
-    if order != "given" and format not in ("png", "svg"):
-        raise UsageError(f"{option('order')} is for pictures: other files keep the terms' order")
-    with replacing(path) as stream:
-        if format in ("png", "svg"):
-            stream.write(_picture(plan, format, counts, order))
-        elif format == "npy":
-            _require_room(path, plan.shape, 8)
-            kind = np.dtype(np.int64 if counts else np.float64).str
-            header = {"descr": kind, "fortran_order": False, "shape": plan.shape}
-            np.lib.format.write_array_header_1_0(stream, header)
-            for block in plan.blocks(counts):
-                stream.write(np.ascontiguousarray(block).data)
-        else:
-            _require_room(path, plan.shape, 2 if counts else 4)
-            if format == "csv":
-                stream.write("\ufeff".encode())  # or Excel takes UTF-8 for its local code page
-            lines = matrix_lines(plan, counts, "," if format == "csv" else "\t")
-            stream.writelines(line.encode() for line in lines)
-
-
-def _require_room(path: str | os.PathLike[str], shape: tuple[int, int], cell_bytes: int) -> None:
-    from shutil import disk_usage
-
-    size, free = shape[0] * shape[1] * cell_bytes, disk_usage(Path(path).resolve().parent).free
-    if size > free and not Path(path).is_fifo():
-        raise LimitError(
-            f"{os.fspath(path)} would take {format_size(size)} or more, "
-            f"and its disk has {format_size(free)} free"
-        )
-
-
-def matrix_lines(plan: MatrixPlan, counts: bool, delimiter: str = "\t") -> Iterator[str]:
-    yield from delimited_lines([["term", *plan.columns]], delimiter)
-    labels = iter(plan.terms)
-    for block in plan.blocks(counts):
-        yield from delimited_matrix(labels, block, delimiter)
-
-
-def _picture(plan: MatrixPlan, format: str, counts: bool, order: Order) -> bytes:
-    from nwdindex.plot.heatmap import check_size
-
-    check_size(*plan.shape)
-    return heat_map(plan.whole(), counts, order).render(format)
+def occurrences(scope: Scope, operands: list[Operand]) -> Any:
+    """Documents × terms, with the number of each term's hits in each document."""
+    sparse = require("scipy.sparse", "frames", "A sparse matrix")
+    searcher, numbers = scope.searcher, scope.searcher.numbers()
+    size = 48 * int(searcher.frequencies(operands).sum())
+    require_memory(size, "The sparse matrix", "take fewer terms")
+    found = [searcher.hit_counts(operand, scope.unit) for operand in operands]
+    starts = np.cumsum([0, *(len(documents) for documents, _ in found)])
+    documents, counts = (
+        np.concatenate([np.empty(0, np.int64), *(own[side] for own in found)]) for side in (0, 1)
+    )
+    cells = counts, np.searchsorted(numbers, documents), starts
+    return sparse.csc_array(cells, shape=(len(numbers), len(operands))).tocsr()
 
 
 def incidence(scope: Scope, operands: list[Operand]) -> Any:

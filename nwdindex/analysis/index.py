@@ -1,7 +1,6 @@
 """The class that users hold. Each method hands over to the module that does its job.
 
-A method that answers a command has that command's name, takes values that JSON can hold, and
-returns a `Result`.
+The signature of a method that answers a command is that command's declaration: see `commands`.
 """
 
 import os
@@ -10,31 +9,37 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, overload
 
 from nwdindex.analysis import analogies, changes, distances, export, likeness
-from nwdindex.analysis.among import Among, settled
+from nwdindex.analysis.among import Among, candidates, settled
 from nwdindex.analysis.analogies import Analogy, AnalogyChoices, AnalogyTest
 from nwdindex.analysis.base import on_cluster
 from nwdindex.analysis.breakdown import Breakdown, breakdown
 from nwdindex.analysis.distances import Counts, Distance, Measures
 from nwdindex.analysis.evidence import Evidence, evidence
+from nwdindex.analysis.frames import Names, pair_table, topic_lists
 from nwdindex.analysis.grouped import By, Grouped, for_each_group
 from nwdindex.analysis.likeness import Attributes
-from nwdindex.analysis.matrix import Matrix, MatrixPlan, Order
+from nwdindex.analysis.matrix import Cells, Matrix, MatrixPlan, Order
 from nwdindex.analysis.members import commonest_among, nearest_among
 from nwdindex.analysis.network import Network, Networks, Rule, network
 from nwdindex.analysis.pairs import Pairs, score_pairs
 from nwdindex.analysis.saturation import notes_on
-from nwdindex.analysis.scope import Operand, Scope, Total, listed
+from nwdindex.analysis.scope import Operand, Scope, Total, listed, read
 from nwdindex.analysis.study.methods import StudyMethods
 from nwdindex.analysis.topics import Coherence, Topic, coherence
-from nwdindex.analysis.vocabulary import Neighbors, Terms, commonest, nearest, ranked_elsewhere
+from nwdindex.analysis.vocabulary import Neighbors, Terms, commonest, nearest
 from nwdindex.distance.coherence import coherence_named
 from nwdindex.distance.measures import MEASURES, measure_named
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import UsageError, option
+from nwdindex.query.expression import Expression
 from nwdindex.search.unit import Unit
 
 if TYPE_CHECKING:
+    from nwdindex.analysis.methods.base import Method
     from nwdindex.lists.lexicons import LexiconSource
+
+File = str | os.PathLike[str]
+_ALL = 1 << 40  # more than any listing has
 
 
 class Index(StudyMethods):
@@ -45,9 +50,16 @@ class Index(StudyMethods):
     nwd, pmi, npmi, jaccard, dice, logdice, g2, conditional and fisher.
     """
 
-    def nwd(self, *terms: Operand, unit: str | Unit = "document", n: Total = None) -> float:
-        """The NWD of a pair or a set: `nan` if a term is unknown, `inf` if they never meet."""
-        return distances.bare_nwd(Scope(self, unit, n), terms)
+    def nwd(
+        self, *terms: Operand | Iterable[Operand], unit: str | Unit = "document", n: Total = None
+    ) -> float:
+        """The NWD of a pair or a set: `nan` if a term is unknown, `inf` if they never meet.
+
+        The terms may also come in one list.
+        """
+        is_list = len(terms) == 1 and not isinstance(terms[0], str | Expression)
+        operands: Any = terms[0] if is_list else terms
+        return distances.bare_nwd(Scope(self, unit, n), listed(operands))
 
     def nwd_matrix(
         self,
@@ -61,8 +73,8 @@ class Index(StudyMethods):
         return MatrixPlan(Scope(self, unit, n), terms, columns, MEASURES["nwd"]).whole().values
 
     def counts(self, *terms: Operand, unit: str | Unit = "document", n: Total = None) -> Counts:
-        """Each term's count, occurrences and tokens, with the joint count."""
-        return distances.counts(Scope(self, unit, n), terms, occurrences=True)
+        """Count the units that hold each term, and those that hold them all."""
+        return distances.counts(Scope(self, unit, n), listed(terms), occurrences=True)
 
     @overload
     def distance(self, *terms: Operand, by: None = None, **options: Any) -> Distance: ...
@@ -71,27 +83,53 @@ class Index(StudyMethods):
     def distance(  # type: ignore[misc]
         self,
         *terms: Operand,
-        unit: str | Unit = "document",
+        unit: str | Unit | None = None,
         n: Total = None,
         measure: str = "nwd",
+        method: str = "nwd",
         interval: bool = False,
         level: float = 0.95,
         seed: int = 0,
         by: By | None = None,
         smooth: int = 0,
-    ) -> Distance | Breakdown:
-        """A score with the counts behind it and, if asked, an interval from resampled documents.
+    ) -> Distance | Breakdown | Measures:
+        """The Normalized Web Distance of a pair or a set of terms, with the counts behind it.
 
-        `by` and `smooth` give one for each group of documents, as for `frequency`.
+        It is 0 for terms that always occur together, and grows as they meet less often.
         """
-        scope, chosen = Scope(self, unit, n), measure_named(measure)
-        sureness = level if interval else None
-        if by is not None:
-            return breakdown(scope, by, terms, n, chosen, sureness, seed, smooth)
-        if smooth:
+        terms = read(terms)
+        if smooth and by is None:
             raise UsageError(f"{option('smooth')} needs {option('by')}")
+        if (measure == "all" or method != "nwd") and (len(terms) != 2 or by or interval):
+            asked = option("measure", measure) if measure == "all" else option("method", method)
+            raise UsageError(
+                f"{asked} takes two terms, and neither {option('by')} nor {option('interval')}"
+            )
+        scope, other = Scope(self, unit or "document", n), self._beside(method, measure, unit, n)
+        if measure == "all":
+            return replace(distances.measures(scope, *terms), method=method)
+        chosen, sureness = measure_named(measure), level if interval else None
+        if by is not None:
+            groups = breakdown(scope, by, terms, n, chosen, sureness, seed, smooth)
+            return replace(groups, method=method)
         found = distances.scored(scope, terms, chosen, sureness, seed)
-        return replace(found, notes=notes_on(scope, terms, found.f))
+        found = replace(found, method=method, notes=notes_on(scope, terms, found.f))
+        if other is None:
+            return found
+        value = float(other.pair_distances([(terms[0], terms[1])])[0])
+        return replace(found, value=value, **other.beside_counts())
+
+    def _beside(
+        self, method: str, measure: str, unit: str | Unit | None, n: Total
+    ) -> "Method | None":
+        """The method whose distances are to be listed beside NWD, if there is one."""
+        if method == "nwd":
+            return None
+        from nwdindex.analysis.methods.registry import method_for
+
+        _check_measure(method, measure)
+        counts = method in ("blend", "lsa")
+        return method_for(self, method, unit if counts else None, n if method == "blend" else None)
 
     def distance_by(self, field: By, *terms: Operand, **options: Any) -> Breakdown:
         """`distance` in the documents of each value of a kept field."""
@@ -101,62 +139,74 @@ class Index(StudyMethods):
         self, x: Operand, y: Operand, *, unit: str | Unit = "document", n: Total = None
     ) -> Measures:
         """Every measure of one pair."""
-        return distances.measures(Scope(self, unit, n), x, y)
+        return replace(distances.measures(Scope(self, unit, n), *read([x, y])), method="nwd")
 
     def pairs(
         self,
-        pairs: Iterable[Sequence[Operand]],
+        pairs: Iterable[Sequence[Operand]] | File,
         *,
-        unit: str | Unit = "document",
+        columns: Names = (),
+        unit: str | Unit | None = None,
         n: Total = None,
         measure: str = "nwd",
+        method: str = "nwd",
         evidence: int = 0,
         scheduler: Any = None,
     ) -> Pairs:
-        """The counts and scores of many pairs, or of a frame's rows, in one batch.
+        """The counts and the distance of each of many pairs.
 
-        Each row gets the ids of the first `evidence` documents in which its terms meet.
-        `scheduler` is the address of a Dask scheduler, or a client, whose workers are to count.
+        The other columns of a file or a frame are carried through to the result.
         """
+        other = self._beside(method, measure, unit, n)
+        given, carried, row_labels = pair_table(pairs, columns)
+        batch: list[Any] = list(given)
         with on_cluster(self, scheduler) as index:
-            return score_pairs(Scope(index, unit, n), pairs, measure_named(measure), evidence)
+            scope = Scope(index, unit or "document", n)
+            found = score_pairs(scope, batch, measure_named(measure), evidence)
+        found = replace(found, method=method, carried=carried, row_labels=row_labels)
+        if other is None:
+            return found
+        values = other.pair_distances(read(list(map(tuple, batch)))) if batch else found.values
+        return replace(found, values=values, **other.beside_counts())
 
     def matrix(
         self,
         terms: Iterable[Operand],
         columns: Iterable[Operand] | None = None,
         *,
-        unit: str | Unit = "document",
+        unit: str | Unit | None = None,
         n: Total = None,
         measure: str = "nwd",
-        scheduler: Any = None,
-    ) -> Matrix:
-        """A labelled matrix of counts and scores. One that cannot fit raises `LimitError`."""
-        with on_cluster(self, scheduler) as index:
-            plan = MatrixPlan(Scope(index, unit, n), terms, columns, measure_named(measure))
-            return replace(plan.whole(), notes=plan.notes())
-
-    def write_matrix(
-        self,
-        path: str | os.PathLike[str],
-        terms: Iterable[Operand],
-        columns: Iterable[Operand] | None = None,
-        *,
-        unit: str | Unit = "document",
-        n: Total = None,
-        measure: str = "nwd",
+        method: str = "nwd",
         counts: bool = False,
         order: Order = "given",
         scheduler: Any = None,
-    ) -> None:
-        """Write the scores, or the joint `counts`, as .tsv, .csv or .npy, or draw a .png or .svg.
+        lazy: bool = False,
+    ) -> Matrix:
+        """The distance between every two terms, as a table, an array or a heat map."""
+        other = self._beside(method, measure, unit, n)
+        rows, along = listed(terms), None if columns is None else listed(columns)
+        scope = Scope(self, unit or "document", n)
+        plan = MatrixPlan(scope, rows, along, measure_named(measure), scheduler)
+        found = plan.pending() if lazy and other is None else plan.whole()
+        notes = [] if counts else plan.notes()
+        found = replace(found, method=method, of_counts=counts, order=order, notes=notes)
+        if other is None:
+            return found
+        values = other.distances(rows, along) if found.counts.size else found.values
+        return replace(
+            found, source=Cells(found.counts, values, found.expected), **other.beside_counts()
+        )
 
-        The first three are written a block of rows at a time, so they may exceed memory. A picture
-        may have the `order` "similarity", which puts related terms side by side.
-        """
-        with on_cluster(self, scheduler) as index:
-            plan = MatrixPlan(Scope(index, unit, n), terms, columns, measure_named(measure))
-            export.write_matrix(plan, path, counts, order)
+    def write_matrix(
+        self,
+        path: File,
+        terms: Iterable[Operand],
+        columns: Iterable[Operand] | None = None,
+        **options: Any,
+    ) -> None:
+        """Write `matrix` to a file. As .tsv, .csv or .npy it may be larger than memory."""
+        self.matrix(terms, columns, lazy=True, **options).write(path)
 
     @overload
     def neighbors(self, term: Operand, *, by: None = None, **options: Any) -> Neighbors: ...
@@ -166,7 +216,7 @@ class Index(StudyMethods):
         self,
         term: Operand,
         *,
-        top: int = 20,
+        top: int | None = 20,
         method: str | None = None,
         min_count: int | None = None,
         unit: str | Unit | None = None,
@@ -179,36 +229,42 @@ class Index(StudyMethods):
     ) -> Neighbors | Grouped[Neighbors]:
         """The words nearest to a term, other than its own.
 
-        `method` is "blend" for words that are used like the term and with it, "profile" for the
-        first alone, and "nwd" for the second alone, which ranks the whole vocabulary by `measure`.
-        It is "blend" unless an option after it is given, or the term is a tag, and then "nwd".
-
-        By "nwd", a word must share `min_count` units with the term, a default that grows with the
-        term's count, and `fdr` keeps the words whose q, from Fisher's test, is at most that
-        false-discovery rate. `by` gives a listing for each group of documents, as for `frequency`.
-        `among` is the name of a set, or a list of terms, to rank in place of the words, and each
-        row gets the ids of its first `evidence` documents. By the others, `min_count` is a word's
-        least f.
+        The method is blend, which finds words that are used like the term and with it. It is nwd
+        if `unit`, `n` or `measure` says how to count, and for tags and the members of a set. No
+        other option changes it.
         """
-        of_counts = {"fdr": fdr, "by": by, "among": among, "evidence": evidence or None}
-        counting = any(x is not None for x in (min_count, unit, n, measure, *of_counts.values()))
-        method = method or ("nwd" if counting or not self._searcher.placed_parts(term) else "blend")
-        if method != "nwd":
-            likeness.check_method(method, unit, measure, **of_counts)
-            scope = Scope(self, unit or likeness.UNITS[method], n)
-            ranked = likeness.alike(scope, term, method, top, min_count)
-            return ranked_elsewhere(scope, term, method, ranked)
+        term, chosen = read(term), None if among is None else settled(among)
+        if method is None:
+            ranked = [term, *(chosen if isinstance(chosen, list) else ())]
+            counting = isinstance(chosen, str) or (unit, n, measure) != (None, None, None)
+            has_contexts = not counting and all(map(self._searcher.placed_parts, ranked))
+            method = "blend" if has_contexts else "nwd"
+        if method not in ("nwd", *likeness.UNITS):
+            raise UsageError(
+                f"{method!r} is not a method for neighbours: choose blend, profile or nwd"
+            )
+        _check_measure(method, measure)
+        if method == "profile" and unit is not None:
+            raise UsageError(f"the profile method reads contexts, and takes no {option('unit')}")
+        unit, most = unit or likeness.UNITS.get(method, "document"), _ALL if top is None else top
 
-        chosen = None if among is None else settled(among)
-        ranking = measure_named(measure or "nwd"), top, min_count, fdr, evidence
-
-        def ask(index: Index) -> Neighbors:
-            scope = Scope(index, unit or "document", n)
+        def counted(scope: Scope, top: int, min_count: int | None, evidence: int) -> Neighbors:
+            ranking = measure_named(measure or "nwd"), top, min_count, fdr, evidence
             if chosen is None:
                 return nearest(scope, term, *ranking)
             return nearest_among(scope, term, chosen, *ranking)
 
-        return ask(self) if by is None else for_each_group(self, by, unit or "document", ask)
+        def ask(index: Index) -> Neighbors:
+            scope = Scope(index, unit, n)
+            if method == "nwd":
+                return replace(counted(scope, most, min_count, evidence), method=method)
+            tested = None if fdr is None else counted(scope, _ALL, 1, 0)
+            asked = most, min_count, tested, candidates(scope.searcher, chosen), evidence
+            return replace(likeness.used_alike(scope, term, method, *asked), method=method)
+
+        if by is None:
+            return ask(self)
+        return replace(for_each_group(self, by, unit, ask), method=method)
 
     @overload
     def network(self, terms: Among = None, *, by: None = None, **options: Any) -> Network: ...
@@ -220,6 +276,7 @@ class Index(StudyMethods):
         *,
         among: Among = None,
         top: int | None = None,
+        all: bool = False,
         threshold: float | None = None,
         min_count: int | None = None,
         fdr: float | None = None,
@@ -229,30 +286,36 @@ class Index(StudyMethods):
         evidence: int = 0,
         by: By | None = None,
         scheduler: Any = None,
-    ) -> Network | Grouped[Network]:
-        """The edges between some `terms`, or `among` the members of a set.
+    ) -> Network | Networks:
+        """The network of some terms, or of a set: each one's nearest, or all pairs past a bound.
 
-        An edge shares `min_count` units, scores as near as `threshold`, and has a q of at most
-        `fdr`. With `top`, each term lists its nearest; without, a pair is listed once. If none of
-        the four is given, `top` is 10. `evidence` and `by` are as for `neighbors`. `scheduler` is
-        the address of a Dask scheduler, or a client, whose workers are to count.
+        With `top`, each term lists its nearest, and without it a pair is listed once. If none of
+        `top`, `all`, `threshold`, `min_count` and `fdr` is given, `top` is 10.
         """
         from nwdindex.workers import connected
 
         given = [settled(one) for one in (terms, among) if one is not None]
         if len(given) != 1:
             raise UsageError(f"a network needs either terms or {option('among')}, and not both")
-        asked = given[0], measure_named(measure), Rule(top, threshold, min_count, fdr), evidence
+        rule = Rule(top, threshold, 1 if all and min_count is None else min_count, fdr)
+        asked = given[0], measure_named(measure), rule, evidence
         with connected(scheduler, self.path) as cluster:
 
             def ask(index: Index) -> Network:
-                return network(Scope(index, unit, n), *asked, cluster)
+                return replace(network(Scope(index, unit, n), *asked, cluster), method="nwd")
 
-            return ask(self) if by is None else for_each_group(self, by, unit, ask, Networks)
+            if by is None:
+                return ask(self)
+            return replace(for_each_group(self, by, unit, ask, Networks), method="nwd")  # type: ignore[return-value]
 
-    def attributes(self, x: Operand, y: Operand, *, top: int = 10) -> Attributes:
-        """The `top` contexts of each view that two terms share, and that make them alike."""
-        return likeness.attributes(Scope(self, "document"), x, y, top)
+    def attributes(self, x: Operand, y: Operand, *, top: int | None = 10) -> Attributes:
+        """The contexts that two terms share, and that make them alike.
+
+        The topic view has words that stand near both. The order view has words in the same place
+        beside both, with X for the term and * for any word.
+        """
+        x, y = read([x, y])
+        return likeness.attributes(Scope(self, "document"), x, y, _ALL if top is None else top)
 
     def analogy(
         self,
@@ -260,38 +323,34 @@ class Index(StudyMethods):
         choices: Iterable[Sequence[Operand]] | None = None,
         questions: analogies.Questions | None = None,
         top: int | None = None,
+        all: bool = False,
         vocabulary: int = analogies.VOCABULARY,
     ) -> Analogy | AnalogyChoices | AnalogyTest:
-        """With three terms, the `top` words (10) that complete A : B :: C : ?
+        """Complete A : B :: C : ?, rank pairs against a pair, or take a test of analogies.
 
-        With two, the pairs in `choices` by how much they are related as those two are. With none,
-        the accuracy on `questions` of four words each, in a list or by section. An answer is one
-        of the `vocabulary` commonest words.
+        Give three terms, or two and `choices`, or none and `questions`. The patterns are the words
+        that the text has between a pair, which is written X and Y.
         """
-        return analogies.analogy(
-            Scope(self, "document"), terms, questions, choices, top, vocabulary
-        )
+        scope, top = Scope(self, "document"), _ALL if all else top
+        return analogies.analogy(scope, listed(terms), questions, choices, top, vocabulary)
 
     def show(
         self, *terms: Operand, unit: str | Unit = "document", limit: int = 10, context: int = 60
     ) -> Evidence:
-        """The first documents behind a joint count, with `context` characters around matches."""
-        return evidence(Scope(self, unit), terms, limit, context)
+        """The first documents behind a count, with the matches marked in their context."""
+        return evidence(Scope(self, unit), listed(terms), limit, context)
 
     def coherence(
         self,
-        topics: Iterable[Topic],
+        topics: Iterable[Topic] | File,
         measure: str = "npmi",
         *,
         unit: str | Unit | None = None,
         top: int | None = None,
     ) -> Coherence:
-        """Score lists of words, or their `top` words, by npmi, uci, umass, c_v or c_p.
-
-        Each measure has its customary unit, which `unit` overrides.
-        """
+        """Score the topics of a topic model by how often their words occur together."""
         chosen = coherence_named(measure)
-        return coherence(Scope(self, unit or chosen.unit), topics, chosen, top)
+        return coherence(Scope(self, unit or chosen.unit), read(topic_lists(topics)), chosen, top)
 
     def terms(
         self,
@@ -301,7 +360,7 @@ class Index(StudyMethods):
         unit: str | Unit = "document",
         among: Among = None,
     ) -> Terms:
-        """The vocabulary with its counts, the commonest first, or else a set or a list `among`."""
+        """The vocabulary with its counts, the commonest words first."""
         if among is not None:
             return commonest_among(Scope(self, unit), settled(among), top, min_count)
         return commonest(Scope(self, unit), top, min_count)
@@ -319,11 +378,10 @@ class Index(StudyMethods):
         scheduler: Any = None,
         progress: bool = False,
     ) -> "changes.StoredConcepts | changes.Sets":
-        """Store a `lexicon` as the set `name`, or `remove` a set; with neither, list the sets.
+        """Store a lexicon, so that each of its concepts is counted as SET:ID. Or list the sets.
 
-        The lexicon is a file of ids with their names, a wiki's dump, or a mapping from ids to lists
-        of names. A name in capitals alone matches only capitals, unless `ignore_case`. With
-        a `scheduler`, the workers of a Dask cluster match a segment each.
+        A line of a lexicon is an id and then its names, between tabs or |. A wiki's dump gives its
+        titles with their redirects. A name in capitals alone, such as WHO, matches only capitals.
         """
         if lexicon is not None and remove is None:
             return changes.store(
@@ -346,15 +404,19 @@ class Index(StudyMethods):
         memory: int | str = "2G",
         progress: bool = False,
     ) -> changes.Deletion:
-        """Delete the documents that have one of the `ids`, fit `where` and hold `within`.
+        """Delete the documents that meet all the conditions that are given.
 
-        `ids` is a list, or a file with one a line. What is left equals a build of the others.
+        Nothing of them stays in the index, and what is left equals a build of the others.
         """
         return changes.delete(self, ids, where, within, encoding, memory, jobs, progress)
 
     def sparse(self, terms: Iterable[Operand], *, unit: str | Unit = "document") -> Any:
         """A scipy CSR array of units × terms, with 1 where the unit holds the term."""
         return export.incidence(Scope(self, unit), listed(terms))
+
+    def document_term_matrix(self, terms: Iterable[Operand]) -> Any:
+        """A scipy CSR array of documents × terms, with each term's occurrences in each document."""
+        return export.occurrences(Scope(self, "document"), listed(terms))
 
     def sparse_counts(
         self,
@@ -365,3 +427,8 @@ class Index(StudyMethods):
     ) -> Any:
         """`count_matrix` as a scipy CSR array, for many terms that seldom meet."""
         return export.sparse_counts(MatrixPlan(Scope(self, unit), terms, columns, MEASURES["nwd"]))
+
+
+def _check_measure(method: str, measure: str | None) -> None:
+    if method != "nwd" and measure not in (None, "nwd"):
+        raise UsageError(f"the {method} method does not rank by counts: drop {option('measure')}")

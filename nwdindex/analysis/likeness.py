@@ -1,45 +1,91 @@
 """Terms that are used alike: which they are, and what makes them so."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
+import numpy as np
+
+from nwdindex.analysis.chance import Chance
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.scope import Operand, Scope, check_at_least
-from nwdindex.errors import UsageError, option
+from nwdindex.analysis.vocabulary import Neighbors
+from nwdindex.analysis.witnesses import with_first, witnesses
 from nwdindex.kernels.arrays import Flags
-from nwdindex.output.formats import Columns
+from nwdindex.output.formats import Columns, for_people
 
 # Two words share a window of ten just if they are within reach in the topic view.
 UNITS = {"profile": "window:10", "blend": "passage:200"}
 
 
-def check_method(method: str, unit: object, measure: str | None, **counting: object) -> None:
-    if method not in UNITS:
-        raise UsageError(f"{method!r} is not a method for neighbours: choose blend, profile or nwd")
-    for name, value in {"measure": None if measure == "nwd" else measure, **counting}.items():
-        if value is not None:
-            raise UsageError(f"the {method} method does not rank by counts: drop {option(name)}")
-    if method == "profile" and unit is not None:
-        raise UsageError(f"the profile method reads nine words each way: drop {option('unit')}")
-
-
 def alike(
-    scope: Scope, term: Operand, method: str, top: int, min_count: int | None
-) -> list[tuple[str, float]]:
-    """The nearest common words by `profile` or `blend` that are in `min_count` units or more."""
+    scope: Scope,
+    term: Operand,
+    method: str,
+    top: int,
+    min_count: int | None,
+    only: Collection[str] | None = None,
+    among: Sequence[Operand] | None = None,
+) -> list[tuple[Any, float]]:
+    """The nearest by `profile` or `blend` of the common words, or of the terms `among`.
+
+    They are in `min_count` units or more and, if that is given, are among the terms in `only`.
+    """
     from nwdindex.profiles.similarity import nearest_blends, nearest_profiles
     from nwdindex.profiles.space import Space
 
     check_at_least("top", top, 0)
     check_at_least("min_count", min_count, 1)
 
-    def common(words: list[str]) -> Flags:
-        return scope.searcher.frequencies(words, unit=scope.unit) >= (min_count or 1)
+    def passing(terms: Sequence[Operand]) -> Flags:
+        common = scope.searcher.frequencies(terms, unit=scope.unit) >= (min_count or 1)
+        return common if only is None else common & np.isin([*map(str, terms)], [*only])
 
-    space, allowed = Space(scope.searcher), common if min_count else None
+    space = Space(scope.searcher)
+    allowed = None if min_count is None and only is None else passing
+    if among is not None:
+        own = scope.searcher.analyze(term)
+        among = [t for t in compress(among, passing(among)) if scope.searcher.analyze(t) != own]
     if method == "profile":
-        return nearest_profiles(space, term, top, allowed)
-    return nearest_blends(space, term, top, allowed, scope.unit, scope.n)
+        return nearest_profiles(space, term, top, allowed, among=among)
+    return nearest_blends(space, term, top, allowed, scope.unit, scope.n, among)
+
+
+def used_alike(
+    scope: Scope,
+    term: Operand,
+    method: str,
+    top: int,
+    min_count: int | None,
+    tested: Neighbors | None,
+    among: Sequence[Operand] | None,
+    evidence: int,
+) -> Neighbors:
+    """`alike`, with counts. `tested` lists the only terms that may be listed, with their q."""
+    places = {name: place for place, name in enumerate(tested.terms)} if tested is not None else {}
+    ranked = alike(scope, term, method, top, min_count, None if tested is None else places, among)
+    terms = [term, *(other for other, _ in ranked)]
+    x, y, _ = with_first(np.zeros(len(ranked), np.int64))
+    margins, joint = Chance(scope).with_pairs(terms, np.column_stack([x, y]))
+    f = margins.f
+    found = Neighbors(
+        term=str(term),
+        term_f=int(f[0]),
+        min_count=None,
+        terms=list(map(str, terms[1:])),
+        f=f[1:],
+        joint=joint,
+        expected=margins.expected(x, y),
+        measure=method,
+        values=np.array([score for _, score in ranked]),
+        evidence=witnesses(scope, terms, f, with_first(joint), evidence),
+        **scope.provenance(terms if among else [term]),
+    )
+    if tested is None or tested.q is None or tested.log10_p is None:
+        return found
+    at = [places[name] for name in found.terms]
+    return replace(found, log10_p=tested.log10_p[at], q=tested.q[at], candidates=tested.candidates)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -65,6 +111,9 @@ class Attributes(Table):
     def named_columns(self) -> Columns:
         weights = {"x_pmi": self.x_pmi, "y_pmi": self.y_pmi, "share": self.shares}
         return {"view": self.views, "context": self.contexts, **weights}
+
+    def footer(self) -> list[str]:
+        return ["; ".join(f"{view} cosine = {for_people(c)}" for view, c in self.cosines.items())]
 
     def _facts(self) -> dict[str, Any]:
         return {"x": self.x, "y": self.y, "f": self.f, "cosines": self.cosines}

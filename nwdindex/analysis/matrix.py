@@ -1,21 +1,27 @@
 """Matrices of counts and scores, whole or a block of rows at a time."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from itertools import compress
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NamedTuple, get_args
 
 import numpy as np
 
+from nwdindex.analysis.base import on_cluster
 from nwdindex.analysis.chance import Chance, chance_columns
 from nwdindex.analysis.result import Result
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, listed
+from nwdindex.analysis.tabular import PICTURES
 from nwdindex.distance.chance import Margins, chance_nwd, excess
-from nwdindex.distance.measures import MEASURES, Measure
+from nwdindex.distance.measures import MEASURES, Measure, title_of
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import UsageError, option
 from nwdindex.machine import on_threads, require_memory
+from nwdindex.output.files import format_of, require_room
+from nwdindex.output.formats import delimited_lines, delimited_matrix
 
 if TYPE_CHECKING:
     from nwdindex.plot.heatmap import HeatMap
@@ -23,9 +29,15 @@ if TYPE_CHECKING:
 Order = Literal["given", "similarity"]
 
 BLOCK_CELLS = 1 << 24
-BYTES_PER_LISTED_CELL = 160
+_BYTES_PER_LISTED_CELL = 160
 _CACHED_CELLS = 1 << 15
 _ADVICE = "write it to a .npy, .tsv or .csv file, which takes a few rows at a time"
+
+
+class Cells(NamedTuple):
+    counts: Ints
+    values: Floats
+    expected: Floats | None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -36,11 +48,29 @@ class Matrix(Result):
     columns: list[str]
     f: Ints
     column_f: Ints
-    counts: Ints
     measure: str
-    values: Floats
-    expected: Floats | None = None
-    """The joint counts that chance would give, if they were asked for or the measure needs them."""
+    source: "Cells | MatrixPlan"
+    """The counts and the scores, or the plan that has yet to count them."""
+    of_counts: bool = False
+    """Whether tables, files and pictures have the joint counts in place of the scores."""
+    order: Order = "given"
+
+    @cached_property
+    def _cells(self) -> Cells:
+        return self.source.cells() if isinstance(self.source, MatrixPlan) else self.source
+
+    @property
+    def counts(self) -> Ints:
+        return self._cells.counts
+
+    @property
+    def values(self) -> Floats:
+        return self._cells.values
+
+    @property
+    def expected(self) -> Floats | None:
+        """The joint counts that chance would give, if asked for or if the measure needs them."""
+        return self._cells.expected
 
     @property
     def chance(self) -> Floats | None:
@@ -48,6 +78,27 @@ class Matrix(Result):
         if self.expected is None:
             return None
         return chance_nwd(self.f[:, None], self.column_f, self.expected, self.n)
+
+    @property
+    def unknown(self) -> list[str]:
+        """The terms that no unit holds."""
+        absent = np.append(self.f, self.column_f) == 0
+        return list(dict.fromkeys(compress(self.terms + self.columns, absent)))
+
+    def _numbers(self) -> Iterable[Ints | Floats]:
+        """What is shown, in blocks of rows."""
+        if isinstance(self.source, MatrixPlan):
+            return self.source.blocks(self.of_counts)
+        return [self.counts if self.of_counts else self.values]
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def __iter__(self) -> Iterator[Any]:
+        return (row for block in self._numbers() for row in block)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return np.array(self.counts if self.of_counts else self.values, dtype, copy=copy or None)
 
     @property
     def nwd(self) -> Floats:
@@ -59,22 +110,67 @@ class Matrix(Result):
         return ["term", *self.columns]
 
     def rows(self) -> Iterator[Sequence[Any]]:
-        return labelled_rows(self.terms, [self.values])
+        return labelled_rows(self.terms, self._numbers())
 
-    def plot(self, ax: Any = None, *, counts: bool = False, order: Order = "given") -> Any:
+    def table(self) -> Iterable[str]:
+        self._require_listable("Printing the matrix")
+        return super().table()
+
+    def delimited(self, delimiter: str = "\t") -> Iterator[str]:
+        yield from delimited_lines([self.header()], delimiter)
+        labels = iter(self.terms)
+        for block in self._numbers():
+            yield from delimited_matrix(labels, block, delimiter)
+
+    def plot(self, ax: Any = None, *, counts: bool = False, order: Order | None = None) -> Any:
         """A heat map of the scores or the joint `counts`, on matplotlib axes that it returns.
 
         The `order` "similarity" puts related terms side by side.
         """
-        return heat_map(self, counts, order).draw(ax)
+        return _heat_map(self, counts or self.of_counts, order or self.order).draw(ax)
+
+    def picture(self, format: str) -> bytes:
+        from nwdindex.plot.heatmap import check_size
+
+        check_size(len(self.terms), len(self.columns))
+        return _heat_map(self, self.of_counts, self.order).render(format)
+
+    @classmethod
+    def formats(cls) -> tuple[str, ...]:
+        return (*super().formats(), "npy")
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        format = format_of(path, self.formats(), "a matrix file")
+        if self.order != "given" and format not in PICTURES:
+            raise UsageError(
+                f"{option('order')} is for pictures: other files keep the terms' order"
+            )
+        if format in ("npy", "tsv", "csv"):
+            cell_bytes = 8 if format == "npy" else 2 if self.of_counts else 4
+            require_room(path, cell_bytes * len(self.terms) * len(self.columns))
+        super().write(path)
+
+    def _write(self, out: BinaryIO, format: str) -> None:
+        if format == "parquet":
+            self._require_listable("The matrix as Parquet")
+        if format != "npy":
+            super()._write(out, format)
+            return
+        kind = np.dtype(np.int64 if self.of_counts else np.float64).str
+        shape = len(self.terms), len(self.columns)
+        header = {"descr": kind, "fortran_order": False, "shape": shape}
+        np.lib.format.write_array_header_1_0(out, header)
+        out.writelines(np.ascontiguousarray(block).data for block in self._numbers())
+
+    def _require_listable(self, purpose: str) -> None:
+        size = _BYTES_PER_LISTED_CELL * len(self.terms) * len(self.columns)
+        require_memory(size, purpose, _ADVICE)
 
     def _frame(self, pandas: Any) -> Any:
-        return pandas.DataFrame(self.values, index=self.terms, columns=self.columns)
+        return pandas.DataFrame(np.asarray(self), index=self.terms, columns=self.columns)
 
     def _content(self) -> dict[str, Any]:
-        require_memory(
-            BYTES_PER_LISTED_CELL * self.counts.size, "The matrix as lists or JSON", _ADVICE
-        )
+        self._require_listable("The matrix as lists or JSON")
         content = {"terms": self.terms, "columns": self.columns, "measure": self.measure}
         arrays = {"f": self.f, "counts": self.counts, "nwd": self.nwd, self.measure: self.values}
         if self.expected is not None:
@@ -92,9 +188,10 @@ class MatrixPlan:
         terms: Iterable[Operand],
         columns: Iterable[Operand] | None,
         measure: Measure,
+        scheduler: Any = None,
     ) -> None:
         scope.check_measure(measure)
-        self.scope, self.measure = scope, measure
+        self.scope, self.measure, self._scheduler = scope, measure, scheduler
         self.square = columns is None
         self._rows = listed(terms)
         self._columns = self._rows if columns is None else listed(columns)
@@ -107,30 +204,35 @@ class MatrixPlan:
     def notes(self) -> list[str]:
         return notes_on(self.scope, self._rows + self._columns, np.append(self.f, self.column_f))
 
-    def whole(self, chance: bool = False) -> Matrix:
-        """With the expected counts, if `chance` asks for them or the measure is read with them."""
-        (height, width), measure = self.shape, self.measure
-        chance = chance or measure.needs_expected or measure.needs_independence
-        size = (16 + 8 * chance) * height * width
-        require_memory(size, f"A {height:,} × {width:,} matrix", _ADVICE)
-        counts = self._counts(slice(0, height))
-        expected = self._expected(slice(0, height)) if chance else None
+    def pending(self) -> Matrix:
+        """The matrix, whose cells are counted whenever they are needed."""
         return Matrix(
             terms=self.terms,
             columns=self.columns,
             f=self.f,
             column_f=self.column_f,
-            counts=counts,
             measure=self.measure.name,
-            values=_scores(measure, self.f, self.column_f, counts, self.scope.n, expected),
-            expected=expected,
+            source=self,
             **self.scope.provenance([*self._rows, *([] if self.square else self._columns)]),
         )
 
+    def whole(self, chance: bool = False) -> Matrix:
+        return replace(self.pending(), source=self.cells(chance))
+
+    def cells(self, chance: bool = False) -> Cells:
+        """With the expected counts, if `chance` asks for them or the measure is read with them."""
+        (height, width), measure = self.shape, self.measure
+        chance = chance or measure.needs_expected or measure.needs_independence
+        size = (16 + 8 * chance) * height * width
+        require_memory(size, f"A {height:,} × {width:,} matrix", _ADVICE)
+        ((rows, counts),) = self._counts([slice(0, height)])
+        expected = self._expected(rows) if chance else None
+        values = _scores(measure, self.f, self.column_f, counts, self.scope.n, expected)
+        return Cells(counts, values, expected)
+
     def blocks(self, counts: bool = False) -> Iterator[Ints | Floats]:
         """The scores, or the joint counts, in blocks of whole rows and of bounded size."""
-        for rows in _row_slices(self.shape, BLOCK_CELLS):
-            block = self._counts(rows)
+        for rows, block in self._counts(_row_slices(self.shape, BLOCK_CELLS)):
             if counts:
                 yield block
                 continue
@@ -150,20 +252,25 @@ class MatrixPlan:
         pairs = own.repeat(width), np.tile(np.arange(width, dtype=np.int32), len(own))
         return self._margins.expected(*pairs).reshape(len(own), width)
 
-    def _counts(self, rows: slice) -> Ints:
-        symmetric = self.square and rows.stop - rows.start >= len(self._rows)
-        columns = None if symmetric else self._columns
-        return self.scope.searcher.count_matrix(self._rows[rows], columns, unit=self.scope.unit)
+    def _counts(self, slices: list[slice]) -> Iterator[tuple[slice, Ints]]:
+        with on_cluster(self.scope.index, self._scheduler) as index:
+            for rows in slices:
+                symmetric = self.square and rows.stop - rows.start >= len(self._rows)
+                columns = None if symmetric else self._columns
+                yield rows, index.count_matrix(self._rows[rows], columns, unit=self.scope.unit)
 
 
-def heat_map(matrix: Matrix, counts: bool, order: Order) -> "HeatMap":
+def _heat_map(matrix: Matrix, counts: bool, order: Order) -> "HeatMap":
     from nwdindex.plot.heatmap import HeatMap
 
     if order not in get_args(Order):
         raise UsageError(f"{option('order')} is given or similarity, not {order!r}")
-    measure = MEASURES[matrix.measure]
+    measure = MEASURES.get(matrix.measure, MEASURES["nwd"])  # a method gives distances too
     values: Any = matrix.counts if counts else matrix.values
-    legend, low_is_near = ("joint count", False) if counts else (measure.title, measure.is_distance)
+    legend, low_is_near = (
+        "joint count" if counts else title_of(matrix.measure),
+        measure.is_distance and not counts,
+    )
     fx, fy, joint, sides = matrix.f[:, None], matrix.column_f, matrix.counts, None
     if measure.needs_independence and matrix.expected is not None and not counts:
         # The score is that of one 2 × 2 table. Where lengths explain it, it has no colour.
@@ -180,10 +287,11 @@ def heat_map(matrix: Matrix, counts: bool, order: Order) -> "HeatMap":
         title=matrix.caption,
         legend=legend,
         low_is_near=low_is_near,
-        apart=matrix.counts == 0,
+        apart=False if matrix.method_unit and not counts else matrix.counts == 0,
         sides=sides,
     )
-    return picture.ordered(matrix.nwd) if order == "similarity" else picture
+    distances = matrix.values if matrix.method_unit else matrix.nwd
+    return picture.ordered(distances) if order == "similarity" else picture
 
 
 def labelled_rows(terms: list[str], blocks: Iterable[Ints | Floats]) -> Iterator[list[Any]]:

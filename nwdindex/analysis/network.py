@@ -120,13 +120,17 @@ class Network(Table):
         return chance_nwd(self.f[self.source], self.f[self.target], self.expected, self.n)
 
     @property
-    def method(self) -> str:
+    def criteria(self) -> str:
         """How the edges were chosen, for people."""
         return self.rule.described(MEASURES[self.measure])
 
     @property
     def summary(self) -> str:
         return f"{len(self.nodes):,} terms, {len(self.fxy):,} edges"
+
+    def footer(self) -> list[str]:
+        tested = f"; q over {self.candidates:,} pairs" if self.candidates else ""
+        return [f"{self.summary}: {self.criteria}{tested}"]
 
     @cached_property
     def _names(self) -> Any:
@@ -185,7 +189,7 @@ class Network(Table):
         """What GEXF and GraphML are written from."""
         labels = [self.member_labels.get(node, node) for node in self.nodes]
         nodes = {"term": self.nodes, "label": labels, "f": self.f}
-        return Graph(nodes, self.blocks(), self.directed, f"{self.method}; {self.caption}")
+        return Graph(nodes, self.blocks(), self.directed, f"{self.criteria}; {self.caption}")
 
     def _panel(self, title: str = "") -> "Panel":
         from nwdindex.plot.graph import Panel
@@ -206,7 +210,7 @@ class Network(Table):
         """Draw the network, or its best attested part, on matplotlib axes that it returns."""
         from nwdindex.plot.graph import draw
 
-        return draw(ax, [self._panel()], self.member_labels, f"{self.method}; {self.caption}")
+        return draw(ax, [self._panel()], self.member_labels, f"{self.criteria}; {self.caption}")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -218,7 +222,7 @@ class Networks(Grouped[Network]):
         return [", ".join(map(self.labelled, key)) or "(none)" for key in self.grouping.keys]
 
     def _description(self) -> str:
-        return "; ".join([*(one.method for one in self.results[:1]), self.caption])
+        return "; ".join([*(one.criteria for one in self.results[:1]), self.caption])
 
     def graph(self) -> Graph:
         """One graph, in which each edge has the `group` that it was counted in."""

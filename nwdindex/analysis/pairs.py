@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, count
 from typing import Any
 
@@ -14,11 +14,10 @@ from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, listed
 from nwdindex.analysis.witnesses import Witnesses, witnesses
 from nwdindex.distance.chance import chance_nwd
-from nwdindex.distance.measures import MEASURES, Measure
+from nwdindex.distance.measures import MEASURES, Measure, title_of
 from nwdindex.distance.nwd import NEVER_TOGETHER, OK, UNKNOWN_TERM, Floats
 from nwdindex.errors import UsageError
 from nwdindex.output.formats import Columns, given
-from nwdindex.query.expression import Expression
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -38,6 +37,10 @@ class Pairs(Table):
     expected: Floats
     """The joint counts that chance would give, among units of like length."""
     evidence: Witnesses | None = None
+    carried: Columns = field(default_factory=dict)
+    """The other columns of the file or the frame that held the pairs."""
+    row_labels: Any = None
+    """That frame's index, which `to_frame` gives to its rows."""
 
     @property
     def chance(self) -> Floats:
@@ -60,7 +63,11 @@ class Pairs(Table):
         counts = {"x": self.x, "y": self.y, "fx": self.fx, "fy": self.fy, "fxy": self.fxy}
         scores = {"nwd": self.nwd, self.measure: self.values, "status": self.status}
         level = chance_columns(self.measure, self.fx, self.fy, self.fxy, self.expected, self.n)
-        return {**counts, **scores, **given(evidence=self.evidence), **level}
+        own = {**counts, **scores, **given(evidence=self.evidence), **level}
+        return own | {"input:" * (name in own) + name: c for name, c in self.carried.items()}
+
+    def _frame(self, pandas: Any) -> Any:
+        return pandas.DataFrame(dict(self.named_columns()), index=self.row_labels)
 
     def _facts(self) -> dict[str, Any]:
         return {"measure": self.measure}
@@ -70,7 +77,7 @@ class Pairs(Table):
         from nwdindex.plot.charts import bars_beside_chance
 
         names = [f"{x} – {y}" for x, y in zip(self.x, self.y, strict=True)]
-        title = MEASURES[self.measure].title
+        title = title_of(self.measure)
         return bars_beside_chance(
             ax, names, self.named_columns(), self.measure, title, self.caption
         )
@@ -80,15 +87,14 @@ def score_pairs(
     scope: Scope, pairs: Iterable[Sequence[Operand]], measure: Measure, evidence: int = 0
 ) -> Pairs:
     scope.check_measure(measure)
-    rows = _rows_of_frame(pairs) if hasattr(pairs, "columns") else pairs
     batch = [
-        pair if type(pair) in (tuple, list) and len(pair) == 2 else _pair(pair) for pair in rows
+        pair if type(pair) in (tuple, list) and len(pair) == 2 else _pair(pair) for pair in pairs
     ]
     places: dict[Operand, int] = defaultdict(count().__next__)
     flat = np.fromiter(
         map(places.__getitem__, chain.from_iterable(batch)), np.int64, 2 * len(batch)
     )
-    operands = list(places)
+    operands = listed(places)
     margins, fxy = Chance(scope).with_pairs(operands, flat.reshape(-1, 2))
     f, names = margins.f, np.array(list(map(str, operands)), object)
     x, y = flat[::2], flat[1::2]
@@ -107,31 +113,6 @@ def score_pairs(
         notes=notes_on(scope, operands, f),
         **scope.provenance(operands),
     )
-
-
-def _rows_of_frame(frame: Any) -> list[tuple[Operand, Operand]]:
-    """Of a pandas or polars frame: the columns x and y, or else its only two columns of terms."""
-    names = list(frame.columns)
-    cells = {name: list(frame[name]) for name in (["x", "y"] if {"x", "y"} <= {*names} else names)}
-    if len(cells) > 2:
-        cells = {name: c for name, c in cells.items() if any(map(_is_term, c))}
-    if len(cells) != 2 or len(set(names)) < len(names):
-        raise UsageError(
-            f"it is not clear which two columns of the frame hold the terms, of {names!r:.200}: "
-            "pass only those, as in frame[['a', 'b']]"
-        )
-    for name, column in cells.items():
-        if not all(map(_is_term, column)):
-            row = next(row for row, cell in enumerate(column) if not _is_term(cell))
-            raise UsageError(
-                f"column {name!r} has {column[row]!r:.40} at position {row}, which is not text "
-                "(pandas reads words such as 'null' as missing, unless keep_default_na is False)"
-            )
-    return list(zip(*cells.values(), strict=True))
-
-
-def _is_term(cell: object) -> bool:
-    return isinstance(cell, str | Expression)
 
 
 def _pair(pair: Sequence[Operand]) -> tuple[Operand, Operand]:

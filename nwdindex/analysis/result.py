@@ -1,24 +1,36 @@
 """What all results have in common."""
 
-import os
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, ClassVar
 
+from nwdindex.analysis.tabular import Tabular
 from nwdindex.extras import require
-from nwdindex.output.formats import Columns, Row, json_line, json_records, rows_of, table_lines
+from nwdindex.output.formats import (
+    Columns,
+    Row,
+    aligned_lines,
+    delimited_blocks,
+    given,
+    json_line,
+    json_records,
+    rows_of,
+    table_lines,
+)
 from nwdindex.output.text import printable, shorten
 
 LABEL_COLUMNS = ("label", "x_label", "y_label")
 """For programs. People read the same from `Result.labelled`."""
+
 _REMARKS = {"member_labels": "labels", "notes": "notes"}
 """The fields that `--json` has only if they hold something, and their keys there."""
+_PROVENANCE = ("n", "unit", "fingerprint", "selection", "concepts", "inflections", "version")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Result(ABC):
+class Result(Tabular):
     """An answer, with what is needed to get it again. `Scope.provenance` fills these fields."""
 
     n: int | float
@@ -32,8 +44,13 @@ class Result(ABC):
     """The language by which a word stood for all its forms, or None if it stood for itself."""
     version: str
     """The version of nwdindex."""
+    method: str | None = None
+    """How distances were measured, if the result has any: nwd, blend, profile, context or lsa."""
+    method_unit: str | None = None
+    """The unit that the method used, if its distances stand beside counts by another."""
+    hidden: Sequence[str] = ()
+    """The columns that people are spared."""
     notes: list[str] = field(default_factory=list)
-    """What a reader should know before trusting the numbers."""
     member_labels: dict[str, str] = field(default_factory=dict)
     """The label of each term that is a tag or a concept, and has one."""
 
@@ -43,27 +60,15 @@ class Result(ABC):
         cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
 
     @abstractmethod
-    def header(self) -> list[str]:
-        """The names of the columns of `rows`."""
-
-    @abstractmethod
-    def rows(self) -> Iterable[Sequence[Any]]:
-        """The rows of `--tsv`."""
-
-    @abstractmethod
     def _content(self) -> dict[str, Any]: ...
 
     def provenance(self) -> dict[str, Any]:
         """What was counted, where, and by which version."""
-        return {name: getattr(self, name) for name in _PROVENANCE}
+        method = given(method=self.method, method_unit=self.method_unit)
+        return method | {name: getattr(self, name) for name in _PROVENANCE}
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain Python values, under the keys of `--json`."""
         return self._with_record(self._content())
-
-    def to_json(self) -> str:
-        """The line that `--json` prints."""
-        return json_line(self.to_dict())
 
     def _with_record(self, content: dict[str, Any]) -> dict[str, Any]:
         remarks = {key: value for name, key in _REMARKS.items() if (value := getattr(self, name))}
@@ -77,8 +82,11 @@ class Result(ABC):
 
     @property
     def caption(self) -> str:
-        """The provenance in a line, for people."""
         return caption(self.provenance())
+
+    def table(self) -> Iterable[str]:
+        rows = ([*map(self.labelled, row)] for row in self.rows())
+        return table_lines([*map(self.labelled, self.header())], rows)
 
     def __repr__(self) -> str:
         table = "".join(table_lines(*self._preview(rows=5, columns=10, size=24)))
@@ -117,11 +125,7 @@ class Result(ABC):
         return [dict(zip(header, row, strict=True)) for row in self.rows()]
 
     def _provenance(self) -> dict[str, Any]:
-        """The provenance as it is written out, to which a subclass may add."""
         return self.provenance()
-
-
-_PROVENANCE = [own.name for own in fields(Result) if own.name not in _REMARKS]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -136,17 +140,28 @@ class Table(Result):
         """Each column as a list or an array, by its name."""
 
     def blocks(self) -> Iterator[Columns]:
-        """The `named_columns`, perhaps some rows at a time. There is at least one block."""
         yield self.named_columns()
 
-    def write(self, path: str | os.PathLike[str]) -> None:
-        """Write the rows as .tsv, .csv or .json, or draw what `plot` does as .png or .svg.
+    def delimited(self, delimiter: str = "\t") -> Iterator[str]:
+        return delimited_blocks(self.blocks(), delimiter)
 
-        A network may also be .parquet, .gexf or .graphml.
-        """
-        from nwdindex.analysis.saving import save
+    def __len__(self) -> int:
+        return sum(max(map(len, block.values()), default=0) for block in self.blocks())
 
-        save(self, path)
+    def shown_columns(self) -> Columns:
+        """The columns as people see them."""
+        hidden = {*self.hidden, *(LABEL_COLUMNS if self.member_labels else ())}
+        columns = {name: own for name, own in self.named_columns().items() if name not in hidden}
+        grouping = getattr(self, "grouping", None)
+        for name in list(columns)[: len(grouping.scales)] if grouping else ():
+            columns[name] = [self.labelled(label) or "(none)" for label in columns[name]]
+        for name in {"term", "x", "y"} & set(columns) if self.member_labels else ():
+            columns[name] = list(map(self.labelled, columns[name]))
+        return columns
+
+    def table(self) -> Iterable[str]:
+        columns = self.shown_columns()
+        return aligned_lines(list(columns), columns.values())
 
     def _json_columns(self) -> Columns:
         """JSON may nest what a table spreads over several columns."""
@@ -179,8 +194,11 @@ class Table(Result):
 
 def caption(provenance: Mapping[str, Any]) -> str:
     """A result's provenance, for people."""
+    method = f"method {provenance['method']} " if provenance.get("method") else ""
+    if provenance.get("method_unit"):
+        method += f"by {provenance['method_unit']}, counts "
     parts = [
-        f"by {provenance['unit']}, N = {provenance['n']:,}",
+        f"{method}by {provenance['unit']}, N = {provenance['n']:,}",
         f"index {provenance['fingerprint'][:12]}",
         *([selection_caption(provenance["selection"])] if provenance["selection"] else []),
         *(f"set {name} {digest[:12]}" for name, digest in provenance["concepts"].items()),

@@ -14,6 +14,7 @@ from nwdindex.distance.measures import Measure
 from nwdindex.errors import UsageError, option
 from nwdindex.query.expression import Expression
 from nwdindex.query.expression import Operand as Operand
+from nwdindex.query.terms import TermReader, with_concepts
 from nwdindex.search.unit import Unit
 from nwdindex.version import __version__
 
@@ -83,11 +84,16 @@ class Scope:
         }
 
 
+def read(typed: Any) -> Any:
+    """A term, or any nesting of them, as the shell would read it without `--query`."""
+    return TermReader().read(typed)
+
+
 def listed(terms: Iterable[Operand]) -> list[Operand]:
     """`terms` as a list. A lone string would otherwise be taken letter by letter."""
     if isinstance(terms, str | Expression):
         raise UsageError(f"a list of terms is needed here: write [{str(terms)!r}]")
-    return list(terms)
+    return with_concepts(list(terms))
 
 
 def check_at_least(name: str, value: int | None, minimum: int) -> None:

@@ -13,6 +13,8 @@ from nwdindex.distance.coherence import CoherenceMeasure
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import LiteralTermWarning, QueryError, warn
 from nwdindex.machine import require_memory
+from nwdindex.output.formats import for_people, table_lines
+from nwdindex.output.text import shorten
 from nwdindex.query.expression import Term, looks_like_query
 
 Topic = Iterable[Operand] | Iterable[tuple[str, float]]
@@ -44,6 +46,22 @@ class Coherence(Result):
         for place, (topic, score) in enumerate(zip(self.topics, self.scores.tolist(), strict=True)):
             missing = (word for word in topic if word in unknown)
             yield [place + 1, score, ", ".join(topic), ", ".join(missing)]
+
+    @property
+    def values(self) -> Floats:
+        return self.scores
+
+    def table(self) -> Iterable[str]:
+        brief = ([number, score, shorten(words, 70)] for number, score, words, _ in self.rows())
+        return table_lines(self.header()[:3], brief)
+
+    def footer(self) -> list[str]:
+        return [f"mean {self.measure} = {for_people(self.mean)}"]
+
+    def asides(self) -> list[str]:
+        return ["each pair with a word that does not occur has the lowest score"] * any(
+            self.unknown
+        )
 
     def _content(self) -> dict[str, Any]:
         scores = {"measure": self.measure, "scores": self.scores.tolist(), "mean": self.mean}

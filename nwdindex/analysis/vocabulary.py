@@ -1,20 +1,19 @@
 """Questions to the whole vocabulary: its commonest words, and those nearest to a term."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nwdindex.analysis.chance import Chance, chance_columns
+from nwdindex.analysis.chance import chance_columns
 from nwdindex.analysis.ranking import Candidates, Ranker, smallest
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
 from nwdindex.analysis.witnesses import Witnesses, with_first, witnesses
 from nwdindex.distance.chance import chance_nwd
-from nwdindex.distance.measures import MEASURES, Measure
+from nwdindex.distance.measures import MEASURES, Measure, title_of
 from nwdindex.distance.nwd import Floats
 from nwdindex.output.formats import Columns, given
 
@@ -83,6 +82,11 @@ class Neighbors(Table):
         level = chance_columns(self.measure, self.term_f, self.f, self.joint, self.expected, self.n)
         return {**counts, "nwd": self.nwd, self.measure: self.values, **more, **level}
 
+    def footer(self) -> list[str]:
+        bound = f"; joint counts from {self.min_count:,} up" if self.min_count else ""
+        tested = f"; q over {self.candidates:,} terms" if self.candidates else ""
+        return [f"f({self.labelled(self.term)}) = {self.term_f:,}{bound}{tested}"]
+
     def _facts(self) -> dict[str, Any]:
         asked = {"term": self.term, "f": self.term_f, "min_count": self.min_count}
         tested = {} if self.q is None else {"candidates": self.candidates}
@@ -93,7 +97,7 @@ class Neighbors(Table):
         from nwdindex.plot.charts import bars_beside_chance
 
         columns, name = dict(self.named_columns()), self.measure
-        title = MEASURES[name].title if name in MEASURES else name
+        title = title_of(name)
         if self.log10_p is not None and name == "fisher":
             columns[name], title = -self.log10_p, "−log₁₀ p"
         caption = f"nearest to {self.labelled(self.term)}, {self.caption}"
@@ -188,28 +192,6 @@ def _contenders(
         f[best], counted[best] = met.f(places[best]), True
         remoteness[best] = measure.remoteness(fx, f[best], joint[best], scope.n)
         batch += batch // 2
-
-
-def ranked_elsewhere(
-    scope: Scope, operand: Operand, method: str, ranked: Sequence[tuple[str, float]]
-) -> Neighbors:
-    """Words that another method has scored, with their counts."""
-    words = [word for word, _ in ranked]
-    x, y, _ = with_first(np.zeros(len(words), np.int64))
-    margins, joint = Chance(scope).with_pairs([operand, *words], np.column_stack([x, y]))
-    f = margins.f
-    return Neighbors(
-        term=str(operand),
-        term_f=int(f[0]),
-        min_count=None,
-        terms=words,
-        f=f[1:],
-        joint=joint,
-        expected=margins.expected(x, y),
-        measure=method,
-        values=np.array([score for _, score in ranked]),
-        **scope.provenance([operand]),
-    )
 
 
 def enough_evidence(scope: Scope, operand: Operand, fx: int) -> int:

@@ -6,43 +6,17 @@ import logging
 import os
 import sys
 import warnings
-from argparse import Namespace
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain
 from typing import Any
 
-from nwdindex.cli.flags import as_flags
+from nwdindex.commands.flags import as_flags
 from nwdindex.errors import LiteralTermWarning, NwdIndexWarning, StorageError
-from nwdindex.output.formats import Row, delimited_lines, json_line, table_lines
 from nwdindex.output.text import printable
 
 
 class ReaderLeft(Exception):
     """Standard output was closed, as `head` does once it has seen enough."""
-
-
-def report(
-    args: Namespace,
-    data: Mapping[str, object],
-    header: Row,
-    rows: Iterable[Row],
-    *footer: str,
-) -> None:
-    """Print a result as the user asked: `data` as JSON, or the rows as TSV or as a table."""
-    if args.json:
-        write([json_line(data)])
-    elif args.tsv:
-        write(delimited_lines(chain([header], rows)))
-    else:
-        write(table_lines(header, rows))
-        if footer:
-            say("", *footer)
-
-
-def say(*lines: str) -> None:
-    """Print lines of a result for people."""
-    write(printable(line) + "\n" for line in lines)
 
 
 def write(pieces: Iterable[str]) -> None:

@@ -5,61 +5,12 @@ import gc
 import sys
 import textwrap
 from collections.abc import Sequence
-from contextlib import suppress
-from importlib import import_module
 from typing import NoReturn
 
-from nwdindex.cli import console, options
+from nwdindex.cli import console
+from nwdindex.commands.catalogue import COMMANDS, EVERYDAY, GROUPS
 from nwdindex.errors import NwdIndexError, UsageError
-from nwdindex.machine import limit_jobs
 from nwdindex.version import __version__
-
-GROUPS = {
-    "Make an index": {
-        "fetch": "download a Wikipedia dump",
-        "build": "index a corpus",
-        "add": "add sources to an index",
-        "delete": "delete documents from an index",
-        "concepts": "store a lexicon in an index, or list or remove its sets",
-        "merge": "join indexes into one",
-        "extract": "print the documents that build would index",
-        "info": "describe an index",
-        "verify": "check every byte of an index",
-    },
-    "Count and measure": {
-        "serve": "explore an index in the browser, or ask it over HTTP",
-        "count": "count terms, alone and together",
-        "distance": "the distance between two or more terms",
-        "pairs": "the distances of the pairs in a file",
-        "matrix": "the distances between all the terms in a file",
-        "neighbors": "the words nearest to a term",
-        "network": "the network of the terms in a file, or of a set",
-        "show": "the documents behind a count",
-        "coherence": "score the topics of a topic model",
-        "terms": "list the vocabulary",
-    },
-    "Study a corpus": {
-        "frequency": "how often terms occur, over time or by any field",
-        "concordance": "every hit of a term, in its context",
-        "collocates": "the words that stand near a term",
-        "keywords": "the words that mark out some documents",
-        "phrases": "the commonest phrases, or those that fill a pattern",
-    },
-    "Learn from distances": {
-        "cluster": "arrange terms in a quartet tree",
-        "classify": "label terms from labelled examples",
-        "match": "pair up the words of two languages",
-        "analogy": "complete A : B :: C : ?, or rank pairs against a pair",
-        "attributes": "the contexts that make two terms alike",
-        "choose": "answer multiple-choice synonym questions",
-        "orientation": "place terms between positive and negative anchors",
-        "evaluate": "compare distances with human ratings",
-        "wordnet": "run the WordNet category trial",
-        "ncd": "the compression distances between files",
-        "run": "run an experiment file",
-    },
-}
-COMMANDS = [name for group in GROUPS.values() for name in group]
 
 _EXAMPLE = """\
 nwdindex build simplewiki.xml.bz2 -o wiki.nwd
@@ -118,24 +69,20 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _dispatch(words: list[str]) -> int:
     if not words or words[0] not in COMMANDS:
         _explain(words)
-    name, *arguments = words
-    command = import_module(f"nwdindex.cli.commands.{name}")
-    parser = _Parser(f"nwdindex {name}", command.__doc__ or "", command.EXAMPLE)
-    command.configure(parser)
-    if name not in ("fetch", "info"):
-        with suppress(argparse.ArgumentError):  # the commands that write have their own
-            options.add_number(parser, "--jobs N", "cores to use (default: all)")
-    # Options may stand between terms, which `parse_args` does not allow.
-    args = parser.parse_intermixed_args(arguments)
-    with limit_jobs(getattr(args, "jobs", None)):
-        return command.run(args) or 0
+    from nwdindex.cli import arguments, running
+
+    command = COMMANDS[words[0]]
+    description = command.for_the_shell(command.description)
+    parser = _Parser(f"nwdindex {command.name}", description, command.example)
+    return running.run(command, *arguments.parse(parser, command, words[1:]))
 
 
 def _explain(words: list[str]) -> NoReturn:
     """Answer a command line that does not start with a command."""
+    others = {t: [c.name for c in group if c.name not in EVERYDAY] for t, group in GROUPS.items()}
     listing = "\n\n".join(
-        "\n".join([f"{title}:", *(f"  {name:<13}{purpose}" for name, purpose in group.items())])
-        for title, group in GROUPS.items()
+        "\n".join([f"{title}:", *(f"  {name:<13}{COMMANDS[name].purpose}" for name in names)])
+        for title, names in {"Everyday commands": EVERYDAY, **others}.items()
     )
     parser = _Parser(
         "nwdindex",

@@ -152,6 +152,11 @@ MEASURES = {
 }
 
 
+def title_of(name: str) -> str:
+    """A measure's name for people. That of a method stays as it is."""
+    return MEASURES[name].title if name in MEASURES else name
+
+
 def measure_named(name: str) -> Measure:
     try:
         return MEASURES[str(name).lower()]

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from urllib.parse import quote
 
+from tqdm import tqdm
+
 from nwdindex.corpus.checksums import listed_sums
 from nwdindex.corpus.containers.compression import plain_name
 from nwdindex.dumps.download import (
@@ -41,15 +43,15 @@ def fetch(
     date: str | None = None,
     mirror: str | None = None,
     contact: str | None = None,
-    progress: Callable[[int, int | None], None] | None = None,
+    progress: bool | Callable[[int, int | None], None] | None = None,
 ) -> list[Path]:
-    """Download a wiki's newest complete dump, or that of `date`, into the folder `output`.
+    """Download a wiki's dump from Wikimedia and verify its checksums. A broken download resumes.
 
-    Gives the paths of its parts, each verified. A folder holds one dump of a wiki: if it has parts
-    of one, that dump is completed, though there be a newer one. `mirror` is the address to fetch
-    from instead of Wikimedia's. `contact` is your mail address or URL, which Wikimedia asks
-    for in the User-Agent header; its default is the variable `NWDINDEX_CONTACT`.
-    `progress` gets the bytes done so far and the total, or None while that is unknown.
+    A folder holds one dump of a wiki. If it has parts of one, that dump is completed, though there
+    be a newer one.
+
+    In Python the result is the paths of the parts. `progress` is True for a bar, or a function that
+    gets the bytes done so far and the total, or None while that is unknown.
     """
     if not re.fullmatch(r"[a-z][a-z0-9_]*", wiki):
         raise UsageError(f"{wiki!r} is not a wiki's database name: write it like simplewiki")
@@ -71,8 +73,11 @@ def fetch(
     total = sum(sizes) if len(sizes) == len(files) else None
     done = 0
 
+    bar = tqdm(total=total, unit="B", unit_scale=True, disable=progress is not True)
+
     def report(size: int) -> None:
-        if progress:
+        bar.update(done + size - bar.n)
+        if callable(progress):
             progress(done + size, total)
 
     try:
@@ -82,6 +87,8 @@ def fetch(
             done += download(file, folder / file.name, agent, report)
     except OSError as error:
         raise InputError(f"cannot write to {folder}: {error.strerror or error}") from None
+    finally:
+        bar.close()
     return [folder / file.name for file in files]
 
 

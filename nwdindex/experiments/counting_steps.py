@@ -1,40 +1,46 @@
 """The steps that work on counts directly. Their results list every count that they use."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from random import Random
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from msgspec import Meta
 
+from nwdindex.analysis.index import Index
+from nwdindex.analysis.methods.base import Pair
 from nwdindex.analysis.pairs import Pairs
-from nwdindex.experiments import schema
-from nwdindex.experiments.findings import Finding, Inputs, Picture, Tabulation, finding_of
+from nwdindex.commands.command import Command
+from nwdindex.experiments.findings import Finding, Picture, StepKind, Tabulation
 from nwdindex.learn.evaluation import spearman
-from nwdindex.learn.pmi_ir import Question, choose, orientation
+from nwdindex.parameters import P
 from nwdindex.plot.canvas import canvas, label, render
 
 
-def _growth(step: schema.Growth, inputs: Inputs) -> Finding:
+def _growth(
+    index: Index, pairs: list[Pair], shares: list[float], unit: str = "document", seed: int = 0
+) -> Finding:
     """Each share is a random sample of the documents that holds the smaller ones."""
-    documents = list(inputs.index.documents())
-    Random(inputs.seed).shuffle(documents)
-    shares = sorted(set(step.shares))
+    documents = list(index.documents())
+    Random(seed).shuffle(documents)
+    shares = sorted(set(shares))
     samples = (documents[: max(1, round(share * len(documents)))] for share in shares)
-    found = [inputs.index.select(documents=s).pairs(step.pairs, unit=step.unit) for s in samples]
+    found = [index.select(documents=sample).pairs(pairs, unit=unit) for sample in samples]
     names = [f"{share * 100:g}%" for share in shares]
-    summary = _course(found, names)
-    return _series("share", names, found, summary)
+    return _series("share", names, found, _course(found, names))
 
 
-def _sensitivity(step: schema.Sensitivity, inputs: Inputs) -> Finding:
-    units = inputs.index.total(unit=step.unit)
-    totals = {f"units × {factor:,.12g}": units * factor for factor in step.factors}
-    totals["postings"] = inputs.index.postings(unit=step.unit)
+def _sensitivity(
+    index: Index, pairs: list[Pair], factors: list[float], unit: str = "document"
+) -> Finding:
+    units = index.total(unit=unit)
+    totals = {f"units × {factor:,.12g}": units * factor for factor in factors}
+    totals["postings"] = index.postings(unit=unit)
     names = sorted(totals, key=totals.__getitem__)
-    found = [inputs.index.pairs(step.pairs, unit=step.unit, n=totals[name]) for name in names]
+    found = [index.pairs(pairs, unit=unit, n=totals[name]) for name in names]
     summary = _course(found, names)
-    if len(step.pairs) > 2:
+    if len(pairs) > 2:
         agreement = min(spearman(found[0].nwd, other.nwd) for other in found)
         summary += f"; the pairs' order agrees at Spearman {agreement:.2f} or more"
     return _series("total", names, found, summary)
@@ -73,21 +79,18 @@ def _chart(found: list[Pairs]) -> bytes:
         return render(figure, "svg")
 
 
-def _choose(step: schema.Choose, inputs: Inputs) -> Finding:
-    questions = [Question(q.problem, q.choices, q.answer) for q in step.questions]
-    result = choose(inputs.index, questions, score=step.score, reach=step.reach, unit=step.unit)
-    return finding_of(result, "Scores")
+def _kind(function: Any, key: str, bounds: Meta) -> StepKind:
+    rows = {"pairs": P("pairs", "", "the pairs"), key: P("python", "", "the numbers to try")}
+    some = Meta(min_length=1)
+    keys = {
+        "pairs": Annotated[list[tuple[str, str]], some],
+        key: Annotated[list[Annotated[float, bounds]], some],
+    }
+    command = Command(function.__name__.lstrip("_"), function, rows=rows)
+    return StepKind(command, lambda task: task.call.run(), keys=keys, by_unit=True)
 
 
-def _orientation(step: schema.Orientation, inputs: Inputs) -> Finding:
-    lists = step.terms, step.positive, step.negative
-    result = orientation(inputs.index, *lists, score=step.score, reach=step.reach, unit=step.unit)
-    return finding_of(result, "Orientations")
-
-
-RUNNERS: dict[type[Any], Callable[..., Finding]] = {
-    schema.Growth: _growth,
-    schema.Sensitivity: _sensitivity,
-    schema.Choose: _choose,
-    schema.Orientation: _orientation,
+KINDS = {
+    "growth": _kind(_growth, "shares", Meta(gt=0, le=1)),
+    "sensitivity": _kind(_sensitivity, "factors", Meta(ge=1, le=1e30)),
 }

@@ -1,24 +1,40 @@
 """What a step is given, and what it hands to results.json and to the report."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-from nwdindex.analysis.index import Index
-from nwdindex.analysis.methods.base import Learned
+from nwdindex.analysis.methods.base import Learned, Method
+from nwdindex.analysis.methods.registry import Job
+from nwdindex.commands.command import Arguments, Command
+from nwdindex.commands.reading import Call
 
 
 @dataclass(frozen=True)
-class Inputs:
-    indexes: Sequence[Index]
-    data: Path
-    wordnet: Path | None
-    seed: int
+class Task:
+    title: str
+    call: Call
+    given: Arguments
+    """The step's keys as the file has them."""
+    methods: Sequence[Method]
+    """One for each index, if the kind of step has a job."""
 
-    @property
-    def index(self) -> Index:
-        return self.indexes[0]
+
+@dataclass(frozen=True)
+class StepKind:
+    command: Command
+    find: Callable[[Task], "Finding"]
+    job: Job | None = None
+    """A step with a job is done once by each of its `methods`, and its counts are recorded."""
+    keys: Mapping[str, Any] = field(default_factory=dict)
+    """The shapes of the keys that it has beyond its command's parameters."""
+    translate: Callable[[Arguments], Arguments] = lambda given: {}
+    """The parameters that those keys stand for."""
+    by_unit: bool = False
+    """Whether its finding is labelled with the unit."""
+
+    def arguments(self, given: Arguments) -> Arguments:
+        return {n: v for n, v in given.items() if n in self.command.slots} | self.translate(given)
 
 
 @dataclass(frozen=True)

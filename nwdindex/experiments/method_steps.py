@@ -1,36 +1,38 @@
 """The steps that any method can do."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from msgspec import Meta
 
+from nwdindex.analysis.index import Index
 from nwdindex.analysis.matrix import labelled_rows
 from nwdindex.analysis.methods.base import Method, VectorMethod
-from nwdindex.analysis.methods.registry import CLASSIFYING, CLUSTERING, Job
+from nwdindex.analysis.methods.registry import CLASSIFYING, CLUSTERING, COMPARING
 from nwdindex.analysis.repairs import Repairs
-from nwdindex.experiments import schema
+from nwdindex.analysis.scope import Total
+from nwdindex.commands.catalogue import COMMANDS
+from nwdindex.commands.command import Arguments, Command
+from nwdindex.commands.forms import SHAPES
 from nwdindex.experiments.findings import (
     Exhibit,
     Finding,
-    Inputs,
     Listing,
     Picture,
+    StepKind,
     Tabulation,
+    Task,
     finding_of,
 )
 from nwdindex.kernels.arrays import Floats
-from nwdindex.learn.classification import classify
-from nwdindex.learn.clustering import cluster
-from nwdindex.learn.evaluation import evaluate
 from nwdindex.learn.matching import match_by
 from nwdindex.learn.trees.drawing import draw
 from nwdindex.learn.trees.tree import Tree
-from nwdindex.learn.trial import wordnet_trial
-from nwdindex.lists.files import read_rated
+from nwdindex.parameters import P
 from nwdindex.plot.heatmap import heatmap
 
 # Dark enough for text, and told apart with the commoner kinds of colour blindness.
@@ -42,10 +44,15 @@ def _heat_map(distances: Floats, terms: Sequence[str], method: Method) -> Pictur
     return Picture("Distances", partial(heatmap, distances, terms, format="svg", legend=legend))
 
 
-def _distances(step: schema.Distances, inputs: Inputs, method: Method) -> Finding:
-    terms = step.terms
+def _ask(task: Task, **replaced: Any) -> Any:
+    return task.call.run(method=task.methods[0], unit=None, n=None, **replaced)
+
+
+def _distances(
+    index: Index, terms: list[Any], method: Any = None, unit: str | None = None, n: Total = None
+) -> Finding:
     method.require_distinct(terms)
-    matrix = method.distances(terms)
+    matrix, operands, terms = method.distances(terms), terms, list(map(str, terms))
     cells = [
         (terms[x], terms[y], matrix[x, y]) for x, y in itertools.combinations(range(len(terms)), 2)
     ]
@@ -62,7 +69,7 @@ def _distances(step: schema.Distances, inputs: Inputs, method: Method) -> Findin
     if len(terms) > 2:
         exhibits.append(_heat_map(matrix, terms, method))
     if method.name == "nwd":
-        counts = labelled_rows(terms, [inputs.index.count_matrix(terms, unit=method.scope.unit)])
+        counts = labelled_rows(terms, [index.count_matrix(operands, unit=method.scope.unit)])
         exhibits.append(Tabulation(f"Counts, with N = {method.scope.n:,}", ["", *terms], counts))
     return Finding(
         nearest or "no distance is finite",
@@ -72,11 +79,17 @@ def _distances(step: schema.Distances, inputs: Inputs, method: Method) -> Findin
     )
 
 
-def _cluster(step: schema.Cluster, inputs: Inputs, method: Method) -> Finding:
-    terms = [*itertools.chain(*step.groups.values()), *step.terms]
-    # In alphabetical order, so that not even a tie is broken in favour of the groups.
-    tree = cluster(inputs.index, sorted(terms), method=method, seed=inputs.seed)
-    groups = {name: [t for t in group if t in tree.labels] for name, group in step.groups.items()}
+def _leaves(given: Arguments) -> Arguments:
+    """In alphabetical order, so that not even a tie is broken in favour of the groups."""
+    return {
+        "terms": sorted(itertools.chain(*given.get("groups", {}).values(), given.get("terms", ())))
+    }
+
+
+def _cluster(task: Task) -> Finding:
+    tree, terms, method = _ask(task), task.call.arguments["terms"], task.methods[0]
+    asked = task.call.reader.read(task.given.get("groups", {}))
+    groups = {name: [t for t in map(str, own) if t in tree.labels] for name, own in asked.items()}
     apart = _on_their_own_branch(tree, groups)
     coloured = zip(groups.values(), itertools.cycle(_GROUP_COLOURS))
     colours = {term: colour for group, colour in coloured for term in group}
@@ -126,22 +139,34 @@ def _on_their_own_branch(tree: Tree, groups: dict[str, list[str]]) -> dict[str, 
     }
 
 
-def _classify(step: schema.Classify, inputs: Inputs, method: Method) -> Finding:
-    train, test = (
-        [(term, label) for label, terms in groups.items() for term in terms]
-        for groups in (step.train, step.test)
-    )
-    anchors = None if isinstance(method, VectorMethod) else step.anchors
-    result = classify(inputs.index, train, test, anchors=anchors, method=method, seed=inputs.seed)
+def _examples(given: Arguments) -> Arguments:
+    """A table has the terms of each label."""
+    return {
+        name: [(term, label) for label, terms in given[name].items() for term in terms]
+        for name in ("train", "test")
+        if isinstance(given.get(name), dict)
+    }
+
+
+def _classify(task: Task) -> Finding:
+    result = _ask(task, **({"anchors": None} if isinstance(task.methods[0], VectorMethod) else {}))
     found = finding_of(result, "Test terms")
     named = [f"Anchors: {', '.join(result.anchors)}"] if result.anchors else []
     return replace(found, notes=named + found.notes)
 
 
-def _match(step: schema.Match, inputs: Inputs, method: Method, second: Method) -> Finding:
-    left, right = (sorted(side) for side in zip(*step.pairs, strict=True))
-    result = match_by(method, second, step.known, left, right)
-    answers = dict(step.pairs)
+def _sides(given: Arguments) -> Arguments:
+    """`pairs` is the right answer. The search gets each side in alphabetical order."""
+    sides = map(sorted, zip(*given.get("pairs", ()), strict=True))
+    return dict(zip(("left", "right"), sides, strict=False))
+
+
+def _match(task: Task) -> Finding:
+    known, left, right = (task.call.arguments[name] or [] for name in ("known", "left", "right"))
+    result = match_by(task.methods[0], task.methods[-1], known, left, right)
+    if "pairs" not in task.given:
+        return finding_of(result, "Pairs")
+    answers = {str(x): str(y) for x, y in task.call.reader.read(task.given["pairs"])}
     correct = sum(answers[x] == y for x, y in result.pairs)
     rows = [[x, y, answers[x]] for x, y in result.pairs]
     return Finding(
@@ -152,35 +177,30 @@ def _match(step: schema.Match, inputs: Inputs, method: Method, second: Method) -
     )
 
 
-def _evaluate(step: schema.Evaluate, inputs: Inputs, method: Method) -> Finding:
-    rated = read_rated(inputs.data / step.file, columns=list(map(str, step.columns)))
-    return finding_of(evaluate(inputs.index, rated, method=method), "Pairs")
-
-
-def _wordnet(step: schema.Wordnet, inputs: Inputs, method: Method) -> Finding:
-    assert inputs.wordnet is not None
-    result = wordnet_trial(
-        inputs.index,
-        inputs.wordnet,
-        method=method,
-        trials=step.trials,
-        min_documents=step.min_documents,
-        seed=inputs.seed,
-    )
+def _wordnet(task: Task) -> Finding:
+    result = _ask(task)
     found = finding_of(result, "Categories", Picture("Accuracies", partial(result.picture, "svg")))
     return replace(found, notes=[result.protocol, *found.notes])
 
 
-JOBS: dict[type[Any], Job] = {
-    schema.Cluster: CLUSTERING,
-    schema.Classify: CLASSIFYING,
-    schema.Wordnet: CLASSIFYING,
-}
-RUNNERS: dict[type[Any], Callable[..., Finding]] = {
-    schema.Distances: _distances,
-    schema.Cluster: _cluster,
-    schema.Classify: _classify,
-    schema.Match: _match,
-    schema.Evaluate: _evaluate,
-    schema.Wordnet: _wordnet,
+_Groups = dict[str, Annotated[list[str], Meta(min_length=1)]]
+_DISTANCES = Command("distances", _distances, rows={"terms": P("term list", "", "the terms")})
+KINDS = {
+    "distances": StepKind(
+        _DISTANCES,
+        _ask,
+        COMPARING,
+        {"terms": Annotated[list[str], Meta(min_length=2, max_length=200)]},
+    ),
+    "cluster": StepKind(COMMANDS["cluster"], _cluster, CLUSTERING, {"groups": _Groups}, _leaves),
+    "classify": StepKind(
+        COMMANDS["classify"],
+        _classify,
+        CLASSIFYING,
+        dict.fromkeys(["train", "test"], SHAPES["examples"] | _Groups),
+        _examples,
+    ),
+    "match": StepKind(COMMANDS["match"], _match, COMPARING, {"pairs": SHAPES["pairs"]}, _sides),
+    "evaluate": StepKind(COMMANDS["evaluate"], lambda t: finding_of(_ask(t), "Pairs"), COMPARING),
+    "wordnet": StepKind(COMMANDS["wordnet"], _wordnet, CLASSIFYING),
 }

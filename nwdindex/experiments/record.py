@@ -19,18 +19,6 @@ from nwdindex.version import __version__
 DIGITS = 7
 _LIBRARIES = ("numpy", "numba", "scipy", "scikit-learn", "matplotlib")
 _ABSENT = object()
-_LATER_KEYS = (
-    "selection",
-    "right_selection",
-    "concepts",
-    "notes",
-    "where",
-    "within",
-    "inflections",
-    "branches",
-    "resamples",
-    "anchors",
-)
 
 
 def versions() -> dict[str, str]:
@@ -79,23 +67,26 @@ def read(path: Path) -> dict[str, Any]:
     return stored
 
 
-def differences(stored: Any, fresh: Any, place: str = "") -> Iterator[str]:
-    """A line for each value that differs, which names it by its keys and positions."""
+def differences(stored: Any, fresh: Any, place: str = "", lenient: bool = False) -> Iterator[str]:
+    """A line for each value that differs, which names it by its keys and positions.
+
+    To be `lenient` is to pass over the keys that only `fresh` has.
+    """
     if stored == fresh:
         return
     if isinstance(stored, dict) and isinstance(fresh, dict):
         for key in stored | fresh:
-            # The version that gave a result is no difference, nor is a key that it did not write.
-            is_new = key not in stored and key in _LATER_KEYS
-            if is_new or (key, fresh.get(key)) == ("version", __version__):
+            if (lenient and key not in stored) or (key, fresh.get(key)) == ("version", __version__):
                 continue
             inner = f"{place}.{key}" if place else key
-            yield from differences(stored.get(key, _ABSENT), fresh.get(key, _ABSENT), inner)
+            yield from differences(
+                stored.get(key, _ABSENT), fresh.get(key, _ABSENT), inner, lenient
+            )
     elif isinstance(stored, list) and isinstance(fresh, list):
         if len(stored) != len(fresh):
             yield f"{place}: had {len(stored):,} items, now has {len(fresh):,}"
         for number, pair in enumerate(zip(stored, fresh, strict=False)):
-            yield from differences(*pair, f"{place}[{number}]")
+            yield from differences(*pair, f"{place}[{number}]", lenient)
     else:
         yield f"{place}: was {_brief(stored)}, is now {_brief(fresh)}"
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from nwdindex.analysis.result import selection_caption
 from nwdindex.experiments.findings import Exhibit, Finding, Listing, Picture, Tabulation
+from nwdindex.experiments.schema import Experiment
 from nwdindex.output.markup import element, escaped, table
 
 _MOST_OPEN_ROWS = 25
@@ -30,13 +31,15 @@ pre { line-height: 1.15; font-family: "DejaVu Sans Mono", monospace }
 """
 
 
-def report(results: dict[str, Any], findings: list[list[Finding]]) -> str:
-    settings = results["settings"]
-    overview = [
+def overview(results: dict[str, Any]) -> list[list[str]]:
+    return [
         [step["title"], entry["label"], entry["summary"]]
         for step in results["steps"]
         for entry in step["findings"]
     ]
+
+
+def report(experiment: Experiment, results: dict[str, Any], findings: list[list[Finding]]) -> str:
     parts = [
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
@@ -44,15 +47,15 @@ def report(results: dict[str, Any], findings: list[list[Finding]]) -> str:
         element("title", results["title"]),
         f"<style>{_STYLE}</style>",
         element("h1", results["title"]),
-        *(element("p", text) for text in settings["about"].split("\n\n") if text.strip()),
-        _exhibit(Tabulation("Summary", ["step", "method", "result"], overview)),
+        *(element("p", text) for text in experiment.about.split("\n\n") if text.strip()),
+        _exhibit(Tabulation("Summary", ["step", "method", "result"], overview(results))),
     ]
-    for step, asked, found in zip(results["steps"], settings["step"], findings, strict=True):
+    for step, asked, found in zip(results["steps"], experiment.steps, findings, strict=True):
         parts.append(element("h2", step["title"]))
         if step["selection"]:
             parts.append(element("p", f"In {selection_caption(step['selection'])}", 'class="note"'))
-        if asked["paper"]:
-            parts.append(element("p", f"Published: {asked['paper']}", 'class="paper"'))
+        if asked.paper:
+            parts.append(element("p", f"Published: {asked.paper}", 'class="paper"'))
         for entry, finding in zip(step["findings"], found, strict=True):
             parts += [element("h3", entry["label"]), *_finding(finding)]
     parts += [element("h2", "Inputs"), _exhibit(Tabulation("Provenance", [], _inputs(results)))]

@@ -3,31 +3,67 @@
 import hashlib
 import logging
 import os
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from nwdindex.analysis.base import searcher_of
 from nwdindex.analysis.index import Index
-from nwdindex.analysis.methods.base import Ledger
-from nwdindex.analysis.methods.registry import COMPARING, method_for
+from nwdindex.analysis.methods.base import Ledger, Method
+from nwdindex.analysis.methods.registry import METHODS, method_for
 from nwdindex.analysis.repairs import NoEvidenceError
-from nwdindex.errors import InputError, QueryError, StorageError, UsageError, option
-from nwdindex.experiments import counting_steps, method_steps, record, schema, study_steps
-from nwdindex.experiments.findings import Finding, Inputs
-from nwdindex.experiments.report import report
+from nwdindex.commands.command import Arguments
+from nwdindex.commands.reading import Call, File, conditions
+from nwdindex.commands.reports import Report
+from nwdindex.errors import InputError, StorageError, UsageError, option, unknown_set
+from nwdindex.experiments import record, schema
+from nwdindex.experiments.findings import Finding, Task
+from nwdindex.experiments.report import overview, report
 from nwdindex.extras import require
 from nwdindex.learn.wordnet import data_files
 from nwdindex.output.files import replacing
+from nwdindex.output.formats import plain_lines
+from nwdindex.query.expression import MEMBER
+from nwdindex.query.parser import parse_query
 from nwdindex.search.unit import Unit
+from nwdindex.version import __version__
 
+_MOST_DIFFERENCES = 30
 RESULTS, REPORT = "results.json", "report.html"
 AnyPath = str | os.PathLike[str]
 
 logger = logging.getLogger("nwdindex")
+
+
+def run(
+    experiment: AnyPath,
+    indexes: list[str],
+    output: AnyPath,
+    *,
+    check: bool = False,
+    data: AnyPath | None = None,
+    wordnet: AnyPath | None = None,
+    unit: str | None = None,
+    seed: int | None = None,
+) -> Report:
+    """Run an experiment file, and write results.json and report.html.
+
+    With `check` nothing is written, and the status is 1 if a result differs from the stored one.
+    """
+    asked = experiment, list(map(Index, indexes)), output
+    options = {"data": data, "wordnet": wordnet, "unit": unit, "seed": seed}
+    if check:
+        found = check_experiment(*asked, **options)
+        more = [f"and {len(found) - _MOST_DIFFERENCES:,} more"] * (len(found) > _MOST_DIFFERENCES)
+        lines = found[:_MOST_DIFFERENCES] + more or ["The rerun equals the stored results."]
+        verdict, rows = {"same": not found, "differences": found}, [[line] for line in found]
+        return Report(verdict, ["difference"], rows, plain_lines(lines), failed=bool(found))
+    results = run_experiment(*asked, **options)
+    logger.info("wrote %s and %s in %s", RESULTS, REPORT, output)
+    return Report(results, ["step", "method", "result"], overview(results))
 
 
 def run_experiment(
@@ -46,7 +82,7 @@ def run_experiment(
     except OSError as error:
         raise StorageError(f"cannot make the folder {folder}: {error.strerror}") from error
     results, findings = plan.run()
-    page = report(results, findings)
+    page = report(plan.experiment, results, findings)
     with replacing(folder / RESULTS) as first, replacing(folder / REPORT) as second:
         first.write(record.encode(results))
         second.write(page.encode())
@@ -63,10 +99,14 @@ def check_experiment(
     plan = _Plan.of(path, index, **options)
     stored = record.read(Path(output, RESULTS))
     results, _ = plan.run()
-    versions = record.differences(stored.pop("versions", {}), results.pop("versions"), "versions")
-    for line in versions:
+    versions = stored.pop("versions", {})
+    for line in record.differences(versions, results.pop("versions"), "versions"):
         logger.warning("%s", line)
-    return list(record.differences(stored, results))
+    # Another release spells out other settings, and may lack keys that this one writes.
+    is_older = not isinstance(versions, dict) or versions.get("nwdindex") != __version__
+    if is_older:
+        stored["settings"] = results["settings"]
+    return list(record.differences(stored, results, lenient=is_older))
 
 
 @dataclass(frozen=True)
@@ -75,8 +115,11 @@ class _Plan:
 
     name: str
     experiment: schema.Experiment
-    inputs: Inputs
-    files: dict[str, str]
+    indexes: list[Index]
+    data: Path
+    wordnet: Path | None
+    unit: str | None
+    seed: int
 
     @classmethod
     def of(
@@ -90,93 +133,120 @@ class _Plan:
         seed: int | None = None,
     ) -> "_Plan":
         experiment = schema.read_experiment(path)
-        if unit is not None:
-            experiment = schema.with_unit(experiment, unit)
-        if seed is not None:
-            experiment = msgspec.structs.replace(experiment, seed=seed)
         indexes = [index] if isinstance(index, Index) else list(index)
-        needed = 1 + any(getattr(step, "two_indexes", False) for step in experiment.steps)
+        needed = 1 + any(step.two_indexes for step in experiment.steps)
         if len(indexes) != needed:
             wanted = "one index" if needed == 1 else "two indexes"
             raise UsageError(f"{os.fspath(path)} takes {wanted}")
-        inputs = Inputs(
-            [index.select(**experiment.selection()) for index in indexes],
+        return cls(
+            os.fspath(path),
+            experiment,
+            [_narrowed(index, experiment.table) for index in indexes],
             Path(path).parent if data is None else Path(data),
             None if wordnet is None else Path(wordnet),
-            experiment.seed,
+            None if unit is None else str(Unit.parse(unit)),
+            experiment.seed if seed is None else seed,
         )
-        return cls(os.fspath(path), experiment, inputs, _checksums(experiment, inputs))
 
     def run(self) -> tuple[dict[str, Any], list[list[Finding]]]:
-        steps, findings = [], []
+        files, steps, findings = self._checksums(), [], []
         for number, step in enumerate(self.experiment.steps, 1):
             try:
-                indexes = [index.select(**step.selection()) for index in self.inputs.indexes]
-                done = list(self._step(step, replace(self.inputs, indexes=indexes)))
-            except (InputError, QueryError) as error:
+                call = Call(step.kind.command, self._given(step))
+                _require_sets(call)
+                done = list(self._findings(step, call))
+            except (InputError, UsageError) as error:  # the file is at fault in either case
                 raise InputError(f"{self.name}, step {number}: {error}") from error
-            entries, selection = [entry for entry, _ in done], indexes[0].selection
+            entries, selection = [e for e, _ in done], (call.indexes or self.indexes)[0].selection
             steps.append({"title": step.title, "selection": selection, "findings": entries})
             findings.append([found for _, found in done])
         results = {
             "title": self.experiment.title,
-            "seed": self.experiment.seed,
-            "fingerprint": self.inputs.index.fingerprint,
-            "indexes": [record.describe(index) for index in self.inputs.indexes],
-            "files": self.files,
+            "seed": self.seed,
+            "fingerprint": self.indexes[0].fingerprint,
+            "indexes": [record.describe(index) for index in self.indexes],
+            "files": files,
             "versions": record.versions(),
-            "settings": msgspec.to_builtins(self.experiment),
+            "settings": {**msgspec.to_builtins(self.experiment.table), "unit": self.unit},
             "steps": steps,
         }
         return record.plain(results), findings
 
-    def _step(
-        self, step: schema.AnyStep, inputs: Inputs
-    ) -> Iterator[tuple[dict[str, Any], Finding]]:
-        if isinstance(step, schema.StudyStep):
-            kind = str(step.__struct_config__.tag)
-            yield _attempt(step.title, kind, partial(study_steps.run, step, inputs))
+    def _given(self, step: schema.Step) -> Arguments:
+        """The step's arguments, with those that the run supplies."""
+        command, given = step.kind.command, step.kind.arguments(step.given)
+        first, second = [*command.indexes, ""][:2]
+        given[first] = self.indexes[0]
+        if step.two_indexes:
+            is_whole = command.slots[second].row.kind == "whole index"
+            given[second] = _narrowed(self.indexes[1], step.given if is_whole else {})
+        if step.file is not None:
+            given[str(schema.listed_in_file(step.kind))] = File(self.data / step.file)
+        if "seed" in command.slots:
+            given.setdefault("seed", self.seed)
+        if command.name == "wordnet":
+            given["folder"] = self.wordnet
+        # A unit would turn a concordance of hits into one of units.
+        lists_hits = command.name == "concordance" and "unit" not in given
+        lists_hits &= isinstance(terms := given.get("terms", ""), str) or len(terms) < 2
+        if self.unit and "unit" in command.slots and not (lists_hits or step.kind.job):
+            given["unit"] = self.unit
+        return given
+
+    def _findings(self, step: schema.Step, call: Call) -> Iterator[tuple[dict[str, Any], Finding]]:
+        if step.kind.job is None:
+            unit = Unit.parse(call.arguments.get("unit") or "document")
+            yield _attempt(step, f"by {unit}" if step.kind.by_unit else call.command.name, call)
             return
-        if isinstance(step, schema.CountingStep):
-            task = partial(counting_steps.RUNNERS[type(step)], step, inputs)
-            yield _attempt(step.title, f"by {Unit.parse(step.unit)}", task)
-            return
-        job = method_steps.JOBS.get(type(step), COMPARING)
-        indexes = inputs.indexes if getattr(step, "two_indexes", False) else [inputs.index]
-        for settings in step.methods:
-            ledgers = [Ledger() for _ in indexes]
+        chosen = [(method["name"], method.get("unit")) for method in step.methods]
+        if self.unit:
+            names = dict.fromkeys(name for name, _ in chosen)
+            chosen = [(name, self.unit if METHODS[name].takes_unit else None) for name in names]
+        for name, unit in chosen:
+            ledgers, n = [Ledger() for _ in call.indexes], call.arguments.get("n")
             methods = [
-                method_for(index, settings.name, settings.unit, ledger=ledger, job=job)
-                for index, ledger in zip(indexes, ledgers, strict=True)
+                method_for(index, name, unit, n, ledger, job=step.kind.job)
+                for index, ledger in zip(call.indexes, ledgers, strict=True)
             ]
-            used = [methods[0], methods[-1]] if isinstance(step, schema.Match) else methods
-            task = partial(method_steps.RUNNERS[type(step)], step, inputs, *used)
-            entry, found = _attempt(step.title, f"{settings.name} by {methods[0].scope.unit}", task)
+            entry, found = _attempt(step, f"{name} by {methods[0].scope.unit}", call, *methods)
             yield {**entry, "counts": [ledger.to_dict() for ledger in ledgers]}, found
 
+    def _checksums(self) -> dict[str, str]:
+        """Of the files that the steps will read, so that a missing one stops the run at once."""
+        paths: dict[str, Path] = {}
+        for step in self.experiment.steps:
+            if step.file is not None:
+                path = paths[step.file] = self.data / step.file
+                if not path.is_file():
+                    raise InputError(f"{path} is missing: name its folder with {option('data')}")
+            elif step.kind.command.name == "wordnet":
+                if self.wordnet is None:
+                    raise UsageError(f"this experiment needs {option('wordnet')}, WordNet's folder")
+                paths |= {f"wordnet/{p.name}": p for p in data_files(self.wordnet).values()}
+        return {name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in paths.items()}
 
-def _attempt(title: str, label: str, task: Callable[[], Finding]) -> tuple[dict[str, Any], Finding]:
+
+def _narrowed(index: Index, keys: Arguments) -> Index:
+    within = parse_query(keys["within"]) if "within" in keys else None
+    return index.select(within, conditions(keys.get("where", [])))
+
+
+def _require_sets(call: Call) -> None:
+    """Nobody watches an experiment run, so a member of a missing set cannot pass as a phrase."""
+    searchers = list(map(searcher_of, call.indexes))
+    for term in call.operands() if searchers else ():
+        named = isinstance(term, str) and MEMBER.fullmatch(term)
+        if named and not any(searcher.member(term) for searcher in searchers):
+            raise unknown_set(named[1], searchers[0].sets)
+
+
+def _attempt(
+    step: schema.Step, label: str, call: Call, *methods: Method
+) -> tuple[dict[str, Any], Finding]:
     """That a corpus lacks the terms is a finding too, and must not cost the other steps."""
-    logger.info("%s: %s", title, label)
+    logger.info("%s: %s", step.title, label)
     try:
-        found = task()
+        found = step.kind.find(Task(step.title, call, step.given, methods))
     except NoEvidenceError as error:
         found = Finding(f"no result: {error}", None)
     return {"label": label, "summary": found.summary, "result": found.result}, found
-
-
-def _checksums(experiment: schema.Experiment, inputs: Inputs) -> dict[str, str]:
-    """Of the files that the steps will read, so that a missing one stops the run at its start."""
-    paths: dict[str, Path] = {}
-    for step in experiment.steps:
-        if isinstance(step, schema.Evaluate):
-            paths[step.file] = inputs.data / step.file
-            if not paths[step.file].is_file():
-                raise InputError(
-                    f"{paths[step.file]} is missing: name its folder with {option('data')}"
-                )
-        elif isinstance(step, schema.Wordnet):
-            if inputs.wordnet is None:
-                raise UsageError(f"this experiment needs {option('wordnet')}, WordNet's folder")
-            paths |= {f"wordnet/{path.name}": path for path in data_files(inputs.wordnet).values()}
-    return {name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in paths.items()}

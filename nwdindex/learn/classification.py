@@ -60,6 +60,16 @@ class Classification(Learned):
             return f"{sum(label is not None for label in self.labels):,} terms labelled"
         return f"accuracy {sum(self._marks):,}/{len(self._marks):,} = {self.accuracy:.4f}"
 
+    def footer(self) -> list[str]:
+        svm = self.svm
+        kernel = "a linear kernel" if svm.gamma is None else f"gamma {svm.gamma:.4g}"
+        return [
+            self.summary(),
+            f"cost {svm.cost:.3g} and {kernel}; accuracy {svm.validation_accuracy:.4f} "
+            f"in {svm.folds}-fold cross-validation",
+            f"anchors: {some_of(self.anchors)}" if self.anchors else "",
+        ]
+
     def header(self) -> list[str]:
         return ["term", "label", "expected"][: 3 if self._marks else 2]
 
@@ -84,9 +94,9 @@ def classify(
     n: Total = None,
     seed: int = 0,
 ) -> Classification:
-    """Learn from (term, label) pairs and label `test`, whose own labels only score the result.
+    """Label terms with a support vector machine that learns from labelled terms.
 
-    The method is profile, or nwd if there is a `unit`, an `n` or `anchors`. If it needs anchors
+    The method is profile, or nwd if `unit`, `n` or `anchors` is given. If it needs anchors
     and has none, they are chosen from the training terms' neighbourhoods.
     """
     if method is None and anchors is not None:
@@ -160,7 +170,7 @@ def _train(
 def _columns(examples: Examples) -> tuple[list[Operand], list[Any]]:
     items: Any = examples.items() if isinstance(examples, Mapping) else examples
     pairs: list[Any] = [(x, None) if isinstance(x, str | Expression) else x for x in listed(items)]
-    return [term for term, _ in pairs], [label for _, label in pairs]
+    return listed(term for term, _ in pairs), [label for _, label in pairs]
 
 
 def _check(

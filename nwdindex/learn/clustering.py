@@ -5,33 +5,50 @@ from dataclasses import replace
 
 from tqdm import tqdm
 
-from nwdindex.analysis.index import Index
+from nwdindex.analysis.index import File, Index
 from nwdindex.analysis.methods.base import Method
 from nwdindex.analysis.methods.registry import CLUSTERING, method_for
 from nwdindex.analysis.methods.resampling import Resampling
 from nwdindex.analysis.scope import Operand, Total, check_at_least, listed
+from nwdindex.errors import InputError, UsageError, option
 from nwdindex.learn.trees.support import branch_support
 from nwdindex.learn.trees.tree import Tree, check_size, quartet_tree
+from nwdindex.lists.matrices import read_matrix
 from nwdindex.search.unit import Unit
 
 RESAMPLES = 100
 
 
 def cluster(
-    index: Index,
-    terms: Iterable[Operand],
+    index: Index | None = None,
+    terms: Iterable[Operand] | None = None,
     *,
+    distances: File | None = None,
+    encoding: str | None = None,
     method: str | Method | None = None,
     unit: str | Unit | None = None,
     n: Total = None,
     seed: int = 0,
     resamples: int = RESAMPLES,
 ) -> Tree:
-    """The quartet tree of the distances between `terms`. Unknown terms are left out, and listed.
+    """Arrange terms, or the rows of any distance matrix, in the tree of least quartet cost.
 
-    The method is profile, or nwd if there is a `unit` or an `n`. Each branch's support comes from
-    so many `resamples` of the documents, and 0 leaves it out.
+    The method is profile, or nwd if `unit` or `n` is given. Unknown terms are left out, and listed.
     """
+    if distances is not None:
+        if any(
+            (index, terms, unit, n, method not in (None, "nwd"), resamples not in (0, RESAMPLES))
+        ):
+            raise UsageError(
+                f"{option('distances')} takes no index, and no option that says how to count"
+            )
+        labels, matrix = read_matrix(distances, encoding)
+        try:
+            return quartet_tree(matrix, labels, seed=seed)
+        except InputError as error:
+            raise InputError(f"{distances}: {error}") from error
+    if index is None or terms is None:
+        raise UsageError(f"give an index and terms, or {option('distances')}")
     terms = listed(terms)
     check_size(len(terms))
     check_at_least("resamples", resamples, 0)

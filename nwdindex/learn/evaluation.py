@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from nwdindex.analysis.index import Index
+from nwdindex.analysis.frames import Names, rated_pairs
+from nwdindex.analysis.index import File, Index
 from nwdindex.analysis.methods.base import Learned, Method
 from nwdindex.analysis.methods.registry import method_for
 from nwdindex.analysis.repairs import Repairs
-from nwdindex.analysis.scope import Operand, Total
+from nwdindex.analysis.scope import Operand, Total, read
 from nwdindex.errors import InputError
 from nwdindex.kernels.arrays import Floats
 from nwdindex.search.unit import Unit
@@ -45,6 +46,13 @@ class Evaluation(Learned):
     def summary(self) -> str:
         return f"Spearman {self.spearman:.4f} over {self.pairs:,} pairs, {self.covered:,} covered"
 
+    @property
+    def values(self) -> Floats:
+        return self.distances
+
+    def table(self) -> Iterable[str]:
+        return ()
+
     def header(self) -> list[str]:
         return ["x", "y", "rating", "distance"]
 
@@ -58,14 +66,19 @@ class Evaluation(Learned):
 
 def evaluate(
     index: Index,
-    rated: Iterable[tuple[Operand, Operand, float]],
+    rated: Iterable[tuple[Operand, Operand, float]] | File,
     *,
+    columns: Names = (),
     method: str | Method | None = None,
     unit: str | Unit | None = None,
     n: Total = None,
 ) -> Evaluation:
-    """Rank (x, y, rating) triples by distance and by rating, where a high rating means alike."""
-    triples = list(rated)
+    """Compare a method's distances with people's ratings of pairs, by Spearman's correlation.
+
+    No pair is dropped: those with an unknown term rank last. The method is blend, or nwd if `unit`
+    or `n` is given.
+    """
+    triples = read(rated_pairs(rated, columns))
     pairs = [(x, y) for x, y, _ in triples]
     chosen = method_for(index, method, unit, n, terms=chain(*pairs))
     ratings = np.array([rating for _, _, rating in triples], np.float64)

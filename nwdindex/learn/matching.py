@@ -13,7 +13,7 @@ from nwdindex.analysis.methods.base import INDEPENDENT, Learned, Method, Pair
 from nwdindex.analysis.methods.profiles import Context
 from nwdindex.analysis.methods.registry import MATCHING, method_for
 from nwdindex.analysis.repairs import NoEvidenceError, Repairs, infinite_pairs
-from nwdindex.analysis.scope import Operand, Total, listed
+from nwdindex.analysis.scope import Operand, Total, listed, read
 from nwdindex.errors import InputError, LimitError, UsageError, option
 from nwdindex.extras import require
 from nwdindex.kernels.arrays import Floats
@@ -51,6 +51,13 @@ class Matching(Learned):
         over = f" over {self.anchors:,} pairs of anchors" if self.method == Context.name else ""
         return f"correlation {self.correlation:.4f}{over}"
 
+    @property
+    def failed(self) -> bool:
+        return not self.pairs
+
+    def asides(self) -> list[str]:
+        return super().asides() + [self.summary()] * self.failed
+
     def header(self) -> list[str]:
         return ["left", "right"]
 
@@ -81,16 +88,15 @@ def match(
     unit: str | Unit | None = None,
     n: Total = None,
 ) -> Matching:
-    """The pairing under which the two lists keep the most alike company. The indexes may be one.
+    """Pair the terms of two lists, such as words and their translations.
 
-    By the context method, which is the default unless there is a `unit` or an `n`, that company
-    is the words that both indexes spell alike, and any `known` pairs. By the others it is the
-    `known` pairs alone.
+    The method is context, which compares the two sides on the words that both indexes spell alike
+    and on any `known` pairs. It is nwd if `unit` or `n` is given. The two indexes may be one.
     """
     left, right = listed(left), listed(right)
     a = method_for(left_index, method, unit, n, job=MATCHING, terms=left)
     b = a if right_index is left_index else method_for(right_index, a.name, unit, n, job=MATCHING)
-    return match_by(a, b, list(known or ()), left, right)
+    return match_by(a, b, read(list(known or ())), left, right)
 
 
 def match_by(

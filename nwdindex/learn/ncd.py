@@ -15,6 +15,7 @@ import numpy as np
 import zstandard
 
 from nwdindex.analysis.repairs import require_distinct, some_of
+from nwdindex.analysis.tabular import Tabular
 from nwdindex.errors import InputError, LimitError, UsageError
 from nwdindex.kernels.arrays import Floats
 from nwdindex.machine import cores, on_threads, require_memory
@@ -55,7 +56,7 @@ COMPRESSORS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Ncd:
+class Ncd(Tabular):
     """A file's distance to itself is as measured: the nearer to 0, the fitter the compressor."""
 
     names: list[str]
@@ -63,6 +64,14 @@ class Ncd:
     compressor: str
     sizes: list[int]
     compressed: list[int]
+
+    @property
+    def values(self) -> Floats:
+        return self.ncd
+
+    @property
+    def caption(self) -> str:
+        return f"NCD by {self.compressor}"
 
     def header(self) -> list[str]:
         return ["name", *self.names]
@@ -75,7 +84,7 @@ class Ncd:
 
 
 def ncd(paths: Iterable[str | os.PathLike[str]], *, compressor: str = "zstd") -> Ncd:
-    """The NCD of every two files, by zstd, xz or bz2. Z(xy) is the shorter of the two orders."""
+    """The normalized compression distance of every two files. Z(xy) is the shorter order's."""
     if compressor not in COMPRESSORS:
         raise UsageError(f"{compressor!r} is not a compressor: choose {', '.join(COMPRESSORS)}")
     names = [os.fspath(path) for path in paths]

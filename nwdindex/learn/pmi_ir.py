@@ -11,8 +11,8 @@ import numpy as np
 from nwdindex.analysis.index import Index
 from nwdindex.analysis.methods.base import Learned
 from nwdindex.analysis.repairs import NoEvidenceError, Repairs
-from nwdindex.analysis.scope import Operand, Scope, check_at_least, listed
-from nwdindex.errors import InputError, UsageError
+from nwdindex.analysis.scope import Operand, Scope, check_at_least, listed, read
+from nwdindex.errors import InputError, UsageError, option
 from nwdindex.kernels.arrays import Floats, I64s
 from nwdindex.query.expression import And, Expression, Near, Or
 from nwdindex.search.unit import Unit
@@ -71,20 +71,21 @@ class Answers(Learned):
 
 def choose(
     index: Index,
-    questions: Iterable[Question | tuple[Operand, Sequence[Operand]]],
+    questions: Iterable[Question | tuple[Operand, Sequence[Operand]]] | None = None,
     *,
+    terms: Sequence[Operand] = (),
     score: str = "near",
     reach: int = REACH,
     unit: str | Unit = "document",
 ) -> Answers:
-    """For each (problem, choices) or (problem, choices, answer), the choice most with the problem.
-
-    "With" is in one unit for the score `and`, and also within `reach` positions for `near`.
-    """
+    """Answer multiple-choice synonym questions by PMI-IR: which choice is most with the problem?"""
+    if len(terms) < 3 if questions is None else terms:
+        raise UsageError(f"give a problem and at least two choices, or else {option('questions')}")
+    questions = [(terms[0], terms[1:])] if questions is None else questions
     scope, method = Scope(index, unit), _name(score, reach)
     answers, apart = [], []
     unknown: list[str] = []
-    for problem, options, expected in (Question(*question) for question in questions):
+    for problem, options, expected in (Question(*question) for question in read(list(questions))):
         choices = listed(options)
         names = [str(choice) for choice in choices]
         if len(choices) < 2:
@@ -148,7 +149,10 @@ def orientation(
     reach: int = REACH,
     unit: str | Unit = "document",
 ) -> Orientations:
-    """Each term's PMI with any positive anchor less its PMI with any negative one, in bits."""
+    """The semantic orientation of terms: above 0 they lean to the positive anchors.
+
+    It is a term's PMI with any positive anchor less its PMI with any negative one, in bits.
+    """
     scope, method = Scope(index, unit), _name(score, reach)
     terms = listed(terms)
     sides = {"positive": listed(positive), "negative": listed(negative)}

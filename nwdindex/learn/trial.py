@@ -2,28 +2,32 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 from typing import Any
 
 import numpy as np
+from tqdm import tqdm
 
 from nwdindex.analysis.index import Index
 from nwdindex.analysis.methods.base import Learned, Method, VectorMethod
 from nwdindex.analysis.methods.registry import CLASSIFYING, method_for
 from nwdindex.analysis.repairs import NoEvidenceError, Repairs, infinite_pairs
 from nwdindex.analysis.scope import Total, check_at_least
+from nwdindex.analysis.tabular import PICTURES
 from nwdindex.errors import QueryError
 from nwdindex.learn.features import finite_features, raw_features, trainer
 from nwdindex.learn.wordnet import Synset, category, read_wordnet
+from nwdindex.output.formats import table_lines
 from nwdindex.plot.canvas import canvas, render
 from nwdindex.search.unit import Unit
 
 # How many of each are drawn from the category, and as many from the dictionary.
 TRAINING, TEST, ANCHORS = 25, 10, 3
 _DRAWN = TRAINING + TEST + ANCHORS
+_BAR_COLUMNS = 40
 _RULE = "A word is at distance 1 from an anchor that it never meets."
 
 
@@ -75,6 +79,18 @@ class WordnetTrial(Learned):
             f"over {len(self.draws):,} categories"
         )
 
+    def table(self) -> Iterable[str]:
+        scale = min(1.0, _BAR_COLUMNS / max(self.histogram.values()))
+        bars = ([f"{at:.2f}", n, "█" * round(n * scale)] for at, n in self.histogram.items())
+        return table_lines(["accuracy", "categories", ""], bars)
+
+    def footer(self) -> list[str]:
+        return [self.summary(), self.protocol]
+
+    @classmethod
+    def formats(cls) -> tuple[str, ...]:
+        return (*super().formats(), *PICTURES)
+
     def picture(self, format: str) -> bytes:
         """The histogram as PNG or SVG."""
         with canvas((6.5, 3.2)) as figure:
@@ -117,7 +133,7 @@ def wordnet_trial(
     seed: int = 0,
     progress: Callable[[], object] = lambda: None,
 ) -> WordnetTrial:
-    """Classify the words of random categories against others from the WordNet in `folder`.
+    """Learn random WordNet categories from 50 words each, and test on 20 more.
 
     The draws depend on the index and the seed, so every method gets the same words.
     """
@@ -178,7 +194,8 @@ def _accuracies(
     else:
         tables = [raw_features(method, w, d.anchors) for w, d in zip(words, draws, strict=True)]
     accuracies, unknown, apart = [], set(), []
-    for draw, terms, raw in zip(draws, words, tables, strict=True):
+    trials = zip(draws, words, tables, strict=True)
+    for draw, terms, raw in tqdm(trials, "trials", len(draws), leave=False, disable=None, delay=1):
         unknown |= {terms[row] for row in np.flatnonzero(np.isnan(raw).all(axis=1))}
         apart += infinite_pairs(raw, terms, draw.anchors)
         training, test = np.split(finite_features(method, raw), [2 * TRAINING])

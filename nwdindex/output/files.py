@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from nwdindex.errors import StorageError, UsageError
+from nwdindex.errors import LimitError, StorageError, UsageError
+from nwdindex.machine import format_size
 from nwdindex.store import disk
 
 
@@ -23,6 +24,18 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
                 yield stream
     except (OSError, disk.WriteError) as error:
         raise StorageError(f"cannot write {os.fspath(path)}: {error.strerror or error}") from error
+
+
+def require_room(path: str | os.PathLike[str], size: int) -> None:
+    """Refuse at once a file that its disk cannot hold."""
+    from shutil import disk_usage
+
+    folder = Path(path).resolve().parent
+    if folder.is_dir() and not Path(path).is_fifo() and size > (free := disk_usage(folder).free):
+        raise LimitError(
+            f"{os.fspath(path)} would take {format_size(size)} or more, "
+            f"and its disk has {format_size(free)} free"
+        )
 
 
 def format_of(path: str | os.PathLike[str], endings: Collection[str], kind: str) -> str:

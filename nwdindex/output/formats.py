@@ -4,7 +4,6 @@ Long outputs are formatted a column, or a block of numbers, at a time.
 """
 
 import functools
-import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
@@ -39,6 +38,11 @@ def given(**columns: Any) -> dict[str, Any]:
 
 def rows_of(columns: Columns) -> Iterator[Row]:
     return zip(*map(_listed, columns.values()), strict=True)
+
+
+def plain_lines(lines: Iterable[str]) -> Iterator[str]:
+    """Sentences for people, each on one line."""
+    return (printable(line) + "\n" for line in lines)
 
 
 def table_lines(header: Row, rows: Iterable[Row]) -> Iterator[str]:
@@ -194,4 +198,4 @@ def json_line(data: object) -> str:
 def _plain(value: Any) -> object:
     if isinstance(value, str):
         return value[:]  # of a subclass, which the encoder does not take
-    return value.tolist() if hasattr(value, "tolist") else os.fspath(value)
+    return value.tolist() if hasattr(value, "tolist") else str(value)

@@ -9,14 +9,15 @@ from nwdindex.output.formats import Columns, json_line
 
 
 def write_parquet(out: BinaryIO, blocks: Iterable[Columns], provenance: Mapping[str, Any]) -> None:
-    """A row group for each block. A column is an array, text, or the lists of ids of `evidence`."""
+    """A row group for each block. The first block settles the type of each column."""
     arrow = require("pyarrow", "parquet", "Writing Parquet")
     parquet = require("pyarrow.parquet", "parquet", "Writing Parquet")
 
     def kind(name: str, cells: Any) -> Any:
-        if hasattr(cells, "dtype"):
-            return arrow.from_numpy_dtype(cells.dtype)
-        return arrow.list_(arrow.string()) if name == "evidence" else arrow.string()
+        if name == "evidence":
+            return arrow.list_(arrow.string())
+        found = arrow.array(cells, from_pandas=True).type
+        return arrow.string() if arrow.types.is_null(found) else found
 
     first = next(rest := iter(blocks))
     fields = [(name, kind(name, cells)) for name, cells in first.items()]

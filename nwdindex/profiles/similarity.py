@@ -1,6 +1,6 @@
 """Distances between profiles, their blend with NWD, and the words nearest to a term by either."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -43,13 +43,20 @@ def nearest_profiles(
     top: int,
     allowed: Callable[[list[str]], Flags] | None,
     topic_share: float = TOPIC_SHARE,
-) -> list[tuple[str, float]]:
-    """The nearest of the commonest stem groups but the term's own, each by its commonest word."""
+    among: Sequence[Operand] | None = None,
+) -> list[tuple[Operand, float]]:
+    """The nearest of the commonest stem groups but the term's own, each by its commonest word.
+
+    The terms `among` are ranked in place of those.
+    """
     if (
         not space.inflecting.count(term)
         or not (vector := space.profiles([term], topic_share)[0]).any()
     ):
         return []
+    if among is not None:
+        cosines = space.profiles(among, topic_share) @ vector if among else np.empty(0)
+        return _ranked(among, cosine_distance(cosines), top)
     groups, vocabulary = space.commonest.groups, space.searcher.vocabulary
     topic, order = np.split(vector.astype(np.float32), [space.topic.vectors.shape[1]])
     cosines = np.sqrt(topic_share) * (space.topic.vectors.astype(np.float32) @ topic)
@@ -76,19 +83,20 @@ def nearest_blends(
     allowed: Callable[[list[str]], Flags] | None,
     unit: Unit,
     n: float,
-) -> list[tuple[str, float]]:
+    among: Sequence[Operand] | None = None,
+) -> list[tuple[Operand, float]]:
     """The nearest by the mean of both views and NWD, of the words that are nearest by the views.
 
     The order view weighs more than it does for a pair. Among thousands of candidates, some rare
     word of any kind always has the term's topic.
     """
-    shortlist = nearest_profiles(space, term, max(_SHORTLIST, 2 * top), allowed, topic_share=1 / 2)
+    shortlist = nearest_profiles(space, term, max(_SHORTLIST, 2 * top), allowed, 1 / 2, among)
     words, profile = [word for word, _ in shortlist], np.array([d for _, d in shortlist])
     f = space.inflecting.frequencies([term, *words], unit=unit)
     joint = space.inflecting.pair_counts([(term, word) for word in words], unit=unit)
     return _ranked(words, blended(profile, f[:1], f[1:], joint, n, nwd_share=1 / 3), top)
 
 
-def _ranked(words: list[str], distances: Floats, top: int) -> list[tuple[str, float]]:
+def _ranked(words: Sequence[Operand], distances: Floats, top: int) -> list[tuple[Operand, float]]:
     best = np.argsort(distances, kind="stable")[:top].tolist()
     return [(words[place], float(distances[place])) for place in best]

@@ -11,6 +11,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from nwdindex.analysis.index import Index
+from nwdindex.commands.command import Arguments
 from nwdindex.errors import (
     NwdIndexError,
     NwdIndexWarning,
@@ -19,9 +20,7 @@ from nwdindex.errors import (
     collected_warnings,
 )
 from nwdindex.machine import format_size
-from nwdindex.web import limits
-from nwdindex.web.arguments import Arguments
-from nwdindex.web.commands import COMMANDS, Command, is_instant
+from nwdindex.web import limits, routes
 from nwdindex.web.guard import Guard
 from nwdindex.web.replies import FORMATS, failure, success
 from nwdindex.web.served import Served
@@ -37,10 +36,10 @@ _MEDIA = {
 _PAGE = Path(__file__).with_name("page")
 
 
-def _answer(command: Command, index: Index, arguments: Arguments, format: str) -> Response:
+def _answer(route: routes.Route, index: Index, arguments: Arguments, format: str) -> Response:
     warnings: list[NwdIndexWarning] = []
     collected_warnings.set(warnings)
-    return success(command.ask(index, arguments), format, warnings)
+    return success(route.ask(index, arguments), format, warnings)
 
 
 async def _body(request: Request) -> bytes:
@@ -81,20 +80,20 @@ def application(
 
     async def ask(request: Request) -> Response:
         name = request.path_params["command"]
-        if name not in COMMANDS:
-            raise HTTPException(404, f"{name!r:.60} is not one of {', '.join(COMMANDS)}")
+        if name not in routes.ROUTES:
+            raise HTTPException(404, f"{name!r:.60} is not one of {', '.join(routes.ROUTES)}")
         if request.method != "POST":
             raise HTTPException(405, "a command is asked by POST, with its arguments as JSON")
         format = request.query_params.get("format", "json") if request["query_string"] else "json"
         if format not in FORMATS:
             raise UsageError(f"format is one of {', '.join(FORMATS)}")
-        command = COMMANDS[name]
-        arguments, index = command.form.read(await _body(request)), served.current()
-        if index is served.warm and is_instant(name, arguments):
-            return _answer(command, index, arguments, format)
-        slow = command.slow or "by" in arguments
+        route = routes.ROUTES[name]
+        arguments, index = route.read(await _body(request)), served.current()
+        if index is served.warm and routes.is_instant(name, arguments):
+            return _answer(route, index, arguments, format)
+        slow = route.is_slow(arguments)
         return await workers.run(
-            request, name, slow, lambda: _answer(command, index, arguments, format)
+            request, name, slow, lambda: _answer(route, index, arguments, format)
         )
 
     async def progress(request: Request) -> Response:
@@ -105,11 +104,11 @@ def application(
             raise HTTPException(404, "there is no such page")
         return Response(file[0], media_type=file[1])
 
-    routes = [
+    paths = [
         Route("/api/{command}", ask, methods=["GET", "POST"]),
         Route("/progress", progress),
         Route("/{name:path}", page),
     ]
     failures = (HTTPException, ClientDisconnect, NwdIndexError, MemoryError, Exception)
-    app = Starlette(routes=routes, exception_handlers=dict.fromkeys(failures, _failed))
+    app = Starlette(routes=paths, exception_handlers=dict.fromkeys(failures, _failed))
     return Guard(app, hosts, token)

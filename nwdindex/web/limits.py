@@ -4,12 +4,13 @@ from typing import Any
 
 from nwdindex.analysis.base import searcher_of
 from nwdindex.analysis.index import Index
+from nwdindex.commands.command import Arguments, Command
+from nwdindex.commands.reading import Call
 from nwdindex.errors import LimitError, option
 
 REQUEST_BYTES = 8 << 20
 ANSWER_BYTES = 64 << 20
 
-TERM_CHARACTERS = 20_000
 TERMS = 10_000
 TERMS_TOGETHER = 100
 """In one count, distance or trend, and as the leaves of a tree."""
@@ -28,6 +29,44 @@ QUESTIONS = 256
 """Under way at once, with or without a thread."""
 
 
+_HIGHEST = {"top": ROWS, "limit": HITS, "sample": HITS, "resamples": RESAMPLES}
+_LONGEST = {
+    **dict.fromkeys(["pairs", "rated", "among", "analogies"], PAIRS),
+    **dict.fromkeys(["fields", "names"], 10),
+    "conditions": 100,
+}
+_LONGEST_ITEM = {"topics": 1000, "synonyms": TERMS_TOGETHER, "analogies": PAIRS}
+
+
+def check_arguments(command: Command, given: Arguments) -> None:
+    for name, value in given.items():
+        slot = command.slots[name]
+        if name in _HIGHEST and value > _HIGHEST[name]:
+            raise LimitError(f"`{name}` is <= {_HIGHEST[name]:,}, and not {value:,}")
+        if isinstance(value, list | dict):
+            together = slot.place == "spread" or command.name == "cluster"
+            most = TERMS_TOGETHER if together else _LONGEST.get(slot.row.kind, TERMS)
+            if len(value) > most:
+                raise LimitError(f"`{name}` has <= {most:,} items, and not {len(value):,}")
+            if most := _LONGEST_ITEM.get(slot.row.kind, 0):
+                items = value.values() if isinstance(value, dict) else value
+                lists = (
+                    i["choices"] if isinstance(i, dict) else getattr(i, "choices", i) for i in items
+                )
+                if max(map(len, lists), default=0) > most:
+                    raise LimitError(f"each of `{name}` has <= {most:,} items")
+
+
+def check_answer(call: Call) -> None:
+    if call.arguments.get("top", 0) is None and not call.arguments.get("all"):
+        call.arguments["top"] = ROWS + 1  # so that all are listed, or else known to be too many
+    asked = {name: value for name, value in call.arguments.items() if value is not None}
+    if "by" in asked:
+        check_groups(call.indexes[0], asked)
+    if check := _CHECKS.get(call.command.name):
+        check(call.indexes[0], asked)
+
+
 def _at_most(most: int, size: int, what: str, advice: str) -> None:
     if size > most:
         raise LimitError(f"an answer has at most {most:,} {what}, and not {size:,}: {advice}")
@@ -39,7 +78,7 @@ def check_cells(index: Index, asked: dict[str, Any]) -> None:
 
 
 def check_vocabulary(index: Index, asked: dict[str, Any]) -> None:
-    if "top" not in asked and "among" not in asked and index.info()["terms"] > ROWS:
+    if asked.get("top", ROWS + 1) > ROWS and "among" not in asked and index.info()["terms"] > ROWS:
         occurrences = searcher_of(index).vocabulary.occurrences
         rows = int((occurrences >= asked.get("min_count", 1)).sum())
         _at_most(ROWS, rows, "words", f"give a {option('top')} or a {option('min_count')}")
@@ -63,7 +102,7 @@ def check_network(index: Index, asked: dict[str, Any]) -> None:
 
 
 def check_groups(index: Index, asked: dict[str, Any]) -> None:
-    from nwdindex.search.groups import grouped
+    from nwdindex.fields.groups import grouped
 
     groups = len(grouped(searcher_of(index), asked["by"]))
     _at_most(GROUPS, groups, "groups", "take longer steps, or a sub-corpus")
@@ -79,6 +118,17 @@ def check_context(index: Index, asked: dict[str, Any]) -> None:
 def check_lines(index: Index, asked: dict[str, Any]) -> None:
     bounds = [asked[name] for name in ("limit", "sample") if name in asked]
     if not bounds:
-        bounds = [index.concordance(*asked["terms"], unit=asked.get("unit"), limit=0).total]
+        bounds = [index.concordance(*asked.get("terms", ()), unit=asked.get("unit"), limit=0).total]
     _at_most(HITS, min(bounds), "lines", f"give a {option('limit')} or a {option('sample')}")
     check_context(index, asked | {"limit": min(bounds)})
+
+
+_CHECKS = {
+    "pairs": check_evidence,
+    "matrix": check_cells,
+    "neighbors": check_evidence,
+    "show": check_context,
+    "network": check_network,
+    "terms": check_vocabulary,
+    "concordance": check_lines,
+}

@@ -2,15 +2,15 @@
 
 import json
 from collections.abc import Iterable
-from itertools import chain
 from typing import Any
 
 from starlette.responses import Response
 
-from nwdindex.analysis.result import Result, Table
+from nwdindex.analysis.result import Table
+from nwdindex.analysis.tabular import Tabular
 from nwdindex.errors import LimitError, LiteralTermWarning, UsageError, option
 from nwdindex.machine import format_size
-from nwdindex.output.formats import delimited_columns, delimited_lines, json_line
+from nwdindex.output.formats import json_line
 from nwdindex.output.text import shorten
 from nwdindex.web import limits
 
@@ -25,7 +25,7 @@ def failure(status: int, message: str) -> Response:
 def success(result: Any, format: str, warnings: Iterable[Warning] = ()) -> Response:
     """The body is what the command prints, so what it says on standard error goes in a header."""
     if isinstance(result, Table):
-        limits.check_rows(max(map(len, result.named_columns().values()), default=0))
+        limits.check_rows(len(result))
     body = (_json(result) if format == "json" else _table(result, format)).encode()
     if len(body) > limits.ANSWER_BYTES:
         raise LimitError(
@@ -44,15 +44,10 @@ def _worded(warning: Warning) -> str:
 
 
 def _json(result: Any) -> str:
-    if isinstance(result, Result):
-        return result.to_json()
-    return json_line(result if isinstance(result, dict) else result.to_dict())
+    return result.to_json() if isinstance(result, Tabular) else json_line(result)
 
 
 def _table(result: Any, format: str) -> str:
-    if not isinstance(result, Result):
+    if not isinstance(result, Tabular):
         raise UsageError("this answer is no table, and comes only as JSON")
-    delimiter = "," if format == "csv" else "\t"
-    if isinstance(result, Table):
-        return "".join(delimited_columns(result.named_columns(), delimiter))
-    return "".join(delimited_lines(chain([result.header()], result.rows()), delimiter))
+    return "".join(result.delimited("," if format == "csv" else "\t"))

@@ -14,8 +14,7 @@ import pytest
 
 import nwdindex
 from nwdindex import machine
-from nwdindex.cli import console
-from nwdindex.cli.commands import count
+from nwdindex.cli import console, running
 from nwdindex.cli.main import COMMANDS, main
 
 
@@ -32,7 +31,7 @@ def test_every_help_has_an_example_that_parses(cli, name, monkeypatch):
     examples = shown.out.partition("\nexample:\n")[2].replace("\\\n", " ").splitlines()
     ours = [line for line in examples if line.split()[:2] == ["nwdindex", name]]
     assert ours
-    monkeypatch.setattr(import_module(f"nwdindex.cli.commands.{name}"), "run", lambda args: None)
+    monkeypatch.setattr(running, "run", lambda *asked: 0)
     for line in ours:
         assert cli(*shlex.split(re.split(r" (?:>|\||&&) ", line)[0])[1:]) == (0, "", "")
 
@@ -82,10 +81,10 @@ def test_control_characters_never_reach_the_terminal(cli, farm_path, form):
 
 
 def test_ctrl_c(cli, monkeypatch):
-    def interrupt(args):
+    def interrupt(*asked):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(count, "run", interrupt)
+    monkeypatch.setattr(running, "run", interrupt)
     assert cli("count", "a", "b") == (130, "", "nwdindex: interrupted\n")
 
 

@@ -136,8 +136,8 @@ def test_neighbors_show_coherence_and_terms_print_what_the_library_gives(cli, fa
     topics = [["horse", "rider", "hay"], ["cow", "milk", "—"]]
     for words, result, mention in (
         (
-            "neighbors hay --top 3 --min-count 9",
-            index.neighbors("hay", top=3, min_count=9),
+            "neighbors hay --top 3 --min-count 9 --method nwd",
+            index.neighbors("hay", top=3, min_count=9, method="nwd"),
             "from 9 up",
         ),
         ("show hay cow --limit 2", index.show("hay", "cow", limit=2), "«hay»"),

@@ -117,8 +117,8 @@ def test_check_names_what_differs_and_writes_nothing(cli, index, foreign):
         (SMALL + 'methods = [{ nmae = "lsa" }]', "did you mean `name`?"),
         (SMALL + 'methods = [{ name = "profil" }]', "'profil'"),
         (SMALL + 'methods = [{ unit = "page" }]', "'page' is not a unit"),
-        (SMALL.replace('"distances"', '"tree"'), "choose distances, growth"),
-        (SMALL.replace('"sea2"', "2"), "Expected `str`, got `int` - at `step 1.terms 2`"),
+        (SMALL.replace('"distances"', '"tree"'), "choose distances, cluster"),
+        (SMALL.replace('"sea2"', "2"), "Expected `str`, got `int` - at `terms 2`"),
         (SMALL.replace("sea2", "!!!"), "step 1"),
         (SMALL + "terms = [", "not valid TOML"),
         ('title = "T"', "missing key `step`"),
@@ -164,6 +164,7 @@ def test_results_from_before_there_were_selections_still_check(index, tmp_path):
     (tmp_path / "e.toml").write_text(SMALL)
     results = nwdindex.run_experiment(tmp_path / "e.toml", index, tmp_path)
     result = results["steps"][0]["findings"][0]["result"]
-    del results["settings"]["where"], result["selection"], result["concepts"], result["version"]
+    results["versions"]["nwdindex"], results["settings"]["where"] = "0.1.0", None
+    del result["selection"], result["concepts"], result["version"]
     (tmp_path / "results.json").write_text(json.dumps(results))
     assert nwdindex.check_experiment(tmp_path / "e.toml", index, tmp_path) == []

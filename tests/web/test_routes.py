@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from nwdindex.cli.main import COMMANDS as EVERY_COMMAND
-from nwdindex.web.commands import COMMANDS
+from nwdindex.web.routes import ROUTES
 from tests.support import farm
 from tests.web.conftest import HEBREW
 
@@ -127,7 +127,7 @@ def test_a_route_gives_its_commands_json(cli, client, path, line):
 def test_every_command_that_reads_an_index_has_a_route():
     tried = {line.split()[0] for line in CASES}
     assert tried == set(EVERY_COMMAND) - set(WITHOUT_A_ROUTE)
-    assert not COMMANDS.keys() & set(WITHOUT_A_ROUTE)
+    assert not ROUTES.keys() & set(WITHOUT_A_ROUTE)
 
 
 def test_tables_come_as_tsv_and_as_csv_that_runs_no_formula(cli, client, path):

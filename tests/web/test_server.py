@@ -17,9 +17,10 @@ from urllib.request import url2pathname
 import pytest
 
 import nwdindex
+from nwdindex.commands.command import Command
 from nwdindex.errors import UsageError
 from nwdindex.web import limits, work
-from nwdindex.web.commands import COMMANDS, Command
+from nwdindex.web.routes import ROUTES, Route
 from nwdindex.web.server import admission, open_in_browser
 from tests.web.conftest import Client, serving
 
@@ -149,7 +150,7 @@ def test_what_writes_or_reads_files_has_no_route(client, command):
         ("matrix", {"terms": ["a"] * 1001}, "1,000,000 cells"),
         ("show", {"terms": ["a"], "limit": 10**9}, "`limit`"),
         ("document", {"number": 999}, "no document number 999"),
-        ("info?format=csv", {}, "no table"),
+        ("examples?format=csv", {}, "no table"),
         ("info?format=xml", {}, "json, csv, tsv"),
     ],
     ids=lambda value: repr(value)[:24],
@@ -184,7 +185,7 @@ def test_slow_questions_report_progress_and_hold_up_no_others(client, monkeypatc
         begun.release()
         return {"released": released.wait(120)}
 
-    monkeypatch.setitem(COMMANDS, "waits", Command(waits, slow=True))
+    monkeypatch.setitem(ROUTES, "waits", Route(Command("waits", waits, slow=True)))
     with ThreadPoolExecutor(20) as pool:
         replies = [pool.submit(client.ask, "waits") for _ in range(20)]
         try:
@@ -228,8 +229,9 @@ def test_ctrl_c_does_not_wait_for_a_question(path):
 import signal, sys, threading
 signal.alarm(120)
 from nwdindex.cli import main
-from nwdindex.web.commands import COMMANDS, Command
-COMMANDS["endless"] = Command(lambda index: (print(flush=True), threading.Event().wait()))
+from nwdindex.web.routes import ROUTES, Command, Route
+endless = lambda index: (print(flush=True), threading.Event().wait())
+ROUTES["endless"] = Route(Command("endless", endless))
 main(["serve", sys.argv[1], "--port", "0"])"""
     command = [sys.executable, "-c", program, path]
     with ThreadPoolExecutor(1) as pool, subprocess.Popen(command, stdout=subprocess.PIPE) as server:

@@ -102,6 +102,10 @@ class Method(ABC):
     def provenance(self) -> dict[str, Any]:
         return {"method": self.name, **self.scope.provenance()}
 
+    def beside_counts(self) -> dict[str, Any]:
+        """The fields of a result that lists this method's distances beside counts and NWD."""
+        return {"measure": self.name, "method_unit": str(self.scope.unit)}
+
     def _frequencies(self, scope: Scope, terms: Sequence[Operand]) -> I64s:
         f = scope.frequencies(list(terms))
         if self.ledger:
@@ -184,21 +188,19 @@ class VectorMethod(Method):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Learned(Result):
-    """A result that also names its method, and what was done about missing evidence."""
+    """A result that also says what was done about missing evidence."""
 
-    method: str
     repairs: Repairs
 
     @abstractmethod
     def summary(self) -> str:
         """The outcome in a line, for people."""
 
-    @property
-    def caption(self) -> str:
-        return f"{self.method} {super().caption}"
+    def footer(self) -> list[str]:
+        return [self.summary()]
+
+    def asides(self) -> list[str]:
+        return self.repairs.lines()
 
     def to_dict(self) -> dict[str, Any]:
         return {**super().to_dict(), **self.repairs.to_dict()}
-
-    def _provenance(self) -> dict[str, Any]:
-        return {"method": self.method, **super()._provenance()}

@@ -11,7 +11,6 @@ from nwdindex.analysis.base import IndexBase
 from nwdindex.analysis.likeness import UNITS, alike
 from nwdindex.analysis.methods.base import Ledger, Method, Nwd, Pair, VectorMethod
 from nwdindex.analysis.methods.resampling import Resampling
-from nwdindex.analysis.methods.units import UnitProfiles
 from nwdindex.analysis.repairs import NoEvidenceError
 from nwdindex.analysis.scope import Operand, Total, listed
 from nwdindex.kernels.arrays import Flags, Floats, I64s

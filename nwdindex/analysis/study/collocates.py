@@ -73,6 +73,15 @@ class Collocates(Table):
         names = ("term", "hits", "span_tokens", "tokens", "min_count", "candidates", "measure")
         return {name: getattr(self, name) for name in names} | {"span": list(self.span)}
 
+    def footer(self) -> list[str]:
+        bound = f" with a total from {self.min_count:,} up" * (self.min_count > 1)
+        return [
+            f"{self.labelled(self.term)}: {self.hits:,} hits, with spans of {self.span[0]} to the "
+            f"left and {self.span[1]} to the right",
+            f"the first {len(self.terms):,} of {self.candidates:,} collocates{bound}, "
+            f"by {TITLES[self.measure]}",
+        ]
+
     def plot(self, ax: Any = None) -> Any:
         """A bar for each of the strongest collocates, on matplotlib axes that it returns."""
         from nwdindex.plot.charts import bars

@@ -1,7 +1,7 @@
 """Every hit of a term, or every unit behind a count, on a line with its context."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,12 +13,14 @@ from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
 from nwdindex.analysis.snippet import on_one_line
 from nwdindex.errors import UsageError, option
 from nwdindex.output.formats import Columns
+from nwdindex.output.text import printable, shorten, width
 
 if TYPE_CHECKING:
     from nwdindex.search.searcher import Searcher
 
 _NEIGHBOUR = re.compile(r"([LR])([1-9][0-9]?)", re.IGNORECASE)
 _BYTES_A_LINE, _BYTES_A_TOKEN = 600, 64
+_WIDEST = 24, 72, 24  # an id, the left context and a match, in a terminal
 _LONGEST_CONTEXT = 1 << 30
 _LONGEST_SORTED_MATCH = 12
 _LONGEST_STRETCH = 40
@@ -62,6 +64,20 @@ class Concordance(Table):
         taken = (*lines, "total")
         kept = {"field:" * (name in taken) + name: own for name, own in self.fields.items()}
         return {**lines, **kept, **cut}
+
+    def table(self) -> Iterator[str]:
+        """The matches one below the other."""
+        ids = [shorten(printable(label), _WIDEST[0]) for label in self.ids]
+        columns = ids, self.left, self.match
+        longest = (max(map(width, column), default=0) for column in columns)
+        sizes = list(map(min, longest, _WIDEST))
+        for *cells, right in zip(*columns, self.right, strict=True):
+            label, left, match = cells
+            pads = [" " * (size - width(cell)) for cell, size in zip(cells, sizes, strict=True)]
+            yield f"{label}{pads[0]}  {pads[1]}{left}  «{match}»{pads[2]}  {right}".rstrip() + "\n"
+
+    def footer(self) -> list[str]:
+        return [f"{self.counted}: {self.total:,}"]
 
     def _json_columns(self) -> Columns:
         rows = zip(self.ids, *self.fields.values(), strict=True)

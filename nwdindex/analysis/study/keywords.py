@@ -59,6 +59,10 @@ class Keywords(Table):
             for (name, side), size in zip(self.compared.items(), tokens, strict=True)
         ]
 
+    def footer(self) -> list[str]:
+        listed = f"the first {len(self.terms):,} of {self.candidates:,}"
+        return [*self.sides(), f"{listed}, by {TITLES[self.measure]}"]
+
     def plot(self, ax: Any = None) -> Any:
         """A bar for each of the first keywords, on matplotlib axes that it returns."""
         from nwdindex.plot.charts import bars
@@ -123,27 +127,11 @@ class Comparison:
         self._base_size = self._size(self._base)
 
     def chosen(self, documents: Documents, role: str) -> IndexBase:
-        from nwdindex.search.fields import parse_where
-
         index = self._scope.index
-        if isinstance(documents, IndexBase):
-            part = documents
-            if (
-                role == "target"
-                and not np.isin(_numbers(part, index), _numbers(index, index)).all()
-            ):
-                raise UsageError("the target has documents that this sub-corpus lacks")
-        elif isinstance(documents, Expression):
-            part = index.select(within=documents)
-        elif isinstance(documents, Mapping):
-            part = index.select(where=documents)
-        elif isinstance(documents, Sequence) and all(isinstance(one, str) for one in documents):
-            conditions = [documents] if isinstance(documents, str) else documents
-            part = index.select(where=parse_where(conditions))
-        else:
-            raise UsageError(
-                f"the {role} is a condition such as 'year=2020', not {documents!r:.60}"
-            )
+        part = documents_in(index, documents, role)
+        is_given = role == "target" and part is documents
+        if is_given and not np.isin(_numbers(part, index), _numbers(index, index)).all():
+            raise UsageError("the target has documents that this sub-corpus lacks")
         if role == "target" and not self._reference and 0 < part.total() == index.total():
             raise InputError(
                 f"the reference is empty, since {_described(_side(part), part.fingerprint)} "
@@ -237,6 +225,22 @@ class Comparison:
             notes=notes,
             **scope.provenance(terms if self._among else ()),
         )
+
+
+def documents_in(index: IndexBase, documents: Documents | None, role: str) -> IndexBase:
+    """One side of a comparison, in any of the ways to give it."""
+    from nwdindex.search.fields import parse_where
+
+    if documents is None or isinstance(documents, IndexBase):
+        return documents or index
+    if isinstance(documents, Expression):
+        return index.select(within=documents)
+    if isinstance(documents, Mapping):
+        return index.select(where=documents)
+    if isinstance(documents, Sequence) and all(isinstance(one, str) for one in documents):
+        conditions = [documents] if isinstance(documents, str) else documents
+        return index.select(where=parse_where(conditions))
+    raise UsageError(f"the {role} is a condition such as 'year=2020', not {documents!r:.60}")
 
 
 def _side(index: IndexBase) -> dict[str, Any]:

@@ -1,16 +1,18 @@
 """The part of `Index` that answers the commands of a corpus study."""
 
+import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Self, overload
 
 from nwdindex.analysis.among import Among, candidates
 from nwdindex.analysis.base import IndexBase
 from nwdindex.analysis.grouped import By, Grouped, for_each_group
-from nwdindex.analysis.scope import Operand, Scope
-from nwdindex.analysis.study.collocates import Collocates, collocates
+from nwdindex.analysis.scope import Operand, Scope, listed, read
+from nwdindex.analysis.study.collocates import Collocates, collocates, position_names
 from nwdindex.analysis.study.concordance import Concordance, concordance
 from nwdindex.analysis.study.frequency import Frequency, frequency
-from nwdindex.analysis.study.keywords import Comparison, Documents, Keywords
+from nwdindex.analysis.study.keywords import Comparison, Documents, Keywords, documents_in
 from nwdindex.analysis.study.phrases import Phrases, Size, phrases
 from nwdindex.analysis.study.stopwords import StopWords, stop_tokens
 from nwdindex.errors import UsageError, option
@@ -27,13 +29,8 @@ class StudyMethods(IndexBase):
         level: float = 0.95,
         unit: str | Unit = "document",
     ) -> Frequency:
-        """Each term's occurrences, its documents, and its rate per million tokens.
-
-        `by` is a kept field, perhaps in steps ("year:10", "date:month"), or a list of two.
-        `smooth` adds the rate of each step pooled with so many either side. AND, NOT and NEAR look
-        within a `unit`.
-        """
-        return frequency(Scope(self, unit), terms, by, level if interval else None, smooth)
+        """How often terms occur: in all, per million tokens, and over time or by any kept field."""
+        return frequency(Scope(self, unit), listed(terms), by, level if interval else None, smooth)
 
     def concordance(
         self,
@@ -45,14 +42,14 @@ class StudyMethods(IndexBase):
         limit: int | None = None,
         unit: str | Unit | None = None,
     ) -> Concordance:
-        """A line for each hit of a term, with `context` tokens either side.
+        """Every hit of a term, on a line with the words before and after it.
 
-        With several terms or a `unit`, it is a line for each unit that holds them all. A `sample`
-        is drawn, then sorted by keys such as "R1,L1", "match" or a field, then cut to `limit`.
+        With several terms or a `unit`, there is a line for each unit that holds them all. Any
+        `sample` is drawn first, then sorted, and then cut to `limit`.
         """
         by_unit = unit is not None or len(terms) > 1
         scope = Scope(self, DOCUMENT if unit is None else unit)
-        return concordance(scope, terms, by_unit, context, sort, sample, seed, limit)
+        return concordance(scope, listed(terms), by_unit, context, sort, sample, seed, limit)
 
     @overload
     def collocates(self, term: Operand, *, by: None = None, **options: Any) -> Collocates: ...
@@ -70,27 +67,27 @@ class StudyMethods(IndexBase):
         stop_words: StopWords = None,
         among: Among = None,
         by: By | None = None,
+        positions: bool = False,
         unit: str | Unit = "document",
     ) -> Collocates | Grouped[Collocates]:
-        """The words within `left` and `right` positions of a term's hits.
-
-        `measure` is logdice, mi, tscore or g2. `stop_words` is a language or a list, and `among`
-        a set or a list to rank in place of all words. `by` gives a listing for each group.
-        """
+        """The words that stand near a term more often than chance would have it."""
         stopped = stop_tokens(self._searcher, stop_words)
-        terms = candidates(self._searcher, among)
+        term, terms = read(term), candidates(self._searcher, among)
 
         def ask(index: Self) -> Collocates:
             scope, span = Scope(index, unit), (left, right)
             return collocates(scope, term, span, measure, top, min_count, stopped, terms)
 
-        return ask(self) if by is None else for_each_group(self, by, unit, ask)
+        found = ask(self) if by is None else for_each_group(self, by, unit, ask)
+        return replace(found, hidden=() if positions else position_names(left, right))
 
     def keywords(
         self,
         target: Documents | None = None,
         reference: Documents | None = None,
         *,
+        target_within: Operand | None = None,
+        reference_index: IndexBase | str | os.PathLike[str] | None = None,
         measure: str = "g2",
         top: int | None = 20,
         min_count: int | None = None,
@@ -99,12 +96,19 @@ class StudyMethods(IndexBase):
         among: Among = None,
         by: By | None = None,
     ) -> Keywords | Grouped[Keywords]:
-        """The words that are commoner in the `target` than in the `reference`, or else `rarer`.
+        """The words that are commoner in some documents than in the rest, or than in another index.
 
-        Each is conditions ("party=Whig", or a `where` mapping), an expression that documents hold,
-        or an `Index`. The reference is by default the rest, and may be another corpus. `by` takes
-        each group as the target in turn. `measure` is g2 or log_ratio.
+        With `by`, each group is the target in turn.
+
+        In Python a side may also be a `where` mapping, an expression that documents hold, or an
+        `Index`.
         """
+        if target_within is not None:
+            target = documents_in(self, target, "target").select(within=target_within)
+        if isinstance(reference_index, str | os.PathLike):
+            reference_index = IndexBase(reference_index)
+        if reference_index is not None:
+            reference = documents_in(reference_index, reference, "reference")
         if (target is None and reference is None and by is None) or (target is not None and by):
             raise UsageError(
                 f"keywords need either {option('target')} or {option('by')}, "
@@ -129,10 +133,8 @@ class StudyMethods(IndexBase):
         min_count: int | None = None,
         stop_words: StopWords = None,
     ) -> Phrases:
-        """The commonest phrases of a `size`, 2..4 by default, or those that fit a `pattern`.
+        """The commonest phrases, the most cohesive ones, or those that fill a pattern.
 
-        In a pattern, `*` is any word and `free*` a prefix; with `query`, what stands between its
-        slots is an expression. The measures pmi, npmi, logdice, g2 and nwd rank by cohesion.
         No phrase starts or ends with one of the `stop_words`, and none fills a slot.
         """
         scope, stopped = Scope(self, DOCUMENT), stop_tokens(self._searcher, stop_words)

@@ -59,6 +59,12 @@ class Phrases(Table):
     def _facts(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("pattern", "total", "min_count", "measure")}
 
+    def footer(self) -> list[str]:
+        lines = [f"occurrences from {self.min_count:,} up"] * (self.min_count > 1)
+        if self.total is not None:
+            lines += [f"these are {self.occurrences.sum():,} of the pattern's {self.total:,} hits"]
+        return lines
+
     def plot(self, ax: Any = None) -> Any:
         """A bar for each of the first phrases, on matplotlib axes that it returns."""
         from nwdindex.plot.charts import bars

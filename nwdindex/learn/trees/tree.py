@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nwdindex.analysis.repairs import NoEvidenceError, Repairs, require_distinct
+from nwdindex.analysis.result import caption
+from nwdindex.analysis.tabular import Tabular
 from nwdindex.errors import InputError, LimitError, UsageError
 from nwdindex.kernels.arrays import Floats
 from nwdindex.learn.trees import notations
@@ -22,18 +24,18 @@ from nwdindex.learn.trees.shape import (
     descend,
     ring_order,
 )
-from nwdindex.output.files import format_of, replacing
+from nwdindex.output.formats import plain_lines
 from nwdindex.output.markup import escaped
 from nwdindex.plot.canvas import axes_or_new
 
 MAX_LEAVES = 500
-FORMATS = {"nwk": "newick", "tre": "newick", "gv": "dot", "txt": "text"} | {
-    name: name for name in ("newick", "nhx", "dot", "svg", "png")
+_NOTATIONS = {"nwk": "newick", "tre": "newick", "gv": "dot", "txt": "text"} | {
+    name: name for name in ("newick", "nhx", "dot")
 }
 
 
 @dataclass(frozen=True, eq=False)
-class Tree(LabelledTree):
+class Tree(LabelledTree, Tabular):
     """An unrooted tree with `labels` as its leaves. `print` shows it."""
 
     runs: int
@@ -91,11 +93,40 @@ class Tree(LabelledTree):
         draw_on(ax, self, {})
         return ax
 
+    picture = render
+
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the format that the file's name ends in."""
-        content = self.render(FORMATS[format_of(path, FORMATS, "a tree's file")])
-        with replacing(path) as stream:
-            stream.write(content)
+        """The same as `write`."""
+        self.write(path)
+
+    @classmethod
+    def formats(cls) -> tuple[str, ...]:
+        return (*super().formats(), *_NOTATIONS)
+
+    def _write(self, out: BinaryIO, format: str) -> None:
+        if format in _NOTATIONS:
+            out.write(self.render(_NOTATIONS[format]))
+        else:
+            super()._write(out, format)
+
+    def header(self) -> list[str]:
+        return ["term", "distance to next"]
+
+    def rows(self) -> Iterable[Sequence[Any]]:
+        return zip((self.labels[leaf] for leaf in self.ring), self.ring_distances, strict=True)
+
+    def table(self) -> Iterable[str]:
+        return plain_lines(str(self).split("\n"))
+
+    def footer(self) -> list[str]:
+        return [self.summary()]
+
+    def asides(self) -> list[str]:
+        return self.repairs.lines()
+
+    @property
+    def caption(self) -> str:
+        return caption(self.provenance) if "method" in self.provenance else ""
 
     def summary(self) -> str:
         found = f"S(T) = {self.score:.6f}, reached by {self.agreeing} of {self.runs} runs"

@@ -2,8 +2,9 @@
 
 import re
 
+from nwdindex.parameters import PARAMETERS
+
 _OPTION = re.compile(r"`([a-z][a-z_]*)=([^`\n]*)`")
-_SINGULAR = {"keep_fields": "keep-field", "tag_fields": "tag-field"}
 
 
 def as_flags(message: str) -> str:
@@ -12,7 +13,8 @@ def as_flags(message: str) -> str:
 
 def _flag(match: re.Match[str]) -> str:
     keyword, value = match.groups()
-    name = _SINGULAR.get(keyword, keyword.replace("_", "-"))
+    flag = PARAMETERS[keyword].flag if keyword in PARAMETERS else None
+    name = flag.removeprefix("--") if flag else keyword.replace("_", "-")
     if value == "False":
         return f"--no-{name}"
     if value in ("", "True"):

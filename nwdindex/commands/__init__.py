@@ -1,0 +1,1 @@
+"""Each command, declared once for the shell, HTTP, experiments and the reference pages."""
