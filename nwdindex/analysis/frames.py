@@ -69,7 +69,7 @@ def topic_lists(source: Any) -> Any:
             f"it is not clear where the frame holds its topics, of {list(cells)!r:.200}: pass a "
             "column of lists of words, or a frame with a row for each topic and only its words"
         )
-    return [list(filter(_is_term, row)) for row in zip(*map(cells.get, words), strict=True)]  # type: ignore[arg-type]
+    return [list(filter(_is_term, row)) for row in zip(*map(cells.get, words), strict=True)]
 
 
 def _term_columns(frame: Any) -> list[Any]:

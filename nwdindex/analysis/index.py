@@ -111,7 +111,7 @@ class Index(StudyMethods):
         chosen, sureness = measure_named(measure), level if interval else None
         if by is not None:
             groups = breakdown(scope, by, terms, n, chosen, sureness, seed, smooth)
-            return replace(groups, method=method)
+            return replace(groups, method=method, overall=replace(groups.overall, method=method))
         found = distances.scored(scope, terms, chosen, sureness, seed)
         found = replace(found, method=method, notes=notes_on(scope, terms, found.f))
         if other is None:

@@ -54,7 +54,7 @@ def run(
     With `check` nothing is written, and the status is 1 if a result differs from the stored one.
     """
     asked = experiment, list(map(Index, indexes)), output
-    options = {"data": data, "wordnet": wordnet, "unit": unit, "seed": seed}
+    options: dict[str, Any] = {"data": data, "wordnet": wordnet, "unit": unit, "seed": seed}
     if check:
         found = check_experiment(*asked, **options)
         more = [f"and {len(found) - _MOST_DIFFERENCES:,} more"] * (len(found) > _MOST_DIFFERENCES)
@@ -195,8 +195,8 @@ class _Plan:
 
     def _findings(self, step: schema.Step, call: Call) -> Iterator[tuple[dict[str, Any], Finding]]:
         if step.kind.job is None:
-            unit = Unit.parse(call.arguments.get("unit") or "document")
-            yield _attempt(step, f"by {unit}" if step.kind.by_unit else call.command.name, call)
+            by = f"by {Unit.parse(call.arguments.get('unit') or 'document')}"
+            yield _attempt(step, by if step.kind.by_unit else call.command.name, call)
             return
         chosen = [(method["name"], method.get("unit")) for method in step.methods]
         if self.unit:

@@ -8,6 +8,7 @@ from nwdindex.analysis.methods.base import INDEPENDENT, Method, VectorMethod
 from nwdindex.analysis.methods.profiles import ClassifierProfiles
 from nwdindex.analysis.repairs import NoEvidenceError, some_of
 from nwdindex.analysis.scope import Operand
+from nwdindex.analysis.vocabulary import commonest
 from nwdindex.kernels.arrays import Floats, I64s
 from nwdindex.learn.svm import Machine, train_linear, train_rbf
 
@@ -50,7 +51,7 @@ class AnchorChoice:
     def __init__(self, method: Method, terms: Sequence[Operand]) -> None:
         index = method.index
         own = {tuple(index.analyze(term)) for term in terms}
-        common = index.terms(top=_CANDIDATES, unit=method.scope.unit).terms
+        common = commonest(method.scope, _CANDIDATES, 1).terms
         self.words = [word for word in common if tuple(index.analyze(word)) not in own]
         if not self.words:
             raise NoEvidenceError("choosing anchors takes other words than the training terms")

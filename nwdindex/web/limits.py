@@ -50,7 +50,7 @@ def check_arguments(command: Command, given: Arguments) -> None:
                 raise LimitError(f"`{name}` has <= {most:,} items, and not {len(value):,}")
             if most := _LONGEST_ITEM.get(slot.row.kind, 0):
                 items = value.values() if isinstance(value, dict) else value
-                lists = (
+                lists: Any = (
                     i["choices"] if isinstance(i, dict) else getattr(i, "choices", i) for i in items
                 )
                 if max(map(len, lists), default=0) > most:

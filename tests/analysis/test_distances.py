@@ -8,6 +8,7 @@ import pytest
 import nwdindex
 from nwdindex import Term, UsageError, measure_from_counts
 from nwdindex.distance.measures import MEASURES
+from nwdindex.output.formats import given
 from tests.support import chance, farm
 
 TERMS = ["horse", "rider", "the horse", "fox", "hermit", "unicorn"]
@@ -123,7 +124,7 @@ def test_results_carry_their_provenance(index):
     ):
         assert expected.items() <= result.to_dict().items()
         frame = pickle.loads(pickle.dumps(result)).to_frame()
-        assert frame.attrs == expected | blank
+        assert frame.attrs == expected | blank | given(method=result.method)
         assert len(frame) == len(list(result.rows())) > 0
 
 

@@ -80,7 +80,7 @@ def test_pairs_from_a_frame(index):
     expected = index.pairs([row[:2] for row in rows])
     frame = pandas.DataFrame(rows, columns=["word 1", "word 2", "rating"])
     for given in (frame, frame.iloc[:, :2], expected.to_frame()):
-        assert index.pairs(given).to_dict() == expected.to_dict()
+        assert index.pairs(given).to_frame()[expected.header()].equals(expected.to_frame())
     with pytest.raises(nwdindex.UsageError, match="which two columns"):
         index.pairs(frame.assign(note="text"))
     with pytest.raises(nwdindex.UsageError, match=r"'word 2' has .* at position 1"):

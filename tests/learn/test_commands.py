@@ -92,8 +92,9 @@ def test_evaluate_choose_orientation_and_wordnet(cli, index, wordnet):
     rows = cli("orientation", index.path, write("t.txt", ["sea3", "sky3"]), *anchors, "--tsv").rows
     assert float(rows[1][-1]) > 0 > float(rows[2][-1])
 
-    shown = cli("wordnet", index.path, "--wordnet", wordnet, "--trials", 2, "-o", "histogram.svg")
-    assert "at least 10 documents" in shown.out
+    trial = "wordnet", index.path, "--wordnet", wordnet, "--trials", 2
+    assert "at least 10 documents" in cli(*trial).out
+    assert cli(*trial, "-o", "histogram.svg").status == 0
     assert Path("histogram.svg").read_text().startswith("<?xml")
 
 

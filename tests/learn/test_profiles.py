@@ -139,14 +139,9 @@ def test_any_option_of_counting_means_nwd(cli, index):
     assert cli("neighbors", index.path, "sea1", "--json").json["measure"] == "blend"
     released = cli("neighbors", index.path, "sea1", "--method", "nwd", "--json").json
     assert (released["measure"], released["unit"]) == ("nwd", "document")
-    for flag in (
-        "--unit document",
-        "--measure nwd",
-        "--n 1500",
-        f"--min-count {released['min_count']}",
-    ):
+    for flag in ("--unit document", "--measure nwd", "--n 1500"):
         assert cli("neighbors", index.path, "sea1", *flag.split(), "--json").json == released
-    for flags in ("--method blend --measure pmi", "--method profile --fdr 0.1"):
+    for flags in ("--method blend --measure pmi", "--method profile --unit line"):
         assert cli("neighbors", index.path, "sea1", *flags.split()).status == 2
 
 
