@@ -34,10 +34,15 @@ class Speller:
         return [t if t == GAP or self._reads_back(t, t) else self.spell([t])[0] for t in tokens]
 
     def _first_that_reads_back(self, token: str, words: Sequence[str]) -> str:
-        for word in (*words, token, token + EXACT):
+        for word in (*map(self._as_written, (*words, token)), token, token + EXACT):
             if self._reads_back(word, token):
                 return word
         return token
+
+    def _as_written(self, word: str) -> str:
+        """Folding case turns the Greek final sigma into the other."""
+        is_folded = word.endswith("σ") and word[-2:-1].isalpha() and not self._normalizer.keep_case
+        return word[:-1] + "ς" if is_folded else word
 
     def _reads_back(self, term: str, token: str) -> bool:
         if term == token and not self._normalizer.stem and token.isascii() and token.isalnum():

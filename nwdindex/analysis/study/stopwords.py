@@ -1,9 +1,11 @@
 """Words to leave out of a listing. They are still counted as tokens."""
 
+import functools
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,10 +22,20 @@ StopWords = str | Iterable[str] | None
 _CONTRACTION = re.compile(r"[^\W\d]+['’][^\W\d]+")
 
 
-def has_list(language: str) -> bool:
-    import stopwords
+@functools.cache
+def _lists() -> dict[str, Any]:
+    import tomllib
 
-    return language.lower() in (*stopwords.LANGUAGE_MAPPING, *stopwords.languages())
+    return tomllib.loads(Path(__file__).with_name("stop_words.toml").read_text("utf-8"))
+
+
+def _list_of(language: str) -> list[str] | None:
+    named = (own for name, own in _lists().items() if language.lower() in (name, *own["also"]))
+    return next((own["words"].split() for own in named), None)
+
+
+def has_list(language: str) -> bool:
+    return _list_of(language) is not None
 
 
 def stop_tokens(searcher: "Searcher", stop: StopWords) -> set[str]:
@@ -40,14 +52,12 @@ def stop_tokens(searcher: "Searcher", stop: StopWords) -> set[str]:
 
 
 def _of_language(name: str) -> list[str]:
-    import stopwords
-
-    if not has_list(name):
+    if (words := _list_of(name)) is None:
         raise UsageError(
             f"there is no stop list for {name!r:.60}: give the words themselves, "
-            f"or one of {', '.join(sorted(stopwords.languages()))}"
+            f"or one of {', '.join(_lists())}"
         )
-    return list(stopwords.get_stopwords(name.lower()))
+    return words
 
 
 def flagged(words: "Words", tokens: set[str]) -> Flags:
