@@ -24,7 +24,7 @@ test: .venv/dev.installed
 test-lowest: .venv/dev.installed
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python out/lowest
 	$(BIN)/uv pip install --quiet --python out/lowest --resolution lowest-direct \
-		--only-binary :all: -e ".[all]"
+		--only-binary :all: --no-binary nwdindex -e ".[all]"
 	$(BIN)/uv pip install --quiet --python out/lowest hypothesis odfpy openpyxl polars pytest-xdist
 	out/lowest/bin/pytest -q -n auto --dist loadfile tests/corpus tests/lists tests/test_cases.py
 
