@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from itertools import chain
 
+from nwdindex.corpus.domains import sources_of
 from nwdindex.corpus.fields import shown
 from nwdindex.corpus.formats import BY_NAME, PARTICULAR_OPTIONS, Format
 from nwdindex.corpus.model import ReadOptions, Source
@@ -49,13 +50,15 @@ class Plan:
             self.sets |= dict.fromkeys(options.tags, FROM_FORMAT)
         self.sets |= dict.fromkeys(options.tag_fields, FROM_FIELD)
         tag_fields = tuple(sorted(n for n, origin in self.sets.items() if origin == FROM_FIELD))
+        self.used_fields = (*options.keep_fields, *inherited, *tag_fields)
+        domains = sources_of(self.used_fields)
         self.options = replace(
             options,
-            keep_fields=tuple(dict.fromkeys([*options.keep_fields, *inherited, *tag_fields])),
+            keep_fields=tuple(dict.fromkeys([*self.used_fields, *domains.values()])),
             tag_fields=tag_fields,
             tags=tuple(sorted(self.sets.keys() - set(tag_fields))),
         )
-        """For the readers, which keep the fields that give tags too."""
+        """For the readers, which keep the fields that give tags or domains too."""
         self.keeps_all = False
         """Whether every field was meant to be kept, as those of a `Document` are."""
         self._skipped: list[tuple[str, str]] = []
@@ -67,7 +70,7 @@ class Plan:
             if getattr(options, name) != getattr(plain, name) and name not in usual
         ]
         self._wanted = [name for name in asked if name not in inherited]
-        self._unlisted = set(self._wanted).difference(FILE_FIELDS)
+        self._unlisted = set(self._wanted).difference(FILE_FIELDS, domains)
         """Fields to keep that none of the formats met so far can have."""
         self._listed: dict[str, None] = {}
 

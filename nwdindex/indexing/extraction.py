@@ -16,6 +16,7 @@ from pyroaring import BitMap64
 
 from nwdindex.corpus.batches import as_text
 from nwdindex.corpus.discovery import discover
+from nwdindex.corpus.domains import derive_domains
 from nwdindex.corpus.model import Batch, Document, ReadOptions
 from nwdindex.corpus.plan import Plan
 from nwdindex.corpus.recognition import format_by_name
@@ -45,6 +46,7 @@ def extract(sources: Any, options: ReadOptions, budget: Budget) -> Iterator[Docu
 
     def parse(item: SourcedChunk) -> tuple[int, Batch]:
         batch = item.chunk.parse()
+        derive_domains(batch, plan.used_fields)
         take_tags(batch, plan.options.tag_fields, plan.options.keep_fields)
         admit(batch, item.source_name, Scanner(Normalizer()), options.skip_bad)
         return item.source, batch

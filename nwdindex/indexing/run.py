@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
+from nwdindex.corpus.domains import derive_domains
 from nwdindex.corpus.model import Batch
 from nwdindex.corpus.tags import ids_in, take_tags
 from nwdindex.indexing.admission import admit
@@ -93,6 +94,7 @@ class Run:
     def add(self, batch: Batch, source: str) -> None:
         """Take in a batch's documents. The batch is left holding only those."""
         recipe = self._recipe
+        derive_domains(batch, (*recipe.fields, *recipe.tag_fields))
         take_tags(batch, recipe.tag_fields, recipe.fields)
         stream, lengths = admit(batch, source, self._scanner, recipe.skip_bad, recipe.title)
         if not len(lengths):
