@@ -42,9 +42,9 @@ class Redirects:
         with redirects._connected("nolock=1") as database:
             database.executescript(
                 "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-                "CREATE TABLE copies (title TEXT, target TEXT, timestamp INTEGER, is_read INTEGER)"
+                "CREATE TABLE copies (title TEXT, target TEXT, timestamp, is_read, page)"
             )
-            database.executemany("INSERT INTO copies VALUES (?, ?, ?, ?)", (n[:4] for n in namings))
+            database.executemany("INSERT INTO copies VALUES (?, ?, ?, ?, ?)", namings)
             database.executescript(_NEWEST)
         return redirects
 
@@ -69,6 +69,13 @@ class Redirects:
                 for place, end in _followed(database, some).items():
                     ends[first + place] = end.encode()
         return ends
+
+    def namings(self) -> Iterator[Naming]:
+        """All that it was written from, in the order of their titles."""
+        with self._connected() as database:
+            rows = database.execute("SELECT * FROM copies ORDER BY title, rowid")
+            for title, target, timestamp, is_read, page in rows:
+                yield Naming(title, target, timestamp, bool(is_read), page)
 
     def names(self) -> Iterator[tuple[str, list[str]]]:
         """Each article's title with itself as a name, and again with each redirect."""

@@ -16,8 +16,9 @@ from nwdindex.indexing import history
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.concepts import ConceptSet, united
 from nwdindex.indexing.copies import Copies, find_copies
-from nwdindex.indexing.pages import PageSets, having_namings, read_pages
+from nwdindex.indexing.pages import PageSets, read_pages
 from nwdindex.indexing.progress import progress_bar
+from nwdindex.indexing.titles import having_namings
 from nwdindex.kernels.arrays import I64s
 from nwdindex.machine import on_threads
 from nwdindex.segment import thin

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 from pyroaring import BitMap64
 
-from nwdindex.corpus.model import PUBMED, SourceRecord
+from nwdindex.corpus.model import LINK, PUBMED, SourceRecord
 from nwdindex.corpus.owners import short_name
 from nwdindex.corpus.plan import Plan
 from nwdindex.corpus.recognition import format_by_name
@@ -23,7 +23,9 @@ from nwdindex.indexing.copies import COPY, report_doubts
 from nwdindex.indexing.local import run_locally
 from nwdindex.indexing.progress import progress_bar
 from nwdindex.indexing.recipe import Recipe
+from nwdindex.indexing.space import SpaceWatch
 from nwdindex.indexing.task import LISTED_BAD_RECORDS, Receipt
+from nwdindex.indexing.titles import having_namings
 from nwdindex.segment.keys import WIKI_FORMATS
 from nwdindex.store.steps import File, Step
 from nwdindex.workers import Cluster
@@ -44,13 +46,20 @@ def read_all(
 ) -> tuple[Corpus, BitMap64]:
     """Every document of the sources, and which of them are older copies of pages."""
     budget = _beside(plan, budget)
-    with progress_bar(progress, "Reading", plan.total_bytes) as advance:
+    watch = SpaceWatch(work, plan.total_bytes, LINK in recipe.sets)
+    with progress_bar(progress, "Reading", plan.total_bytes) as show:
+
+        def advance(amount: int) -> None:
+            show(amount)
+            watch.advance(amount)
+
         if cluster is None:
             numbered = ((number, source.name, source) for number, source in enumerate(plan.sources))
             receipts = run_locally(numbered, recipe, budget, work, advance)
             records = [source.record() for source in plan.sources]
         else:
             receipts, records = run_on_cluster(cluster, plan.sources, recipe, budget, work, advance)
+    watch.finish()
 
     if any(receipt.runs for receipt in receipts):
         plan.check_fields(name for receipt in receipts for name in receipt.offered)
@@ -71,7 +80,7 @@ def read_all(
         [{"name": name, "reason": reason} for name, reason in plan.skipped_files],
         bad,
         frozenset(format for receipt in receipts for format in receipt.page_text),
-        pages.having_namings(receipt.path for receipt in receipts),
+        having_namings(receipt.path for receipt in receipts),
         page_files=tuple(receipt.path for receipt in receipts if receipt.wikis),
         steps=[replace(step, sources=list(itertools.chain.from_iterable(files)))],
     )

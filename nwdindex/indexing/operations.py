@@ -10,10 +10,9 @@ from typing import Any, NamedTuple
 from pyroaring import BitMap64
 
 from nwdindex.corpus.discovery import discover
-from nwdindex.corpus.model import LINK, ReadOptions
-from nwdindex.corpus.redirects import Redirects
+from nwdindex.corpus.model import ReadOptions
 from nwdindex.errors import DamagedIndexError, InputError, UsageError, option
-from nwdindex.indexing import removal
+from nwdindex.indexing import links, removal
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.commit import commit
 from nwdindex.indexing.compaction import compact, split_tail
@@ -22,9 +21,7 @@ from nwdindex.indexing.copies import COPY
 from nwdindex.indexing.ingest import ingest
 from nwdindex.indexing.options import precedent_of, report, step_of
 from nwdindex.indexing.overlap import refuse_divided, refuse_overlap
-from nwdindex.indexing.pages import namings_in
 from nwdindex.indexing.recipe import Recipe
-from nwdindex.indexing.renaming import renamed
 from nwdindex.indexing.replacing import replaced
 from nwdindex.indexing.rewrite import upgraded
 from nwdindex.indexing.workspace import Workspace, workspace
@@ -38,7 +35,7 @@ from nwdindex.store.steps import Step
 from nwdindex.text.normalizer import Normalizer
 from nwdindex.text.settings import normalizer_for
 from nwdindex.wikitext.policy import POLICY_VERSION
-from nwdindex.workers import Cluster, connected
+from nwdindex.workers import connected
 
 
 def build(
@@ -64,7 +61,7 @@ def build(
         _refuse_empty(corpus, work)
         with work.final_refusals():
             refuse_divided(corpus, recipe, budget)
-        corpus = _redirected(corpus, work, budget, cluster)
+        corpus = links.redirected(corpus, work.folder, budget.jobs, cluster, progress)
         parts = compact(corpus.parts, recipe.columns, work.folder, budget, progress, cluster)
         commit(
             work,
@@ -138,7 +135,7 @@ def add(
         _refuse_empty(old + new if replacing else new, work)
         with work.final_refusals():
             refuse_divided(old + new, recipe, budget)
-        both = _redirected(old + new, work, budget, cluster) if new.namings else old + new
+        both = links.joined(old, new, work.folder, budget.jobs, cluster, progress)
         kept, tail = split_tail(both.parts[: len(old.parts)], both.parts[len(old.parts) :])
         tail = upgraded(tail, recipe, work.folder, budget.jobs, progress)
         parts = kept + compact(tail, recipe.columns, work.folder, budget, progress, cluster)
@@ -263,18 +260,10 @@ def _merge(
     policy = _common_policy([manifest["wikitext_policy"] for manifest in read])
     _prepare_kernels(budget, bool(sets or corpus.concepts))
     refuse_divided(corpus, recipe, budget)
-    corpus = _redirected(corpus, work, budget, None)
+    corpus = links.redirected(corpus, work.folder, budget.jobs, None, progress)
     parts = upgraded(corpus.parts, recipe, work.folder, budget.jobs, progress)
     parts = compact(parts, recipe.columns, work.folder, budget, progress)
     commit(work, replace(corpus, parts=parts), recipe, policy, budget, progress)
-
-
-def _redirected(corpus: Corpus, work: Workspace, budget: Budget, cluster: Cluster | None) -> Corpus:
-    """The corpus with each link led to the end of its redirects."""
-    if not corpus.namings:
-        return corpus
-    redirects = Redirects.written(work.folder / "redirects", namings_in(corpus.namings))
-    return renamed(corpus, LINK, redirects, work.folder, budget.jobs, cluster)
 
 
 def _prepare_kernels(budget: Budget, sets: bool) -> None:

@@ -1,12 +1,10 @@
 """Wiki pages: which copy of each counts, and which pages and titles an index has seen."""
 
-import io
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-import msgspec
 import numpy as np
 import zstandard
 from pyroaring import BitMap64
@@ -14,14 +12,13 @@ from pyroaring import BitMap64
 from nwdindex.corpus.model import DELETION, PUBMED, Naming, PageVersion
 from nwdindex.corpus.readers.wiki.wikis import fullest_names, may_be_one_wiki
 from nwdindex.indexing.budget import Budget
+from nwdindex.indexing.titles import NAMINGS, copy_namings, namings_in, unpacked, write_namings
 from nwdindex.kernels.arrays import Flags, I64s
 from nwdindex.segment.keys import as_array, as_bitmap
 from nwdindex.store.manifest import PAGES_SUFFIX, Manifest
 from nwdindex.store.paged import PagedFile, paged_writer
 
 OLDER_COPY = "older copy of a page"
-NAMINGS = "<titles>"
-"""Beside a section for each wiki, a file may have this one: zstd frames of JSON Lines."""
 REVISIONS = "<revisions>"
 """With a wiki's name after it: zstd frames of the page, timestamp and revision of each copy."""
 
@@ -31,7 +28,7 @@ PageSets = dict[str, BitMap64]
 
 _PAGE, _TIMESTAMP, _REVISION, _DOCUMENT = range(4)
 _ROWS_AT_ONCE = 1 << 19
-_NAMINGS_AT_ONCE = 1 << 16
+_REVISIONS_AT_ONCE = 1 << 16
 _BYTES_A_CONTEST = 300
 
 
@@ -141,10 +138,6 @@ def _losers(copies: I64s) -> I64s:
     return documents[documents >= 0]
 
 
-def packed(namings: list[Naming]) -> bytes:
-    return zstandard.compress(msgspec.json.Encoder().encode_lines(namings), 1) if namings else b""
-
-
 def packed_revisions(rows: I64s) -> bytes:
     return (
         zstandard.compress(np.ascontiguousarray(rows[:, :_DOCUMENT]).data, 1) if len(rows) else b""
@@ -160,17 +153,11 @@ def _revision_frames(path: Path) -> Iterator[tuple[str, bytes | memoryview]]:
             yield name.removeprefix(REVISIONS), file.section(name)
 
 
-def _unpacked(frames: bytes | memoryview) -> io.BufferedReader:
-    return io.BufferedReader(
-        zstandard.ZstdDecompressor().stream_reader(frames, read_across_frames=True)
-    )
-
-
 def revisions_in(files: Iterable[Path]) -> Iterator[tuple[str, I64s]]:
     """A wiki, with the page, timestamp and revision of some copies. All come in the order read."""
     for wiki, frames in itertools.chain.from_iterable(map(_revision_frames, files)):
-        reader = _unpacked(frames)
-        while data := reader.read(24 * _NAMINGS_AT_ONCE):
+        reader = unpacked(frames)
+        while data := reader.read(24 * _REVISIONS_AT_ONCE):
             yield wiki, np.frombuffer(data, np.int64).reshape(-1, 3)
 
 
@@ -207,21 +194,8 @@ def rewritten(
             if any(own):
                 out.add(REVISIONS + wiki, b"".join(own))
         if namings:
-            with out.section(NAMINGS):
-                kept = filter(stays, namings_in(namings))
-                while some := list(itertools.islice(kept, _NAMINGS_AT_ONCE)):
-                    out.append(packed(some))
+            write_namings(out, filter(stays, namings_in(namings)))
         return out.finish({}, PAGES_SUFFIX, durable=False)
-
-
-def namings_in(files: Iterable[Path]) -> Iterator[Naming]:
-    decode = msgspec.json.Decoder(Naming).decode
-    for path in files:
-        yield from map(decode, _unpacked(PagedFile(path).section(NAMINGS)))
-
-
-def having_namings(files: Iterable[Path]) -> tuple[Path, ...]:
-    return tuple(path for path in files if NAMINGS in PagedFile(path).sections)
 
 
 def wikis_in(file: PagedFile) -> list[str]:
@@ -240,9 +214,7 @@ def write_pages(
                     if name == wiki:
                         out.append(frames)
         if namings:
-            with out.section(NAMINGS):
-                for path in namings:
-                    out.append(PagedFile(path).section(NAMINGS))
+            copy_namings(out, namings)
         return out.finish({}, PAGES_SUFFIX)
 
 

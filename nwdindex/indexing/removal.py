@@ -13,6 +13,7 @@ from nwdindex.indexing import pages
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.contents import Corpus
 from nwdindex.indexing.older import Presumptions, page_number
+from nwdindex.indexing.titles import having_namings
 from nwdindex.segment import ids as shown_ids
 from nwdindex.segment.columns import ID, TITLE
 from nwdindex.segment.keys import Keys, as_array
@@ -51,7 +52,7 @@ def forgetting_pages(
         work, corpus.page_files, forgotten, corpus.namings, set(map(bytes.decode, titles))
     )
     known = {wiki: rest for wiki, seen in corpus.pages.items() if (rest := seen - own[wiki])}
-    return replace(corpus, pages=known, page_files=(path,), namings=pages.having_namings([path]))
+    return replace(corpus, pages=known, page_files=(path,), namings=having_namings([path]))
 
 
 def unknown_ids(keys: Keys, lengthened: shown_ids.Lengthened, ids: Sequence[bytes]) -> str:

@@ -1,15 +1,15 @@
 """Other ids for the tags of a set, once all is read: a link to a redirect is one to its target."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from nwdindex.indexing.contents import Corpus, resolved
+from nwdindex.indexing.contents import resolved
+from nwdindex.indexing.progress import progress_bar
 from nwdindex.kernels.arrays import even_cuts
 from nwdindex.kernels.strings import Strings
-from nwdindex.machine import on_threads
+from nwdindex.machine import stream_on_threads
 from nwdindex.segment import dictionary, layout, lists
 from nwdindex.segment.merge import merged_tags
 from nwdindex.segment.reader import Dictionary, Segment
@@ -25,19 +25,27 @@ _POSTINGS_AT_ONCE = 1 << 22
 
 
 def renamed(
-    corpus: Corpus,
+    parts: Sequence[Part],
     name: str,
     resolve: Resolve,
     work: Path,
     jobs: int,
     cluster: Cluster | None = None,
-) -> Corpus:
+    progress: bool = False,
+) -> list[Part]:
     """Parts in which an id changes are written anew in `work`, and their set loses its labels."""
-    calls = [(resolved(part), name, resolve, work.resolve()) for part in corpus.parts]
+    calls = [(resolved(part), name, resolve, work.resolve()) for part in parts]
     done = (
-        cluster.map(_renamed, calls) if cluster else on_threads(lambda c: _renamed(*c), calls, jobs)
+        cluster.map(_renamed, calls)
+        if cluster
+        else stream_on_threads(lambda call: _renamed(*call), calls, jobs)
     )
-    return replace(corpus, parts=[new or old for new, old in zip(done, corpus.parts, strict=True)])
+    total, results = sum(part.documents for part in parts), []
+    with progress_bar(progress and bool(parts), "Linking", total, " documents") as advance:
+        for new, old in zip(done, parts, strict=True):
+            results.append(new or old)
+            advance(old.documents)
+    return results
 
 
 def _renamed(part: Part, name: str, resolve: Resolve, work: Path) -> Part | None:

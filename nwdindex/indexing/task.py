@@ -19,7 +19,7 @@ import xxhash
 from nwdindex.corpus.batches import Parsed
 from nwdindex.corpus.model import CHUNK_BYTES, Batch, Chunk
 from nwdindex.errors import DamagedIndexError
-from nwdindex.indexing import pages
+from nwdindex.indexing import pages, titles
 from nwdindex.indexing.budget import USUAL_TOKENS, Budget, cost_of_texts, release_freed_memory
 from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.run import DOCUMENT_BYTES, Run
@@ -201,7 +201,7 @@ def _invert(task: list[SourcedChunk], recipe: Recipe, max_distinct: int, folder:
             for wiki, table in pages.tabulate(batch.pages, total).items():
                 copies[wiki].append(table)
                 wikis.append((source, wiki, int(table[:, 1].max()), bool(batch.namings)))
-            namings += pages.packed(batch.namings)
+            namings += titles.packed(batch.namings)
             total += len(batch.ids)
             skipped += batch.skipped
             offered |= batch.offered
@@ -221,7 +221,7 @@ def _invert(task: list[SourcedChunk], recipe: Recipe, max_distinct: int, folder:
             out.add(wiki, rows := np.concatenate(tables))
             out.add(pages.REVISIONS + wiki, pages.packed_revisions(rows))
         if namings:
-            out.add(pages.NAMINGS, namings)
+            out.add(titles.NAMINGS, namings)
         named = [(part.path.name, *part[1:]) for part in runs]
         meta: dict[str, object] = {"runs": named, "skipped": skipped}
         meta["documents"] = [(*file, count) for file, count in documents.items()]

@@ -1,5 +1,6 @@
 import bz2
 import html
+import itertools
 import random
 import re
 from collections import Counter
@@ -98,6 +99,25 @@ def test_redirects_are_followed_across_the_corpus(tmp_path, way):
     counts = [index.count(nwdindex.Tag("link", title)) for title in ("Owl", "Bat", "Loop")]
     assert counts == [3, 1, 1]
     assert index.count(nwdindex.Tag("category", "Farms")) == 2
+
+
+def test_pages_added_a_few_at_a_time_give_the_links_of_one_build(tmp_path, monkeypatch):
+    monkeypatch.setattr("nwdindex.indexing.titles._AT_ONCE", 4)
+    rng, names = random.Random(3), [f"É {number}" for number in range(60)]
+    pages = [
+        redirect(id, name, rng.choice(names))
+        if id % 2
+        else page(id, name, "".join(f"[[{target}]] " for target in rng.sample(names, 6)))
+        for id, name in enumerate(rng.sample(names, 50), 2)
+    ]
+    cuts = [0, 30, 32, 36, 44, 50]
+    files = [write(tmp_path / f"{a}.xml", dump(*pages[a:b])) for a, b in itertools.pairwise(cuts)]
+    whole = nwdindex.build(files, tmp_path / "whole", tags="link", jobs=1)
+    grown = nwdindex.build(files[0], tmp_path / "grown", tags="link", jobs=1)
+    monkeypatch.delattr("nwdindex.indexing.links.redirected")  # which reads every title
+    for file in files[1:]:
+        grown = nwdindex.add(grown.path, file, jobs=1)
+    assert grown.fingerprint == whole.fingerprint
 
 
 def test_titles_with_their_redirects_are_a_lexicon(tmp_path):
