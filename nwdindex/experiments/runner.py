@@ -236,7 +236,7 @@ def _require_sets(call: Call) -> None:
     searchers = list(map(searcher_of, call.indexes))
     for term in call.operands() if searchers else ():
         named = isinstance(term, str) and MEMBER.fullmatch(term)
-        if named and not any(searcher.member(term) for searcher in searchers):
+        if named and all(searcher.member(term) is None for searcher in searchers):
             raise unknown_set(named[1], searchers[0].sets)
 
 
