@@ -125,7 +125,9 @@ def test_odd_terms_in_an_experiment(index, tmp_path):
     (tmp_path / "odd.toml").write_text("\n".join(steps), "utf-8")
     nwdindex.run_experiment(tmp_path / "odd.toml", index, tmp_path / "out")
     results = json.loads((tmp_path / "out" / "results.json").read_text("utf-8"))
-    assert [step["result"]["joint"] for step in results["steps"]] == [row[2] for row in ODD]
+    assert [step["findings"][0]["result"]["joint"] for step in results["steps"]] == [
+        row[2] for row in ODD
+    ]
 
 
 def test_every_parameter_that_takes_terms_reads_them_alike(index):
