@@ -5,6 +5,7 @@ import nwdindex
 from nwdindex.analysis.methods import units
 from nwdindex.analysis.methods.registry import method_for
 from nwdindex.search import cache
+from nwdindex.store import derived
 from tests.support import topics
 
 BOAT = "big old wooden sailing boat"
@@ -59,7 +60,7 @@ def kept(tmp_path, monkeypatch):
         def setdefault(self, key, default):
             return default
 
-    monkeypatch.setattr(cache, "folder", lambda: tmp_path / "kept")
+    monkeypatch.setattr(derived, "folder", lambda: tmp_path / "kept")
     monkeypatch.setattr(cache, "SMALLEST_BYTES", 0)
     monkeypatch.setattr(cache, "_in_memory", Forgetful())
     return tmp_path / "kept"
