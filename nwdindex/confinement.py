@@ -20,6 +20,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
+from nwdindex.errors import NwdIndexError
+
 T = TypeVar("T")
 
 _LOOK_SECONDS = 0.01
@@ -212,7 +214,8 @@ def serve() -> None:
         except MemoryError:
             failure = TooMuchMemoryError()
         except Exception as error:
-            error.add_note(traceback.format_exc())
+            if not isinstance(error, NwdIndexError):
+                error.add_note(traceback.format_exc())
             failure = error
         answer(["end", failure, _usage(process)[0]])
     os._exit(0)
