@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from nwdindex.analysis.chance import Chance
+from nwdindex.analysis.evidence_ids import evidence_ids, with_first
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.scope import Operand, Scope, check_at_least
 from nwdindex.analysis.vocabulary import Neighbors
-from nwdindex.analysis.witnesses import with_first, witnesses
 from nwdindex.kernels.arrays import Flags
 from nwdindex.output.formats import Columns, for_people
 
@@ -79,7 +79,7 @@ def used_alike(
         expected=margins.expected(x, y),
         measure=method,
         values=np.array([score for _, score in ranked]),
-        evidence=witnesses(scope, terms, f, with_first(joint), evidence),
+        evidence=evidence_ids(scope, terms, f, with_first(joint), evidence),
         **scope.provenance(terms if among else [term]),
     )
     if tested is None or tested.q is None or tested.log10_p is None:

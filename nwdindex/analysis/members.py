@@ -3,11 +3,11 @@
 import numpy as np
 
 from nwdindex.analysis.among import Roster, candidates, occurrences_of
+from nwdindex.analysis.evidence_ids import evidence_ids_of, with_first
 from nwdindex.analysis.ranking import Candidates, Ranker, smallest
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
 from nwdindex.analysis.vocabulary import Neighbors, Terms, enough_evidence
-from nwdindex.analysis.witnesses import with_first, witnesses_of
 from nwdindex.distance.measures import Measure
 from nwdindex.query.expression import Expression
 from nwdindex.search.strata import Strata
@@ -87,7 +87,7 @@ def nearest_among(
         log10_p=best.log10_p,
         q=best.q,
         candidates=len(places) if ranker.tests else None,
-        evidence=witnesses_of(
+        evidence=evidence_ids_of(
             scope, [own[0], *chosen.queries], np.append(fx, chosen.f), with_first(joint), evidence
         ),
         notes=notes_on(scope, [operand], [fx]),

@@ -12,11 +12,11 @@ import numpy as np
 
 from nwdindex.analysis.among import Roster
 from nwdindex.analysis.chance import Chance, chance_columns
+from nwdindex.analysis.evidence_ids import EvidenceIds, evidence_ids_of
 from nwdindex.analysis.grouped import Grouped
 from nwdindex.analysis.ranking import Ranker
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
-from nwdindex.analysis.witnesses import Witnesses, witnesses_of
 from nwdindex.distance.chance import Margins, chance_nwd, excess
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import Floats
@@ -93,7 +93,7 @@ class Network(Table):
     q: Floats | None = None
     candidates: int | None = None
     """The number of pairs tested, over which `q` is taken."""
-    evidence: Witnesses | None = None
+    evidence: EvidenceIds | None = None
     """For each edge, the ids of the first documents in which its terms meet."""
 
     @property
@@ -251,7 +251,7 @@ def network(
     evidence: int,
     cluster: "Cluster | None" = None,
 ) -> Network:
-    from nwdindex.analysis.edges import Chooser, Rates, Tester
+    from nwdindex.analysis.network_edges import Chooser, Rates, Tester
     from nwdindex.search.sweep import Sweep
 
     is_tested = Ranker(scope, measure, rule.fdr).tests
@@ -295,7 +295,7 @@ def network(
         measure=measure.name,
         rule=rule,
         margins=margins,
-        evidence=witnesses_of(scope, roster.queries, roster.f, met, evidence),
+        evidence=evidence_ids_of(scope, roster.queries, roster.f, met, evidence),
         member_labels=roster.labelled,
         **tested,
         **scope.provenance(),

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from nwdindex.analysis.chance import Chance, chance_columns
+from nwdindex.analysis.evidence_ids import EvidenceIds, evidence_ids
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, listed
-from nwdindex.analysis.witnesses import Witnesses, witnesses
 from nwdindex.distance.chance import chance_nwd
 from nwdindex.distance.measures import MEASURES, Measure, title_of
 from nwdindex.distance.nwd import NEVER_TOGETHER, OK, UNKNOWN_TERM, Floats
@@ -36,7 +36,7 @@ class Pairs(Table):
     values: Floats
     expected: Floats
     """The joint counts that chance would give, among units of like length."""
-    evidence: Witnesses | None = None
+    evidence: EvidenceIds | None = None
     carried: Columns = field(default_factory=dict)
     """The other columns of the file or the frame that held the pairs."""
     row_labels: Any = None
@@ -109,7 +109,7 @@ def score_pairs(
         measure=measure.name,
         values=measure(fx, fy, fxy, scope.n, expected),
         expected=expected,
-        evidence=witnesses(scope, operands, f, (x, y, fxy), evidence),
+        evidence=evidence_ids(scope, operands, f, (x, y, fxy), evidence),
         notes=notes_on(scope, operands, f),
         **scope.provenance(operands),
     )

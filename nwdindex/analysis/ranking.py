@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nwdindex.analysis.chance import Chance
+from nwdindex.analysis.evidence_ids import with_first
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
-from nwdindex.analysis.witnesses import with_first
 from nwdindex.distance import fisher
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import Floats

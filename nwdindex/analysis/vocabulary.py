@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nwdindex.analysis.chance import chance_columns
+from nwdindex.analysis.evidence_ids import EvidenceIds, evidence_ids, with_first
 from nwdindex.analysis.ranking import Candidates, Ranker, smallest
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
-from nwdindex.analysis.witnesses import Witnesses, with_first, witnesses
 from nwdindex.distance.chance import chance_nwd
 from nwdindex.distance.measures import MEASURES, Measure, title_of
 from nwdindex.distance.nwd import Floats
@@ -64,7 +64,7 @@ class Neighbors(Table):
     q: Floats | None = None
     candidates: int | None = None
     """The number of words tested, over which `q` is taken."""
-    evidence: Witnesses | None = None
+    evidence: EvidenceIds | None = None
     labels: list[str | None] | None = None
 
     @property
@@ -165,7 +165,9 @@ def nearest(
         log10_p=best.log10_p,
         q=best.q,
         candidates=len(places) if ranker.tests else None,
-        evidence=witnesses(scope, [operand, *words], np.append(fx, f), with_first(joint), evidence),
+        evidence=evidence_ids(
+            scope, [operand, *words], np.append(fx, f), with_first(joint), evidence
+        ),
         notes=notes_on(scope, [operand], [fx]),
         **scope.provenance([operand]),
     )

@@ -10,7 +10,7 @@ import pytest
 
 import nwdindex
 from nwdindex import Tag, measure_from_counts
-from nwdindex.analysis import edges, network
+from nwdindex.analysis import network, network_edges
 from nwdindex.cli.main import main
 from nwdindex.distance.measures import MEASURES
 from nwdindex.errors import LimitError, UsageError
@@ -136,7 +136,7 @@ def test_a_network_equals_the_model(world, seed, monkeypatch):
     if seed % 4 > 1:
         for name in ("_BLOCK_POSTINGS", "_TASK_POSTINGS", "_PAIRS_IN_HAND", "_MERGED_FROM"):
             monkeypatch.setattr(sweep, name, chance.choice([5, 100, 400]))
-        monkeypatch.setattr(edges, "_PAIRS_AT_ONCE", 16)
+        monkeypatch.setattr(network_edges, "_PAIRS_AT_ONCE", 16)
     unit = [*small.UNITS, "window:70"][seed % 7]
     tested = not unit.startswith("window")
     measure = chance.choice([m for m in MEASURES if tested or m not in ("g2", "fisher")])

@@ -10,7 +10,7 @@ from nwdindex.kernels.arrays import offsets_of
 from nwdindex.machine import require_memory
 from nwdindex.search.program import Query
 
-Witnesses = list[list[str]]
+EvidenceIds = list[list[str]]
 """For each row, the ids of the first documents in which a unit holds both of its terms."""
 
 _BYTES_PER_ID = 48
@@ -21,19 +21,19 @@ def with_first(joint: Ints) -> tuple[Ints, Ints, Ints]:
     return np.zeros_like(joint), np.arange(len(joint)) + 1, joint
 
 
-def witnesses(
+def evidence_ids(
     scope: Scope, terms: Sequence[Operand], f: Ints, pairs: Sequence[Any], most: int
-) -> Witnesses | None:
+) -> EvidenceIds | None:
     """Up to `most` a pair, unless that is 0. `pairs` are arrays: x, y, and the joint count.
 
     An x or a y is a place among the terms.
     """
-    return witnesses_of(scope, scope.searcher._queries(terms if most else ()), f, pairs, most)
+    return evidence_ids_of(scope, scope.searcher._queries(terms if most else ()), f, pairs, most)
 
 
-def witnesses_of(
+def evidence_ids_of(
     scope: Scope, queries: Sequence[Query], f: Ints, pairs: Sequence[Any], most: int
-) -> Witnesses | None:
+) -> EvidenceIds | None:
     check_at_least("evidence", most, 0)
     if not most:
         return None
