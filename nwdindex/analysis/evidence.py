@@ -23,6 +23,8 @@ _BOLD = "\x1b[1m«{}»\x1b[0m"
 
 
 class Hit(NamedTuple):
+    """A document behind a count. Its `snippet` is an excerpt with the matches marked."""
+
     number: int
     id: str
     title: str | None

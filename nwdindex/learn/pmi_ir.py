@@ -43,6 +43,8 @@ class Answer:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Answers(Learned):
+    """For each synonym question, the choice that scores best."""
+
     answers: list[Answer]
 
     @property

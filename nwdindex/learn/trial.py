@@ -45,6 +45,8 @@ class Draw:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class WordnetTrial(Learned):
+    """The words that were drawn for each category, and the accuracy that was reached on it."""
+
     draws: list[Draw]
     accuracies: list[float]
     seed: int

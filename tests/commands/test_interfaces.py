@@ -184,7 +184,7 @@ def test_what_writes_or_goes_online_is_only_in_the_shell():
 
 @pytest.mark.parametrize("name", QUESTIONS)
 def test_no_request_names_a_file(client, name, tmp_path, monkeypatch):
-    """Whatever takes a file or an index in the shell refuses a path over HTTP, and opens nothing."""
+    """Whatever takes a file or an index in the shell refuses a path over HTTP."""
     monkeypatch.chdir(tmp_path)
     Path("secret").write_text("horse\trider\ncow\tmilk\n")
     command = COMMANDS[name]
