@@ -33,7 +33,7 @@ def test_case(case, tmp_path, capsys):
         return
     assert status == 0, capsys.readouterr().err
     with nwdindex.open(output) as index:
-        assert index.total() == case["documents"]
+        assert "documents" not in case or index.total() == case["documents"]
         for count in case.get("counts", []):
             joint = index.count(*count["terms"], unit=count.get("unit", "document"))
             assert joint == count["joint"], count

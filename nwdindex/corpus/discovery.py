@@ -10,6 +10,7 @@ from functools import partial
 from itertools import groupby, takewhile
 from pathlib import Path
 
+from nwdindex.corpus import layout
 from nwdindex.corpus.checksums import promised_sums
 from nwdindex.corpus.containers.archives import unicode_name
 from nwdindex.corpus.containers.decoding import check_encoding
@@ -66,7 +67,7 @@ def discover(
             raise mixed_sources(item)
         paths += _expanded(os.fspath(item))
     plan = Plan(precedent.reading(options), inherited, sets, precedent.options)
-    finder = _Finder(plan, exclude)
+    finder = _Finder(plan, [*exclude, *plan.named_files])
     item = ""
     try:
         for item, place in zip(paths, precedent.places(paths), strict=True):
@@ -103,7 +104,7 @@ def _expanded(given: str) -> list[str]:
 
 def _check(options: ReadOptions) -> None:
     for keyword, value, choices in (
-        ("format", options.format, FORMATS),
+        ("format", None if layout.is_file(options.format) else options.format, FORMATS),
         ("split", options.split, SPLITS),
     ):
         if value is not None and value not in choices:
@@ -196,7 +197,7 @@ class _Finder:
                 continue
             if is_unfinished_dump(entry.name):
                 raise _unfinished(name)
-            reason = reason_to_skip(entry.name)
+            reason = reason_to_skip(entry.name, self._plan.options.format)
             if entry.is_dir() and reason != "hidden":
                 if entry.name.endswith(".nwd") or is_index(Path(real)):
                     self._plan.skip(name, "an index")

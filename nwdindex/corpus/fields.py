@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -9,10 +10,11 @@ from typing import Any
 import msgspec
 
 from nwdindex.corpus.batches import BadRecordError, BatchBuilder, as_text, is_missing
+from nwdindex.corpus.layout import Layout, each, pattern
 from nwdindex.corpus.model import Batch, ReadOptions
 from nwdindex.corpus.owners import OWN, ROW, RowId
+from nwdindex.corpus.readers.engines.records import mapped, options_under
 from nwdindex.corpus.texts import (
-    completed,
     joined_text,
     unescape_all,
     unescaped,
@@ -23,23 +25,21 @@ from nwdindex.errors import InputError, option
 _OTHER_TEXT_NAMES = frozenset(
     {"content", "contents", "body", "full_text", "fulltext", "raw_content", "selftext"}
 )
-_WHOLE_TEXTS = (
-    *("retweeted_status.extended_tweet.full_text", "retweeted_status.full_text"),
-    *("retweeted_status.text", "extended_tweet.full_text", "note_tweet.text", "full_text"),
-)
-"""Where the record of a post that was cut short has all of it."""
+WHOLE_RECORDS = "\0"
+"""As the `text_field`, it asks for each record in JSON in place of its text."""
 _ID_NAMES = ("id", "_id", "doc_id", "docid", "document_id")
 SAMPLE_RECORDS = 1000
 """How many of a file's first records the checks should see."""
+_LAYOUT_SAMPLE = 200
 _MOST_NAMES_SHOWN = 40
-_MOST_LAYOUTS = 1000
+_MOST_SHAPES = 1000
 
 Route = tuple[str, ...]
 """The keys that lead to a value, through nested objects. Empty if the record has none."""
 
 
 @dataclass(frozen=True)
-class Layout:
+class FieldMap:
     text: Route
     title: Route
     id: Route
@@ -47,24 +47,22 @@ class Layout:
     """The fields to keep that the record has."""
     spares: tuple[Route, ...] = ()
     """Other usual places for the text, of which one stands in where `text` is empty."""
-    wholes: tuple[Route, ...] = ()
     unused: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, names: Sequence[str], options: ReadOptions) -> "Layout":
+    def of(cls, names: Sequence[str], options: ReadOptions) -> "FieldMap":
         ids = [options.id_field] if options.id_field else _ID_NAMES
         text = text_route(names, options)
         title = route_to(names, options.title_field or "title")
         id = next(filter(None, (route_to(names, name) for name in ids)), ())
         kept = {name: route for name in options.keep_fields if (route := route_to(names, name))}
-        spares, wholes = [], []
+        spares = []
         if not options.text_field:
             spares = [(n,) for n in names if folded(n) in _OTHER_TEXT_NAMES and (n,) != text]
-            wholes = [r for name in _WHOLE_TEXTS if (r := route_to(names, name)) and r != text]
         used = {text, title, id, *kept.values()}
         unused = tuple(name for name in names if name and (name,) not in used)
         title = () if title == text else title
-        return cls(text, title, id, kept, tuple(spares), tuple(wholes), unused)
+        return cls(text, title, id, kept, tuple(spares), unused)
 
     @property
     def routes(self) -> set[Route]:
@@ -76,7 +74,7 @@ class Layout:
     ) -> Batch:
         """From a column for each of `routes`. Raises `LookupError` if a text may be elsewhere."""
         texts = columns[self.text]
-        if self.wholes or (self.spares and not all(map(bytes.strip, texts))):
+        if self.spares and not all(map(bytes.strip, texts)):
             raise LookupError
         blank = [b""] * len(texts)
         ids = columns.get(self.id, blank)
@@ -135,16 +133,18 @@ def unclear_text(file: str, names: Iterable[str], options: ReadOptions, kind: st
 
 def is_only_tagged(names: Sequence[str], options: ReadOptions) -> bool:
     """Whether a record with tags can do without a text: no field is left that might be one."""
+    if options.text_field == WHOLE_RECORDS:
+        return True
     is_tagged = any(route_to(names, name) for name in options.tag_fields)
-    return is_tagged and not (options.text_field or Layout.of(names, options).unused)
+    return is_tagged and not (options.text_field or FieldMap.of(names, options).unused)
 
 
 def check_names(
-    file: str, layouts: Sequence[Sequence[str]], options: ReadOptions, kind: str
+    file: str, shapes: Sequence[Sequence[str]], options: ReadOptions, kind: str
 ) -> None:
     """Refuse a file if none of its first records has the fields that were asked for."""
-    names = list(dict.fromkeys(name for layout in layouts for name in layout))
-    if not any(text_route(own, options) or is_only_tagged(own, options) for own in layouts):
+    names = list(dict.fromkeys(name for places in shapes for name in places))
+    if not any(text_route(own, options) or is_only_tagged(own, options) for own in shapes):
         raise unclear_text(file, names, options, kind)
     for keyword, name in (("title_field", options.title_field), ("id_field", options.id_field)):
         if name and not route_to(names, name):
@@ -164,10 +164,10 @@ def check_records(file: str, sample: Iterable[object], options: ReadOptions, kin
         return
     prose: dict[str, None] = {}
     for record in records:
-        layout = Layout.of(list(record), options)
-        if not all(_is_blank(value_at(record, r)) for r in (layout.text, *layout.spares)):
+        places = FieldMap.of(list(record), options)
+        if not all(_is_blank(value_at(record, r)) for r in (places.text, *places.spares)):
             return
-        others = (name for name in layout.unused if isinstance(record[name], str))
+        others = (name for name in places.unused if isinstance(record[name], str))
         prose |= {name: None for name in others if len(record[name].split(None, 3)) > 2}
     if prose:
         raise InputError(
@@ -176,8 +176,15 @@ def check_records(file: str, sample: Iterable[object], options: ReadOptions, kin
         )
 
 
-def settled_by(file: str, sample: Sequence[object], options: ReadOptions) -> ReadOptions:
+def settled_by(
+    file: str, sample: Sequence[object], options: ReadOptions, layout: Layout | None = None
+) -> ReadOptions:
     """Check a file's first records, and return the options for reading it."""
+    if layout:
+        options, records, sample = options_under(layout, options), sample, []
+        for record in records[:_LAYOUT_SAMPLE]:
+            with suppress(BadRecordError):
+                sample.append(mapped(record, layout, options))
     check_records(file, sample, options, "field")
     route = cache(lambda names: text_route(names, options))
     texts = (value_at(r, route(tuple(r))) if isinstance(r, dict) else r for r in sample)
@@ -202,9 +209,10 @@ def encoded(values: list[Any]) -> list[bytes]:
 class RecordBuilder(BatchBuilder):
     """Makes documents of JSON objects and table rows."""
 
-    def __init__(self, name: str, options: ReadOptions) -> None:
+    def __init__(self, name: str, options: ReadOptions, layout: Layout | None = None) -> None:
         super().__init__(name, options)
-        self._layouts: dict[tuple[str, ...], Layout] = {}
+        self.layout = layout
+        self._shapes: dict[tuple[str, ...], FieldMap] = {}
 
     def add_record(self, record: object, number: int) -> None:
         """`number` counts the records of the file from 1, and is the id of one that has none."""
@@ -217,26 +225,37 @@ class RecordBuilder(BatchBuilder):
             record = {str(place): value for place, value in enumerate(record, 1)}
         if not isinstance(record, dict):
             raise BadRecordError("a record must be a JSON object or a string")
-        layout = self._layout(tuple(record))
-        if not layout.text and not is_only_tagged(tuple(record), self.options):
+        if self.layout:
+            record = mapped(record, self.layout, self.options)
+            self.batch.notes[self.layout.note] += 1
+        if self.options.text_field == WHOLE_RECORDS:
+            self.add(RowId(number), None, as_text(record), {})
+            return
+        places = self._places(tuple(record))
+        if not places.text and not is_only_tagged(tuple(record), self.options):
             wanted = self.options.text_field or "text"
             raise BadRecordError(f"the record has no field {wanted!r}, only: {shown(record)}")
-        id = value_at(record, layout.id)
+        id, text = value_at(record, places.id), _text_of(record, places)
+        title = as_text(value_at(record, places.title))
+        for omitted in each(self.layout.omit) if self.layout else ():
+            text = pattern(omitted).sub("", text)
         self.add(
             RowId(number) if _is_blank(id) else id,
-            unescaped(as_text(value_at(record, layout.title)), self.options.html, self.batch.notes),
-            unescaped(_text_of(record, layout), self.options.html, self.batch.notes),
-            layout.kept and {name: value_at(record, route) for name, route in layout.kept.items()},
+            unescaped(
+                "" if self.layout and title == text else title, self.options.html, self.batch.notes
+            ),
+            unescaped(text, self.options.html, self.batch.notes),
+            places.kept and {name: value_at(record, route) for name, route in places.kept.items()},
         )
 
-    def _layout(self, names: tuple[str, ...]) -> Layout:
-        if (layout := self._layouts.get(names)) is None:
-            if len(self._layouts) == _MOST_LAYOUTS:
-                self._layouts.clear()
-            layout = self._layouts[names] = Layout.of(names, self.options)
-            self.batch.offer([name for name, route in layout.kept.items() if not route[1:]])
-            self.batch.offer(layout.unused)
-        return layout
+    def _places(self, names: tuple[str, ...]) -> FieldMap:
+        if (places := self._shapes.get(names)) is None:
+            if len(self._shapes) == _MOST_SHAPES:
+                self._shapes.clear()
+            places = self._shapes[names] = FieldMap.of(names, self.options)
+            self.batch.offer([name for name, route in places.kept.items() if not route[1:]])
+            self.batch.offer(places.unused)
+        return places
 
     def end(self) -> None:
         """Called after a chunk's last record, for formats whose records come in pairs."""
@@ -248,13 +267,13 @@ def _is_blank(value: object) -> bool:
     return is_missing(value)
 
 
-def _text_of(record: dict[str, Any], layout: Layout) -> str:
-    route = layout.text
+def _text_of(record: dict[str, Any], places: FieldMap) -> str:
+    route = places.text
     text = value_at(record, route)
-    if layout.spares and _is_blank(text):
+    if places.spares and _is_blank(text):
         spares = [
             spare
-            for spare in layout.spares
+            for spare in places.spares
             if isinstance(value := record[spare[0]], str | bytes) and not _is_blank(value)
         ]
         if len({record[name] for (name,) in spares}) > 1:
@@ -263,14 +282,7 @@ def _text_of(record: dict[str, Any], layout: Layout) -> str:
                 f"choose one with {option('text_field')}"
             )
         text = value_at(record, spares[0]) if spares else ""
-    if not isinstance(text, str):
-        text = _unusual_text(text, route)
-    if layout.wholes:
-        wholes = [value_at(record, whole) for whole in layout.wholes]
-        wholes = [as_text(whole) for whole in wholes if isinstance(whole, str | bytes)]
-        return completed(text, wholes, record.get("truncated") is True)
-    assert isinstance(text, str)
-    return text
+    return text if isinstance(text, str) else _unusual_text(text, route)
 
 
 def _unusual_text(value: Any, route: Route) -> str:

@@ -2,11 +2,11 @@
 
 import importlib
 from collections.abc import Callable, Iterator
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import TYPE_CHECKING
 
 from nwdindex.corpus import signatures
-from nwdindex.errors import option
+from nwdindex.corpus.layout import Layout, built_in, named
 from nwdindex.extras import require
 
 if TYPE_CHECKING:
@@ -51,6 +51,8 @@ class Format:
     """The extra that installs what the reader imports."""
     refusal: str = ""
     """Completes "FILE is …". Such a file is read only if `--format` says how."""
+    layout: Layout | None = None
+    """What an engine follows."""
 
     @property
     def is_binary(self) -> bool:
@@ -68,7 +70,8 @@ class Format:
         module, _, function = f"nwdindex.corpus.readers.{self.reader}".partition(":")
         if self.extra:
             require(module, self.extra, f"Reading {file.name}")
-        chunks: Iterator[Chunk] = getattr(importlib.import_module(module), function or "read")(file)
+        read = getattr(importlib.import_module(module), function or "read")
+        chunks: Iterator[Chunk] = read(file, self.layout) if self.layout else read(file)
         return chunks
 
 
@@ -88,6 +91,20 @@ VAGUE_SUFFIXES = frozenset({".txt", ".text", ".xml", ".json", ".jsonl", ".ndjson
 """Names under which many formats are saved, so that the content has the first say."""
 
 _FIELDS = "text_field title_field id_field html"
+
+
+def _format_of(layout: Layout) -> Format:
+    is_lines = layout.engine == "lines"
+    return Format(
+        layout.name,
+        "engines.lines" if is_lines else "engines.xml",
+        layout.suffixes,
+        single=not layout.document or not is_lines,
+        options=f"{_FIELDS} split" + " record" * (not is_lines),
+        kept=layout.keep,
+        layout=layout,
+    )
+
 
 # Where two rows fit a file's content, the first one counts.
 # fmt: off
@@ -154,16 +171,6 @@ TABLE = (
            options="split",
            extra="pdf", greedy=True),
 
-    # References
-    Format("ris", "records.tagged:read_ris", ".ris", looks=signatures.RIS, options=_FIELDS,
-           extra="references"),
-    Format("medline", "records.tagged:read_medline", ".nbib .medline", looks=signatures.MEDLINE,
-           options=_FIELDS, kept="year", extra="references"),
-    Format("wos", "records.tagged:read_wos", ".ciw .isi", looks=signatures.WOS, options=_FIELDS,
-           extra="references"),
-    Format("wos-table", "records.bibliography:read_table",
-           looks=signatures.WOS_TABLE, options=_FIELDS),
-
     # Subtitles and mail
     Format("srt", "documents.subtitles", ".srt", looks=signatures.SRT, single=True, options="split",
            extra="subtitles"),
@@ -175,21 +182,22 @@ TABLE = (
     Format("mail", "documents.mail", ".eml .emlx .mbox .mbx .mht .mhtml", magic=signatures.MAIL,
            looks=signatures.MAIL, single=True, options="split encoding"),
 
-    # XML
-    Format("tei", "documents.xml", ".tei", roots="tei tei.2 teicorpus", single=True,
-           options=f"{_FIELDS} record split"),
-    Format("xml", "documents.xml", ".xml", looks=signatures.XML, options=f"{_FIELDS} record split",
-           refusal=f"XML of no known kind: {option('format', 'xml')} reads it as one document, "
-           f"and {option('record')} names the element that is one"),
+    # XML that fits no layout
+    replace(_format_of(built_in()["xml"]), suffixes=".xml", looks=signatures.XML, single=False,
+            refusal="XML that fits no layout"),
+
+    # Statistics packages
+    Format("statistics", "", ".sav .zsav .por .dta .sas7bdat .rds .rda .rdata",
+           refusal="a file of SPSS, Stata, SAS or R: save it as CSV"),
 
     # Archives, whose members are recognised one by one
     Format("zip", "", ".zip", magic=rb"PK\x03\x04|PK\x05\x06", seeks=True),
     Format("tar", "", ".tar .tgz .tbz2 .txz .tzst", magic=rb".{257}ustar(?:\x00|  \x00)"),
 
     # Refused by name
-    Format("office", "", ".doc .dot .wpd .pages .msg .pst .ps .djvu .mobi .azw3",
-           looks=rb"%!PS", refusal="an old Word, Outlook, PostScript or e-book file: "
-           "save it as .docx, .eml, PDF or EPUB"),
+    Format("office", "", ".doc .dot .wpd .pages .msg .pst .djvu .mobi .azw3",
+           refusal="an old Word, Outlook or e-book file: save it as .docx, .eml, PDF or EPUB"),
+    Format("postscript", "", ".ps", looks=rb"%!PS", refusal="PostScript: convert it to PDF"),
     Format("slides", "", ".ppt .pptx .ppsx .odp", member="ppt/presentation.xml",
            refusal="a presentation: save it as PDF"),
     Format("bibtex", "", ".bib .bibtex", looks=signatures.BIBTEX,
@@ -200,8 +208,8 @@ TABLE = (
            refusal="an export of references that is not read: choose RIS, CSV or PubMed format"),
     Format("other subtitles", "", ".sbv .smi .ttml .dfxp", looks=signatures.OTHER_SUBTITLES,
            roots="sami", refusal="subtitles of a kind that is not read: convert them to SRT"),
-    Format("transcript", "", ".cha .textgrid .eaf", looks=signatures.TRANSCRIPT,
-           refusal="a CHAT, Praat or ELAN transcript: export its tiers as text or a table"),
+    Format("transcript", "", ".textgrid .eaf", looks=signatures.TRANSCRIPT,
+           refusal="a Praat or ELAN transcript: export its tiers as text or a table"),
     Format("trees", "", ".mrg", looks=signatures.PARSE_TREES,
            refusal="a file of parse trees: convert it to CoNLL-U"),
     Format("contacts", "", ".vcf .ics", looks=signatures.CONTACTS,
@@ -215,7 +223,20 @@ TABLE = (
 )
 # fmt: on
 
-BY_NAME = {format.name: format for format in TABLE}
-BY_SUFFIX = {suffix: format for format in TABLE for suffix in format.suffixes.split()}
-FORMATS = tuple(format.name for format in TABLE if format.reader)
-"""What `--format` takes."""
+LAYOUTS = tuple(
+    _format_of(layout)
+    for layout in built_in().values()
+    if layout.engine != "records" and layout.name != "xml"
+)
+"""Those of records are no formats, but apply to JSON and to any kind of table."""
+BY_NAME = {format.name: format for format in (*TABLE, *LAYOUTS)}
+BY_SUFFIX = {suffix: format for format in BY_NAME.values() for suffix in format.suffixes.split()}
+FORMATS = tuple({format.name: 0 for format in TABLE if format.reader} | built_in())
+"""What `--format` takes, besides a file."""
+
+
+def chosen(name: str | None) -> Format | None:
+    """The format that the option `format` asks for."""
+    if name in BY_NAME or not (layout := named(name)):
+        return BY_NAME.get(name or "")
+    return None if layout.engine == "records" else _format_of(layout)

@@ -11,14 +11,15 @@ from typing import Any, NamedTuple
 
 from nwdindex.corpus import hyphens
 from nwdindex.corpus.batches import BadRecordError, Parsed
-from nwdindex.corpus.fields import Layout, RecordBuilder, settled_by
+from nwdindex.corpus.fields import FieldMap, RecordBuilder, settled_by
 from nwdindex.corpus.formats import Format
 from nwdindex.corpus.inputs import Reading
 from nwdindex.corpus.model import Chunk, Document, Progress, ReadOptions, SourceRecord, Split
 from nwdindex.corpus.origins import from_file
 from nwdindex.corpus.owners import RowId
+from nwdindex.corpus.readers.engines.records import layout_for
 from nwdindex.corpus.readers.records.columns import Table
-from nwdindex.corpus.readers.records.json_shapes import records_in, rows_in
+from nwdindex.corpus.readers.records.json_shapes import Wrapping, rows_in
 from nwdindex.corpus.recognition import format_by_name
 from nwdindex.errors import NwdIndexWarning, UsageError, warn
 from nwdindex.store.steps import PYTHON, File
@@ -140,7 +141,7 @@ def _records_of(mapping: dict[Any, Any], options: ReadOptions) -> list[Any]:
     text = options.text_field or "text"
     if text not in named and all(isinstance(value, str) for value in named.values()):
         return [{"id": id, text: value} for id, value in named.items()]
-    return rows_in(named, options) or records_in(named, options)
+    return rows_in(named, options) or Wrapping([named], options).records(named)
 
 
 def _is_path(item: object) -> bool:
@@ -185,11 +186,13 @@ def _read_items(items: Iterator[Any], kind: type, reading: Reading) -> Iterator[
     name, options = ObjectSource.name, reading.options
     if kind is Mapping:
         items = ({str(k): v for k, v in x.items()} if isinstance(x, Mapping) else x for x in items)
+    layout = None
     if kind is not Document:
         first = list(islice(items, _SAMPLE))
-        options = settled_by(name, first, options)
+        layout = layout_for([{k: 0 for x in first if isinstance(x, dict) for k in x}], options)
+        options = settled_by(name, first, options, layout)
         items = chain(first, items)
-    builder = RecordBuilder(name, options)
+    builder = RecordBuilder(name, options, layout)
     for number, item in enumerate(items, 1):
         if not isinstance(item, kind) and (kind is not str or isinstance(item, _SOURCES)):
             raise mixed_sources(item, f"item {number} of the sources")
@@ -244,6 +247,6 @@ def _with_labels(frame: Any, options: ReadOptions) -> Any:
     if index.nlevels == 1 and index.name is None and index.dtype.kind in "iu":
         return frame
     levels = {str(n or "id"): index.get_level_values(at) for at, n in enumerate(index.names)}
-    if index.nlevels == 1 and not Layout.of(list(frame.columns), options).id:
+    if index.nlevels == 1 and not FieldMap.of(list(frame.columns), options).id:
         levels["id"] = index
     return frame.assign(**{name: level for name, level in levels.items() if name not in frame})

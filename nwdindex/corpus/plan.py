@@ -4,10 +4,12 @@ import logging
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 
+from nwdindex.corpus import layout
 from nwdindex.corpus.domains import sources_of
 from nwdindex.corpus.fields import shown
-from nwdindex.corpus.formats import BY_NAME, PARTICULAR_OPTIONS, Format
+from nwdindex.corpus.formats import BY_NAME, PARTICULAR_OPTIONS, Format, chosen
 from nwdindex.corpus.model import ReadOptions, Source
 from nwdindex.corpus.origins import FILE_FIELDS
 from nwdindex.errors import InputError, NwdIndexWarning, option, warn
@@ -52,8 +54,12 @@ class Plan:
         tag_fields = tuple(sorted(n for n, origin in self.sets.items() if origin == FROM_FIELD))
         self.used_fields = (*options.keep_fields, *inherited, *tag_fields)
         domains = sources_of(self.used_fields)
+        self.layout = layout.named(options.format)
+        self.named_files = [Path(options.format or "")] * layout.is_file(options.format)
+        """Those that options name, which are no documents."""
         self.options = replace(
             options,
+            format=str(self.named_files[0].absolute()) if self.named_files else options.format,
             keep_fields=tuple(dict.fromkeys([*self.used_fields, *domains.values()])),
             tag_fields=tag_fields,
             tags=tuple(sorted(self.sets.keys() - set(tag_fields))),
@@ -89,7 +95,7 @@ class Plan:
         self._formats[format.name] = format
         used = format.options.split()
         used += ["encoding"] * (not format.is_binary and bool(format.reader))
-        used += ["format"] * (format.name == self.options.format)
+        used += ["format"] * bool(format.name == self.options.format or self.layout)
         self._unused = [name for name in self._unused if name not in used]
         self._tags_listed |= dict.fromkeys(format.tags.split())
         self._untagged = [n for n in self._untagged if not {n, ANY_SET} & self._tags_listed.keys()]
@@ -120,7 +126,7 @@ class Plan:
     def check_fields(self, offered: Iterable[str]) -> None:
         """Once all records have been read. Names the fields that were left out."""
         for name in chain.from_iterable(source.formats for source in self.sources):
-            self.meet(BY_NAME[name])
+            self.meet(BY_NAME.get(name) or chosen(self.options.format) or BY_NAME["text"])
         self.check_options()
         offered = list(dict.fromkeys(offered))
         if missing := [name for name in self._wanted if name not in offered]:

@@ -6,17 +6,30 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
+from nwdindex.corpus import layout
 from nwdindex.corpus.batches import BadRecordError
 from nwdindex.corpus.containers.compression import plain_name
 from nwdindex.corpus.containers.decoding import UndecodableError
 from nwdindex.corpus.fields import text_route
-from nwdindex.corpus.formats import BY_NAME, BY_SUFFIX, TABLE, VAGUE_SUFFIXES, Format
+from nwdindex.corpus.formats import (
+    BY_NAME,
+    BY_SUFFIX,
+    LAYOUTS,
+    TABLE,
+    VAGUE_SUFFIXES,
+    Format,
+    chosen,
+)
 from nwdindex.corpus.inputs import Input
-from nwdindex.corpus.readers.records.json_shapes import check_cost, records_in, rows_in
+from nwdindex.corpus.readers.documents.files import with_line_feeds
+from nwdindex.corpus.readers.records.json_shapes import Wrapping, check_cost, rows_in
 from nwdindex.corpus.readers.records.jsonl import parse_line
+from nwdindex.corpus.starters import unknown_xml
 from nwdindex.errors import option
 
 HEAD_BYTES = 1 << 16
+RECORDS = ("csv", "tsv", "json", "jsonl", "excel", "ods", "parquet", "arrow")
+_FIRST_LINES_BYTES = 1 << 13
 _LONGEST_FIRST_LINE = 8 << 20
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
@@ -41,6 +54,14 @@ _LOOKS = [
     for format in TABLE
     if format.looks
 ]
+_LAYOUTS = {
+    engine: [
+        (f, one)
+        for f in LAYOUTS
+        if (one := f.layout) and (one.engine, one.within) == (engine, "text")
+    ]
+    for engine in ("xml", "html", "lines")
+}
 _JSON_START = re.compile(rb'\s*(?:\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:')
 _CELLS = re.compile(rb'\t|[;,|][^\s\d]|" "')
 """A quick test that spares most of a folder's prose the search for a header."""
@@ -80,7 +101,7 @@ def is_unfinished_dump(name: str) -> bool:
     return re.search(r"\.xml(-p\d+p\d+)?\.bz2\.part$", name) is not None
 
 
-def reason_to_skip(path: str) -> str | None:
+def reason_to_skip(path: str, format: str | None = None) -> str | None:
     """Why a file in a folder or an archive is left out unopened."""
     parts = path.split("/")
     if any((part.startswith(".") and part != "..") or part == "__MACOSX" for part in parts):
@@ -89,7 +110,8 @@ def reason_to_skip(path: str) -> str | None:
         return "a dump's index, checksum or status file"
     if _COMPANIONS.fullmatch(parts[-1]):
         return "a data set's description or cache"
-    return _refusal_by_name(path)
+    is_text = getattr(format_by_name(path), "looks", None)
+    return None if format and is_text else _refusal_by_name(path)
 
 
 def _refusal_by_name(name: str) -> str | None:
@@ -100,22 +122,22 @@ def _refusal_by_name(name: str) -> str | None:
 
 def binary_format(file: Input) -> Format | None:
     """The format of a decompressed file, if it is not one of the text formats."""
-    head, chosen = file.stream.peek(HEAD_BYTES), BY_NAME.get(file.options.format or "")
-    if not chosen and (reason := _refusal_by_name(file.label)):
+    head, asked = file.stream.peek(HEAD_BYTES), chosen(file.options.format)
+    if not asked and (reason := _refusal_by_name(file.label)):
         raise UnreadableError(reason)
     named = format_by_name(file.label)
     for magic, format in _MAGIC:
         # Mail is text too, so the user or a telling name may know better.
-        is_outranked = format.looks and (chosen or (named and named.name != "text"))
+        is_outranked = format.looks and (asked or (named and named.name != "text"))
         if not is_outranked and magic.match(head):
             return format
-    for given in (named, chosen):
+    for given in (named, asked):
         # Many programs export a page or a text table under the name of an old workbook.
         is_text = _suffix(file.label) == ".xls" and not head.startswith((b"\xd0\xcf", b"\x09"))
-        is_overruled = given and given.looks and chosen not in (None, given)
+        is_overruled = given and given.looks and asked not in (None, given)
         if given and given.is_binary and not (given.refusal or is_text or is_overruled):
             return given
-    is_said_to_be_text = named or chosen or (file.options.encoding and not file.listed)
+    is_said_to_be_text = named or asked or (file.options.encoding and not file.listed)
     if b"\0" in head and not head.startswith(_WIDE_MARKS) and not is_said_to_be_text:
         raise UnreadableError("not text")
     return None
@@ -141,18 +163,66 @@ def text_format(file: Input) -> Format:
             f"{file.name} is full of zero bytes: it is binary, or else name its encoding, "
             f"such as utf-16-le or utf-16-be, with {option('encoding')}"
         )
+    if described := layout.named(file.options.format):
+        return _format_under(described, file, head)
     if file.options.format:
         return BY_NAME[file.options.format]
+    format = _format_by_content(file, head)
+    if format.name == "xml" and not file.options.record:
+        raise UnreadableError(unknown_xml(head, is_brief=file.listed))
+    return format
+
+
+def _format_under(described: layout.Layout, file: Input, head: bytes) -> Format:
+    """In a folder, the layout that the user chose leaves out the files that cannot have it."""
+    named, format = format_by_name(file.label), chosen(file.options.format)
+    if format is None:
+        is_json = head.lstrip()[:1] in (b"{", b"[")
+        format = BY_NAME[_json_format(file, "json") if is_json else "csv"]
+        fits = is_json or not named or not named.single
+    elif named and named.name in ("rtf", "srt", "vtt", "ass") and described.engine == "lines":
+        return named  # Its reader hands the text on.
+    elif named and named.name in RECORDS and file.listed:
+        return named
+    elif described.name == "xml":
+        return _layout_of(file, head, "xml") or format
+    else:
+        fits = described.engine == "lines" or bool(_ROOT.match(head))
+        fits = fits and (not layout.is_file(described.name) or _fits(described, file, head))
+        if (own := _layout_of(file, head, "xml")) and own.layout and own.layout.describes:
+            return own
+    if file.listed and not fits:
+        raise UnreadableError(f"no file of the layout {described.name}")
+    return format
+
+
+def _fits(described: layout.Layout, file: Input, head: bytes) -> bool:
+    if described.roots:
+        root = _ROOT.match(head)
+        if not root or root[1].decode().lower() not in described.roots.lower().split():
+            return False
+    start = head[:_FIRST_LINES_BYTES] if described.engine == "lines" else file.stream.peek(1 << 18)
+    return not described.looks or described.fits(with_line_feeds(start).decode(errors="replace"))
+
+
+def _layout_of(file: Input, head: bytes, engine: str) -> Format | None:
+    return next((f for f, one in _LAYOUTS[engine] if _fits(one, file, head)), None)
+
+
+def _format_by_content(file: Input, head: bytes) -> Format:
     suffix = _suffix(file.label)
-    named = BY_SUFFIX.get(suffix)
+    named, root = BY_SUFFIX.get(suffix), _ROOT.match(head)
     if named and named.is_binary:
-        if _ROOT.match(head):
+        if root:
             raise UnreadableError("a web page or XML under a workbook's name: save it as .xlsx")
         return BY_NAME["tsv"]
-    if named and suffix not in VAGUE_SUFFIXES:
-        return named
-    if (root := _ROOT.match(head)) and root[1].lower() in _BY_ROOT:
-        return _BY_ROOT[root[1].lower()]
+    if not named or suffix in VAGUE_SUFFIXES:
+        named = _BY_ROOT.get(root[1].lower()) if root else None
+        if not named and (format := _layout_of(file, head, "xml" if root else "lines")):
+            return format
+    if named:
+        return (named.name == "html" and _layout_of(file, head, "html")) or named
+    named = BY_SUFFIX.get(suffix)
     for looks, format in _LOOKS:
         if looks(head):
             return format
@@ -210,6 +280,6 @@ def _json_format(file: Input, named: str | None) -> str:
         return "json"
     if text_route(list(first), file.options):
         return "jsonl"
-    if named == "text" and records_in(first, file.options) == [first]:
+    if named == "text" and Wrapping([first], file.options).is_plain:
         return "text"
     return "json" if named != "jsonl" and len(lines) == 1 else "jsonl"

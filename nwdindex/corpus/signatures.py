@@ -7,10 +7,6 @@ _LINE = rb"[^\r\n]*+(?:\r\n?+|\n)"
 _PREAMBLE = rb"\s*+(?:%b){0,15}?" % _LINE
 """Databases put a few lines of their own above the first record."""
 
-RIS = _PREAMBLE + rb"TY[ \t]+- ?[\w ]*+\s++[A-Z][A-Z0-9][ \t]+-"
-MEDLINE = rb"\s*+PMID ?- ?\d+\s"
-WOS = rb"\s*+(?:FN %bVR \d|PT [A-Z]\s++[A-Z][A-Z0-9] )" % _LINE
-WOS_TABLE = rb"\s*+PT\t(?:[A-Z][A-Z0-9]\t)*?(?:TI|AB)[\t\r\n]"
 SRT = rb"\s*+(?:\d++\s++)?\d+:\d\d:\d\d[,.]\d+[ \t]*-->"
 VTT = rb"\s*+WEBVTT(?:\s|\Z)"
 ASS = rb"\s*+\[Script Info\]"
@@ -42,7 +38,7 @@ OTHER_REFERENCES = (
 )
 """EndNote's and RefWorks's tags, and the text that Scopus and PubMed lay out for reading."""
 OTHER_SUBTITLES = rb"\s*+(?:\{\d+\}\{\d+\}|\d:\d\d:\d\d\.\d{3},\d:\d\d:\d\d\.\d{3}\s)"
-TRANSCRIPT = rb'\s*+(?:@UTF8\s|@Begin\s|File type = "ooTextFile)'
+TRANSCRIPT = rb'\s*+File type = "ooTextFile'
 PARSE_TREES = rb"\s*+\( ?\(?(?:ROOT|TOP|S|IP-MAT)\s*+\([A-Z]"
 CONTACTS = rb"\s*+BEGIN:V(?:CARD|CALENDAR)\s"
 

@@ -6,28 +6,31 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from html.entities import html5
+from typing import Any
 
 from nwdindex.corpus.model import ReadOptions
+from nwdindex.corpus.readers.documents.prose import LEVEL, LOWERED, PARAGRAPH, RAISED, finished
 from nwdindex.errors import option
 
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][\da-fA-F]{1,6};|[A-Za-z]\w{1,30};)")
-_BREAK = re.compile(r"<(?:/?br ?/?>\r?\n?|(?P<paragraph>/?p>))", re.IGNORECASE)
+_TAG = re.compile(r"<(/?)((?:[a-z]++:)?[a-z][\w-]*+)( [^<>=]*+=[^<>]*+)? ?/?>(\r?\n)?", re.I)
+_PARTING = re.compile(r"p|div|h\d|li|[ou]l|t[dhr]|pre|blockquote|sec|title|list-item|abstract.*")
+_LEVELS = {"sup": RAISED, "sub": LOWERED, "inf": LOWERED}
 _BLOCKS = "p|div|html|!doctype|h[1-6]|article|blockquote|ul|ol|table|pre|script|style"
 _HTML_START = re.compile(rf"\s*<(?:{_BLOCKS})[\s>]", re.IGNORECASE)
 _BLOCK_END = re.compile(rf"</(?:{_BLOCKS})>", re.IGNORECASE)
-_INLINE_END = re.compile(r"</(a|b|i|u|em|strong|span|code|sub|sup)>")
+_UNSEEN = re.compile(r"</(?:script|style)>", re.IGNORECASE)
+_INLINE_END = re.compile(r"</(a|b|i|u|em|strong|span|code|sub|sup|inf)>")
 _TAG_AT_WORK = re.compile(
     rf"{_BLOCK_END.pattern}|{_INLINE_END.pattern}|<(?<![\w,] <)(?<![`'\"(]<)(?:/?br ?/?|p)>"
     r"|<(?:br ?/?|p)>(?=[\w<\r\n])",
     re.IGNORECASE,
 )
 """An end tag, or a break that does not stand among words as one of them."""
-_RETWEET = re.compile(r"RT @\w+: ")
-_CUT = re.compile(r"(?:…|\.\.\.)(?: https?://\S+)?\s*$")
 _CJK_CLAUSE = re.compile(r".[。！？，、]")
 _AMPERSAND, _LESS_THAN = b"&<"
 _LIKE_ENTITY = re.compile(rb"&#?\w{1,31};")
-_LIKE_TAG = re.compile(rf"</?(?:br|{_BLOCKS})\b|{_INLINE_END.pattern}".encode(), re.IGNORECASE)
+_LIKE_TAG = re.compile(rb"</?[a-z]", re.IGNORECASE)
 _AS_HTML = f"with tags, read as HTML ({option('html', False)} counts the tags as words)"
 _AS_TEXT = f"with tags that count as words, since few have any (see {option('html', True)})"
 
@@ -50,15 +53,28 @@ def unescaped(text: str, is_html: bool | None, notes: Counter[str]) -> str:
     if "<" in text and _TAG_AT_WORK.search(text):
         notes[_AS_HTML if is_html else _AS_TEXT] += 1
     if is_html and "<" in text:
-        is_page = _HTML_START.match(text) and text.rstrip().endswith(">")
-        if is_page or _BLOCK_END.search(text):
+        if (_HTML_START.match(text) and text.rstrip().endswith(">")) or _UNSEEN.search(text):
             from nwdindex.corpus.readers.documents.html import render
 
-            return render(text, keep_lines=not is_page).text
-        text = _BREAK.sub(lambda tag: "\n\n" if tag["paragraph"] else "\n", text)
-        if closed := set(_INLINE_END.findall(text)):  # `List<b>` has no end tag, and stays
-            text = re.sub(rf"</?(?:{'|'.join(sorted(closed))})(?:\s[^<>]*)?>", "", text)
+            return render(text).text
+        text = _without_tags(text)
     return _ENTITY.sub(_character, text) if "&" in text else text
+
+
+def _without_tags(text: str) -> str:
+    """For prose with some tags, where a parser would lose `List<b>` and all after `x<y`."""
+    closed = {tag[2].lower() for tag in _TAG.finditer(text) if tag[1]}
+
+    def shown(tag: re.Match[str]) -> str:
+        prefix, _, name = tag[2].lower().rpartition(":")
+        if name == "br" or _PARTING.fullmatch(name):
+            return "\n" if name == "br" else PARAGRAPH
+        if name in _LEVELS:
+            return (LEVEL if tag[1] else _LEVELS[name]) + (tag[4] or "")
+        is_tag = prefix or tag[3] or tag[2].lower() in closed or "/>" in tag[0]
+        return (tag[4] or "") if is_tag else tag[0]
+
+    return finished(_TAG.sub(shown, text), notes=False)
 
 
 def _character(entity: re.Match[str]) -> str:
@@ -97,8 +113,10 @@ def _has(text: bytes, first: int, pattern: re.Pattern[bytes]) -> bool:
     return False
 
 
-def joined_text(parts: Sequence[object]) -> str | None:
+def joined_text(parts: Sequence[Any]) -> str | None:
     """A list of tokens, of paragraphs, or of sentences that are lists of tokens, as one text."""
+    if all(isinstance(part, dict) and isinstance(part.get("text"), str) for part in parts):
+        parts = [part["text"] for part in parts]
     strings = [part for part in parts if isinstance(part, str)]
     if len(strings) == len(parts):
         return (" " if are_tokens(strings) else "\n\n").join(strings)
@@ -117,13 +135,3 @@ def are_tokens(parts: Sequence[str]) -> bool:
     return (
         is_mostly_single and max(words, default=0) <= 3 and not any(map(_CJK_CLAUSE.search, parts))
     )
-
-
-def completed(text: str, wholes: Sequence[str], is_marked_cut: bool) -> str:
-    """A post's whole text, if one of `wholes` is that and `text` is only its start."""
-    prefix = match[0] if (match := _RETWEET.match(text)) else ""
-    start = _CUT.sub("", text).removeprefix(prefix).rstrip()
-    for whole in (whole.removeprefix(prefix) for whole in wholes):
-        if len(whole) > len(start) and (is_marked_cut or whole.startswith(start[:60])):
-            return prefix + whole
-    return text

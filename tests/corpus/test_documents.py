@@ -107,7 +107,7 @@ SAMPLES = {
     "b.ris": ("Provider: A Library\n\n" + RIS.replace("  - ", " - "), "ris", REFERENCES),
     "a.nbib": (MEDLINE, "medline", REFERENCES),
     "a.ciw": (WOS, "wos", REFERENCES),
-    "savedrecs.txt": (WOS_TABLE, "wos-table", REFERENCES),
+    "savedrecs.txt": (WOS_TABLE, "tsv", REFERENCES),
     "a.srt": (SRT, "srt", SPEECH),
     "a.vtt": (VTT, "vtt", SPEECH),
     "a.ass": (ASS, "ass", SPEECH),
@@ -166,7 +166,7 @@ def test_the_fields_of_references(tmp_path, name):
     fields = read(path, keep_fields=("year", "authors")).batch.fields
     assert fields == {"year": [b"2019", b""], "authors": [b'["Ash, A","Elm, B"]', b""]}
     assert contents(read(path, text_field="ti"))[0] == ("", "Owl diets")
-    with pytest.raises(InputError, match=f"{name}: there is no tag 'XX'"):
+    with pytest.raises(InputError, match=f"{name}: there is no (tag|column) 'XX'"):
         read(path, text_field="XX")
 
 
@@ -246,7 +246,7 @@ FEED = (
 
 def test_records_of_any_xml(tmp_path):
     path = write(tmp_path / "a.xml", FEED)
-    with pytest.raises(InputError, match=r"a\.xml is XML.*record"):
+    with pytest.raises(InputError, match=r"a\.xml is XML that fits no layout"):
         read(path)
     assert read(path, format="xml").texts == [
         "News\n\nFloods\n\n2019\n\nThe bridge\n\n& road\n\nDry\n\ninner\n\ndays"
@@ -429,7 +429,7 @@ def test_dehyphenating(tmp_path):
         ("a.ris", RIS[:-8], "line 12: the record is truncated"),
         ("a.ris", RIS.replace("TY  - BOOK\n", ""), "line 1: .*lacks its first line"),
         ("a.ris", RIS.replace("ER  - \n", ""), "line 1: the record is truncated"),
-        ("a.ris", "Only prose.", "line 1: a record must start with TY"),
+        ("a.ris", "Only prose.", "line 1: nothing in it starts a document"),
         ("a.ris", RIS.encode().replace(b"Bats", "é".encode() * 5 + b"\xff"), "line 12: byte 0xFF"),
         ("a.nbib", MEDLINE + "stray words\n", "line 10: .*has no tag"),
         ("a.ciw", WOS[:-10], "line 14: the record is truncated"),
@@ -465,7 +465,7 @@ def test_damage_is_refused_by_name(tmp_path, name, content, message):
             "export of references",
         ),
         ("{1}{25}We sail|at dawn\n", "subtitles"),
-        ("@UTF8\n@Begin\n*CHI:\towl .\n", "transcript"),
+        ('File type = "ooTextFile"\n', "transcript"),
         ("( (S (NP (NNS Owls)) (VP (VBP hunt))))\n", "parse trees"),
         ("<DOC>\n<DOCNO>1</DOCNO>\n</DOC>\n", "XML"),
         ('<?xml version="1.0"?><a>b</a>', "XML"),

@@ -253,7 +253,7 @@ def test_a_source_is_html_or_not_as_a_whole(tmp_path, name, caplog):
     prose = ABOUT_TAGS + TEXTS * 3
     assert texts(prose) == prose
     assert "2 texts with tags that count as words" in caplog.text
-    assert texts(prose, html=True)[:3] == ["use \n or \n\n tags", "a", "a bold word"]
+    assert texts(prose, html=True)[:3] == ["use\nor\n\ntags", "a", "a bold word"]
     assert texts(ABOUT_TAGS[:1]) == ABOUT_TAGS[:1]
     pages = ["<p>Owls &amp; bats</p>", "One<br>two", "Plain", "See:<ul><li>a</li><li>b</li></ul>"]
     assert texts(pages) == ["Owls & bats", "One\ntwo", "Plain", "See:\n\na\n\nb"]

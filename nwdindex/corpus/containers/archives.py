@@ -37,9 +37,10 @@ def members(archive: Input) -> Iterator[Input]:
     for path, blocks in entries:
         label = unicode_name(posixpath.normpath(path).lstrip("/"))
         name = f"{archive.name}/{label}"
+        unread = reason_to_skip(label, archive.options.format)
         if blocks is None:
             archive.reading.skip(name, "a link or a special file")
-        elif reason := reason_to_skip(label) or (has_collections and is_notes(label) and NOTES):
+        elif reason := unread or (has_collections and is_notes(label) and NOTES):
             archive.reading.skip(name, reason)
         else:
             has_collections = has_collections or is_collection(label)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from nwdindex.corpus.batches import BadRecordError, BatchBuilder
 from nwdindex.corpus.containers.decoding import UndecodableError, utf8_text
 from nwdindex.corpus.inputs import LINE_END, Input
+from nwdindex.corpus.layout import Layout, built_in, named
 from nwdindex.corpus.model import CHUNK_BYTES, Chunk, ReadOptions
 from nwdindex.corpus.owners import MadeUp, PartId, PathId, PieceId, PlaceId
 from nwdindex.errors import InputError
@@ -80,6 +81,11 @@ def one_document(file: Input, extract: Callable[[Input], Content]) -> Iterator[C
     try:
         content = extract(file)
         file.reading.check_size(len(content.text), file.name)
+        if layout := _layout_within(file, content.text):
+            from nwdindex.corpus.readers.engines import lines
+
+            yield from lines.read(file, layout, content.text)
+            return
         builder.add_content(content)
     except NoTextError as reason:
         if not file.listed:
@@ -91,6 +97,16 @@ def one_document(file: Input, extract: Callable[[Input], Content]) -> Iterator[C
     except BadRecordError as error:
         builder.reject_message(f"{file.name}: {error}")
     yield builder.take()
+
+
+def _layout_within(file: Input, text: str) -> Layout | None:
+    """`format` names a layout, or else the format, which then is read as it stands."""
+    if file.options.format:
+        return (
+            layout if (layout := named(file.options.format)) and layout.engine == "lines" else None
+        )
+    inner = (layout for layout in built_in().values() if file.format in layout.within.split())
+    return next((layout for layout in inner if layout.fits(text)), None)
 
 
 def check_tree(file: Input, size: int, tags: int = 0) -> None:

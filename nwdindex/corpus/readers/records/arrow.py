@@ -61,7 +61,7 @@ def table_of(file: Input, names: Sequence[str]) -> Table:
 def chunks_of(table: Table, batch: Any, whole: Callable[[], Any] | None = None) -> Iterator[Chunk]:
     """`whole` gives the batch's first rows with all their columns, if it has only some."""
     used = batch.select(table.used)
-    rows = max(1, min(MOST_ROWS, used.num_rows * CHUNK_BYTES // (used.nbytes + 1)))
+    rows = max(1, min(MOST_ROWS, used.num_rows * CHUNK_BYTES // (used.get_total_buffer_size() + 1)))
     sample = partial(_strings_of, whole or (lambda: batch))
     for start in range(0, used.num_rows, rows):
         part = used.slice(start, rows)

@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 from nwdindex.corpus.batches import BadRecordError, as_text
 from nwdindex.corpus.delimited import Row
 from nwdindex.corpus.fields import folded, is_only_tagged, route_to, text_route
+from nwdindex.corpus.layout import Layout
 from nwdindex.corpus.model import CHUNK_BYTES, Chunk, ReadOptions
+from nwdindex.corpus.readers.engines.records import layout_for
 from nwdindex.corpus.readers.records.columns import Table
 from nwdindex.errors import InputError
 
@@ -33,6 +35,7 @@ class Header(NamedTuple):
     line: int
     """Its last, after which the rows start."""
     title_rows: int = 0
+    layout: Layout | None = None
 
 
 def first_rows(rows: Iterable[Row]) -> list[Row]:
@@ -48,8 +51,13 @@ def likeliest_names(rows: Sequence[Row]) -> list[str]:
 
 def find_header(rows: Sequence[Row], options: ReadOptions) -> Header | None:
     """Among `first_rows`."""
-    is_place = rows and _is_place(options.text_field, rows)
-    header = (_header_by_place if is_place else _header_by_name)(rows, options)
+    at = next((at for at, row in enumerate(rows) if len(row.filled) > 1), 0)
+    if rows and (layout := layout_for([row.cells for row in rows[at : at + 3]], options)):
+        line = rows[at].line
+        header: Header | None = Header(rows[at].cells, rows[at].cells, line, at, layout)
+    else:
+        is_place = rows and _is_place(options.text_field, rows)
+        header = (_header_by_place if is_place else _header_by_name)(rows, options)
     if header is None:
         return None
     names = list(header.names)
@@ -130,9 +138,13 @@ def read_rows(
     They are numbered on from `before`, and the last number is returned.
     """
     names, width = header.names, len(header.names)
-    table = Table(name, names, options, constants, unit)
+    table = Table(name, names, options, constants, unit, header.layout)
+    if header.layout and (count := header.layout.skip_rows):
+        rows = islice(rows, count, None)
+        table.builder.batch.skipped["row under the header"] = count
+    is_strict = header.layout and header.layout.plain_rows
     table.rows = before
-    text_name = next(iter(text_route(names, options)), names[0])
+    text_name = next(iter(text_route(names, options)), next(filter(None, names), ""))
     text = names.index(text_name) if text_name in names else 0
     if names.count(text_name) > 1:
         raise InputError(f"{name}, {unit} {header.line}: two columns are named {text_name!r}")
@@ -177,7 +189,8 @@ def read_rows(
                     continue
             try:
                 # With no header, a lone cell is likelier to be a title or a total than a row.
-                cells = _fitted(cells, width, text if written else max(text, min(width - 1, 1)))
+                needed = text if written else max(text, min(width - 1, 1))
+                cells = _fitted(cells, width, len(header.cells) - 2 if is_strict else needed)
             except BadRecordError as error:
                 if block:
                     yield take()

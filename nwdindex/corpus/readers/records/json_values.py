@@ -12,7 +12,6 @@ from nwdindex.corpus.model import Chunk
 from nwdindex.corpus.readers.records.json_shapes import (
     check_cost,
     read_records,
-    records_in,
     rows_in,
 )
 from nwdindex.corpus.readers.records.jsonl import syntax_fault, without_halves
@@ -43,7 +42,7 @@ class _Scanner:
             values = self._items() if start == "[" else [(self._line, *self._value())]
             for line, size, value in values:
                 is_alone = is_first and start != "[" and not self._peek()
-                records = (is_alone and rows_in(value, options)) or records_in(value, options)
+                records = (is_alone and rows_in(value, options)) or [value]
                 yield from ((line, size // len(records), record) for record in records)
             is_first = False
 

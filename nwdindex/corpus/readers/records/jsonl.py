@@ -16,7 +16,7 @@ import numpy as np
 from nwdindex.corpus.batches import BadRecordError
 from nwdindex.corpus.fields import (
     SAMPLE_RECORDS,
-    Layout,
+    FieldMap,
     RecordBuilder,
     Route,
     encoded,
@@ -26,10 +26,9 @@ from nwdindex.corpus.fields import (
 from nwdindex.corpus.inputs import LINE_END, Input
 from nwdindex.corpus.model import CHUNK_BYTES, MAX_DOCUMENT_BYTES, Batch, Chunk, ReadOptions
 from nwdindex.corpus.readers.records.json_shapes import (
-    are_pages,
+    Wrapping,
     check_cost,
     read_records,
-    records_in,
 )
 
 _Columns = dict[Route, list[bytes]]
@@ -46,8 +45,8 @@ def read(
     record, pieces, options = 1, _pieces(file, boundary), file.options
     for line, data in pieces:
         if line == 1 and builder is RecordBuilder:
-            if are_pages(sample := _first_values(data), options):
-                yield from read_records(file, _unpaged(file, chain([(line, data)], pieces)))
+            if not Wrapping(sample := _first_values(data), options).is_plain:
+                yield from read_records(file, _values(chain([(line, data)], pieces)))
                 return
             options = settled_by(file.name, sample, options)
         yield JsonLines(builder, file.name, options, data, line, record)
@@ -70,14 +69,14 @@ def _first_values(data: bytes) -> list[Any]:
     return sample
 
 
-def _unpaged(file: Input, pieces: Iterator[tuple[int, bytes]]) -> Iterator[tuple[int, int, object]]:
+def _values(pieces: Iterator[tuple[int, bytes]]) -> Iterator[tuple[int, int, object]]:
     for first, data in pieces:
         for number, line in enumerate(split_lines(data), first):
             try:
-                records = [] if line.isspace() else records_in(parse_line(line), file.options)
+                if not line.isspace():
+                    yield number, len(line), parse_line(line)
             except BadRecordError as error:
-                records = [error]
-            yield from ((number, len(line) // len(records), record) for record in records)
+                yield number, len(line), error
 
 
 def _count_records(data: bytes) -> int:
@@ -166,13 +165,11 @@ class JsonLines:
     def _parse_alike(self) -> Batch:
         """Column by column, which is far faster, for records that all have the same fields."""
         names = tuple(dict.keys(_decode(BytesIO(self.data).readline())))
-        layout = Layout.of(names, self.options)
-        (text,) = layout.text
-        if layout.wholes:
-            raise LookupError
-        columns = _flat_columns(self.data, names, layout.routes, text)
-        columns = columns or _any_columns(self.data, names, layout.routes, text)
-        return layout.batch(columns, self.first_record, self.options)
+        places = FieldMap.of(names, self.options)
+        (text,) = places.text
+        columns = _flat_columns(self.data, names, places.routes, text)
+        columns = columns or _any_columns(self.data, names, places.routes, text)
+        return places.batch(columns, self.first_record, self.options)
 
     def _parse_each(self, lines: list[bytes]) -> Batch:
         builder = self.builder(self.name, self.options)

@@ -42,7 +42,9 @@ def table_format(file: Input) -> str | None:
     """The format of a file whose name does not tell, if it is a table."""
     lines, options = _head(file), file.options
     dialect = _dialect(lines, options)
-    if dialect and (options.text_field or _holds_the_text(dialect, lines, options)):
+    if dialect and (
+        options.text_field or dialect.header.layout or _holds_the_text(dialect, lines, options)
+    ):
         return "tsv" if dialect.delimiter == "\t" else "csv"
     if not dialect and not options.split and (names := _first_of_even_rows(lines)):
         raise InputError(
@@ -163,8 +165,10 @@ def _has_row_names(
     """R starts each row with its name, and the header with the name of the next column."""
     width = len(header.names) + 1
     longer = [row for row in rows if len(row.cells) == width]
-    if len(longer) * 4 <= len(rows) * 3 or not (route := text_route(header.names, options)):
+    if len(longer) * 4 <= len(rows) * 3:
         return False
+    if not (route := text_route(header.names, options)):
+        return quotes_all and any(row.cells[-1] for row in longer)
     text = header.names.index(route[0])
     names, here, moved = ([row.cells[at] for row in longer] for at in (0, text, text + 1))
     has_words = any(" " in cell for cell in here)
@@ -201,6 +205,7 @@ class _Rows:
         self._file = file
         self._delimiter, header, self._quotes_all = dialect
         self._width = len(header.names)
+        self._is_plain = header.layout and header.layout.plain_rows
         words = {*text_route(header.names, file.options), file.options.title_field or "title"}
         self._prose = {at for at, name in enumerate(header.names) if {name, name.lower()} & words}
         self._backslashes = False
@@ -225,10 +230,11 @@ class _Rows:
         while (line := self._next()) is not None:
             line = line.removeprefix("\ufeff")  # where two files were joined
             taken = [line]
-            cells = self._quoted_cells(taken) if '"' in line else None
+            has_quotes = '"' in line and not self._is_plain
+            cells = self._quoted_cells(taken) if has_quotes else None
             if cells is None:
                 self._give_back(taken)
-                if '"' not in line or (delimiter == "\t" and not self._quotes):
+                if not has_quotes or (delimiter == "\t" and not self._quotes):
                     cells = line.rstrip("\r\n").split(delimiter)
             if cells and ("NA" in cells or "\\N" in cells):
                 cells = self._without_missing(cells, taken)
@@ -278,7 +284,7 @@ class _Rows:
         return cells
 
     def _settle_by_format(self) -> None:
-        if self._file.options.format is None:
+        if self._file.options.format not in ("csv", "tsv"):
             raise InputError(
                 f"{self._file.name}, line {self._line}: a quote either opens a cell of several "
                 f"lines, or is part of the text. Pass {option('format', 'csv')} for the first, "

@@ -1,0 +1,1 @@
+"""The readers that follow a layout: by XPath, by JMESPath and by regular expressions."""

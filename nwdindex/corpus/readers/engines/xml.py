@@ -1,0 +1,191 @@
+"""Layouts for XML and HTML, whose paths are XPath."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+from lxml import etree
+
+from nwdindex.corpus.batches import BadRecordError, as_text
+from nwdindex.corpus.fields import WHOLE_RECORDS, check_names
+from nwdindex.corpus.inputs import Input
+from nwdindex.corpus.layout import ANY_FIELD, Layout, Paths, built_in, each
+from nwdindex.corpus.model import Chunk, ReadOptions
+from nwdindex.corpus.readers.documents.elements import (
+    ROLES,
+    Vocabulary,
+    local_name,
+    text_in,
+    text_of,
+)
+from nwdindex.corpus.readers.documents.files import Content, DocumentBuilder, check_tree, whole_text
+from nwdindex.corpus.readers.engines import xml_stream
+from nwdindex.corpus.readers.xml_parser import Element
+from nwdindex.corpus.starters import elements_in
+from nwdindex.errors import InputError, UsageError, option
+
+_REGEX = {"re": "http://exslt.org/regular-expressions"}
+
+
+def check(layout: Layout) -> None:
+    with layout.blaming("document", etree.XPathError, ValueError):
+        xml_stream.selector(each(layout.document) or ["a"])[1](etree.Element("a"))
+    replaced = [("replace", path) for pair in layout.replace.items() for path in pair]
+    for key, path in (*layout.expressions("text", "title", "id", "omit"), *replaced):
+        with layout.blaming(key, etree.XPathError, ValueError):
+            _compiled(path)(etree.Element("a"), name="a")
+    for role in layout.elements.keys() - ROLES:
+        with layout.blaming(role, ValueError):
+            raise ValueError(f"an element is one of: {', '.join(sorted(ROLES))}")
+
+
+def read(file: Input, layout: Layout) -> Iterator[Chunk]:
+    builder, options = DocumentBuilder.of(file), file.options
+    head, number, seen = file.stream.peek(1 << 16), 0, set[str]()
+    reader = _Reader(_with_record(layout, options.record), options)
+    paths = each(reader.layout.document)
+    try:
+        found = _pages(file, paths) if layout.engine == "html" else xml_stream.records(file, paths)
+        for record in found:
+            if options.record and reader.is_unseen(record):
+                continue
+            number += 1
+            # The first document of a batch has all fields, so that the summary can offer them.
+            id, content = reader.content(record, all_fields=not builder.size)
+            seen.update(content.fields)
+            is_file = not options.record and number == 1 and xml_stream.is_root(record)
+            before = len(builder.batch.ids)
+            builder.add_content(content, id or (None if is_file else builder.numbered(number)))
+            builder.batch.notes[layout.note] += len(builder.batch.ids) - before
+            if builder.full:
+                yield builder.take()
+    except (etree.XPathError, re.error) as error:
+        raise InputError(f"{layout.name}: a path fails on {file.name}: {error}") from None
+    except BadRecordError as error:
+        if number:  # The rest of the file is unknown.
+            raise InputError(f"{file.name}, {error}") from None
+        builder.reject_message(f"{file.name}, {error}")
+    if not number and not builder.batch.bad:
+        cause = f"has no element <{' | '.join(paths)}>. Choose with {option('record')} among: "
+        if not file.listed:
+            raise InputError(f"{file.name} {cause}{elements_in(head)}")
+        file.reading.skip(file.name, f"it {cause}{elements_in(head)}")
+    asked = {options.text_field, options.title_field, options.id_field} - {None, WHOLE_RECORDS}
+    if number and asked:
+        check_names(file.name, [sorted(seen | {"text"})], options, "element or attribute")
+    yield builder.take()
+
+
+def _with_record(layout: Layout, record: str | None) -> Layout:
+    """Another element is the document, so the paths to the text no longer hold."""
+    record = record and re.sub(r"^[\w.-]+:(?!:)", "", record)
+    if not record or record in re.split(r"\s*\|\s*", "|".join(each(layout.document))):
+        return layout
+    try:
+        xml_stream.selector([record])[1](etree.Element("a"))
+    except (etree.XPathError, ValueError) as error:
+        raise UsageError(f"{option('record')} cannot be {record!r}: {error}") from None
+    return msgspec.structs.replace(layout, document=record, text=(), title=(), id=())
+
+
+def _pages(file: Input, paths: tuple[str, ...]) -> list[Element]:
+    source = whole_text(file)
+    check_tree(file, len(source), source.count("<"))
+    root = etree.HTML(source.encode(), etree.HTMLParser(encoding="utf-8", huge_tree=True))
+    return [] if root is None else xml_stream.selector(paths)[1](root) if paths else [root]
+
+
+@lru_cache(1000)
+def _compiled(path: str) -> Any:
+    return etree.XPath(path, namespaces=_REGEX if "re:" in path else None, smart_strings=False)
+
+
+def _found(element: Element, paths: Paths, name: str = "") -> list[Any]:
+    """The elements or strings of the first path that finds any, without those inside another."""
+    for path in each(paths):
+        value = _compiled(path)(element, name=name)
+        if nodes := [n for n in (value if isinstance(value, list) else [value]) if n != ""]:
+            outer = {node for node in nodes if etree.iselement(node)} if nodes[1:] else set()
+            return [n for n in nodes if n not in outer or outer.isdisjoint(n.iterancestors())]
+    return []
+
+
+class _Reader:
+    def __init__(self, layout: Layout, options: ReadOptions) -> None:
+        plain = built_in()["xml"]
+        self.layout, self._options = layout, options
+        self._fields = {ANY_FIELD: plain.fields[ANY_FIELD]} | layout.fields
+        self._title = layout.title or (plain.title if options.record else ())
+        self._id = layout.id or ("id | @id | @xml:id" if options.record else ())
+        self._roles = Vocabulary(**plain.elements)
+        self._roles.learn(layout.elements)
+        self._roles.embeds = (layout.html if options.html is None else options.html) is not False
+
+    def is_unseen(self, record: Element) -> bool:
+        return any(self._roles[outer.tag] == "unseen" for outer in record.iterancestors())
+
+    def _field(self, record: Element, name: str) -> list[Any]:
+        own = self._fields.get(name, self._fields.get(name.lower()))
+        if (found := _found(record, own or (), name)) or not (own is None or self._options.record):
+            return found
+        return _found(record, self._fields[ANY_FIELD], name.rpartition(":")[2])
+
+    def content(self, record: Element, all_fields: bool) -> tuple[str, Content]:
+        layout, options = self.layout, self._options
+        is_table = options.text_field == WHOLE_RECORDS
+        contents = {
+            node: "".join(map(self._line, _found(node, new))) if new else ""
+            for old, new in (*layout.replace.items(), *((path, "") for path in each(layout.omit)))
+            for node in _found(record, old)
+        }
+        asked = (options.text_field, options.title_field, options.id_field)
+        names = [*options.keep_fields, *filter(None, asked)]
+        if all_fields or is_table:
+            names += layout.fields
+            if not layout.describes:
+                names += [child.tag for child in record if not len(child) and child.text]
+                names += [
+                    local_name(n) for e in (record, *record.iterancestors()) for n in e.attrib
+                ]
+        nodes = {name: self._field(record, name) for name in names if name != ANY_FIELD}
+        fields: dict[str, object] = {}
+        for name, found in nodes.items():
+            if found:
+                is_text = name == options.text_field and name not in options.keep_fields
+                values = [""] if is_text else [self._line(node, contents) for node in found]
+                fields[name] = values if values[1:] else values[0]
+        if is_table:
+            return "", Content("", as_text(fields))
+        texts = nodes[asked[0]] if asked[0] else _found(record, layout.text or ".")
+        titles = (nodes[asked[1]] if asked[1] else _found(record, self._title))[:1]
+        ids = (nodes[asked[2]] if asked[2] else _found(record, self._id))[:1]
+        titles = [title for title in titles if title not in texts]
+        title, id = ("".join(self._line(n, contents) for n in found) for found in (titles, ids))
+        if taken := [node for node in (*titles, *ids) if etree.iselement(node)]:
+            contents |= dict.fromkeys(taken, "")
+        parts = (
+            self._text(node, contents) for node in texts if node not in contents or node in taken
+        )
+        return id, Content(title, "\n\n".join(filter(None, parts)), fields)
+
+    def _text(self, node: Any, contents: dict[Element, str]) -> str:
+        if not etree.iselement(node):
+            return text_in(as_text(node), self._roles)
+        if self.layout.engine == "xml":
+            return text_of(node, self._roles, contents)
+        from nwdindex.corpus.readers.documents.html import render
+
+        inner: Element
+        for inner in filter(contents.__contains__, list(node.iterdescendants())):
+            inner.clear(keep_tail=True)
+            inner.text = contents[inner]
+        return render(etree.tostring(node, encoding=str, method="html", with_tail=False)).text
+
+    def _line(self, node: Any, contents: dict[Element, str] | None = None) -> str:
+        text = self._text(node, contents or {}) if etree.iselement(node) and len(node) else None
+        if text is None:  # An address is a value like any other.
+            text = (node.text or "") if etree.iselement(node) else as_text(node)
+            text = text_in(text, self._roles) if "<" in text else text
+        return " ".join(text.split())
