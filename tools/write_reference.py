@@ -93,9 +93,13 @@ def commands() -> Iterator[str]:
             yield f"```console\n{command.example}\n```"
             own = [s for s in slots if s not in common and s.row is not PARAMETERS["index"]]
             if own:
-                rows = ([f"`{as_typed(s)}`", sentence(in_shell_words(command, _said(s)))] for s in own)
+                rows = (
+                    [f"`{as_typed(s)}`", sentence(in_shell_words(command, _said(s)))] for s in own
+                )
                 yield table(["argument", "meaning"], rows)
-            named = (f"`{s.flag}`" + f" ({s.default})" * bool(s.default) for s in common)
+            named = (
+                f"`{s.flag}`" + f" ({s.default})" * (s.meaning != s.row.meaning) for s in common
+            )
             endings = ", ".join(f".{ending}" for ending in formats_of(command))
             yield f"It also takes {', '.join(named)}." + f" `-o` writes {endings}." * bool(endings)
 
@@ -123,7 +127,9 @@ def http() -> Iterator[str]:
     ways = Counter(name for name, _ in written)
     by_shape: dict[str, list[str]] = {}
     for (name, shape), users in sorted(written.items()):
-        by_shape.setdefault(shape, []).append(f"`{name}`" + f" ({', '.join(users)})" * (ways[name] > 1))
+        by_shape.setdefault(shape, []).append(
+            f"`{name}`" + f" ({', '.join(users)})" * (ways[name] > 1)
+        )
     yield table(["written as", "arguments"], ([s, ", ".join(n)] for s, n in by_shape.items()))
 
 

@@ -31,7 +31,7 @@ _PROVENANCE = ("n", "unit", "fingerprint", "selection", "concepts", "inflections
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Result(Tabular):
-    """An answer, with what is needed to get it again. `Scope.provenance` fills these fields."""
+    """The base of all answers, with the provenance that is needed to get one again."""
 
     n: int | float
     unit: str

@@ -55,6 +55,8 @@ def literal(text: str) -> str:
 
 
 class Expression:
+    """The base of all expressions, which combine with `&`, `|` and `~`."""
+
     operands: tuple["Expression", ...] = ()
     depth = 0
     is_plain = True

@@ -11,6 +11,8 @@ _SIZED = ("passage", "window")
 
 @dataclass(frozen=True)
 class Unit:
+    """What is counted. Any call that takes one also takes its name, such as "passage:200"."""
+
     kind: str = "document"
     size: int | None = None
     """The K of `passage:K` and `window:K`."""
