@@ -85,5 +85,6 @@ from nwdindex.query.expression import Prefix as Prefix
 from nwdindex.query.expression import Tag as Tag
 from nwdindex.query.expression import Term as Term
 from nwdindex.query.parser import parse_query as parse_query
+from nwdindex.query.patterns import Pattern as Pattern
 from nwdindex.search.unit import Unit as Unit
 from nwdindex.version import __version__ as __version__

@@ -97,6 +97,13 @@ def warnings_collected() -> Iterator[list[NwdIndexWarning]]:
         collected_warnings.reset(before)
 
 
+def syntax_error(text: str, at: int, problem: str) -> QueryError:
+    first = max(at - 40, 0)
+    shown = "".join(sign if sign.isprintable() else " " for sign in text[first : at + 40])
+    pointer = " " * (at - first) + "^"
+    return QueryError(f"syntax error at column {at + 1}: {problem}\n  {shown}\n  {pointer}")
+
+
 def similar_set(name: str, known: Collection[str]) -> str | None:
     from difflib import get_close_matches
 

@@ -70,11 +70,14 @@ SCOPE = {
         "count only in the documents with such a kept field: year=2020, year=2019,2020 or "
         "year=2000..2010",
     ),
-    "inflections": switch("let each word of a term stand for all the words with its stem"),
+    "layer": P(
+        "text", "NAME", "read terms and list words in a layer of a tagged corpus, such as lemma"
+    ),
+    "inflections": switch("let each word of a term stand for all the words with its lemma"),
     "language": P(
         "text",
         "NAME",
-        "the language of those stems and of profiles, or none; for two indexes, one or two with a "
+        "the language of those lemmas and of profiles, or none; for two indexes, one or two with a "
         "comma between (default: told from the text)",
     ),
 }
@@ -83,6 +86,7 @@ SCOPE = {
 PARAMETERS = SCOPE | {
     # How terms and files are read
     "query": switch('read terms as expressions: AND, OR, NOT, NEAR/K, "a phrase", prefix*, ( )'),
+    "cql": switch('read terms as token patterns, such as [pos="JJ.*"] [lemma="economy"]'),
     "encoding": P("encoding", "NAME", "the encoding of the input files (default: detected)"),
     # What is asked about
     "index": P("index", "INDEX", "a folder that nwdindex build made"),
@@ -91,7 +95,8 @@ PARAMETERS = SCOPE | {
     "among": P(
         "among",
         "SET|FILE",
-        "in place of all words, take the members of a set of tags or concepts, or some terms",
+        "in place of all words, take the members of a set of tags or concepts, some terms, or the "
+        'words that fit a bracket such as [upos="NOUN"]',
     ),
     "by": P(
         "fields",

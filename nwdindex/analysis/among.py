@@ -6,25 +6,36 @@ from dataclasses import dataclass
 import numpy as np
 
 from nwdindex.analysis.scope import Ints, Operand, Scope, listed
-from nwdindex.query.expression import Expression
+from nwdindex.errors import UsageError
+from nwdindex.query.expression import Expression, has_bracket
 from nwdindex.search.program import Query
 from nwdindex.search.searcher import Searcher
 
-Among = str | Iterable[Operand] | None
-"""The name of a set of tags or concepts, or a list of terms."""
+Among = str | Expression | Iterable[Operand] | None
+"""The name of a set of tags or concepts, a list of terms, or a `Pattern` of one bracket."""
 
 _AT_ONCE = 1 << 12
 
 
-def settled(among: str | Iterable[Operand]) -> str | list[Operand]:
-    """In a form that can be read more than once."""
+def settled(searcher: Searcher, among: str | Expression | Iterable[Operand]) -> str | list[Operand]:
+    """The name of a set, or else a list."""
+    if isinstance(among, Expression) or (isinstance(among, str) and has_bracket(among)):
+        from nwdindex.query.patterns import Pattern
+        from nwdindex.search.layers.matched import fitting_words
+
+        bracket = Pattern(among) if isinstance(among, str) else among
+        if isinstance(bracket, Pattern):
+            return list(fitting_words(searcher, bracket))
+        raise UsageError(f"a list of terms is needed here: write [{str(among)!r}]")
     return among if isinstance(among, str) else listed(among)
 
 
 def candidates(searcher: Searcher, among: Among) -> Sequence[Operand] | None:
-    if isinstance(among, str):
-        return searcher.members(among).terms
-    return None if among is None else list(_distinct(searcher, among).values())
+    if among is None:
+        return None
+    if isinstance(chosen := settled(searcher, among), str):
+        return searcher.members(chosen).terms
+    return list(_distinct(searcher, chosen).values())
 
 
 def _distinct(searcher: Searcher, terms: Iterable[Operand]) -> dict[Query, Operand]:

@@ -134,7 +134,7 @@ class IndexBase:
 
     @property
     def language(self) -> str:
-        """The language whose stems make two words inflections of each other."""
+        """The language whose lemmas make two words inflections of each other."""
         return self._searcher.language
 
     def in_language(self, language: str) -> Self:
@@ -142,8 +142,17 @@ class IndexBase:
         return self._over(self._searcher.in_language(language), [])
 
     def inflected(self) -> Self:
-        """The same documents, where each word of a term stands for all the words with its stem."""
+        """The same documents, where each word of a term stands for all its inflections."""
         return self._over(self._searcher.inflected(), [])
+
+    @property
+    def layers(self) -> list[str]:
+        """Those of a tagged corpus, such as word, lemma and upos."""
+        return list(self._searcher.layers)
+
+    def in_layer(self, layer: str) -> Self:
+        """The same documents, where terms are read and words are listed in a layer."""
+        return self._over(self._searcher.in_layer(layer), [])
 
     def field_values(self, name: str) -> list[str]:
         """The distinct values that a kept field has here. Numbers come first, in their order."""

@@ -233,7 +233,7 @@ class Index(StudyMethods):
         if `unit`, `n` or `measure` says how to count, and for tags and the members of a set. No
         other option changes it.
         """
-        term, chosen = read(term), None if among is None else settled(among)
+        term, chosen = read(term), None if among is None else settled(self._searcher, among)
         if method is None:
             ranked = [term, *(chosen if isinstance(chosen, list) else ())]
             counting = isinstance(chosen, str) or (unit, n, measure) != (None, None, None)
@@ -294,7 +294,7 @@ class Index(StudyMethods):
         """
         from nwdindex.workers import connected
 
-        given = [settled(one) for one in (terms, among) if one is not None]
+        given = [settled(self._searcher, one) for one in (terms, among) if one is not None]
         if len(given) != 1:
             raise UsageError(f"a network needs either terms or {option('among')}, and not both")
         rule = Rule(top, threshold, 1 if all and min_count is None else min_count, fdr)
@@ -362,7 +362,9 @@ class Index(StudyMethods):
     ) -> Terms:
         """The vocabulary with its counts, the commonest words first."""
         if among is not None:
-            return commonest_among(Scope(self, unit), settled(among), top, min_count)
+            return commonest_among(
+                Scope(self, unit), settled(self._searcher, among), top, min_count
+            )
         return commonest(Scope(self, unit), top, min_count)
 
     def concepts(

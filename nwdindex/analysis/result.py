@@ -26,7 +26,17 @@ LABEL_COLUMNS = ("label", "x_label", "y_label")
 
 _REMARKS = {"member_labels": "labels", "notes": "notes"}
 """The fields that `--json` has only if they hold something, and their keys there."""
-_PROVENANCE = ("n", "unit", "fingerprint", "selection", "concepts", "inflections", "version")
+_PROVENANCE = (
+    "n",
+    "unit",
+    "fingerprint",
+    "selection",
+    "concepts",
+    "inflections",
+    "lemmatizer",
+    "layer",
+    "version",
+)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -42,6 +52,10 @@ class Result(Tabular):
     """The digest of each concept set that was used, by its name."""
     inflections: str | None
     """The language by which a word stood for all its forms, or None if it stood for itself."""
+    lemmatizer: str | None
+    """What told those forms, with its version."""
+    layer: str | None
+    """The layer in which terms were read and words were listed, if any."""
     version: str
     """The version of nwdindex."""
     method: str | None = None
@@ -202,7 +216,9 @@ def caption(provenance: Mapping[str, Any]) -> str:
         f"index {provenance['fingerprint'][:12]}",
         *([selection_caption(provenance["selection"])] if provenance["selection"] else []),
         *(f"set {name} {digest[:12]}" for name, digest in provenance["concepts"].items()),
+        *([f"layer {provenance['layer']}"] if provenance["layer"] else []),
         *([f"inflections: {provenance['inflections']}"] if provenance["inflections"] else []),
+        *([f"by {provenance['lemmatizer']}"] if provenance["lemmatizer"] else []),
         f"nwdindex {provenance['version']}",
     ]
     return ", ".join(parts)

@@ -80,6 +80,8 @@ class Scope:
             "selection": self.index.selection,
             "concepts": dict(self.searcher.concepts or {}),
             "inflections": self.searcher.language if self.searcher.inflects else None,
+            "lemmatizer": self.searcher.lemmatizer if self.searcher.inflects else None,
+            "layer": self.searcher.layer,
             "version": __version__,
         }
 

@@ -307,8 +307,10 @@ _STUDYING = [
                 "names",
                 "KEYS",
                 "order the lines by words and fields, as in R1,L1: L1, L2... to the left, "
-                "R1, R2... to the right, match, or a kept field (default: the order of the index)",
+                "R1, R2... to the right, match, any of those in a layer as in pos:R1, or a kept "
+                "field (default: the order of the index)",
             ),
+            "show": P("names", "LAYER", "write these layers after each token, as in war/NN"),
             "sample": whole("N", "list this many, drawn at random", 0),
             "limit": whole("K", "list only the first lines (default: all)", 0),
         },
@@ -365,6 +367,7 @@ _STUDYING = [
             "size": P("size", "SIZE", "how many words, such as 3 (default: 2..4)"),
             "pattern": P("text", "PATTERN", "words, prefixes (free*) and slots for one word (*)"),
             "query": switch("read what stands between slots as an expression"),
+            "cql": switch("read the pattern as a token pattern, and list what it matches"),
             "measure": P(
                 "choice",
                 "M",

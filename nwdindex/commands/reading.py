@@ -13,7 +13,7 @@ from nwdindex.analysis.frames import PairTable
 from nwdindex.analysis.index import Index
 from nwdindex.commands.command import TERMS, Arguments, Command, Slot
 from nwdindex.errors import InputError, QueryError, UsageError
-from nwdindex.query.expression import And, Expression, Operand
+from nwdindex.query.expression import And, Expression, Operand, has_bracket
 from nwdindex.query.parser import parse_query
 from nwdindex.query.terms import TermReader
 
@@ -143,6 +143,8 @@ class Call:
             index = index.in_language(each[-1 if self.indexes else 0])
         if given.get("inflections"):
             index = index.inflected()
+        if given.get("layer"):
+            index = index.in_layer(given["layer"])
         if "within" in given:
             index = index.select(within=parse_query(given["within"]))
         self.indexes.append(index)
@@ -154,13 +156,15 @@ class Call:
             from nwdindex.analysis.study.stopwords import has_list
 
             return has_list(text) or (text.isalpha() and not Path(text).exists())
+        if kind == "among" and has_bracket(text):
+            return True
         sets = searcher_of(self.indexes[0]).sets if kind == "among" else ()
         return text in sets or (bool(sets) and text.isidentifier() and not Path(text).exists())
 
     def _loaded(self, slot: Slot, path: File) -> Any:
         from nwdindex.lists import analogies, files, topics
 
-        encoding, query = self._given.get("encoding"), self.reader.query
+        encoding, query = self._given.get("encoding"), self.reader.has_syntax
         columns = self._given.get("columns", ()) if slot.row.kind in ("pairs", "rated") else ()
         columns = list(map(str, columns))
         match slot.row.kind:

@@ -52,9 +52,8 @@ _PROSE = re.compile(rb"\s*+[^\s<#]++(?: \S++){6}")
 _PROSE_WORDS = re.compile(rb"\s*+(?:[^\s_/|<]++ ){3}")
 _SAMPLE_LINES = 300
 TAG_SIGNS = "_/|"
-_TAGGED_WORD = re.compile(
-    rb"\S+?([_/|])([A-Za-z][A-Za-z0-9$+*-]{0,11}|[!-/:-@`]{1,2}|-[A-Z]+-)([_/|]\S+)?"
-)
+_TAGGED_WORD = re.compile(rb"\S+([_/|])([A-Za-z][\w$+*-]{0,11}|[!-/:-@`]{1,2})")
+_IN_CAPITALS = re.compile(rb".([_/|])(?:-?[A-Z][A-Z0-9$+*-]{0,11}|[!-/:-@`]{1,2})(?:\1|\Z)")
 _MARKUP = re.compile(rb"<[^<>\n]*+>")
 
 
@@ -63,16 +62,17 @@ def is_tagged(head: bytes) -> bool:
     if _PROSE_WORDS.match(head):
         return False
     lines = _MARKUP.sub(b" ", head[: 1 << 12]).splitlines()
-    words = [word for line in lines for word in line.split()]
-    found = [match for word in words if (match := _TAGGED_WORD.fullmatch(word[:200]))]
-    signs, labels = Counter(match[1] for match in found), Counter(match[2] for match in found)
-    if len(words) < max(4, 3 * sum(map(bool, lines))) or max(signs.values(), default=0) < 0.9 * len(
-        words
-    ):
+    words = [word[-200:] for line in lines for word in line.split()]
+    if len(words) < max(4, 3 * sum(map(bool, lines))):
         return False
-    # Names of files and of variables have such signs too, but their ends are not few or capitals.
-    in_capitals = sum(count for label, count in labels.items() if not label.islower())
-    return in_capitals >= 0.9 * len(found) or (3 * len(labels) <= len(found) and b"_" not in signs)
+    signs = Counter(found[1] for found in map(_IN_CAPITALS.search, words) if found)
+    if max(signs.values(), default=0) >= 0.9 * len(words):
+        return True
+    # The Brown corpus and Chinese taggers write small letters, as paths have. But tags are few.
+    labels = [
+        found[2] for found in map(_TAGGED_WORD.fullmatch, words) if found and found[1] == b"/"
+    ]
+    return len(labels) >= 0.9 * len(words) and 3 * len(set(labels)) <= len(labels)
 
 
 def is_vertical(head: bytes) -> bool:

@@ -46,6 +46,7 @@ class Space:
     """
 
     def __init__(self, searcher: Searcher) -> None:
+        searcher = searcher.by_stems()  # whose wider groups agree better with ratings than lemmas
         self.searcher, self.inflecting = searcher.inflected(False), searcher.inflected(True)
         self.stems = searcher.stems
 

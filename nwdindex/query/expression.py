@@ -5,14 +5,17 @@ operator that has places in the text. `search/program.py` has the grammar that `
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from nwdindex.errors import LiteralTermWarning, NamesLeftOutWarning, QueryError, option, warn
 from nwdindex.segment.layout import MAX_POSITIONS
 from nwdindex.text.analyzer import has_token
+
+if TYPE_CHECKING:
+    from nwdindex.query.cql import Parsed
 
 MAX_DEPTH = 64
 
@@ -22,6 +25,7 @@ MEMBER = re.compile(r"([^\W\d][\w.-]*):(\S+)")
 STAR_AFTER_WORD = re.compile(r"(?<=[^\s!-/:-@\[-`{-~])\*(?![\w*])")
 """In a quoted phrase of several words it makes a prefix."""
 _BARE_WORD = re.compile(r'(?!(AND|OR|NOT|NEAR(/.*)?)$)[^\s"“”„()*]+')
+_BRACKET = re.compile(r"""\[[\s!(]*+[\w.:-]++\s*+!?=\s*+["'“„]""")
 _QUERY_SYNTAX = re.compile(r" (?:AND|OR|NEAR(?:/\d+)?) |\bNOT |\w\*|\*\w|\w ?\|+ ?\w")
 
 Spell = Callable[[list[str]], list[str]]
@@ -39,6 +43,8 @@ class Translation(Protocol):
     def tag(self, tag: "Tag") -> str: ...
     def name(self, name: str, ignore_case: bool) -> str: ...
     def phrase(self, parts: "Iterable[Term | Prefix]") -> str: ...
+    def pattern(self, text: str, parsed: "Parsed", word: str = "") -> str: ...
+    def words_for(self, layer: str, values: Sequence[str]) -> list[str]: ...
 
 
 def looks_like_query(text: str) -> bool:
@@ -47,8 +53,17 @@ def looks_like_query(text: str) -> bool:
     return bool(_QUERY_SYNTAX.search(text)) and not re.fullmatch(r'"[^"]*"', text)
 
 
+def has_bracket(text: str) -> bool:
+    """Whether it has what only a token pattern can have, such as `[lemma="go"]`."""
+    return "=" in text and bool(_BRACKET.search(text))
+
+
 def literal(text: str) -> str:
     """A bare string as a term. One that may have been meant as an expression gets a warning."""
+    if has_bracket(text):
+        raise QueryError(
+            f"{text:.60} is a token pattern: give {option('cql', True)}, or in Python Pattern(...)"
+        )
     if looks_like_query(text):
         warn(LiteralTermWarning(text))
     return text
@@ -61,6 +76,8 @@ class Expression:
     depth = 0
     is_plain = True
     """Whether it matches at the same places whatever the unit."""
+    may_share_starts = False
+    """Whether hits that start at one position are distinct, as `do` and `n't` are in don't."""
 
     def atoms(self, index: Translation) -> str:
         """Its part of a program. It matches wherever any of these atoms does."""

@@ -4,14 +4,16 @@ or    = and {OR and}
 and   = not {AND not | NOT not}
 not   = NOT not | near
 near  = atom [NEAR/K atom]
-atom  = word | prefix* | "phrase with prefix*" | set:id | set:"id" | ( or )
+atom  = word | prefix* | "phrase with prefix*" | set:id | set:"id" | token pattern | ( or )
+
+A token pattern that is a part of an expression starts with a bracket.
 """
 
 import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from nwdindex.errors import QueryError
+from nwdindex.errors import QueryError, syntax_error
 from nwdindex.query.expression import (
     FOREIGN_SYNTAX,
     MAX_DEPTH,
@@ -26,15 +28,22 @@ from nwdindex.query.expression import (
     Prefix,
     Tag,
     Term,
+    has_bracket,
 )
 from nwdindex.text.analyzer import check_without_index, find_tokens, prefix_token
 
+STRING = r'"(?:[^"\\]|\\.)*+"'
+"""Of a token pattern."""
+_BRACKET = rf"""\[ (?: {STRING} | '[^']*+' | [^][\"'] )*+ \]"""
+_OF_A_PATTERN = rf"{_BRACKET} | {STRING} | %[cdl]++ | [?*+|] | \{{[\d, ]*+\}} | </?[sp]>"
+_PATTERN = rf"""{_BRACKET} (?: \s*+
+    (?: {_OF_A_PATTERN} | \( (?: \s*+ (?:{_OF_A_PATTERN}) )++ \s*+ \) | within \s++ [sp]\b ) )*+"""
+_JOINING = re.compile(r"\b(?:AND|OR|NOT|NEAR)\b")
 _LEXEME = re.compile(
     r"""["“”„](?P<phrase>[^"“”„]*)["“”„] | (?P<quote>["“”„]) | [()]
     | (?P<member> [^\s"“”„()]+ : (?: "(?:[^"]|"")+" | [“„][^“”„]+[“”] ) ) | [^\s"“”„()]+""",
     re.VERBOSE,
 )
-_CONTEXT = 40
 
 
 class _Lexeme(NamedTuple):
@@ -45,6 +54,8 @@ class _Lexeme(NamedTuple):
 
 def parse_query(query: str) -> Expression:
     """Parse an expression such as `(car OR "motor car") AND NOT rail*`."""
+    if has_bracket(query) and not _JOINING.search(re.sub(STRING, "", query)):
+        return _pattern(query)
     parser = _Parser(query)
     expression = parser.disjunction()
     parser.expect("end")
@@ -63,7 +74,10 @@ def _classify(match: re.Match[str]) -> _Lexeme:
 class _Parser:
     def __init__(self, query: str) -> None:
         self._query = query
-        self._ahead = [*map(_classify, _LEXEME.finditer(query)), _Lexeme("end", "", len(query))]
+        lexemes = _LEXEME
+        if has_bracket(query):
+            lexemes = re.compile(f"(?P<pattern> {_PATTERN} ) | {_LEXEME.pattern}", re.VERBOSE)
+        self._ahead = [*map(_classify, lexemes.finditer(query)), _Lexeme("end", "", len(query))]
         self._ahead.reverse()
         self._depth = 0
 
@@ -72,12 +86,7 @@ class _Parser:
         return self._ahead[-1]
 
     def _error(self, at: _Lexeme, problem: str) -> QueryError:
-        first = max(at.start - _CONTEXT, 0)
-        shown = re.sub(r"\s", " ", self._query[first : at.start + _CONTEXT])
-        pointer = " " * (at.start - first) + "^"
-        return QueryError(
-            f"syntax error at column {at.start + 1}: {problem}\n  {shown}\n  {pointer}"
-        )
+        return syntax_error(self._query, at.start, problem)
 
     def _accept(self, kind: str) -> bool:
         return self._next.kind == kind and bool(self._ahead.pop())
@@ -143,6 +152,8 @@ class _Parser:
             inner = self._nested(self.disjunction)
             self.expect(")")
             return inner
+        if self._accept("pattern"):
+            return _pattern(lexeme.text)
         if lexeme.kind == "quote":
             self.expect("phrase")
         if not (self._accept("word") or self._accept("phrase") or self._accept("member")):
@@ -169,6 +180,12 @@ def _leaf(lexeme: _Lexeme) -> Expression:
         raise QueryError("a lone * is a slot, which only `phrases` fills: write \\* for the sign")
     check_without_index(find_tokens, text)
     return phrase_of(text) if text.split()[1:] else Term(text)
+
+
+def _pattern(text: str) -> Expression:
+    from nwdindex.query.patterns import Pattern
+
+    return Pattern(text)
 
 
 def _prefix(text: str) -> Prefix:

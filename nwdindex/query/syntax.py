@@ -5,23 +5,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import NoReturn, TypeVar
 
-from nwdindex.errors import QueryError
+from nwdindex.errors import QueryError, syntax_error
 from nwdindex.query import regular
 from nwdindex.query.regular import Tree
 
 T = TypeVar("T")
 
 MAX_NESTING = 32
-_CONTEXT = 40
 _REPETITION = re.compile(r"[?*+]|\{ *(?=,? *[0-9])([0-9]{0,9}) *(?:(,) *([0-9]{0,9}) *)?\}")
 _BOUNDS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
-
-
-def syntax_error(text: str, at: int, problem: str) -> QueryError:
-    first = max(at - _CONTEXT, 0)
-    shown = re.sub(r"\s", " ", text[first : at + _CONTEXT])
-    pointer = " " * (at - first) + "^"
-    return QueryError(f"syntax error at column {at + 1}: {problem}\n  {shown}\n  {pointer}")
 
 
 class RegularParser(ABC):

@@ -7,14 +7,24 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
-from nwdindex.errors import InputError, NamesLeftOutWarning, QueryError, warn, warnings_collected
+from nwdindex.errors import (
+    InputError,
+    NamesLeftOutWarning,
+    QueryError,
+    UsageError,
+    option,
+    warn,
+    warnings_collected,
+)
 from nwdindex.lists.labelled import label_and_names
-from nwdindex.query.expression import Concept, Operand
-from nwdindex.query.parser import parse_query
+from nwdindex.query.expression import Concept, Operand, has_bracket
+from nwdindex.query.parser import STRING, parse_query
 from nwdindex.text.analyzer import has_token
 
 _QUOTED = re.compile(r'["“„][^"“”„]*["“”]')
 _ITEM = re.compile(rf"(?:{_QUOTED.pattern}|(?<=\d),(?=\d{{3}}\b)|[^,،，、\t\n])+")
+_ITEM_OF_PATTERNS = re.compile(rf"(?:{STRING}|\{{[\d, ]*+\}}|[^,\t\n])+")
+_LABEL = re.compile(r"""\s*+(\w[^"'“„\[(<:]*+):""")
 _OPERATORS = re.compile(r'["“”„*&|]|(?<![^\s()])(AND|OR|NOT|NEAR(/\S*)?)(?![^\s()])')
 
 
@@ -24,6 +34,17 @@ class TermReader:
 
     query: bool = False
     """Whether a term is an expression, and not just a word or a phrase."""
+    cql: bool = False
+    """Whether a term is a token pattern."""
+
+    def __post_init__(self) -> None:
+        if self.query and self.cql:
+            raise UsageError(f"choose either {option('query', True)} or {option('cql', True)}")
+
+    @property
+    def has_syntax(self) -> bool:
+        """Whether quotation marks in a file are the terms' own."""
+        return self.query or self.cql
 
     def read(self, typed: Any, source: object = None) -> Any:
         """A term, or any nesting of lists, tuples and dicts of terms, in the same shape.
@@ -32,6 +53,9 @@ class TermReader:
         them all. Anything but a string stays as it is. A bad term is blamed on the `source`.
         """
         texts = dict.fromkeys(_strings(typed))
+        if self.cql:
+            with _blaming(source):
+                return _mapped(typed, {text: _pattern(text) for text in texts}.__getitem__)
         holds_concepts = any(self._concept(text) for text in texts if "|" in text)
         if not (holds_concepts or self.query):
             return typed
@@ -48,7 +72,9 @@ class TermReader:
             with _one_warning():
                 named = ((".".join(category), names) for category, names in dictionary.items())
                 return [Concept(label, names, ignore_case=True) for label, names in named]
-        terms: list[Operand] = self.read(read_terms(path, encoding, expressions=self.query), path)
+        terms: list[Operand] = self.read(
+            read_terms(path, encoding, expressions=self.has_syntax), path
+        )
         with _blaming(path):
             for term in terms:
                 if isinstance(term, str) and ":" not in term and not has_token(term):
@@ -57,6 +83,15 @@ class TermReader:
 
     def line(self, typed: str) -> list[Operand]:
         """What a search box holds: terms between commas, of which any may be an expression."""
+        if self.cql or has_bracket(typed):
+            items = [item.strip() for item in _ITEM_OF_PATTERNS.findall(typed) if item.strip()]
+            if self.cql:
+                return list(map(_pattern, items))
+            return [
+                term
+                for item in items
+                for term in ([parse_query(item)] if has_bracket(item) else self.line(item))
+            ]
         items = [item.strip() for item in _ITEM.findall(typed) if item.strip()]
         return [
             parse_query(term) if isinstance(term, str) and _OPERATORS.search(term) else term
@@ -76,6 +111,14 @@ class TermReader:
         if among_concepts and "|" in text and not _QUOTED.fullmatch(text):
             raise QueryError(f"{text!r:.60} has names but no label: write `label: name | name`")
         return text
+
+
+def _pattern(text: str) -> Operand:
+    """It may have a label before it, as a concept has."""
+    from nwdindex.query.patterns import Pattern
+
+    label = _LABEL.match(text)
+    return Pattern(text[label.end() :].strip(), label[1].strip()) if label else Pattern(text)
 
 
 def with_concepts(terms: list[Operand]) -> list[Operand]:

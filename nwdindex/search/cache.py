@@ -39,7 +39,7 @@ def remembered(
     """
     vocabulary = view.vocabulary
     digest = hashlib.sha256(
-        f"{__version__} {view.fingerprint} {len(vocabulary)} {purpose}".encode()
+        f"{__version__} {view.fingerprint} {view.layer} {len(vocabulary)} {purpose}".encode()
     )
     for setting in settings:
         digest.update(hashlib.sha256(_as_bytes(setting)).digest())

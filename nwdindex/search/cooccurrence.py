@@ -18,7 +18,7 @@ from nwdindex.search.snapshot import Snapshot
 from nwdindex.search.unit_lists import Queries
 from nwdindex.search.words import Words
 from nwdindex.segment import layout
-from nwdindex.segment.forward import Forward
+from nwdindex.segment.layer_stream import stream_of
 
 # The share of a corpus whose text can be read in the time of a pass over all its lists.
 _SHARE_BY_DOCUMENT, _SHARE_BY_POSITION = 1 / 24, 1 / 2
@@ -113,7 +113,7 @@ def _tally(grid: Grid, target: I32s, enough: int) -> tuple[I32s, I64s]:
         units = np.add.outer(range_sets.members(target), np.array([0, 1], np.int32))
         ranges = grid.starts[units]
     state = np.zeros((grid.segment.terms + 1, 2), np.int32)
-    found, size, forward = np.empty(len(state) + 1, np.int64), 0, Forward(grid.segment)
+    found, size, forward = np.empty(len(state) + 1, np.int64), 0, stream_of(grid.segment)
     for cut in even_cuts(ranges[:, 1] - ranges[:, 0], _POSITIONS_AT_ONCE):
         terms, width = forward.terms(ranges[cut].ravel()), grid.window or grid.segment.positions
         size = _add(terms, ranges[cut], units[cut], width, enough, state, found, size)

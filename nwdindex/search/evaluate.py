@@ -127,7 +127,10 @@ def compile_ahead() -> None:
 
 def count(every: Grids, query: Query) -> int:
     """The number of units that hold a query."""
-    return _run(every.handles, len(every), program.for_units([query]), COUNTS, 0)
+    text = program.for_units([query])
+    if program.PATTERN in query:
+        return sum(int(answers(grid, text, 1, COUNTS)[0][0, COUNT]) for grid in every)
+    return _run(every.handles, len(every), text, COUNTS, 0)
 
 
 def occurrences(every: Grids, token: str) -> int:
@@ -140,6 +143,10 @@ def answers(grid: Grid, text: bytes, questions: int, form: int) -> tuple[I64s, I
     """A table of the answers to a program's questions, and the array that its addresses lie in."""
     table = np.empty((questions, 3), np.int64)
     handle = np.array([grid.handle])
+    if ord(program.PATTERN) in text:
+        from nwdindex.search.layers.atoms import resolved
+
+        text, _kept = resolved(grid, text)
     found = _run(handle.ctypes.data, 1, text, form, table.ctypes.data)
     if form == COUNTS:
         return table, np.empty(0, np.int32)

@@ -1,8 +1,9 @@
 """A segment cut into units, which are numbered document by document."""
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from nwdindex.search.unit import Unit
 from nwdindex.segment import dictionary, layout, lists
 from nwdindex.segment.reader import Segment
 from nwdindex.store.trust import trust
+
+if TYPE_CHECKING:
+    from nwdindex.search.layers.atoms import Patterns
 
 # The fields of a grid's handle. A piece is a unit or, for windows, a document.
 (
@@ -35,8 +39,10 @@ from nwdindex.store.trust import trust
 
 
 class Grid:
-    def __init__(self, segment: Segment, unit: Unit, sets: I64s) -> None:
-        self.segment, self.unit = segment, unit
+    def __init__(
+        self, segment: Segment, unit: Unit, sets: I64s, patterns: "Callable[[], Patterns]"
+    ) -> None:
+        self.segment, self.unit, self.patterns = segment, unit, patterns
         self.by_document = unit.kind == "document"
         size = min(unit.size or 0, segment.positions)
         # Passages of one position are windows of one, which need no table of their starts.

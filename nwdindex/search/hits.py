@@ -39,7 +39,7 @@ def hit_spans(documents: Grid, units: Grid, translator: Translator, expression: 
         found = np.concatenate([np.empty((0, 2), np.int32), *parts(units, expression)])
         found = found[np.argsort(found[:, 0], kind="stable")]
     is_first = np.diff(found[:, 0], prepend=np.int32(-1)) > 0
-    if is_first.all():
+    if expression.may_share_starts or is_first.all():
         return found
     firsts = np.flatnonzero(is_first)
     return np.column_stack([found[firsts, 0], np.maximum.reduceat(found[:, 1], firsts)])

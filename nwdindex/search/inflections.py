@@ -24,7 +24,7 @@ class Stems:
     def __init__(self, view: View, language: str | None) -> None:
         self.language = None if language == NO_LANGUAGE else language
         self._lemmatizer = Lemmatizer(self.language, view.normalizer) if self.language else None
-        self.source = self._lemmatizer and self._lemmatizer.name
+        self.source = self._lemmatizer.name if self._lemmatizer else None
         """What tells the inflections, with its version."""
         self.settings = [self.language, self.source, Path(__file__)]
         """All that the groups depend on, for the keys of what is derived from them."""

@@ -2,7 +2,7 @@
 
 from nwdindex.kernels import elias_fano, spans
 from nwdindex.kernels.jit import helper, inline
-from nwdindex.kernels.memory import free, load32, load64
+from nwdindex.kernels.memory import copy, free, load32, load64
 from nwdindex.kernels.pieces import gallop
 from nwdindex.search import plan
 from nwdindex.search.plan import COST, DESCENDANTS, KIND, LENGTH, NODE_SIZE, NUMBER, SOURCE
@@ -137,6 +137,11 @@ def matches(segment: int, node: int, ranges: int) -> int:
         return spans.reserved(0, 0)
     if plan.is_leaf(node):
         return _leaf_spans(node, ranges)
+    if kind == plan.GIVEN:
+        found = spans.reserved(0, load64(node, COST))
+        copy(spans.items(found), load64(node, SOURCE), 8 * load64(node, COST))
+        spans.resize(found, load64(node, COST))
+        return found
     if kind == plan.CHOICE:
         found, child = 0, node + NODE_SIZE
         while child < plan.after(node):

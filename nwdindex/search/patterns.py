@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nwdindex.errors import QueryError
+from nwdindex.errors import QueryError, option
 from nwdindex.kernels.arrays import I64s
-from nwdindex.query.expression import MEMBER, Expression, Phrase, Prefix, Term
+from nwdindex.query.expression import MEMBER, Expression, Phrase, Prefix, Term, has_bracket
 from nwdindex.query.parser import parse_query, phrase_of
 from nwdindex.search.searcher import Searcher
 from nwdindex.search.words import Words
@@ -35,6 +35,8 @@ def parse(text: str, as_queries: bool) -> Pattern:
     """What stands between slots is a phrase, in which a word may end in `*`; or else a query."""
     if not isinstance(text, str):
         raise QueryError(f"a pattern is a string such as 'freedom of *', not {text!r:.60}")
+    if has_bracket(text) and not as_queries:
+        raise QueryError(f"{text:.60} is a token pattern: give {option('cql', True)}")
     pattern: Pattern = []
     quoted = re.fullmatch(r'\s*"([^"]*)"\s*', text)
     pieces = (quoted[1] if quoted else text).split()

@@ -6,13 +6,13 @@ becomes a leaf for each of its terms, and a term that the segment lacks becomes 
 
 from nwdindex.kernels import spans, varint
 from nwdindex.kernels.jit import helper, inline
-from nwdindex.kernels.memory import clear, copy, free, load8, load64, store8, store64
+from nwdindex.kernels.memory import clear, copy, free, load8, load32, load64, store8, store64
 from nwdindex.kernels.strings import common_prefix
 from nwdindex.search import grid as grids
 from nwdindex.segment import dictionary, layout
 
 CONJUNCTION, ANY, NONE, PHRASE, NEAR, CHOICE, WORD, PREFIX, TAG, CONCEPT, _CLOSE = b'&+-"~|wptc)'
-CAPITALS, _BREAK = b"^/"
+CAPITALS, GIVEN, _BREAK = b"^m/"
 MET = 0
 """The kind of a clause that is known to admit every unit that is still in question."""
 
@@ -20,13 +20,14 @@ MET = 0
 KIND, SOURCE, DESCENDANTS, COST, LENGTH, NUMBER, BREAKS, _PARENT, _FIELDS = range(
     layout.ENTRY_FIELDS, layout.ENTRY_FIELDS + 9
 )
-# SOURCE is the handle of a leaf's dictionary. COST bounds the node's matches, and LENGTH their
+# SOURCE is the handle of a leaf's dictionary, or the address of the spans that are GIVEN.
+# COST bounds the node's matches, and LENGTH their
 # positions. NUMBER is the distance of a NEAR, or the place of a choice in its phrase. BREAKS is
 # whether a paragraph starts there.
 NODE_SIZE = 8 * _FIELDS
 UNBOUNDED = (1 << 31) - 1
 
-_COLON, _LINE_FEED, _ZERO = b":\n0"
+_LINE_FEED, _ZERO, _NINE = b"\n09"
 
 
 @inline
@@ -43,7 +44,7 @@ def is_leaf(node: int) -> bool:
 @inline
 def is_placed(node: int) -> bool:
     """Whether only positions can tell where an atom matches, even by document."""
-    return load64(node, KIND) in (PHRASE, NEAR, CAPITALS)
+    return load64(node, KIND) in (PHRASE, NEAR, CAPITALS, GIVEN)
 
 
 @helper
@@ -144,6 +145,26 @@ def _add_leaves(
 
 
 @helper
+def _add_given(nodes: int, parent: int, first: int, count: int) -> int:
+    nodes, leaf = _opened(nodes, GIVEN, parent)
+    longest = 1
+    for i in range(count):
+        longest = max(longest, load32(first, 2 * i + 1) - load32(first, 2 * i))
+    store64(leaf, layout.OCCURRENCES, count)
+    _keep_leaf(nodes, leaf, first, longest)
+    return nodes
+
+
+@inline
+def _number(at: int) -> tuple[int, int]:
+    """And where the program goes on, after the sign that ends it."""
+    number = 0
+    while _ZERO <= load8(at, 0) <= _NINE:
+        number, at = 10 * number + load8(at, 0) - _ZERO, at + 1
+    return number, at + 1
+
+
+@helper
 def parse(grid: int, at: int) -> tuple[int, int]:
     """A list of nodes whose first is the root, and where the program goes on."""
     nodes = parent = 0
@@ -152,12 +173,14 @@ def parse(grid: int, at: int) -> tuple[int, int]:
         kind, number, source = load8(at + breaks, 0), 0, load64(grid, grids.SEGMENT)
         at += 1 + breaks
         if kind in (NEAR, TAG, CONCEPT):
-            while load8(at, 0) != _COLON:
-                number, at = 10 * number + load8(at, 0) - _ZERO, at + 1
-            at += 1
+            number, at = _number(at)
         if kind == _CLOSE:
             _close(nodes, nodes + parent)
             parent = load64(nodes + parent, _PARENT)
+        elif kind == GIVEN:
+            source, at = _number(at)
+            number, at = _number(at)
+            nodes = _add_given(nodes, parent, source, number)
         elif kind in (WORD, PREFIX, TAG, CONCEPT):
             key = at
             while load8(at, 0) != _LINE_FEED:

@@ -13,15 +13,19 @@
                   p prefix LF
                   t set : id LF       a tag, in the dictionary of a grid's set of that number
                   c set : id LF       a concept: the key id LENGTH_MARK n has its names of n tokens
+                  STX text LF         a token pattern, as JSON; TAB and a word may follow it
+                  m address , n :     what `layers.atoms` puts in its place: n spans in memory
 
 There is no white space. Tokens are as counted, so operands that mean the same have one program.
 """
 
 import copy
 import itertools
+import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Protocol, Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Protocol, Self
 
 from nwdindex.errors import QueryError, unknown_set
 from nwdindex.lexicon.wildcards import WILDCARD, Fitter, case_folded, fitters, wild_tokens
@@ -30,11 +34,16 @@ from nwdindex.segment.reader import Segment
 from nwdindex.text.analyzer import GAP, analyze, has_token, prefix_token
 from nwdindex.text.normalizer import Normalizer
 
+if TYPE_CHECKING:
+    from nwdindex.patterns.schema import Schema
+    from nwdindex.query.cql import Parsed
+
 Query = str
 """An operand's clauses. Several, end to end, ask for the units that hold them all."""
 
 EXACT = "_"
 """After a token of the index, it stands for that very token, which is not normalised again."""
+PATTERN = "\x02"
 _NOT_IN_IDS = re.compile("[\0-\x1f\ud800-\udfff]")
 _PADDING = "\0" * 8
 _BLANK_LINE = re.compile(r"(?>\r\n|\r|\n)[^\S\r\n]*[\r\n]")
@@ -156,6 +165,26 @@ class Translator:
             is_word = isinstance(part, Term)
             positions += self._positions(part.text) if is_word else [f"p{self.prefix(part.text)}\n"]
         return _phrase(positions)
+
+    @cached_property
+    def schema(self) -> "Schema":
+        from nwdindex.patterns.schema import Schema
+
+        return Schema(self._segments, self._normalizer.rules)
+
+    def pattern(self, text: str, parsed: "Parsed", word: str = "") -> str:
+        """With a `word`, only the matches that are this word."""
+        self.schema.check_pattern(parsed)
+        return PATTERN + json.dumps(text) + (word and "\t" + word) + "\n"
+
+    def by_lemma(self, text: str) -> str | None:
+        """The pattern that a term stands for, if it is taken for its lemmas in the index."""
+        return None
+
+    def words_for(self, layer: str, values: Sequence[str]) -> list[str]:
+        """The tokens that a pattern spells out by asking for these values."""
+        spelt = filter(has_token, values) if layer in ("word", "lemma") else ()
+        return [token for value in spelt for token in self.tokens(value)]
 
     def name(self, name: str, ignore_case: bool) -> str:
         if ignore_case and self._normalizer.keep_case:

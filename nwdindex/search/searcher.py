@@ -120,16 +120,45 @@ class Searcher(View):
         from nwdindex.search.inflections import Stems
 
         def group() -> Stems:
-            return Stems(copy.copy(self), None if self._snapshot.normalizer.stem else self.language)
+            return Stems(copy.copy(self), None if self._is_reduced else self.language)
 
         stems: Stems = self._remembered("stems", None, group)
         return stems
 
+    def by_stems(self) -> Self:
+        """The same, where inflections go by Snowball's stems if it has the language."""
+        from nwdindex.text.languages import by_rule
+
+        return self.in_language(by_rule(self.language))
+
+    @property
+    def _is_reduced(self) -> bool:
+        """Whether the words are stems or a layer's values, which have no inflections."""
+        return bool(self._snapshot.normalizer.stem or self.layer)
+
+    @property
+    def _has_lemmas(self) -> bool:
+        from nwdindex.text.languages import BY_RULE
+
+        is_open = self.stems.language and not self.language.endswith(BY_RULE)
+        return bool(is_open and "lemma" in self.layers and self.is_tagged)
+
+    @property
+    def lemmatizer(self) -> str | None:
+        """What tells the inflections, with its version."""
+        source = self.stems.source
+        return f"the index's lemmas, then {source}" if self._has_lemmas else source
+
     @property
     def _translator(self) -> Translator:
         plain = super()._translator
-        if not self.inflects or self._snapshot.normalizer.stem:
+        if not self.inflects or self._is_reduced:
             return plain
+        if self._has_lemmas:
+            from nwdindex.search.layers.translation import LemmaTranslator
+
+            words = [patterns() for patterns in self._snapshot.in_layer("word").patterns]
+            return LemmaTranslator(plain, self.stems, words)
         from nwdindex.search.inflections import InflectingTranslator
 
         return InflectingTranslator(plain, self.stems)
@@ -138,6 +167,9 @@ class Searcher(View):
         """With inflections, a token is shown as all its forms: `horse/horses`."""
         is_text = isinstance(operand, str | Term) and self.member(operand) is None
         if self.inflects and is_text and self.stems.language:
+            text = operand.text if isinstance(operand, Term) else str(operand)
+            if pattern := self._translator.by_lemma(text):
+                return [pattern]
             return ["/".join(self.stems.forms(word)) or word for word in self.words_in(operand)]
         return super().analyze(operand)
 
@@ -328,7 +360,10 @@ class Searcher(View):
         if len(parts) > 2 and len(atoms) > 1:
             order = np.argsort(places, kind="stable")
             places, starts, ends = places[order], starts[order], ends[order]
-        firsts = np.flatnonzero(np.diff(starts, prepend=-1) | np.diff(places, prepend=-1))
+        is_first = np.diff(starts, prepend=-1) | np.diff(places, prepend=-1)
+        if any(shared := [expression.may_share_starts for expression in expressions]):
+            is_first |= np.array(shared)[places]
+        firsts = np.flatnonzero(is_first)
         hits = Hits(
             places[firsts],
             starts[firsts],

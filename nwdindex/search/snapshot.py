@@ -1,5 +1,6 @@
 """An index as it stood when it was opened, and the structures that its queries share."""
 
+import copy
 import functools
 import itertools
 from collections.abc import Callable, Sequence
@@ -16,15 +17,30 @@ from nwdindex.store import manifest as manifests
 from nwdindex.store.manifest import Manifest
 from nwdindex.store.paged import PagedFile
 from nwdindex.text.analyzer import position_spans
+from nwdindex.text.normalizer import Normalizer
 from nwdindex.text.settings import normalizer_for
 
 if TYPE_CHECKING:
     from nwdindex.fields.field import Shelf
     from nwdindex.search.grid import Grid, Grids
+    from nwdindex.search.layers.atoms import Patterns
     from nwdindex.search.stream import Stream
     from nwdindex.search.vocabulary import Vocabulary
 
 _CACHED_UNITS = 4
+
+
+def _patterns_of(segment: Segment, normalizer: Normalizer) -> "Callable[[], Patterns]":
+    made: list[Patterns] = []
+
+    def patterns() -> "Patterns":
+        if not made:
+            from nwdindex.search.layers.atoms import Patterns
+
+            made.append(Patterns(segment, normalizer))
+        return made[0]
+
+    return patterns
 
 
 class Snapshot:
@@ -35,13 +51,21 @@ class Snapshot:
         self.segments = [Segment(path / name) for name in manifest["segments"]]
         self.sets = open_sets(path, manifest, self.segments)
         self.translator = Translator(self.normalizer, self.segments, self.sets)
-        self.speller = Speller(self.segments, self.normalizer, self.translator)
+        self.whole_segments = self.segments
+        """Those of the words, even in a layer."""
         # Opened now, since a writer may remove them.
         self.steps_file, self._ids_file = (
             PagedFile(path / name) if name else None
             for name in (manifest.get("steps"), manifest.get("ids"))
         )
         self.first_documents = [0, *itertools.accumulate(s.documents for s in self.segments)]
+        self._begin()
+
+    def _begin(self) -> None:
+        """Set up what differs from layer to layer."""
+        self.speller = Speller(self.segments, self.normalizer, self.translator)
+        self.patterns = [_patterns_of(segment, self.normalizer) for segment in self.segments]
+        self._layers: dict[str, Snapshot] = {}
         self._grids: dict[Unit, Grids] = {}
         self._last_grids: tuple[str | Unit, Grids] | None = None
         self._shelves: dict[str, list[Shelf]] = {}
@@ -64,17 +88,37 @@ class Snapshot:
         from nwdindex.segment import ids
         from nwdindex.segment.keys import Keys
 
-        files = [segment.file for segment in self.segments]
+        files = [segment.file for segment in self.whole_segments]
         sizes = [segment.documents for segment in self.segments]
         keys = Keys(sizes, files.__getitem__, self.manifest["sources"])
         return functools.partial(
             ids.shown, keys, ids.Lengthened.kept(self.manifest, self._ids_file, keys)
         )
 
+    def in_layer(self, name: str) -> "Snapshot":
+        """The same documents, with a layer's values as their words and its tokens as positions."""
+        from nwdindex.search.layers.translation import LayerTranslator
+        from nwdindex.segment.layers import Tokens
+
+        if name not in self._layers:
+            self.translator.schema.check_layer(name)
+            layers = [Tokens(segment).layer(name) for segment in self.whole_segments]
+            twin = copy.copy(self)
+            for derived in vars(self).keys() & vars(Snapshot).keys():  # the cached properties
+                delattr(twin, derived)
+            twin.manifest = {**self.manifest, "tokens": sum(layer.tokens for layer in layers)}
+            twin.normalizer = Normalizer(keep_case=True, rules=self.normalizer.rules)
+            twin.segments = list(layers)
+            twin.translator = LayerTranslator(self.translator, name, layers, self.sets)
+            twin._begin()
+            self._layers[name] = twin
+        return self._layers[name]
+
     def grid(self, unit: Unit, number: int) -> "Grid":
         from nwdindex.search.grid import Grid
 
-        return Grid(self.segments[number], unit, handles_of(self.sets.values(), number))
+        sets = handles_of(self.sets.values(), number)
+        return Grid(self.segments[number], unit, sets, self.patterns[number])
 
     def grids(self, asked: str | Unit) -> "Grids":
         if (last := self._last_grids) and last[0] is asked:
@@ -112,7 +156,9 @@ class Snapshot:
         """Those of a kept field, or else of a set."""
         if name in self.manifest["fields"]:
             if name not in self._shelves:
-                self._shelves[name] = [s for own in self.segments for s in _shelves_of(own, name)]
+                self._shelves[name] = [
+                    s for own in self.whole_segments for s in _shelves_of(own, name)
+                ]
         elif name not in self.sets:
             kept = ", ".join(dict.fromkeys([*self.manifest["fields"], *self.sets])) or "none"
             raise UsageError(

@@ -5,6 +5,7 @@ order, and may overlap. Reading costs what they hold if the index has a forward 
 each call reads all the lists, so it is best to ask for much at once.
 """
 
+import copy
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -17,7 +18,8 @@ from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import Flags, I32s, I64s, even_cuts, offsets_of
 from nwdindex.search.words import Spell, Words
 from nwdindex.segment import layout, lists
-from nwdindex.segment.forward import Forward
+from nwdindex.segment.layer_stream import LayerStream, among_tokens, stream_of
+from nwdindex.segment.layers import Layer
 from nwdindex.segment.reader import Segment
 from nwdindex.segment.recovered import Recovered
 
@@ -53,7 +55,9 @@ class Stream:
     ) -> None:
         self._segments = segments
         self._spell = spell
-        self.readers = [Forward(s) if s.has_stream else Recovered(s, word_spans) for s in segments]
+        self.readers = [
+            stream_of(s) if s.has_stream else Recovered(s, word_spans) for s in segments
+        ]
         self.first_positions = offsets_of(np.array([segment.positions for segment in segments]))
         self._first_documents = offsets_of(np.array([segment.documents for segment in segments]))
 
@@ -155,6 +159,25 @@ class Stream:
                 yield Block(
                     own[cut] + first, offsets_of(lengths[cut]), numbering[reader.terms(ranges)]
                 )
+
+    def showing(self, layers: Sequence[str]) -> "Stream":
+        """Of a layer: the same, whose text has each token's values in some layers after it."""
+        twin = copy.copy(self)
+        twin.readers = [LayerStream(own, layers) for own in self._layers]
+        return twin
+
+    @property
+    def _layers(self) -> list[Layer]:
+        return [segment for segment in self._segments if isinstance(segment, Layer)]
+
+    def tokens_at(self, spans: I64s, documents: I64s) -> I64s:
+        """Of a layer: its tokens at some spans of the words' positions, in those documents."""
+        firsts = offsets_of(np.array([own.whole.positions for own in self._layers]))
+        found = np.empty_like(spans)
+        for number, places in self._shares(documents, self._first_documents):
+            local = among_tokens(self._layers[number], spans[places] - firsts[number])
+            found[places] = local + self.first_positions[number]
+        return np.clip(found, *(bound[:, None] for bound in self.bounds(documents)))
 
     def passages(self, starts: I64s, ends: I64s) -> list[Passage]:
         """The text of ranges that each lie within a document. The index must store text."""

@@ -10,6 +10,7 @@ from nwdindex.kernels.jit import kernel
 from nwdindex.search.words import Words
 from nwdindex.segment import layout
 from nwdindex.segment.forward import Forward
+from nwdindex.segment.layer_stream import LayerStream
 from nwdindex.segment.reader import Segment
 from nwdindex.segment.recovered import Recovered
 
@@ -19,7 +20,7 @@ _RECOVERED_AT_ONCE = 1 << 25
 
 def occurrences_in(
     segments: Sequence[Segment],
-    readers: Sequence[Forward | Recovered],
+    readers: Sequence[Forward | LayerStream | Recovered],
     selected: Sequence[Flags],
     words: Words,
 ) -> I64s:
@@ -37,7 +38,7 @@ def occurrences_in(
     return words.summed(map(counts, range(len(segments))))
 
 
-def _tally(segment: Segment, reader: Forward | Recovered, ranges: I32s) -> I32s:
+def _tally(segment: Segment, reader: Forward | LayerStream | Recovered, ranges: I32s) -> I32s:
     """The count of the gap, and then those of the segment's terms."""
     size = _POSITIONS_AT_ONCE if segment.has_stream else _RECOVERED_AT_ONCE
     cuts = even_cuts(ranges[:, 1] - ranges[:, 0], size)

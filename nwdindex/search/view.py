@@ -35,6 +35,9 @@ def _identity(manifest: Manifest) -> object:
 
 
 class View:
+    layer: str | None = None
+    """The layer whose values take the place of the words, if any."""
+
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._open: Snapshot | None = Snapshot.open(Path(path))
         self.path = Path(path).absolute()
@@ -88,10 +91,11 @@ class View:
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         if manifest := still_there(self.path, state["_open"]):
-            self._open = Snapshot(self.path, manifest)
-            return
-        self._open = Snapshot.open(self.path)
-        if _identity(self._open.manifest) != _identity(state["_open"]):
+            whole = Snapshot(self.path, manifest)
+        else:
+            whole = Snapshot.open(self.path)
+        self._open = whole.in_layer(self.layer) if self.layer else whole
+        if _identity(whole.manifest) != _identity(state["_open"]):
             raise StorageError(
                 f"{self.path} has been replaced by another index since it was opened"
             )
@@ -114,6 +118,8 @@ class View:
             concepts[name] = {k: v for k, v in entry.items() if k not in ("lexicon", "hits")}
         manifest["field_types"] = {name: self.field(name).survey.type for name in self.field_names}
         manifest |= {"tags": manifest.get("tags", {}), "concepts": concepts}
+        if any("tokens" in segment.file.meta for segment in self._snapshot.whole_segments):
+            manifest |= {"layers": self.layers, "untagged": self._translator.schema.untagged}
         return {**manifest, "segments": len(self._snapshot.segments), "bytes": sum(files.values())}
 
     def token_share(self, token: str) -> float:
@@ -121,6 +127,24 @@ class View:
         entries = (segment.find(token.encode()) for segment in self._snapshot.segments)
         occurrences = sum(entry.occurrences for entry in entries if entry)
         return occurrences / max(1, self._snapshot.manifest["tokens"])
+
+    @property
+    def layers(self) -> list[str]:
+        return self._snapshot.translator.schema.names
+
+    @property
+    def is_tagged(self) -> bool:
+        """Whether every document has tokens of its own."""
+        return not self._snapshot.translator.schema.untagged
+
+    def checked_layer(self, name: str) -> str:
+        self._snapshot.translator.schema.check_layer(name)
+        return name
+
+    def in_layer(self, name: str) -> Self:
+        view = copy.copy(self)
+        view._open, view.layer = self._snapshot.in_layer(name), name
+        return view
 
     def whole(self) -> Self:
         """All the documents of the index."""
@@ -361,7 +385,7 @@ class View:
         (title,) = self.stored(columns.TITLE, [number])
         segment, local = self._locate(number)
         counted = title.encode() if counts_titles(self._snapshot.manifest) else b""
-        (text,) = stored_texts(self._snapshot.segments[segment], np.array([local]), [counted])
+        (text,) = stored_texts(self._snapshot.whole_segments[segment], np.array([local]), [counted])
         names = self._snapshot.manifest["fields"]
         fields = {name: self.stored(columns.field_column(name), [number])[0] for name in names}
         return Document(label, text.decode(), title or None, fields)

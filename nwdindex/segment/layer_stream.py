@@ -1,10 +1,13 @@
 """What `forward` gives, for a layer; and the way between tokens and the words' positions."""
 
+from collections.abc import Sequence
+
 import numpy as np
+from numpy.typing import NDArray
 
 from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import I32s, I64s, offsets_of
-from nwdindex.kernels.jit import kernel
+from nwdindex.kernels.jit import helper, kernel
 from nwdindex.kernels.memory import address_of, load8, load16, load32, store32
 from nwdindex.segment import dictionary
 from nwdindex.segment.forward import Forward, Text
@@ -35,8 +38,9 @@ def _items(layer: Layer, section: str, size: int, ranges: I32s) -> I32s:
 
 
 class LayerStream:
-    def __init__(self, layer: Layer) -> None:
-        self._layer = layer
+    def __init__(self, layer: Layer, shown: Sequence[str] = ()) -> None:
+        """In the `text`, each token has its values in the `shown` layers after it."""
+        self._layer, self._shown = layer, shown
 
     def terms(self, ranges: I32s) -> I32s:
         """The ordinal of each token's value, or -1 if it has none."""
@@ -44,19 +48,28 @@ class LayerStream:
         codes -= 1
         return codes
 
+    def spell(self, ordinals: NDArray[np.integer]) -> list[str]:
+        """Of some that ascend."""
+        held = ordinals[ordinals >= 0].astype(np.int64)
+        return [""] * (len(ordinals) - len(held)) + dictionary.read_terms(self._layer, held)[
+            0
+        ].decode()
+
     def values(self, ranges: I32s) -> list[str]:
         used, places = np.unique(self.terms(ranges), return_inverse=True)
-        known = dictionary.read_terms(self._layer, used[used >= 0].astype(np.int64))[0].decode()
-        return list(np.array([""] * (len(used) - len(known)) + known, object)[places].tolist())
+        return list(np.array(self.spell(used), object)[places].tolist())
 
     def text(self, ranges: I32s) -> Text:
         """The tokens as the `word` layer has them, with what parts each from the next."""
-        layer = self._layer
-        words = LayerStream(Layer(layer.whole, "word")).values(ranges)
+        layer, tokens = self._layer, Tokens(self._layer.whole)
+        columns = [
+            LayerStream(tokens.layer(name)).values(ranges) for name in ("word", *self._shown)
+        ]
+        words = list(map("/".join, zip(*columns, strict=True)))
         nexts = np.minimum(range_sets.members(ranges) + 1, layer.positions - 1)
         flags = _items(layer, "breaks", 1, np.add.outer(nexts, [0, 1]).astype(np.int32).ravel())
         kinds = [flags & flag != 0 for flag in (breaks.PARAGRAPH, breaks.LINE, breaks.GLUED)]
-        between = np.select(kinds, ["\n\n", "\n", ""], " ").tolist()
+        between = np.select(kinds, ["\n\n", "\n", " " if self._shown else ""], " ").tolist()
         pieces = [piece for pair in zip(words, between, strict=True) for piece in pair]
         offsets = offsets_of(np.fromiter(map(len, pieces), np.int64))
         bounds = offsets[2 * offsets_of(ranges[1::2] - ranges[::2])]
@@ -83,21 +96,34 @@ def among_words(tokens: Tokens, spans: I32s) -> I32s:
     return out
 
 
+@helper
+def _count_below(file: int, places: int, tokens: int, bound: int) -> int:
+    """How many of the ascending values at every eighth byte are below a bound."""
+    low, high = 0, tokens
+    while low < high:
+        middle = low + high >> 1
+        is_below = load32(trust(file, places + 8 * middle, 4), 0) < bound
+        low, high = (middle + 1, high) if is_below else (low, middle)
+    return low
+
+
 @kernel
-def _count_below(file: int, places: int, tokens: int, bounds: I64s, out: I64s) -> None:
-    """For each bound, how many of the ascending values at every eighth byte are below it."""
-    for i in range(len(bounds)):
-        low, high = 0, tokens
-        while low < high:
-            middle = low + high >> 1
-            is_below = load32(trust(file, places + 8 * middle, 4), 0) < bounds[i]
-            low, high = (middle + 1, high) if is_below else (low, middle)
-        out[i] = low
+def _to_tokens(file: int, places: int, flags: int, tokens: int, spans: I64s) -> None:
+    for i in range(len(spans)):
+        start = _count_below(file, places + 4, tokens, spans[i, 0] + 1)
+        end = max(_count_below(file, places, tokens, spans[i, 1]), start)
+        trust(file, flags + start, end - start)
+        while start < end and load8(flags, start) & breaks.WORDLESS:
+            start += 1
+        while start < end and load8(flags, end - 1) & breaks.WORDLESS:
+            end -= 1
+        spans[i, 0], spans[i, 1] = start, end
 
 
-def among_tokens(tokens: Tokens, starts: I64s, ends: I64s) -> tuple[I64s, I64s]:
-    """The tokens that lie on some spans of words, and maybe punctuation at a sentence's edge."""
-    found, places = np.empty((2, len(starts)), np.int64), tokens.address("places")
-    _count_below(tokens.segment.handle, places + 4, tokens.positions, starts + 1, found[0])
-    _count_below(tokens.segment.handle, places, tokens.positions, ends, found[1])
-    return found[0], np.maximum(found[1], found[0])
+def among_tokens(layer: Layer, spans: I64s) -> I64s:
+    """The tokens that some spans of words lie in. A title has none."""
+    found = spans.copy()
+    _to_tokens(
+        layer.handle, layer.address("places"), layer.address("breaks"), layer.positions, found
+    )
+    return found

@@ -15,7 +15,16 @@ from nwdindex.segment.invert import invert
 from nwdindex.segment.sheet import word_bounds
 from nwdindex.segment.slab import Slab
 from nwdindex.segment.writer import LayerContents, TokenContents
-from nwdindex.store.breaks import ALL_UNITS, DOCUMENT, GLUED, LINE, PARAGRAPH, SENTENCE, VACANT
+from nwdindex.store.breaks import (
+    ALL_UNITS,
+    DOCUMENT,
+    GLUED,
+    LINE,
+    PARAGRAPH,
+    SENTENCE,
+    VACANT,
+    WORDLESS,
+)
 from nwdindex.text.scan import NEW_LINE, NEW_PARAGRAPH, NEW_SENTENCE, NUMBER_MASK
 from nwdindex.text.scanner import Spellings
 from nwdindex.text.table import TokenTable, number_of
@@ -171,10 +180,12 @@ def _aligned(
             SENTENCE
         )
 
+    is_word = stream[np.minimum(firsts, len(stream) - 1)] & NUMBER_MASK != 0
+    breaks[(firsts >= afters) | ~is_word] |= WORDLESS
     openers = np.flatnonzero(breaks & SENTENCE)
     sizes = np.diff(openers, append=len(breaks))
     starts, ends = firsts[openers], afters[openers + sizes - 1]
-    has_words = (starts < ends) & (stream[np.minimum(starts, len(stream) - 1)] & NUMBER_MASK != 0)
+    has_words = np.minimum.reduceat(breaks & WORDLESS, openers) == 0
     own = has_sentences.repeat(np.diff(documents)) & (stream & NEW_PARAGRAPH == 0)
     stream[own] &= ~NEW_SENTENCE
     stream[starts[has_words]] |= NEW_SENTENCE

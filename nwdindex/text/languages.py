@@ -83,6 +83,10 @@ def language_named(name: str) -> str:
     return name.lower()
 
 
+def by_rule(language: str) -> str:
+    return language + BY_RULE if language in Stemmer.algorithms() else language
+
+
 def guess_language(frequencies: Callable[[list[str]], Iterable[int]]) -> str | None:
     """The language whose function words are in most documents, if four of its six occur."""
     words = " ".join(_FUNCTION_WORDS.values()).split()

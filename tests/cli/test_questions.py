@@ -26,6 +26,8 @@ def test_count(cli, farm_path):
         "selection": None,
         "concepts": {},
         "inflections": None,
+        "lemmatizer": None,
+        "layer": None,
         "version": nwdindex.__version__,
     }
 

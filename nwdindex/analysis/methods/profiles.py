@@ -41,7 +41,8 @@ class _FromText(Method):
         return {name: value for name, value in vars(self).items() if name != "space"}
 
     def provenance(self) -> dict[str, Any]:
-        return {**super().provenance(), "inflections": self.index.language}
+        lemmatizer = self.scope.searcher.by_stems().lemmatizer
+        return super().provenance() | {"inflections": self.index.language, "lemmatizer": lemmatizer}
 
     def _note(self, terms: Sequence[Operand]) -> None:
         if self.ledger:
@@ -195,7 +196,8 @@ class Blend(Method):
         ledger: Ledger | None = None,
     ) -> None:
         super().__init__(index, unit, n, ledger)
-        self._nwd = Nwd(index.inflected(), self.scope.unit, n, ledger)
+        inflected = index._over(self.scope.searcher.by_stems().inflected(), [])
+        self._nwd = Nwd(inflected, self.scope.unit, n, ledger)
         self._profiles = Profiles(index, ledger=ledger)
 
     def distances(

@@ -1,7 +1,7 @@
 """Every hit of a term, or every unit behind a count, on a line with its context."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,11 +14,13 @@ from nwdindex.analysis.snippet import on_one_line
 from nwdindex.errors import UsageError, option
 from nwdindex.output.formats import Columns
 from nwdindex.output.text import printable, shorten, width
+from nwdindex.query.expression import Expression
 
 if TYPE_CHECKING:
     from nwdindex.search.searcher import Searcher
 
 _NEIGHBOUR = re.compile(r"([LR])([1-9][0-9]?)", re.IGNORECASE)
+_WORD = "word"
 _BYTES_A_LINE, _BYTES_A_TOKEN = 600, 64
 _WIDEST = 24, 72, 24  # an id, the left context and a match, in a terminal
 _LONGEST_CONTEXT = 1 << 30
@@ -110,6 +112,7 @@ def concordance(
     sample: int | None,
     seed: int,
     limit: int | None,
+    shown: Sequence[str] = (),
 ) -> Concordance:
     if not operands:
         raise UsageError("name at least one term")
@@ -117,6 +120,8 @@ def concordance(
         check_at_least(name, value, 0)
     searcher, context = scope.searcher, min(context, _LONGEST_CONTEXT)
     keys = _sort_keys(searcher, sort)
+    if not (by_unit or searcher.layer) and _is_pattern(operands[0]) and searcher.is_tagged:
+        searcher = searcher.in_layer(_WORD)  # where a match may be part of a word, or a comma
     if by_unit:
         units = searcher.unit_spans(operands, scope.unit)
         total = len(units)
@@ -130,7 +135,14 @@ def concordance(
     if keys:
         matches = matches.take(_order(searcher, matches, keys)[:limit])
     first, last = searcher.stream.bounds(matches.documents)
-    left, match, right = _lines(searcher, matches, first, last, context)
+    if shown:
+        tokens, own = _in_layer(searcher, _WORD, matches)
+        read = tokens.stream.showing(list(map(tokens.checked_layer, shown))).in_context
+        left, match, right = _lines(read, own, *tokens.stream.bounds(own.documents), context)
+    else:
+        stream = searcher.stream
+        read = stream.in_context if searcher.has_text else stream.tokens_in_context
+        left, match, right = _lines(read, matches, first, last, context)
 
     counted, notes = "units" if by_unit else "hits", []
     if len(match) < total:
@@ -199,19 +211,41 @@ def _sort_keys(searcher: "Searcher", sort: str | Sequence[str] | None) -> list[s
     given = sort.split(",") if isinstance(sort, str) else sort or []
     keys = [str(key).strip() for key in given]
     for key in keys:
-        if not (_NEIGHBOUR.fullmatch(key) or key in ("match", *searcher.field_names)):
+        place = _layer_and_place(searcher, key)[1]
+        if not (_NEIGHBOUR.fullmatch(place) or place == "match" or key in searcher.field_names):
             choices = ", ".join(["L1, L2 … or R1, R2 …", "match", *searcher.field_names])
             raise UsageError(f"lines cannot be sorted by {key!r:.60}: choose from {choices}")
     return keys
+
+
+def _layer_and_place(searcher: "Searcher", key: str) -> tuple[str, str]:
+    layer, _, place = ("", "", key) if key in searcher.field_names else key.rpartition(":")
+    return layer and searcher.checked_layer(layer), place
+
+
+def _is_pattern(operand: Operand) -> bool:
+    return isinstance(operand, Expression) and operand.may_share_starts
+
+
+def _in_layer(searcher: "Searcher", layer: str, matches: _Matches) -> tuple["Searcher", _Matches]:
+    """The same matches, by the tokens of a tagged corpus."""
+    tokens = searcher.in_layer(layer)
+    if searcher.layer:
+        return tokens, matches
+    homes = matches.documents.repeat(matches.starts.shape[1])
+    spans = np.column_stack([matches.starts.ravel(), matches.ends.ravel()])
+    starts, ends = tokens.stream.tokens_at(spans, homes).T.reshape(2, *matches.starts.shape)
+    return tokens, _Matches(matches.documents, starts, ends)
 
 
 def _order(searcher: "Searcher", matches: _Matches, keys: list[str]) -> Ints:
     """Words compare as they are counted, by code point. Ties keep the order of the index."""
     from nwdindex.fields.order import ranks
 
-    stream, starts, ends = searcher.stream, matches.starts[:, 0], matches.ends[:, -1]
     columns: list[Any] = []
-    for key in keys:
+    for layer, key in (_layer_and_place(searcher, key) for key in keys):
+        view, own = _in_layer(searcher, layer, matches) if layer else (searcher, matches)
+        stream, starts, ends = view.stream, own.starts[:, 0], own.ends[:, -1]
         if neighbour := _NEIGHBOUR.fullmatch(key):
             reach, is_left = int(neighbour[2]), neighbour[1].upper() == "L"
             rows = stream.around(starts, ends, reach * is_left, reach * (not is_left))[0]
@@ -228,7 +262,7 @@ def _order(searcher: "Searcher", matches: _Matches, keys: list[str]) -> Ints:
 
 
 def _lines(
-    searcher: "Searcher", matches: _Matches, first: Ints, last: Ints, context: int
+    read: Callable[..., list[list[str]]], matches: _Matches, first: Ints, last: Ints, context: int
 ) -> tuple[list[str], list[str], list[str]]:
     """The text before, of and after each match. Only what is shown is read."""
     starts, ends = matches.starts, matches.ends
@@ -241,7 +275,6 @@ def _lines(
     size = _BYTES_A_LINE * len(line) + _BYTES_A_TOKEN * int((highs - lows).sum())
     advice = f"take fewer with {option('sample')} or {option('limit')}"
     machine.require_memory(size, f"a concordance of {len(first):,} lines", advice)
-    read = searcher.stream.in_context if searcher.has_text else searcher.stream.tokens_in_context
     left, match, right = read(lows, starts, ends, highs)
     if len(line) > len(first):
         is_first = np.diff(line, prepend=-1) > 0

@@ -16,6 +16,7 @@ from nwdindex.analysis.study.keywords import Comparison, Documents, Keywords, do
 from nwdindex.analysis.study.phrases import Phrases, Size, phrases
 from nwdindex.analysis.study.stopwords import StopWords, stop_tokens
 from nwdindex.errors import UsageError, option
+from nwdindex.query.terms import TermReader
 from nwdindex.search.unit import DOCUMENT, Unit
 
 
@@ -40,6 +41,7 @@ class StudyMethods(IndexBase):
         sample: int | None = None,
         seed: int = 0,
         limit: int | None = None,
+        show: str | Sequence[str] = (),
         unit: str | Unit | None = None,
     ) -> Concordance:
         """Every hit of a term, on a line with the words before and after it.
@@ -47,9 +49,10 @@ class StudyMethods(IndexBase):
         With several terms or a `unit`, there is a line for each unit that holds them all. Any
         `sample` is drawn first, then sorted, and then cut to `limit`.
         """
+        shown = show.split(",") if isinstance(show, str) else list(show)
         by_unit = unit is not None or len(terms) > 1
         scope = Scope(self, DOCUMENT if unit is None else unit)
-        return concordance(scope, listed(terms), by_unit, context, sort, sample, seed, limit)
+        return concordance(scope, listed(terms), by_unit, context, sort, sample, seed, limit, shown)
 
     @overload
     def collocates(self, term: Operand, *, by: None = None, **options: Any) -> Collocates: ...
@@ -126,8 +129,9 @@ class StudyMethods(IndexBase):
         self,
         *,
         size: Size | None = None,
-        pattern: str | None = None,
+        pattern: Operand | None = None,
         query: bool = False,
+        cql: bool = False,
         measure: str = "occurrences",
         top: int | None = 20,
         min_count: int | None = None,
@@ -138,4 +142,5 @@ class StudyMethods(IndexBase):
         No phrase starts or ends with one of the `stop_words`, and none fills a slot.
         """
         scope, stopped = Scope(self, DOCUMENT), stop_tokens(self._searcher, stop_words)
+        pattern = TermReader(query, cql).read(pattern) if cql else pattern
         return phrases(scope, size, pattern, query, measure, top, min_count, stopped)

@@ -12,14 +12,14 @@ from nwdindex import machine
 from nwdindex.analysis.among import occurrences_of
 from nwdindex.analysis.ranking import smallest
 from nwdindex.analysis.result import Table
-from nwdindex.analysis.scope import Ints, Scope, check_at_least
+from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
 from nwdindex.analysis.study.stopwords import flagged
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import LimitError, UsageError, option
 from nwdindex.kernels.arrays import Flags
 from nwdindex.output.formats import Columns
-from nwdindex.query.expression import Term
+from nwdindex.query.expression import Expression, Term
 
 if TYPE_CHECKING:
     from nwdindex.search.ngrams import Level
@@ -88,7 +88,7 @@ class _Found(NamedTuple):
 def phrases(
     scope: Scope,
     size: Size | None,
-    pattern: str | None,
+    pattern: Operand | None,
     query: bool,
     measure: str,
     top: int | None,
@@ -109,7 +109,11 @@ def phrases(
                 f"a pattern's phrases are as long as it is, and go by their occurrences: "
                 f"leave out {option('size' if size is not None else 'measure')}"
             )
-        found, total = _fitting(searcher, pattern, query, min_count, stopped)
+        found, total = (
+            _fitting(searcher, pattern, query, min_count, stopped)
+            if isinstance(pattern, str)
+            else _matched(searcher, pattern, min_count, stopped)
+        )
     else:
         sizes = _sizes("2..4" if size is None else size)
         if cohesion and sizes[0] < 2:
@@ -131,7 +135,7 @@ def phrases(
         lengths[rows], first = len(own.columns), first + len(own.counts)
     values = [own.values for own in found if own.values is not None]
     return Phrases(
-        pattern=pattern,
+        pattern=None if pattern is None else str(pattern),
         total=total,
         min_count=min_count,
         measure=measure,
@@ -228,6 +232,19 @@ def _fitting(
         kept = (counts >= min_count) & ~flagged(words, stopped)[rows[:, slots]].any(axis=1)
         found.append(_Found(words, list(rows[kept].T), counts[kept], -counts[kept]))
     return found, total
+
+
+def _matched(
+    searcher: "Searcher", pattern: Expression, min_count: int, stopped: set[str]
+) -> tuple[list[_Found], int]:
+    from nwdindex.search.layers.matched import matched_phrases
+
+    words, tables = matched_phrases(searcher, pattern)
+    stop, found = flagged(words, stopped), []
+    for rows, counts in tables:
+        kept = (counts >= min_count) & ~(stop[rows[:, 0]] | stop[rows[:, -1]])
+        found.append(_Found(words, list(rows[kept].T), counts[kept], -counts[kept]))
+    return found, sum(int(counts.sum()) for _, counts in tables)
 
 
 def _spelt(words: "Words", columns: list[Ints]) -> Any:

@@ -1,1 +1,1 @@
-"""Token patterns, and the layers of tagged corpora that they ask about."""
+"""Patterns and layers as the evaluator and the listings take them."""

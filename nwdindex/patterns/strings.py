@@ -88,6 +88,14 @@ class Listing:
             rows[place] = ACCEPT  # which has it passed over
         return rows
 
+    def take(self, numbers: I64s) -> list[str]:
+        homes = np.searchsorted(self.firsts, numbers, "right") - 1
+        found = []
+        for home, at in zip(homes.tolist(), (numbers - self.firsts[homes]).tolist(), strict=True):
+            text, starts = self._parts[home]
+            found.append(text[starts[at] : starts[at + 1]].tobytes().decode().removesuffix(" "))
+        return found
+
     def among(self, literals: Sequence[str]) -> I64s:
         """The numbers of the strings that are one of some, through all the parts."""
         lines = "".join(f"{literal}\n" for literal in literals if literal and "\n" not in literal)

@@ -7,16 +7,14 @@ the tokens that it covers, and not their square.
 
 from typing import NamedTuple
 
-import numpy as np
-
 from nwdindex.kernels import spans
 from nwdindex.kernels.arrays import I32s
 from nwdindex.kernels.automata import assign, follow, narrow, widen
 from nwdindex.kernels.jit import inline, kernel
 from nwdindex.kernels.memory import (
     address_of,
+    clear,
     free,
-    keep_alive,
     load8,
     load16,
     load32,
@@ -32,6 +30,10 @@ AT_SENTENCE, AT_PARAGRAPH, AT_START, AT_END, CONSUMING, ANCHORED = range(6)
 _CODES, _CODE_SIZE, _CLASSES, _STATES = range(4)
 _LAYER_SIZE = 32
 _MEMORY_WORDS = 1 << 17
+_SLOTS_A_START = 64
+
+EVERYWHERE, AT_ANCHORS, BEFORE_ANCHORS = range(3)
+"""Where matches may start."""
 
 
 class Text(NamedTuple):
@@ -203,27 +205,25 @@ def _run_forward(
 
 @inline
 def _matches(
-    text: Text,
-    machine: Machine,
-    anchors: I32s,
-    lead: int,
-    budget: int,
-    room: tuple[int, int],
-    width: int,
+    text: Text, machine: Machine, anchors: I32s, lead: int, budget: int, width: int
 ) -> tuple[int, int]:
     starts, listed = (address_of(anchors), 4, len(anchors)), 0
+    states = spans.reserved(0, 3 * width)
     if lead == EVERYWHERE:
         starts = (0, 0, text.tokens)
     elif lead == BEFORE_ANCHORS:
-        listed, budget = _sweep_back(text, machine, anchors, budget, room[0], width)
+        listed, budget = _sweep_back(text, machine, anchors, budget, spans.items(states), width)
         starts = (spans.items(listed) + 8 * spans.size(listed) - 8, -8, spans.size(listed))
-    found, budget = _run_forward(text, machine, starts, budget, room, width)
+    slots = 1  # of the memory of earlier runs, which follows the states
+    while machine.has_loops and slots < min(_MEMORY_WORDS // width, _SLOTS_A_START * starts[2]):
+        slots *= 2
+    size = 3 * width + slots * (width + 1)
+    states = spans.reserved(states, size)
+    clear(spans.items(states), 8 * size)
+    found, budget = _run_forward(text, machine, starts, budget, (spans.items(states), slots), width)
     free(listed)
+    free(states)
     return found, budget
-
-
-EVERYWHERE, AT_ANCHORS, BEFORE_ANCHORS = range(3)
-"""Where matches may start."""
 
 
 @kernel
@@ -235,19 +235,9 @@ def _run(
     budget: int,
 ) -> tuple[int, int]:
     tokens, own = Text(*text), Machine(*machine)
-    slots = 1
-    while own.has_loops and slots * own.width < min(
-        _MEMORY_WORDS, 8 * len(anchors) or tokens.tokens
-    ):
-        slots *= 2
-    memory = np.zeros(3 * own.width + slots * (own.width + 1), np.int64)
-    room = address_of(memory), slots
     if own.width == 1:
-        found, budget = _matches(tokens, own, anchors, lead, budget, room, 1)
-    else:
-        found, budget = _matches(tokens, own, anchors, lead, budget, room, own.width)
-    keep_alive(memory)
-    return found, budget
+        return _matches(tokens, own, anchors, lead, budget, 1)
+    return _matches(tokens, own, anchors, lead, budget, own.width)
 
 
 def run(text: Text, machine: Machine, anchors: I32s, lead: int, budget: int) -> tuple[I32s, int]:

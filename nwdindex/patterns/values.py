@@ -12,9 +12,9 @@ import numpy as np
 
 from nwdindex.kernels.arrays import Flags, I32s, I64s
 from nwdindex.kernels.strings import Strings
+from nwdindex.patterns.strings import Listing
 from nwdindex.query.cql import Condition, Test
 from nwdindex.query.regular import ACCEPT, Automaton
-from nwdindex.search.layers.listing import Listing
 from nwdindex.segment import dictionary, layout, lists
 from nwdindex.segment.forward import Forward
 from nwdindex.segment.layers import Layer
@@ -76,19 +76,26 @@ class Spellings:
     """The symbols of all a segment's sheets in turn, so that one spelling may have many codes."""
 
     def __init__(self, segment: Segment) -> None:
-        self._segment, self.forward = segment, Forward(segment)
-        self._symbols = self.forward.symbol_tables()
-        self.listing = Listing([(own.text, own.starts) for own in self._symbols])
-        self.size = int(self.listing.firsts[-1]) + 1
+        self._segment, self._forward = segment, Forward(segment)
+        self._symbols = self._forward.symbol_tables()
+        self._listing = Listing([(own.text, own.starts) for own in self._symbols])
+        self.size = int(self._listing.firsts[-1]) + 1
 
     def fitting(self, test: Test) -> I64s:
         if test.regex.literals is None:
-            return _by_automaton(self.listing, test)
-        return self.listing.among(test.regex.literals) + 1
+            return _by_automaton(self._listing, test)
+        return self._listing.among(test.regex.literals) + 1
+
+    def codes(self, ranges: I32s) -> I32s:
+        """Of the words in some ranges, each within a document."""
+        return self._forward.symbols(ranges, self._listing.firsts + 1)
+
+    def spell(self, codes: I64s) -> list[str]:
+        return self._listing.take(codes - 1)
 
     def _entries(self, codes: I64s) -> I64s:
         """Of the terms that are spelt so, among other ways."""
-        numbers, firsts = codes[codes > 0] - 1, self.listing.firsts
+        numbers, firsts = codes[codes > 0] - 1, self._listing.firsts
         shares = np.split(numbers, np.searchsorted(numbers, firsts[1:-1]))
         parts = zip(self._symbols, shares, firsts, strict=False)
         terms = np.unique(

@@ -9,11 +9,11 @@ from nwdindex.errors import LimitError
 from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import Bytes, I32s, I64s, even_cuts, offsets_of
 from nwdindex.kernels.automata import rows_of
+from nwdindex.patterns import runs, strings
+from nwdindex.patterns.values import Classes, LayerValues, Spellings, Values
 from nwdindex.query import regular
 from nwdindex.query.cql import WORD, Parsed, Test
 from nwdindex.query.regular import Automaton, Leaf
-from nwdindex.search.layers import listing, runs
-from nwdindex.search.layers.values import Classes, LayerValues, Spellings, Values
 from nwdindex.segment import layout, lists
 from nwdindex.segment.layers import Tokens
 from nwdindex.segment.reader import Segment
@@ -38,7 +38,7 @@ class _Compiled:
         self._rarest: dict[Leaf, tuple[float, str, I64s]] = {}
         cost, self._cut = regular.cheapest_cut(pattern.tree, self._cost)
         self.has_anchors = cost <= _SCAN_SHARE * tokens
-        self._budget = listing.FREE_STEPS + listing.STEPS_AN_ITEM * tokens
+        self._budget = strings.FREE_STEPS + strings.STEPS_AN_ITEM * tokens
 
     def _cost(self, leaf: Leaf) -> float:
         if leaf.item and leaf not in self._rarest:
@@ -161,7 +161,7 @@ class Matcher:
         return compiled.run(file, tokens.positions, flags, codes, anchors)
 
     @cached_property
-    def _spellings(self) -> Spellings:
+    def spellings(self) -> Spellings:
         return Spellings(self._segment)
 
     def in_words(self, pattern: Parsed) -> I32s:
@@ -169,7 +169,7 @@ class Matcher:
         segment, tokens = self._segment, self.tokens
         if tokens and not tokens.untagged:
             return _NO_SPANS
-        spellings, starts = self._spellings, segment.document_starts()
+        spellings, starts = self.spellings, segment.document_starts()
         compiled = _Compiled(pattern, {WORD: spellings} if pattern.tests else {}, segment.positions)
         units = {
             pattern.within,
@@ -193,7 +193,7 @@ class Matcher:
             for cut in even_cuts(ranges[:, 1] - ranges[:, 0], _POSITIONS_AT_ONCE):
                 own = ranges[cut]
                 firsts = offsets_of(own[:, 1] - own[:, 0])
-                codes = spellings.forward.symbols(own.ravel(), spellings.listing.firsts + 1)
+                codes = spellings.codes(own.ravel())
                 flags = _breaks_in(own, firsts, marks)
                 found = compiled.run(
                     0, len(codes), flags.ctypes.data, {WORD: (codes.ctypes.data, 4)}, None

@@ -1,0 +1,1 @@
+"""Matching token patterns in a segment."""

@@ -1,0 +1,81 @@
+"""The layers that an index has, and what can be asked of them."""
+
+import string
+from collections.abc import Sequence
+
+from nwdindex.errors import QueryError, UsageError, option
+from nwdindex.query.cql import WORD, Parsed, Test
+from nwdindex.query.regexes import members_of
+from nwdindex.query.regular import leaves_of
+from nwdindex.segment.layers import Tokens
+from nwdindex.segment.reader import Segment
+from nwdindex.text.analyzer import find_tokens, has_token
+
+_TAGGED_CORPUS = "build it from a tagged corpus, such as CoNLL-U, a vertical file or spaCy's Docs"
+_INSIDE_WORDS = "'’.,+#·\"．"
+_PUNCTUATION = string.punctuation + "“”‘’«»–—…。、，！？"
+_SOME_LETTERS = string.ascii_letters + string.digits + "éÉжЖαΑ中あアאا한"
+
+
+class Schema:
+    def __init__(self, segments: Sequence[Segment], rules: int) -> None:
+        """`rules` are those of the index's own words."""
+        tagged = list(filter(None, map(Tokens.of, segments)))
+        names = {name for tokens in tagged for name in tokens.names}
+        self.names = sorted(names, key=lambda name: (name != WORD, name))
+        self.documents = sum(segment.documents for segment in segments)
+        self.untagged = self.documents - sum(t.segment.documents - t.untagged for t in tagged)
+        self._has_spellings = all(segment.has_stream for segment in segments)
+        self._rules = rules
+
+    def check_layer(self, name: str) -> None:
+        if not self.names:
+            raise QueryError(
+                f"the index has no layer {name!r:.60}, as it is not tagged: {_TAGGED_CORPUS}"
+            )
+        if name not in self.names:
+            is_unnamed = any(own.startswith("column") for own in self.names)
+            advice = f". To name the columns, build with {option('layers')}" * is_unnamed
+            known = ", ".join(self.names)
+            raise QueryError(f"the index has no layer {name!r:.60}: it has {known}{advice}")
+        if self.untagged:
+            raise UsageError(
+                f"{self.untagged:,} of the index's {self.documents:,} documents are not tagged, so "
+                f"a count by {name} would leave them out: delete them, or build the others alone"
+            )
+
+    def check_pattern(self, pattern: Parsed) -> None:
+        for test in pattern.tests:
+            if test.layer != WORD:
+                self.check_layer(test.layer)
+        if not self.untagged:
+            return
+        if not self._has_spellings:
+            raise UsageError(
+                "a pattern needs to know how words are spelt, so the index must store text, "
+                "in format version 2 or later (`merge` upgrades version 1)"
+            )
+        for test in pattern.tests:
+            if self._asks_for_punctuation(test):
+                raise QueryError(
+                    f"{test.text:.60} asks for punctuation or for several words, and a token of "
+                    'untagged text is one word: write each by itself, as in "well" "known", '
+                    f"or else {_TAGGED_CORPUS}"
+                )
+
+    def _asks_for_punctuation(self, test: Test) -> bool:
+        if test.regex.literals is not None:
+            values = filter(None, test.regex.literals)
+            return any(not has_token(v) or find_tokens(v, self._rules) != [v] for v in values)
+        items = [leaf.item for leaf in leaves_of(test.regex.tree)]
+        signs = list(filter(_is_punctuation, items))
+        is_never_in_words = any(len(sign) == 1 and sign not in _INSIDE_WORDS for sign in signs)
+        return is_never_in_words or 0 < len(signs) == len(items)
+
+
+def _is_punctuation(item: str) -> bool:
+    """Of a character or a class in a regular expression."""
+    if len(item) <= 1:
+        return bool(item) and item in _PUNCTUATION + " "
+    members = members_of(item, False)
+    return bool(members(_PUNCTUATION)) and not members(_SOME_LETTERS)
