@@ -52,6 +52,7 @@ def build(
     path: PathLike,
     *,
     force: bool = False,
+    recipe: PathLike | Mapping[str, Any] | None = None,
     text: bool = True,
     title: bool = True,
     keep_case: bool = False,
@@ -72,12 +73,36 @@ def build(
         sources: A path or an iterable of paths, each a file, a pattern, an archive or a folder.
             Or the documents themselves: a frame or Series of pandas or polars, or an iterable of
             dicts, of `Document` or of strings that cannot be mistaken for paths.
+            With a `recipe`: where to look for its files, and any documents that came from Python.
         path: The folder to write.
     """
     from nwdindex.indexing import operations
     from nwdindex.indexing.budget import Budget
     from nwdindex.text.normalizer import Normalizer, stemming_language
 
+    if recipe is not None:
+        from nwdindex.indexing.replay import replay
+
+        if (
+            keep_case
+            or fold_accents
+            or stem
+            or not (text and title)
+            or token_rules != RULES_VERSION
+        ):
+            raise UsageError("the recipe has its own settings for tokens, titles and text")
+        options, budget = _read_options(reading), Budget.of(memory, jobs)
+        replay(
+            sources,
+            Path(path),
+            recipe,
+            options,
+            force=force,
+            budget=budget,
+            scheduler=scheduler,
+            progress=progress,
+        )
+        return Index(path)
     language = stemming_language(stem) if stem else None
     operations.build(
         sources,
@@ -100,6 +125,7 @@ def add(
     sources: "Sources",
     *,
     replace: bool = False,
+    afresh: bool = False,
     jobs: int | None = None,
     memory: int | str = "2G",
     scheduler: Any = None,
@@ -107,6 +133,8 @@ def add(
     **reading: Any,
 ) -> Index:
     """Add sources to an index, all or nothing. The result is that of one build of them all.
+
+    They are read with the options of the build, except for those that are given here.
 
     Args:
         path: The folder of the index.
@@ -121,6 +149,8 @@ def add(
         sources,
         options,
         replacing=bool(replace),
+        told=[name for name, value in reading.items() if value is not None],
+        afresh=bool(afresh),
         budget=budget,
         scheduler=scheduler,
         progress=progress,

@@ -174,7 +174,9 @@ PARAMETERS = SCOPE | {
     # How an index is written
     "path": P("index path", "INDEX", "the folder of the index"),
     "force": switch("replace an index, once the new one is complete"),
-    "replace": switch("first delete the documents with the same ids, and apply PubMed's deletions"),
+    "replace": switch("put records and files in the place of their older versions"),
+    "afresh": switch("read with the default options, and not with those of the build"),
+    "recipe": P("local", "FILE", "repeat the steps in this output of info or of an experiment"),
     "text": switch("store the documents' text, which snippets need"),
     "title": switch("count the words of titles, which are shown in any case"),
     "keep_case": switch("tell Apple from apple"),

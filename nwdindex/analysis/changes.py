@@ -9,10 +9,13 @@ from typing import TYPE_CHECKING, Any
 from nwdindex.analysis.base import IndexBase, searcher_of
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.scope import Operand, Scope
-from nwdindex.errors import NamesLeftOutWarning, UsageError, option
+from nwdindex.errors import NamesLeftOutWarning, QueryError, UsageError, option
+from nwdindex.fields.conditions import Typed, settled
 from nwdindex.kernels.arrays import I64s
 from nwdindex.output.formats import Columns, table_lines
 from nwdindex.output.text import printable
+from nwdindex.query.expression import Tag, Term, as_expression
+from nwdindex.search.searcher import Searcher
 
 if TYPE_CHECKING:
     from nwdindex.indexing.budget import Budget
@@ -93,12 +96,32 @@ class Deletion(Table):
     deleted: int
     missing: list[str]
     """The ids that no document had."""
+    ids: list[str] | None = None
+    """After a dry run, which changes nothing: those of the documents that would go."""
+
+    @property
+    def _left(self) -> float:
+        return self.n - len(self.ids or ())
 
     def named_columns(self) -> Columns:
-        return {"deleted": [self.deleted], "documents": [self.n], "missing": [len(self.missing)]}
+        return {
+            "deleted": [self.deleted],
+            "documents": [self._left],
+            "missing": [len(self.missing)],
+        }
 
     def _facts(self) -> dict[str, Any]:
-        return {"deleted": self.deleted, "documents": self.n, "missing": self.missing}
+        facts = {"deleted": self.deleted, "documents": self._left, "missing": self.missing}
+        return facts if self.ids is None else facts | {"dry_run": True, "ids": self.ids}
+
+    def table(self) -> Iterable[str]:
+        if self.ids is None:
+            yield from super().table()
+            return
+        yield f"Nothing is deleted. {self.deleted:,} would go, and {self._left:,} would be left.\n"
+        yield from (f"  {printable(id)}\n" for id in self.ids[:_MOST_SHOWN])
+        if self.ids[_MOST_SHOWN:]:
+            yield f"  and {self.deleted - _MOST_SHOWN:,} more, which --json lists\n"
 
 
 def listing(index: IndexBase) -> Sets:
@@ -139,7 +162,7 @@ def store(
     jobs: int | None,
     scheduler: object,
     progress: bool,
-    force: bool = True,
+    force: bool,
 ) -> StoredConcepts:
     from nwdindex.indexing import sets
 
@@ -182,6 +205,7 @@ def delete(
     memory: int | str,
     jobs: int | None,
     progress: bool,
+    dry_run: bool,
 ) -> Deletion:
     from nwdindex.indexing import operations
     from nwdindex.lists.files import read_ids
@@ -197,8 +221,11 @@ def delete(
     def selected() -> I64s | None:
         """Called under the lock, since document numbers hold only until the next write."""
         with IndexBase(index.path) as current:
+            _refuse_unknown_members(searcher_of(current), where or {}, within)
             return searcher_of(current.select(within, where)).selected
 
+    if isinstance(where, Mapping):
+        where = {name: settled(condition) for name, condition in where.items()}
     conditions = ["ids"] * (ids is not None) + ["within"] * (within is not None)
     conditions += (f"where {name}" for name in where or ())
     wanted = None if ids is None else [str(id).encode(errors="replace") for id in ids]
@@ -208,13 +235,40 @@ def delete(
             wanted,
             selected,
             conditions,
-            dry_run=False,
+            dry_run=bool(dry_run),
             budget=_budget(memory, jobs),
             progress=progress,
         )
     return Deletion(
         deleted=len(done.documents),
         missing=done.missing,
+        ids=index.ids(done.documents) if dry_run else None,
         notes=done.notes,
         **Scope(index, "document").provenance(),
     )
+
+
+def _refuse_unknown_members(
+    searcher: Searcher, where: Mapping[str, object], within: Operand | None
+) -> None:
+    """Elsewhere such a slip counts 0. After NOT, it would delete what it was meant to protect."""
+    named: list[Operand] = [] if within is None else list(as_expression(within).walk())
+    for name in where.keys() & searcher.sets.keys() if isinstance(where, Mapping) else ():
+        for given in settled(where[name]):
+            choices = (
+                given.choices(set(searcher.members(name).ids))
+                if isinstance(given, Typed)
+                else [given]
+            )
+            named += (Tag(name, id) for id in choices if isinstance(id, str) and id)
+    for operand in named:
+        if (member := searcher.member(operand)) is not None:
+            if member.id in searcher.members(member.set):
+                continue
+            problem = f"the set {member.set!r} has no member {member.id!r:.60}"
+        elif isinstance(operand, Term) and ":" in operand.text and not searcher.count(operand):
+            problem = f"{operand.text!r:.60} is no member of a set, and occurs in no text"
+        else:
+            continue
+        hint = "".join(f" (did you mean {close!r}?)" for close in searcher.suggest(operand)[:1])
+        raise QueryError(f"{problem}{hint}. Nothing is deleted")

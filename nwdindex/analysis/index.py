@@ -374,6 +374,7 @@ class Index(StudyMethods):
         *,
         ignore_case: bool = False,
         remove: str | None = None,
+        force: bool = False,
         encoding: str | None = None,
         jobs: int | None = None,
         memory: int | str = "2G",
@@ -387,7 +388,7 @@ class Index(StudyMethods):
         """
         if lexicon is not None and remove is None:
             return changes.store(
-                self, lexicon, name, ignore_case, encoding, memory, jobs, scheduler, progress
+                self, lexicon, name, ignore_case, encoding, memory, jobs, scheduler, progress, force
             )
         if lexicon is not None or name is not None or ignore_case:
             raise UsageError(f"give a lexicon to store, or else a set's name as {option('remove')}")
@@ -401,6 +402,7 @@ class Index(StudyMethods):
         *,
         where: Mapping[str, object] | None = None,
         within: Operand | None = None,
+        dry_run: bool = False,
         encoding: str | None = None,
         jobs: int | None = None,
         memory: int | str = "2G",
@@ -410,7 +412,7 @@ class Index(StudyMethods):
 
         Nothing of them stays in the index, and what is left equals a build of the others.
         """
-        return changes.delete(self, ids, where, within, encoding, memory, jobs, progress)
+        return changes.delete(self, ids, where, within, encoding, memory, jobs, progress, dry_run)
 
     def sparse(self, terms: Iterable[Operand], *, unit: str | Unit = "document") -> Any:
         """A scipy CSR array of units × terms, with 1 where the unit holds the term."""

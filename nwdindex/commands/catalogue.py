@@ -52,7 +52,8 @@ _MAKING = [
         "index a corpus",
         "nwdindex build simplewiki.xml.bz2 -o wiki.nwd\n"
         "nwdindex build news.csv --text-field body --keep-field year -o news.nwd\n"
-        "nwdindex build letters/ --stem english -o letters.nwd",
+        "nwdindex build letters/ --stem english -o letters.nwd\n"
+        "nwdindex build downloads/ --recipe results.json -o again.nwd",
         _TARGET,
         shown_by="written",
     ),
@@ -60,7 +61,7 @@ _MAKING = [
         "add",
         "api:add",
         "add sources to an index",
-        "nwdindex add news.nwd news-2025.csv --text-field body",
+        "nwdindex add news.nwd news-2025.csv\nnwdindex add news.nwd corrections.csv --replace",
         shown_by="written",
     ),
     Command(
@@ -74,6 +75,7 @@ _MAKING = [
             "ids": P("local", "FILE", "the documents with these ids, one a line"),
             "where": P("conditions", "FIELD=VALUES", "the documents with such a kept field or tag"),
             "within": P("expression", "EXPRESSION", "the documents that match this expression"),
+            "dry_run": switch("list the documents that would go, and delete nothing"),
         },
     ),
     Command(
@@ -89,6 +91,7 @@ _MAKING = [
             "name": P("text", "SET", "what to call the set (default: as the file)"),
             "ignore_case": switch("let names in capitals match small letters too"),
             "remove": P("text", "SET", "remove a set of concepts or of tags"),
+            "force": switch("overwrite a set of that name from another lexicon"),
         },
     ),
     Command(

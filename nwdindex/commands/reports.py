@@ -9,6 +9,7 @@ from nwdindex.analysis.index import Index
 from nwdindex.analysis.tabular import Tabular
 from nwdindex.commands.command import Arguments
 from nwdindex.commands.flags import as_flags
+from nwdindex.errors import option
 from nwdindex.machine import format_size
 from nwdindex.output.formats import for_people, json_line, plain_lines, table_lines
 from nwdindex.text.rules import RULES_VERSION
@@ -83,6 +84,7 @@ def _rows(info: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         for source in info["sources"]
     ]
     yield from _listing("sources", sources)
+    yield from _listing("steps", _steps(info["recipe"]))
     yield from _omissions(info)
     yield "fingerprint", info["fingerprint"]
 
@@ -104,6 +106,21 @@ def _settings(info: Mapping[str, Any]) -> Iterator[str]:
         yield f"tags {name}"
     for name, entry in info["concepts"].items():
         yield f"{entry['members']:,} concepts in {name}"
+
+
+def _steps(recipe: Mapping[str, Any]) -> list[str]:
+    """Nothing, where a plain build is all there was."""
+    lines = []
+    for step in recipe["steps"]:
+        words = [step["step"], step.get("name"), option("replace", True) * step.get("replace", 0)]
+        for name, value in step.get("options", {}).items():
+            words.append(
+                option(name, ",".join(map(str, value)) if isinstance(value, list) else value)
+            )
+        if "by" in step:
+            words.append(f"{step['documents']:,}, by {' and '.join(step['by'])}")
+        lines.append(" ".join(filter(None, words)))
+    return [] if lines == ["build"] else lines
 
 
 def _omissions(info: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

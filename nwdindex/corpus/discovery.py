@@ -48,8 +48,8 @@ def discover(
 
     The `inherited` fields are kept too, and need not be in any record. Nor need the `sets`.
     """
-    _check(options)
     precedent = precedent or Precedent()
+    _check(precedent.reading(options))
     given = objects_or_paths(sources, precedent.reading(options))
     if isinstance(given, Objects):
         own = None if options.keep_fields else given.fields
@@ -61,13 +61,18 @@ def discover(
         plan.meet(given.format)
         plan.check_options()
         return plan
-    paths = []
+    paths, stored = [], []
     for item in given:
+        if isinstance(item, StoredFile):  # as a recipe lists them
+            stored.append(item)
+            continue
         if not isinstance(item, str | os.PathLike):
             raise mixed_sources(item)
         paths += _expanded(os.fspath(item))
     plan = Plan(precedent.reading(options), inherited, sets, precedent.options)
     finder = _Finder(plan, [*exclude, *plan.named_files])
+    for _, files in groupby(stored, lambda file: file.folder if file.listed else object()):
+        finder.add_files(list(files))
     item = ""
     try:
         for item, place in zip(paths, precedent.places(paths), strict=True):
@@ -76,7 +81,7 @@ def discover(
         name = unicode_name(str(getattr(error, "filename", None) or item))[:300]
         raise InputError(f"cannot read {name}: {getattr(error, 'strerror', error)}") from None
     if plan.total_bytes is not None:  # A pipe can only be read once.
-        again = partial(discover, paths, options, exclude=exclude, sets=sets)
+        again = partial(discover, paths or stored, options, exclude=exclude, sets=sets)
         if any(precedent.is_other_format(f.name) for one in finder.sources for f in one.files):
             return again(inherited=inherited, precedent=precedent.without(["format"]))
         if sets is None and finder.sources:  # An index that exists has chosen its fields.
@@ -164,15 +169,18 @@ class _Finder:
             plan.total_bytes += sum(file.size or 0 for file in files)
 
     def _add_folder(self, name: str, real: str, place: Place) -> None:
-        """Files of many records are sources by themselves, unless they are small and many."""
         if not self._is_new(real, name):
             return
         files = sorted(self._walk(real, place.path and f"{place.path}/", {}, place.folder))
-        collections = {file.name for file in files if is_collection(file.name)}
-        if collections:
+        if any(is_collection(file.name) for file in files):
             for file in filter(lambda file: is_notes(file.name), files):
                 self._plan.skip(file.name, NOTES)
             files = [file for file in files if not is_notes(file.name)]
+        self.add_files(files)
+
+    def add_files(self, files: list[StoredFile]) -> None:
+        """Files of many records are sources by themselves, unless they are small and many."""
+        collections = {file.name for file in files if is_collection(file.name)}
         if len(collections) > _MOST_SMALL_SOURCES:
             collections.clear()
         for alone, run in groupby(

@@ -83,6 +83,8 @@ class Objects(NamedTuple):
 
 
 def objects_or_paths(given: Any, options: ReadOptions) -> Objects | Iterable[Any]:
+    if isinstance(given, Objects):
+        return given
     if isinstance(given, str | os.PathLike):
         return [given]
     if hasattr(given, "collect") and hasattr(given, "collect_schema"):  # polars' LazyFrame

@@ -30,6 +30,8 @@ class StoredFile(NamedTuple):
     """What a `SHA256SUMS` beside it promises."""
     folder: str = ""
     """What the index calls the folder that `name` is a path in."""
+    label: str | None = None
+    """What its documents are called after, if that is not `name`."""
 
 
 def run_name(names: Sequence[str]) -> str:
@@ -55,7 +57,7 @@ def _opened(
         with Path(file.path).open("rb") if file.path else nullcontext(sys.stdin.buffer) as handle:
             stored = StoredBytes(handle, file.size or 0, progress)
             path = Path(file.path) if file.path and file.size is not None else None
-            label = "stdin" if file.size is None else file.name
+            label = file.label or ("stdin" if file.size is None else file.name)
             stream = ByteStream(stored.blocks())
             yield (
                 Input(file.name, label, stream, reading, file.listed, path, stored.advance),

@@ -99,6 +99,9 @@ def check_experiment(
     plan = _Plan.of(path, index, **options)
     stored = record.read(Path(output, RESULTS))
     results, _ = plan.run()
+    for both in (stored, results):  # Other steps may lead to the same fingerprint.
+        both.pop("recipe", None)
+        both.pop("other_recipes", None)
     versions = stored.pop("versions", {})
     for line in record.differences(versions, results.pop("versions"), "versions"):
         logger.warning("%s", line)
@@ -169,7 +172,10 @@ class _Plan:
             "versions": record.versions(),
             "settings": {**msgspec.to_builtins(self.experiment.table), "unit": self.unit},
             "steps": steps,
+            "recipe": self.indexes[0].info()["recipe"],
         }
+        if others := [index.info()["recipe"] for index in self.indexes[1:]]:
+            results["other_recipes"] = others
         return record.plain(results), findings
 
     def _given(self, step: schema.Step) -> Arguments:

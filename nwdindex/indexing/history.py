@@ -21,12 +21,18 @@ def as_ranges(places: BitMap64) -> str:
     return ",".join(f"{a}-{b}" if a < b else str(a) for a, b in zip(firsts, lasts, strict=True))
 
 
-def from_ranges(*texts: str) -> BitMap64:
+def from_ranges(text: str, most: int, offset: int = 0) -> BitMap64:
     places = BitMap64()
-    for part in filter(None, ",".join(texts).split(",")):
+    for part in filter(None, text.split(",")):
         first, _, last = part.partition("-")
-        places.add_range(int(first), int(last or first) + 1)
+        if not 1 <= int(first) <= int(last or first) <= most:
+            raise ValueError(f"{part:.40} is not among {most:,} documents")
+        places.add_range(offset + int(first), offset + int(last or first) + 1)
     return places
+
+
+def places_gone(file: File) -> BitMap64:
+    return from_ranges(",".join((file.removed or {}).values()), file.read)
 
 
 def less(steps: Sequence[Step], gone: BitMap64, reason: str) -> list[Step]:
@@ -39,9 +45,9 @@ def less(steps: Sequence[Step], gone: BitMap64, reason: str) -> list[Step]:
         if not gone.range_cardinality(start, first):
             return file
         removed = file.removed or {}
-        left = as_array(BitMap64(range(1, file.read + 1)) - from_ranges(*removed.values()))
+        left = as_array(BitMap64(range(1, file.read + 1)) - places_gone(file))
         own = numbers[slice(*numbers.searchsorted([start, first]))] - start
-        places = as_bitmap(left[own]) | from_ranges(removed.get(reason, ""))
+        places = as_bitmap(left[own]) | from_ranges(removed.get(reason, ""), file.read)
         removed = dict(sorted({**removed, reason: as_ranges(places)}.items()))
         return replace(file, documents=file.documents - len(own), removed=removed)
 
@@ -73,7 +79,7 @@ def sources_left(
     files = (file for file in files_in(steps) if file.documents)
     for old, source in zip(before, after, strict=True):
         own, wanted = [], source["documents"]
-        while wanted:
+        while wanted > 0:
             own.append(next(files))
             wanted -= own[-1].documents
         if old == source or (own and source["format"] != RUN):

@@ -2,7 +2,7 @@
 
 import contextlib
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -54,7 +54,7 @@ def build(
     with workspace(index, force=force) as work, connected(scheduler, work.folder) as cluster:
         plan = discover(sources, options, exclude=[index])
         recipe = Recipe(normalizer, text, plan.fields, options.skip_bad, title, plan.sets)
-        _prepare_kernels(budget, bool(recipe.sets))
+        prepare_kernels(budget, bool(recipe.sets))
         corpus = ingest(
             plan, step_of("build", plan), recipe, budget, work.folder, cluster, progress
         )
@@ -88,7 +88,7 @@ def editing(
             title=manifests.counts_titles(manifest),
             sets=manifest.get("tags", {}),
         )
-        _prepare_kernels(budget, sets=True)
+        prepare_kernels(budget, sets=True)
         yield work, manifest, Corpus.of(index, manifest), recipe
 
 
@@ -98,7 +98,8 @@ def add(
     options: ReadOptions,
     *,
     replacing: bool,
-    afresh: bool = False,
+    told: Collection[str],
+    afresh: bool,
     budget: Budget,
     scheduler: Any,
     progress: bool,
@@ -109,7 +110,7 @@ def add(
     ):
         policy = options.wikitext_policy or manifest["wikitext_policy"]
         options = replace(options, wikitext_policy=policy)
-        precedent = precedent_of(index, old, options, afresh)
+        precedent = precedent_of(index, old, told, afresh)
         plan = discover(
             sources,
             options,
@@ -258,7 +259,7 @@ def _merge(
         normalizer, not textless, fields, title=manifests.counts_titles(read[0]), sets=sets
     )
     policy = _common_policy([manifest["wikitext_policy"] for manifest in read])
-    _prepare_kernels(budget, bool(sets or corpus.concepts))
+    prepare_kernels(budget, bool(sets or corpus.concepts))
     refuse_divided(corpus, recipe, budget)
     corpus = links.redirected(corpus, work.folder, budget.jobs, None, progress)
     parts = upgraded(corpus.parts, recipe, work.folder, budget.jobs, progress)
@@ -266,7 +267,7 @@ def _merge(
     commit(work, replace(corpus, parts=parts), recipe, policy, budget, progress)
 
 
-def _prepare_kernels(budget: Budget, sets: bool) -> None:
+def prepare_kernels(budget: Budget, sets: bool) -> None:
     # With no room for the compiler in this process, nothing may be left for it to compile.
     needed = (*first_run.WRITING, *["sets"] * sets)
     cache.fill(budget.for_children, budget.cores, again=() if budget.can_compile else needed)

@@ -3,7 +3,7 @@
 import dataclasses
 import hashlib
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,7 @@ KEPT_BY_THE_INDEX = ("keep_fields", "tag_fields", "tags", "wikitext_policy")
 """The manifest has these, for all steps together."""
 
 
-def _chosen(options: ReadOptions) -> dict[str, Any]:
+def chosen(options: ReadOptions) -> dict[str, Any]:
     plain = ReadOptions()
     given = {field.name: getattr(options, field.name) for field in dataclasses.fields(options)}
     return {name: value for name, value in given.items() if value != getattr(plain, name)}
@@ -32,18 +32,19 @@ def _names_files(name: str, value: object) -> bool:
     return name == "fields_from" or (name == "format" and str(value).lower().endswith(".toml"))
 
 
-def side_file(path: Path, kind: str) -> File:
+def side_file(path: Path, kind: str, folder: str = "") -> File:
     try:
         with path.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
-            return File(path.name, kind, file.tell(), digest)
+            return File(path.name, kind, file.tell(), digest, folder=folder)
     except OSError as error:
         raise InputError(f"cannot read {path.name}: {error.strerror}") from None
 
 
 def step_of(kind: str, plan: Plan, replace: bool = False) -> Step:
     """A file that an option names is recorded by its name and checksum, and never its place."""
-    options, side_files = _chosen(plan.asked), {}
+    options, side_files = chosen(plan.asked), {}
+    options.pop("wikitext_policy", None)  # which the recipe has once, for all steps
     for name, value in options.items():
         if _names_files(name, value):
             is_several = isinstance(value, tuple)
@@ -55,12 +56,12 @@ def step_of(kind: str, plan: Plan, replace: bool = False) -> Step:
 
 
 def options_of(
-    step: Step, locate: Callable[[File], Path], but: Mapping[str, object] | None = None
+    step: Step, locate: Callable[[File], Path], but: Collection[str] = ()
 ) -> dict[str, Any]:
     """As `ReadOptions` takes them, without those that the index keeps."""
     options = {}
     for name, value in step.options.items():
-        if name in KEPT_BY_THE_INDEX or name in (but or ()):
+        if name in KEPT_BY_THE_INDEX or name in but:
             continue
         if paths := [str(locate(file)) for file in step.side_files.get(name, ())]:
             value = paths if isinstance(value, list) else paths[0]
@@ -68,7 +69,9 @@ def options_of(
     return options
 
 
-def precedent_of(index: Path, corpus: Corpus, told: ReadOptions, afresh: bool) -> Precedent:
+def precedent_of(index: Path, corpus: Corpus, told: Collection[str], afresh: bool) -> Precedent:
+    """The options that were `told` come before the build's."""
+
     def locate(file: File) -> Path:
         for path in (Path(file.name), index.absolute().parent / file.name):
             if path.is_file():
@@ -81,7 +84,7 @@ def precedent_of(index: Path, corpus: Corpus, told: ReadOptions, afresh: bool) -
 
     build = corpus.steps[0]
     return Precedent(
-        {} if afresh else options_of(build, locate, but=_chosen(told)),
+        {} if afresh else options_of(build, locate, but=told),
         {suffix_of(file.name) for file in build.sources},
         {source["folder"] for source in corpus.sources if "folder" in source},
         cache(lambda: {path.decode() for _, path in Presumptions(corpus).paths()}),

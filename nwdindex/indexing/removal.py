@@ -25,17 +25,21 @@ _MOST_NAMED = 10
 
 
 def deleted(corpus: Corpus, gone: BitMap64, work: Path, budget: Budget, progress: bool) -> Corpus:
-    """Less some documents, and the record of their pages, which can then be added again."""
-    if corpus.pages:
-        budget.require("deleting this many pages", BYTES_AN_ID * len(gone))
-        forgotten: pages.PageSets = defaultdict(BitMap64)
-        presumed = Presumptions(corpus)
-        for key in corpus.keys.of(as_array(gone)):
-            owner, *others = presumed.owners(key)
-            if not others and (wiki := owners.wiki_of(owner)) is not None:
-                forgotten[pages.known_as(wiki, corpus.pages)].add(page_number(key.id))
-        corpus = forgetting_pages(corpus, forgotten, gone, work)
-    return corpus.thinned(gone, DELETED, work, budget, progress)
+    return forgetting(corpus, gone, work, budget).thinned(gone, DELETED, work, budget, progress)
+
+
+def forgetting(corpus: Corpus, gone: BitMap64, work: Path, budget: Budget) -> Corpus:
+    """Without the record of the pages that some documents are, which can then be added again."""
+    if not corpus.pages:
+        return corpus
+    budget.require("deleting this many pages", BYTES_AN_ID * len(gone))
+    forgotten: pages.PageSets = defaultdict(BitMap64)
+    presumed = Presumptions(corpus)
+    for key in corpus.keys.of(as_array(gone)):
+        owner, *others = presumed.owners(key)
+        if not others and (wiki := owners.wiki_of(owner)) is not None:
+            forgotten[pages.known_as(wiki, corpus.pages)].add(page_number(key.id))
+    return forgetting_pages(corpus, forgotten, gone, work)
 
 
 def forgetting_pages(

@@ -14,8 +14,10 @@ from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.commit import commit
 from nwdindex.indexing.compaction import compact
 from nwdindex.indexing.concepts import BYTES_A_NAME, ConceptSet, matched, matched_on, matcher_for
+from nwdindex.indexing.contents import Corpus
 from nwdindex.indexing.operations import editing
 from nwdindex.indexing.options import side_file
+from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.renaming import other_tags
 from nwdindex.indexing.rewrite import upgraded
 from nwdindex.lexicon.hits import Matcher
@@ -107,7 +109,11 @@ def _step(name: str, source: LexiconSource, concepts: ConceptSet, encoding: str 
     if not isinstance(source, str | os.PathLike):
         files = [File("lexicon", "lexicon", 0, "", given_by=PYTHON)]
     elif (path := Path(source)).is_dir():
-        files = [side_file(own, "lexicon") for own in sorted(path.iterdir()) if own.is_file()]
+        files = [
+            side_file(own, "lexicon", path.absolute().name)
+            for own in sorted(path.iterdir())
+            if own.is_file()
+        ]
     elif path.is_file():
         files = [side_file(path, "lexicon")]
     else:
@@ -137,18 +143,21 @@ def remove(index: Path, name: str, *, budget: Budget, progress: bool) -> None:
     with editing(index, budget) as (work, manifest, corpus, recipe):
         if name not in corpus.concepts and name not in recipe.sets:
             raise unknown_set(name, [*recipe.sets, *corpus.concepts])
-        corpus = replace(
-            corpus,
-            parts=[_untagged(part, name, work.folder) for part in corpus.parts],
-            concepts={other: kept for other, kept in corpus.concepts.items() if other != name},
-            namings=() if name == LINK and name in recipe.sets else corpus.namings,
-            steps=without_lexicon(corpus.steps, name),
-        )
         if name in recipe.sets:
-            corpus = corpus.then(Step("remove", name=name))
-        sets = {other: origin for other, origin in recipe.sets.items() if other != name}
-        policy = manifest["wikitext_policy"]
-        commit(work, corpus, replace(recipe, sets=sets), policy, budget, progress, manifest)
+            corpus, recipe = untagged(
+                corpus.then(Step("remove", name=name)), recipe, name, work.folder
+            )
+        else:
+            concepts = {other: kept for other, kept in corpus.concepts.items() if other != name}
+            corpus = replace(corpus, concepts=concepts, steps=without_lexicon(corpus.steps, name))
+        commit(work, corpus, recipe, manifest["wikitext_policy"], budget, progress, manifest)
+
+
+def untagged(corpus: Corpus, recipe: Recipe, name: str, work: Path) -> tuple[Corpus, Recipe]:
+    parts = [_untagged(part, name, work) for part in corpus.parts]
+    sets = {other: origin for other, origin in recipe.sets.items() if other != name}
+    namings = () if name == LINK else corpus.namings
+    return replace(corpus, parts=parts, namings=namings), replace(recipe, sets=sets)
 
 
 def _untagged(part: Part, name: str, work: Path) -> Part:

@@ -162,7 +162,7 @@ def find(
             (exact if form == own else loose)[form].append((number, key, own))
     found = BitMap64()
     for id in wanted:
-        named = [one for one in exact.get(id) or loose.get(id, ()) if one[0] in among]
+        named = [one for one in exact.get(id) or loose.get(id, []) if one[0] in among]
         if len({(key.source, key.file, key.owner) for _, key, _ in named}) > 1:
             examples = ", ".join(repr(own.decode()) for _, _, own in named[:_MOST_NAMED])
             raise InputError(

@@ -12,7 +12,7 @@ import msgspec
 import zstandard
 from msgspec.structs import replace
 
-from nwdindex.store.manifest import STEPS_SUFFIX, Manifest, counts_titles
+from nwdindex.store.manifest import STEPS_SUFFIX, Manifest, Settings, counts_titles
 from nwdindex.store.paged import PagedFile, paged_writer
 
 PYTHON, PIPE = "python", "pipe"
@@ -67,6 +67,18 @@ class Step(msgspec.Struct, frozen=True, omit_defaults=True):
     digest: str = ""
     missing: str = ""
     """What an older index did not record."""
+
+
+class Written(msgspec.Struct, frozen=True):
+    """A recipe, as `info` gives it."""
+
+    fingerprint: str
+    settings: Settings
+    text: bool
+    title: bool
+    wikitext_policy: int | None
+    steps: list[Step]
+    missing: list[str]
 
 
 def in_order(steps: Sequence[Step]) -> Iterator[Step]:
@@ -149,13 +161,14 @@ def _presumed(manifest: Manifest) -> list[Step]:
 def recipe(manifest: Manifest, file: PagedFile | None) -> dict[str, Any]:
     """All that it takes to make the index again from its sources, as plain data."""
     steps = read(manifest, file)
-    return {
-        "fingerprint": manifest["fingerprint"],
-        "settings": dict(manifest["settings"]),
-        "text": manifest["text"],
-        "title": counts_titles(manifest),
-        "wikitext_policy": manifest["wikitext_policy"],
-        "concepts": {name: one["digest"] for name, one in manifest.get("concepts", {}).items()},
-        "steps": msgspec.to_builtins(steps),
-        "missing": [step.missing for step in in_order(steps) if step.missing],
-    }
+    written = Written(
+        manifest["fingerprint"],
+        manifest["settings"],
+        manifest["text"],
+        counts_titles(manifest),
+        manifest["wikitext_policy"],
+        steps,
+        [step.missing for step in in_order(steps) if step.missing],
+    )
+    data: dict[str, Any] = msgspec.to_builtins(written)
+    return data

@@ -1,12 +1,17 @@
 import shutil
 
+import numpy as np
 import pytest
 import zstandard
 
 import nwdindex
-from nwdindex import InputError, UsageError
+from nwdindex import InputError, Term, UsageError, parse_query
+from nwdindex.analysis.base import searcher_of
+from nwdindex.fields.conditions import parse_where
+from nwdindex.search import cache
+from nwdindex.store import derived
 from tests.support import small
-from tests.support.corpus import dump, page, revision
+from tests.support.corpus import dump, page, revision, write
 from tests.support.shared import REPOSITORY
 
 
@@ -50,6 +55,73 @@ def test_a_file_that_is_deleted_leaves_no_name_and_can_come_back(tmp_path):
     index.delete(index.ids([1]))
     assert b"secret" not in everything_in(index.path)
     assert nwdindex.add(index.path, files[1]).fingerprint == fingerprint
+
+
+def test_the_first_file_of_a_folder_leaves_no_name(tmp_path):
+    for name in ("asecret", "b", "c"):
+        write(tmp_path / "notes" / f"{name}.txt", f"text of {name}")
+    index = nwdindex.build(tmp_path / "notes", tmp_path / "index")
+    index.delete(["asecret.txt"])
+    assert b"secret" not in everything_in(index.path)
+
+
+@pytest.mark.parametrize("is_one_build", [False, True])
+def test_a_page_that_was_moved_leaves_no_title(tmp_path, is_one_build):
+    old = write(tmp_path / "a.xml", dump(page(1, "Secret", "old"), page(2, "B", "[[C]]")))
+    new = write(tmp_path / "b.xml", dump(page(1, "Open", revision("new", 2, 2021))))
+    index = nwdindex.build([old, new] if is_one_build else old, tmp_path / "index", tags="link")
+    assert b"Secret" in everything_in(index.path)
+    if is_one_build:
+        index.delete([1])
+    else:
+        index.close()
+        nwdindex.add(index.path, new, replace=True)
+    assert b"Secret" not in everything_in(index.path)
+
+
+def test_what_the_cache_derived_goes_too(news, tmp_path, monkeypatch):
+    monkeypatch.setattr(derived, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(cache, "SMALLEST_BYTES", 0)
+    other = nwdindex.build(["Another corpus."], tmp_path / "other")
+    for index in (news, other):
+        cache.remembered(searcher_of(index), "test", [], lambda: {"a": np.arange(3)})
+    assert len(list(tmp_path.glob("cache/vectors/*"))) == 2
+    nwdindex.add(news.path, [{"id": "e", "text": "more"}]).delete(["a"])
+    assert len(list(tmp_path.glob("cache/vectors/*"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("conditions", "message"),
+    [
+        ({"within": parse_query("flu NOT topic:Health")}, "did you mean 'topic:health'"),
+        ({"within": parse_query("flu NOT Topic:health")}, "no set 'Topic'"),
+        ({"within": Term("flu") & ~Term("Topic:health")}, "no member of a set"),
+        ({"where": parse_where(["topic=sport,helth"])}, "no member 'helth'"),
+        ({"where": parse_where(["year=.."])}, "empty range"),
+    ],
+)
+def test_a_slip_deletes_nothing(news, conditions, message):
+    before = small.contents(news.path)
+    with pytest.raises(UsageError, match=message):
+        news.delete(**conditions)
+    assert small.contents(news.path) == before
+
+
+def test_a_dry_run_names_what_would_go(news):
+    before = small.contents(news.path)
+    result = news.delete(within="flu", dry_run=True).to_dict()
+    assert (result["deleted"], result["documents"], result["ids"]) == (2, 2, ["a", "b"])
+    assert small.contents(news.path) == before
+
+
+def test_another_lexicon_overwrites_a_set_only_by_force(news):
+    news.concepts({"x": ["flu"]}, "c")
+    news.concepts({"x": ["flu"]}, "c")
+    with pytest.raises(InputError, match="force=True"):
+        news.concepts({"x": ["cancer"]}, "c")
+    assert news.document_ids("c:x") == ["a", "b"]
+    news.concepts({"x": ["cancer"]}, "c", force=True)
+    assert news.document_ids("c:x") == ["c", "d"]
 
 
 def test_ids_that_are_not_there(news, tmp_path):

@@ -1,0 +1,114 @@
+"""The recipe says how an index was made, and its replay gets there or says why not."""
+
+import gzip
+import json
+
+import pytest
+
+import nwdindex
+from nwdindex import InputError, UsageError
+from tests.indexing.test_keys import mixed_sources, rows, wiki
+from tests.support import small
+from tests.support.corpus import page, revision, write
+from tests.support.shared import REPOSITORY
+
+
+def test_options_settings_and_removed_tags_are_repeated(tmp_path):
+    table = write(tmp_path / "in/a.dat", "k;body;t\n1;Año Apple;x\n2;pear;y\n", "cp1252")
+    reading = {
+        "format": "csv",
+        "encoding": "cp1252",
+        "text_field": "body",
+        "tag_fields": ["t", "k"],
+    }
+    settings = {"keep_case": True, "token_rules": 1, "text": False, "title": False}
+    index = nwdindex.build(table, tmp_path / "index", **reading, **settings)
+    index.concepts(remove="k")
+    saved = write(tmp_path / "info.json", json.dumps(index.info()), "utf-16")
+    again = nwdindex.build(tmp_path / "in", tmp_path / "again", recipe=saved)
+    assert again.info() == index.info()
+    with pytest.raises(UsageError, match="leave out `split="):
+        nwdindex.build(tmp_path / "in", tmp_path / "other", recipe=saved, split="line")
+
+
+def test_what_is_missing_or_changed_is_named_before_anything_is_built(tmp_path):
+    folder = tmp_path / "in"
+    for name in "abc":
+        write(folder / f"{name}.txt", f"text {name}")
+    for name, id in {"dewiki-20240301-pages.xml": 1, "dewiki-latest-pages.xml": 2}.items():
+        write(folder / name, wiki("dewiki", page(id, "A", revision("x", year=2023))))
+    recipe = nwdindex.build(folder, tmp_path / "index").info()["recipe"]
+    write(folder / "b.txt", "text B")
+    for path in [folder / "c.txt", *folder.glob("*.xml")]:
+        path.unlink()
+    with pytest.raises(InputError) as refusal:
+        nwdindex.build(folder, tmp_path / "again", recipe=recipe)
+    for part in ("4 of", "in/b.txt has changed", "in/c.txt is missing", "is of 2023-01-01"):
+        assert part in str(refusal.value)
+    assert "nwdindex fetch dewiki --date 2024-03-01" in str(refusal.value)
+    assert not (tmp_path / "again").exists()
+
+
+def test_a_deleted_file_is_neither_named_nor_needed(tmp_path):
+    for name in ("asecret", "b", "c"):
+        write(tmp_path / "in" / f"{name}.txt", f"{name} text")
+    index = nwdindex.build(tmp_path / "in", tmp_path / "index")
+    checksum = index.info()["recipe"]["steps"][0]["sources"][0]["sha256"]
+    index.delete(within="asecret")
+    assert "secret" not in json.dumps(index.info())
+    assert checksum not in json.dumps(index.info())
+    (tmp_path / "in/asecret.txt").unlink()
+    again = nwdindex.build(tmp_path / "in", tmp_path / "again", recipe=index.info())
+    assert again.info()["sources"] == index.info()["sources"]
+
+
+def test_data_from_python_has_to_be_given_again(tmp_path):
+    documents, lexicon = small.documents(1, 9), {"c": ["bal"]}
+    index = nwdindex.build(write(tmp_path / "in/a.jsonl", rows("bal")), tmp_path / "index")
+    nwdindex.add(index.path, iter(documents))
+    info = nwdindex.concepts(index.path, lexicon, "set").info()
+    assert info["recipe"]["steps"][1]["sources"][0]["given_by"] == "python"
+
+    def replay(*data):
+        return nwdindex.build([tmp_path / "in", *data], tmp_path / "again", recipe=info)
+
+    other = [*documents[:-1], nwdindex.Document("x", "y")]
+    for data, message in [
+        ([], "from Python"),
+        ([documents[1:], lexicon], "gave 9 documents, and now 8"),
+        ([other, lexicon], "not those that were recorded"),
+        ([documents], "no file of the lexicon 'set'"),
+        ([documents, {"c": ["ban"]}], "not the one that the recipe records"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            replay(*data)
+        assert not (tmp_path / "again").exists()
+    assert replay(documents, lexicon).info()["concepts"] == info["concepts"]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda recipe: recipe.update(fingerprint="0" * 32), "no index is written"),
+        (lambda recipe: recipe.pop("steps"), "holds no recipe"),
+        (lambda recipe: recipe.update(settings=1), "not a sound recipe"),
+        (lambda recipe: recipe["steps"][0].update(options={"later": 1}), "upgrade nwdindex"),
+        (lambda recipe: recipe["steps"][0]["sources"][0].update(removed={"x": "1-9"}), "among 2"),
+    ],
+)
+def test_a_recipe_that_was_altered(tmp_path, change, message):
+    source = write(tmp_path / "a.jsonl.gz", gzip.compress(rows("a", "b").encode()))
+    recipe = nwdindex.build(source, tmp_path / "index").info()["recipe"]
+    change(recipe)
+    with pytest.raises(InputError, match=message):
+        nwdindex.build(source, tmp_path / "again", recipe=recipe)
+    assert not (tmp_path / "again").exists()
+
+
+def test_an_older_index_gives_what_it_knows(tmp_path):
+    older = nwdindex.open(REPOSITORY / "tests" / "frozen" / "version-2-mixed.nwd").info()
+    assert "did not record the options" in older["recipe"]["missing"][0]
+    mixed_sources(tmp_path / "in")
+    again = nwdindex.build(tmp_path / "in", tmp_path / "again", recipe=older)
+    assert again.info()["sources"][0] == older["sources"][0]
+    assert again.fingerprint == older["fingerprint"]
