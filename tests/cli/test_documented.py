@@ -18,6 +18,8 @@ from tests.support.shared import REPOSITORY
         "reference/fields",
         "reference/coherence",
         "reference/concepts",
+        "reference/changing",
+        "reference/recipe",
         "reference/terms",
         "reference/study",
         "tutorial",
