@@ -161,10 +161,10 @@ TABLE = (
     # Office files and books
     Format("docx", "documents.word", ".docx .docm", member="word/document.xml", single=True,
            options="split", greedy=True),
-    Format("odt", "documents.word:read_open_document", ".odt", single=True, options="split",
+    Format("odt", "documents.open_document", ".odt", single=True, options="split",
            member="application/vnd.oasis.opendocument.text", greedy=True),
-    Format("rtf", "documents.rtf", ".rtf", looks=signatures.RTF, single=True,
-           options="split", extra="rtf"),
+    Format("rtf", "documents.rtf", ".rtf", magic=signatures.RTF, looks=signatures.RTF, single=True,
+           options="split encoding"),
     Format("epub", "documents.epub", ".epub", member="META-INF/container.xml", single=True,
            options="split", greedy=True),
     Format("pdf", "documents.pdf", ".pdf", magic=rb"\s*%PDF-", seeks=True, single=True,

@@ -1,24 +1,36 @@
 """Joining the words that a typesetter divided at the end of a line."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from nwdindex.corpus.model import Batch, Chunk, ReadOptions
 
-_DIVISION = re.compile(r"[-\u2010][ \t]*+(?:\r\n?+|\n)[ \t\f]*+")
+_DIVISION = re.compile(r"[-\u2010][ \t]*+(?:\r\n?+|\n)[ \t\f]*+(?=([^\W\d_]++))")
+_LAST_WORD = re.compile(r"(?<![^\W\d_])[^\W\d_]++\Z")
+_WORD = re.compile(r"[^\W\d_]++")
+_COMPOUND = re.compile(r"(?<![^\W\d_])([^\W\d_]++)[-\u2010\u2011](?=([^\W\d_]++))")
+_LONGEST_HALF = 40
 
 
 def dehyphenated(text: str) -> str:
-    """Without each hyphen and line break that stand between two small letters."""
+    """Without each hyphen and line break that stand between two small letters.
+
+    A compound keeps them if the text has it elsewhere, at least as often with a hyphen as without.
+    """
+    if not _DIVISION.search(text):
+        return text
+    lowered = text.lower()
+    words, compounds = Counter(_WORD.findall(lowered)), Counter(_COMPOUND.findall(lowered))
 
     def joined(division: re.Match[str]) -> str:
-        start, end = division.span()
-        return (
-            ""
-            if text[start - 1 : start].islower() and text[end : end + 1].islower()
-            else division[0]
-        )
+        start = division.start()
+        before = _LAST_WORD.search(text[max(start - _LONGEST_HALF, 0) : start])
+        if not (before and before[0][-1].islower() and division[1][0].islower()):
+            return division[0]
+        halves = before[0].lower(), division[1].lower()
+        return division[0] if compounds[halves] >= max(words["".join(halves)], 1) else ""
 
     return _DIVISION.sub(joined, text)
 

@@ -392,8 +392,10 @@ def test_a_scan_is_named_as_having_no_text(tmp_path):
         (
             "a.odt",
             odt(
-                '<automatic-styles><style name="T1"><a text-position="super 58%"/></style>'
-                '</automatic-styles><p>river<span n="T1">12</span> 10<span n="T1">3</span></p>'
+                '<automatic-styles><style name="T1" family="text">'
+                '<text-properties text-position="super 58%"/></style>'
+                '</automatic-styles><p>river<span style-name="T1">12</span> '
+                '10<span style-name="T1">3</span></p>'
             ),
         ),
     ],

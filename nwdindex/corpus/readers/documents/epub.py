@@ -1,6 +1,7 @@
 """EPUB: a book is a document, with its chapters in reading order."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from nwdindex.corpus.batches import BadRecordError
 from nwdindex.corpus.containers.decoding import decode
@@ -10,8 +11,11 @@ from nwdindex.corpus.readers.documents.files import Content, NoTextError, one_do
 from nwdindex.corpus.readers.documents.html import render
 from nwdindex.corpus.readers.documents.packages import Package, linked, opened
 from nwdindex.corpus.readers.documents.prose import GAP, PARAGRAPH
+from nwdindex.corpus.readers.documents.style_sheets import linked_sheets
 
 _ENCRYPTION = "META-INF/encryption.xml"
+_HEADINGS = "h1, h2, h3, h4, h5, h6"
+_MOST_UNLINKED = 0.25
 _FIELDS = {"title": "title", "author": "creator", "language": "language", "date": "date"}
 
 
@@ -27,6 +31,9 @@ def _book(file: Input) -> Content:
         items = {item.get("id"): item for item in book.iterfind("{*}manifest/{*}item")}
         chapters: dict[str, str] = {}
         locked, size = _locked(package), 0
+        guide = book.iterfind("{*}guide/{*}reference[@type='toc']")
+        with_contents = {linked(path, reference.get("href", "")) for reference in guide}
+        sheet = cache(lambda name: package.bytes_of(name).decode("utf-8-sig", "replace"))
         for reference in book.iterfind("{*}spine/{*}itemref"):
             if (item := items.get(reference.get("idref"))) is None:
                 raise ValueError(f"it has no chapter {reference.get('idref')}")
@@ -37,7 +44,12 @@ def _book(file: Input) -> Content:
             if name in locked:
                 raise BadRecordError("its text is encrypted (DRM)")
             data = package.bytes_of(name)
-            chapters[name] = render(_decoded(data, f"{file.name}, {name}")).text
+            page = decode(data, f"{file.name}, {name}", None)
+            if name in with_contents and _is_only_links(page):
+                continue
+            links = (linked(name, target) for target in linked_sheets(page))
+            sheets = tuple(sheet(link) for link in links if link in package)
+            chapters[name] = render(page, sheets=sheets).text
             file.reading.check_unfinished(size := size + len(chapters[name]), file.name)
     text = PARAGRAPH.join(chapter for chapter in chapters.values() if chapter.strip(GAP + "\n "))
     if not text:
@@ -49,11 +61,15 @@ def _book(file: Input) -> Content:
     return Content(fields.pop("title"), text, fields)
 
 
-def _decoded(chapter: bytes, name: str) -> str:
-    try:
-        return chapter.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return decode(chapter, name, None)
+def _is_only_links(page: str) -> bool:
+    """An EPUB 2 book may have its contents in one file with its preface, or with all its text."""
+
+    def letters(hidden: str) -> int:
+        sheet = f"{hidden} {{ display: none !important }}"
+        text = render(page, sheets=(sheet,)).text
+        return sum(map(str.isalpha, text))
+
+    return letters(f"{_HEADINGS}, a[href]") <= _MOST_UNLINKED * letters(_HEADINGS)
 
 
 def _locked(package: Package) -> set[str]:

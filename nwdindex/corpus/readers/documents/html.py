@@ -20,6 +20,7 @@ from nwdindex.corpus.readers.documents.prose import (
     finished,
     single_spaced,
 )
+from nwdindex.corpus.readers.documents.style_sheets import hidden_by, is_for_screens
 
 _BLOCK_TAGS = (
     "address article aside blockquote body button caption center dd details dialog dir div dl dt "
@@ -75,12 +76,23 @@ class _LinkEnd(NamedTuple):
     target: str
 
 
-def render(html: str, *, wiki: bool = False, keep_lines: bool = False) -> Rendered:
+def render(
+    html: str,
+    *,
+    wiki: bool = False,
+    keep_lines: bool = False,
+    sheets: tuple[str, ...] | None = None,
+) -> Rendered:
     """A wiki's page, told by its markup if not by `wiki`, loses what wikitext would lose.
+
+    A page's style sheets count only if `sheets` gives the linked ones: on the web, scripts show
+    much of what they hide.
 
     Raises `BadRecordError` for markup that would take the square of its size to parse.
     """
-    rendering: Callable[[], Iterable[Rendered]] = partial(_rendering, html, wiki, keep_lines)
+    rendering: Callable[[], Iterable[Rendered]] = partial(
+        _rendering, html, wiki, keep_lines, sheets
+    )
     if (tags := html.count("<")) > _MOST_HARMLESS_TAGS:
         rendering = partial(confined, rendering, sys.maxsize, _SECONDS + _SECONDS_A_TAG * tags)
     try:
@@ -90,7 +102,9 @@ def render(html: str, *, wiki: bool = False, keep_lines: bool = False) -> Render
     return rendered
 
 
-def _rendering(html: str, wiki: bool, keep_lines: bool) -> list[Rendered]:
+def _rendering(
+    html: str, wiki: bool, keep_lines: bool, sheets: tuple[str, ...] | None
+) -> list[Rendered]:
     # With events, every `<option>` revisits its whole list.
     tree = LexborHTMLParser(prepared(html), options=LexborDocumentOptions.WO_EVENTS)
     heading = tree.css_first("head > title")
@@ -104,6 +118,9 @@ def _rendering(html: str, wiki: bool, keep_lines: bool) -> list[Rendered]:
         unseen = f"{unseen}, {_WIKI_UNSEEN}"
         stand_ins = {node.mem_id: GAP for node in root.css(_WIKI_NOT_TEXT)}
     stand_ins |= {node.mem_id: _trace_of(node) for node in root.css(unseen)}
+    if sheets is not None:
+        sheets += tuple(node.text() for node in tree.css("style") if is_for_screens(node))
+        stand_ins |= {node.mem_id: _trace_of(node) for node in hidden_by(sheets, root)}
     text = _spaced("".join(_parts(root, stand_ins, keep_lines)))
     title = _spaced(heading.text().replace("\n", " ")).strip() if heading else ""
     return [Rendered(title, finished(text, notes=not wiki))]  # A wiki marks all its notes.

@@ -16,18 +16,26 @@ _TAKES_A_POWER = re.compile(
     r"(?:[A-Za-zµΑ-ω]|[b-df-hj-np-tv-xzµμA-Z]{2}|[км]м|см|м|mi|in|sin|cos|tan|log|[Cc]hi)\Z"
 )
 """A symbol, a unit or a function: `x`, `km`, `sin`."""
+_CUT_NUMBER = re.compile(r"\x00(?:(?<=\x02\d\x00)\x02|(?<=\x03\d\x00)\x03)(?=\d)")
+"""Word processors store a number in two runs if it was typed at two times."""
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[\x00\x02\x03]++(?=\d)")
 
 
 def finished(text: str, *, notes: bool = True) -> str:
     """Text with its marks resolved. With `notes`, a raised number may be a footnote's."""
     if LEVEL in text:
+        text = _CUT_NUMBER.sub("", text)
         if notes:
             text = _RAISED_NUMBERS.sub(_unless_a_note, text)
         text = _BETWEEN_DIGITS.sub(" ", text)
         text = text.replace(RAISED, "").replace(LOWERED, "").replace(LEVEL, "")
     text = "\n".join([line.strip(" ") for line in text.split("\n")])
     return _BLANK_LINES.sub(PARAGRAPH, text).strip()
+
+
+def on_level(text: str, level: str) -> str:
+    """`level` is `RAISED`, `LOWERED` or empty."""
+    return f"{level}{text}{LEVEL}" if level and text else text
 
 
 def single_spaced(text: str) -> str:
