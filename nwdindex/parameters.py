@@ -104,6 +104,11 @@ PARAMETERS = SCOPE | {
         "answer for each value of a kept field, or each step as in year:10 or date:month; "
         "two fields may be given",
     ),
+    "parts": P(
+        "text",
+        "FIELD[:STEP]",
+        "take range and dp over the values of a kept field (default: over documents)",
+    ),
     # How it is counted and scored
     "unit": P(
         "text",

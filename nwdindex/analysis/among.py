@@ -10,6 +10,7 @@ from nwdindex.errors import UsageError
 from nwdindex.query.expression import Expression, has_bracket
 from nwdindex.search.program import Query
 from nwdindex.search.searcher import Searcher
+from nwdindex.search.unit import DOCUMENT, Unit
 
 Among = str | Expression | Iterable[Operand] | None
 """The name of a set of tags or concepts, a list of terms, or a `Pattern` of one bracket."""
@@ -87,9 +88,9 @@ class Roster:
         return {name: label for name, label in pairs if label}
 
 
-def occurrences_of(searcher: Searcher, operands: Sequence[Operand]) -> Ints:
+def occurrences_of(searcher: Searcher, operands: Sequence[Operand], unit: Unit = DOCUMENT) -> Ints:
     if any(isinstance(one, Expression) and not one.is_plain for one in operands):
-        return np.array([searcher.occurrences(one) for one in operands], np.int64)
+        return np.array([searcher.occurrences(one, unit) for one in operands], np.int64)
     batches = [operands[at : at + _AT_ONCE] for at in range(0, len(operands), _AT_ONCE)]
-    counts = (np.bincount(searcher.hits(own).operands, minlength=len(own)) for own in batches)
+    counts = (np.bincount(searcher.hits(own, unit).operands, minlength=len(own)) for own in batches)
     return np.concatenate([np.empty(0, np.int64), *counts])

@@ -19,7 +19,8 @@ from nwdindex.distance.bootstrap import Interval, bootstrap
 from nwdindex.distance.chance import chance_nwd, expected_together
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import Floats, status
-from nwdindex.output.formats import Columns, aligned_lines
+from nwdindex.kernels.arrays import Flags
+from nwdindex.output.formats import Columns, aligned_lines, for_people
 
 if TYPE_CHECKING:
     from nwdindex.search.groups import Groups
@@ -36,6 +37,7 @@ class Scores(NamedTuple):
     intervals: list[Interval] | None
     expected: Floats
     chance: Floats
+    units: Ints
 
     @property
     def bounds(self) -> Floats | None:
@@ -88,6 +90,10 @@ class Breakdown(Table):
             )
         return found
 
+    def _small(self, smooth: int = 0) -> Flags:
+        documents = np.bincount(self.grouping.homes, minlength=len(self.grouping))
+        return grouped.too_small(self.grouping, documents, self.scores.units, smooth)
+
     def _smoothed_columns(self) -> dict[str, Floats]:
         if self.smoothed is None:
             return {}
@@ -115,7 +121,7 @@ class Breakdown(Table):
 
     def _content(self) -> dict[str, Any]:
         content = grouped.listing(self.grouping, list(self.groups.values()))
-        for name, column in self._smoothed_columns().items():
+        for name, column in {**self._smoothed_columns(), "small": self._small()}.items():
             for record, value in zip(content["groups"], column.tolist(), strict=True):
                 record[name] = value
         return {**self.overall._content(), **content, "smooth": self.smooth}
@@ -131,22 +137,27 @@ class Breakdown(Table):
         return aligned_lines(names, cells)
 
     def footer(self) -> list[str]:
-        return [f"overall {self.overall.footer()[0]}"]
+        level = f"where chance gives an NWD of {for_people(self.overall.chance)}"
+        return [f"overall {self.overall.footer()[0]}, {level}"]
 
     def plot(self, ax: Any = None) -> Any:
         """The score across the groups, with any intervals, on matplotlib axes that it returns."""
         drawn, interval = self.smoothed or self.scores, self.overall.interval
         dots = self.scores.evident if self.smoothed else None
+        levels = {"nwd": drawn.chance, "relative": np.ones(len(self.grouping))}
         series = Series(
             " – ".join(self.member_labels.get(term, term) for term in self.overall.terms),
             drawn.evident,
             drawn.bounds,
             dots,
+            levels.get(self.overall.measure),
         )
         measure = MEASURES[self.overall.measure]
         title = measure.title + " (lower is closer)" * measure.is_distance
         method = grouped.method_caption(self.smooth, interval.level if interval else None)
-        return grouped.trend(ax, self.grouping, [series], title, method + self.caption)
+        method += "dashes mark chance; " * (series.chance is not None)
+        caption = method + self.caption
+        return grouped.trend(ax, self.grouping, [series], title, caption, self._small, self.smooth)
 
 
 def breakdown(
@@ -189,7 +200,7 @@ def breakdown(
             intervals = [
                 interval(members(at), totals[at], expected[at], level) for at in range(len(totals))
             ]
-        return Scores(totals, each, together, nwd, values, intervals, expected, by_chance)
+        return Scores(totals, each, together, nwd, values, intervals, expected, by_chance, sums[0])
 
     def pooled(own: Iterable[int]) -> Ints:
         return np.unique(np.concatenate(list(map(groups.members, own))))

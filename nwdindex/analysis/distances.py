@@ -9,7 +9,7 @@ from nwdindex.analysis.result import Result
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope
 from nwdindex.distance.bootstrap import Interval, bootstrap
-from nwdindex.distance.chance import directions, expected_together
+from nwdindex.distance.chance import LESS, MORE, SAME, directions, expected_together
 from nwdindex.distance.measures import MEASURES, Measure, title_of
 from nwdindex.distance.nwd import NEVER_TOGETHER, UNKNOWN_TERM, nwd_of_set, status
 from nwdindex.errors import UsageError
@@ -85,6 +85,9 @@ class Distance(Counts):
         return [self.value]
 
     def footer(self) -> list[str]:
+        return [*self._verdict(), *_chance_lines(self, "meets" in self._chance())]
+
+    def _verdict(self) -> list[str]:
         line, interval = f"{title_of(self.measure)} = {for_people(self.value)}", self.interval
         if self.method_unit:
             return [f"NWD = {for_people(self.nwd)}{_REASONS.get(self.status, '')}", line]
@@ -130,7 +133,8 @@ class Measures(Counts):
         return {**self.scores, "status": self.status, **level, "meets": meets}
 
     def footer(self) -> list[str]:
-        return [f"{title_of(name)} = {for_people(value)}" for name, value in self.scores.items()]
+        lines = [f"{title_of(name)} = {for_people(value)}" for name, value in self.scores.items()]
+        return lines + _chance_lines(self, with_side=True)
 
     def header(self) -> list[str]:
         return [*super().header(), *self._scores()]
@@ -140,6 +144,17 @@ class Measures(Counts):
 
     def _content(self) -> dict[str, Any]:
         return {**super()._content(), **self._scores()}
+
+
+def _chance_lines(found: Distance | Measures, with_side: bool) -> list[str]:
+    if found.status == UNKNOWN_TERM:
+        return []
+    level = f"{for_people(found.chance)}, from a joint count of {for_people(found.expected)}"
+    side = {MORE: ": they meet more than that", LESS: ": they meet less than that", SAME: ""}
+    return [
+        f"chance gives an NWD of {level}"
+        + side[directions(found.joint, found.expected)] * with_side
+    ]
 
 
 def _counted_as(term: str, tokens: list[str]) -> str:

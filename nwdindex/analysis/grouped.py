@@ -9,9 +9,10 @@ import numpy as np
 
 from nwdindex.analysis.base import AnyIndex, part_of
 from nwdindex.analysis.result import Result, Table
-from nwdindex.analysis.scope import Operand, Scope
+from nwdindex.analysis.scope import Ints, Operand, Scope
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import UsageError, option
+from nwdindex.kernels.arrays import Flags
 from nwdindex.output.formats import Columns
 from nwdindex.output.text import shorten
 
@@ -25,6 +26,8 @@ Key = str | tuple[str, ...]
 T = TypeVar("T", bound=Table)
 
 _MOST_NAMED = 8
+_FEW_DOCUMENTS = 100
+_SMALL_ONE_IN = 50
 
 
 def groups_of(scope: Scope, by: By | None) -> "Groups":
@@ -137,11 +140,45 @@ class Series(NamedTuple):
     values: Floats
     bounds: Floats | None = None
     unsmoothed: Floats | None = None
+    chance: Floats | None = None
 
 
-def trend(ax: Any, groups: "Groups", series: Sequence[Series], score: str, caption: str) -> Any:
-    """Draw along the field that tells the time, with a line for each value of the other."""
+def too_small(groups: "Groups", documents: Ints, sizes: Any, smooth: int = 0) -> Flags:
+    """The groups that have few documents, and a small fraction of the size of a typical group.
+
+    That is the size of the group in which the median token or unit lies.
+    """
+    if smooth:
+        documents, sizes = map(groups.windows(smooth).sums, (documents, sizes))
+    ordered = np.append(np.sort(sizes), 0)
+    typical = ordered[np.searchsorted(np.cumsum(ordered), ordered.sum() / 2)]
+    return np.asarray((documents < _FEW_DOCUMENTS) & (sizes * _SMALL_ONE_IN < typical))
+
+
+def trend(
+    ax: Any,
+    groups: "Groups",
+    series: Sequence[Series],
+    score: str,
+    caption: str,
+    small: Callable[[int], Flags],
+    smooth: int,
+) -> Any:
+    """Draw along the field that tells the time, with a line for each value of the other.
+
+    `small` gives the groups that are `too_small`, with so much smoothing. They are set apart, as
+    their scores swing so widely that all the others would look flat.
+    """
     from nwdindex.plot import trends
+
+    is_small, stays_small = small(0), small(smooth)
+
+    def parted(one: Series) -> list[Any]:
+        plain = one.values if one.unsmoothed is None else one.unsmoothed
+        dots = None if one.unsmoothed is None else np.where(is_small, np.nan, plain)
+        bounds = None if one.bounds is None else np.where(stays_small, np.nan, one.bounds)
+        values = np.where(stays_small, np.nan, one.values)
+        return [values, bounds, dots, np.where(is_small, plain, np.nan), one.chance]
 
     along = groups.time or 0
     scale, at = groups.scales[along], groups.codes[along]
@@ -156,6 +193,8 @@ def trend(ax: Any, groups: "Groups", series: Sequence[Series], score: str, capti
         shares = [
             (n or "(none)", own) for n, own in zip(labels, np.split(order, cuts), strict=False)
         ]
+    if (is_small & drawn).any():
+        caption = f"hollow marks are very small groups, and may lie off the scale; {caption}"
     lines = [
         trends.Line(
             ", ".join(filter(None, [name, groups.titles.get(label, label)])),
@@ -163,7 +202,7 @@ def trend(ax: Any, groups: "Groups", series: Sequence[Series], score: str, capti
             values[own],
             *(None if part is None else part[..., own] for part in parts),
         )
-        for name, values, *parts in series
+        for name, (values, *parts) in ((one.name, parted(one)) for one in series)
         for label, own in shares
     ]
     if scale.timeline:

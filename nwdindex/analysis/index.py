@@ -24,6 +24,7 @@ from nwdindex.analysis.network import Network, Networks, Rule, network
 from nwdindex.analysis.pairs import Pairs, score_pairs
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Operand, Scope, Total, listed, read
+from nwdindex.analysis.study.dispersion import Parts
 from nwdindex.analysis.study.methods import StudyMethods
 from nwdindex.analysis.topics import Coherence, Topic, coherence
 from nwdindex.analysis.vocabulary import Neighbors, Terms, commonest, nearest
@@ -47,7 +48,7 @@ class Index(StudyMethods):
 
     A term is a string, taken literally, or an expression. `unit` is what gets counted. `n` is N in
     the formulas: by default the number of units, else a number or "postings". `measure` is one of
-    nwd, pmi, npmi, jaccard, dice, logdice, g2, conditional and fisher.
+    nwd, pmi, npmi, jaccard, dice, logdice, g2, conditional, fisher and relative.
     """
 
     def nwd(
@@ -151,6 +152,7 @@ class Index(StudyMethods):
         measure: str = "nwd",
         method: str = "nwd",
         evidence: int = 0,
+        separate: bool = False,
         scheduler: Any = None,
     ) -> Pairs:
         """The counts and the distance of each of many pairs.
@@ -158,11 +160,13 @@ class Index(StudyMethods):
         The other columns of a file or a frame are carried through to the result.
         """
         other = self._beside(method, measure, unit, n)
+        if separate and other:
+            raise UsageError(f"the {method} method has no joint count: drop {option('separate')}")
         given, carried, row_labels = pair_table(pairs, columns)
         batch: list[Any] = list(given)
         with on_cluster(self, scheduler) as index:
             scope = Scope(index, unit or "document", n)
-            found = score_pairs(scope, batch, measure_named(measure), evidence)
+            found = score_pairs(scope, batch, measure_named(measure), evidence, separate)
         found = replace(found, method=method, carried=carried, row_labels=row_labels)
         if other is None:
             return found
@@ -180,6 +184,7 @@ class Index(StudyMethods):
         method: str = "nwd",
         counts: bool = False,
         order: Order = "given",
+        chance: bool = False,
         scheduler: Any = None,
         lazy: bool = False,
     ) -> Matrix:
@@ -188,7 +193,7 @@ class Index(StudyMethods):
         rows, along = listed(terms), None if columns is None else listed(columns)
         scope = Scope(self, unit or "document", n)
         plan = MatrixPlan(scope, rows, along, measure_named(measure), scheduler)
-        found = plan.pending() if lazy and other is None else plan.whole()
+        found = plan.pending() if lazy and other is None and not chance else plan.whole(chance)
         notes = [] if counts else plan.notes()
         found = replace(found, method=method, of_counts=counts, order=order, notes=notes)
         if other is None:
@@ -347,9 +352,10 @@ class Index(StudyMethods):
         *,
         unit: str | Unit | None = None,
         top: int | None = None,
+        unmet: str = "penalty",
     ) -> Coherence:
         """Score the topics of a topic model by how often their words occur together."""
-        chosen = coherence_named(measure)
+        chosen = coherence_named(measure).treating(unmet)
         return coherence(Scope(self, unit or chosen.unit), read(topic_lists(topics)), chosen, top)
 
     def terms(
@@ -359,13 +365,15 @@ class Index(StudyMethods):
         min_count: int = 1,
         unit: str | Unit = "document",
         among: Among = None,
+        parts: str | None = None,
+        dispersion: bool = True,
     ) -> Terms:
         """The vocabulary with its counts, the commonest words first."""
+        scope = Scope(self, unit)
+        divided = Parts(scope.searcher, parts) if dispersion or parts else None
         if among is not None:
-            return commonest_among(
-                Scope(self, unit), settled(self._searcher, among), top, min_count
-            )
-        return commonest(Scope(self, unit), top, min_count)
+            return commonest_among(scope, settled(self._searcher, among), top, min_count, divided)
+        return commonest(scope, top, min_count, divided)
 
     def concepts(
         self,

@@ -7,6 +7,7 @@ from nwdindex.analysis.evidence_ids import evidence_ids_of, with_first
 from nwdindex.analysis.ranking import Candidates, Ranker, smallest
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
+from nwdindex.analysis.study.dispersion import Parts
 from nwdindex.analysis.vocabulary import Neighbors, Terms, enough_evidence
 from nwdindex.distance.measures import Measure
 from nwdindex.query.expression import Expression
@@ -14,7 +15,7 @@ from nwdindex.search.strata import Strata
 
 
 def commonest_among(
-    scope: Scope, among: str | list[Operand], top: int | None, min_count: int
+    scope: Scope, among: str | list[Operand], top: int | None, min_count: int, parts: Parts | None
 ) -> Terms:
     """A tag occurs once in each document that has it, and so does a term such as `NOT horse`."""
     check_at_least("top", top, 0)
@@ -28,13 +29,14 @@ def commonest_among(
     placed = np.array(list(map(scope.searcher.has_hits, operands)), np.bool_)
     occurrences = scope.searcher._frequencies(chosen.queries, "document")
     with_hits = [operands[place] for place in np.flatnonzero(placed).tolist()]
-    occurrences[placed] = occurrences_of(scope.searcher, with_hits)
+    occurrences[placed] = occurrences_of(scope.searcher, with_hits, scope.unit)
     return Terms(
         terms=chosen.names,
         labels=chosen.labels,
         f=chosen.f,
         occurrences=occurrences,
         member_labels=chosen.labelled,
+        **(parts.of_terms(operands, scope.unit)._asdict() if parts else {}),
         **scope.provenance(),
     )
 

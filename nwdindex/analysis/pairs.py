@@ -36,6 +36,8 @@ class Pairs(Table):
     values: Floats
     expected: Floats
     """The joint counts that chance would give, among units of like length."""
+    separate: bool = False
+    """Whether a joint count is only of the units that mention the terms separately."""
     evidence: EvidenceIds | None = None
     carried: Columns = field(default_factory=dict)
     """The other columns of the file or the frame that held the pairs."""
@@ -70,7 +72,7 @@ class Pairs(Table):
         return pandas.DataFrame(dict(self.named_columns()), index=self.row_labels)
 
     def _facts(self) -> dict[str, Any]:
-        return {"measure": self.measure}
+        return {"measure": self.measure, "separate": self.separate}
 
     def plot(self, ax: Any = None) -> Any:
         """A bar for each of the first pairs, on matplotlib axes that it returns."""
@@ -84,7 +86,11 @@ class Pairs(Table):
 
 
 def score_pairs(
-    scope: Scope, pairs: Iterable[Sequence[Operand]], measure: Measure, evidence: int = 0
+    scope: Scope,
+    pairs: Iterable[Sequence[Operand]],
+    measure: Measure,
+    evidence: int = 0,
+    separate: bool = False,
 ) -> Pairs:
     scope.check_measure(measure)
     batch = [
@@ -99,6 +105,16 @@ def score_pairs(
     f, names = margins.f, np.array(list(map(str, operands)), object)
     x, y = flat[::2], flat[1::2]
     fx, fy, expected = f[x], f[y], margins.expected(x, y)
+    ids = evidence_ids(scope, operands, f, (x, y, fxy), evidence)
+    if separate:
+        from nwdindex.search.mentions import apart
+
+        met = np.flatnonzero(fxy)
+        rows = np.column_stack([x[met], y[met]])
+        for row, joint, documents in apart(scope.searcher, scope.unit, operands, rows, evidence):
+            fxy[met[row]] = joint
+            if ids:
+                ids[met[row]] = scope.searcher.ids(documents)
     return Pairs(
         x=names[x].tolist(),
         y=names[y].tolist(),
@@ -109,7 +125,8 @@ def score_pairs(
         measure=measure.name,
         values=measure(fx, fy, fxy, scope.n, expected),
         expected=expected,
-        evidence=evidence_ids(scope, operands, f, (x, y, fxy), evidence),
+        evidence=ids,
+        separate=separate,
         notes=notes_on(scope, operands, f),
         **scope.provenance(operands),
     )

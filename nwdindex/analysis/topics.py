@@ -9,7 +9,7 @@ import numpy as np
 
 from nwdindex.analysis.result import Result
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least, listed
-from nwdindex.distance.coherence import CoherenceMeasure
+from nwdindex.distance.coherence import CoherenceMeasure, unmet_share
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import LiteralTermWarning, QueryError, warn
 from nwdindex.machine import require_memory
@@ -31,40 +31,46 @@ class Coherence(Result):
     scores: Floats
     unknown: list[str]
     """The words that no unit holds, whose pairs get the measure's lowest score."""
+    never_together: Floats
+    """The share of each topic's pairs that no unit holds, those of unknown words included."""
+    unmet: str
+    """What such a pair scores: the formula's "penalty", or "zero"."""
 
     @property
     def mean(self) -> float:
         """Over the topics that have a score."""
-        scored = self.scores[~np.isnan(self.scores)]
-        return float(scored.mean()) if len(scored) else math.nan
+        return _mean(self.scores)
 
     def header(self) -> list[str]:
-        return ["topic", self.measure, "words", "unknown"]
+        return ["topic", self.measure, "words", "unknown", "never_together"]
 
     def rows(self) -> Iterator[Sequence[Any]]:
         unknown = set(self.unknown)
-        for place, (topic, score) in enumerate(zip(self.topics, self.scores.tolist(), strict=True)):
+        rows = zip(self.topics, self.scores.tolist(), self.never_together.tolist(), strict=True)
+        for place, (topic, score, share) in enumerate(rows):
             missing = (word for word in topic if word in unknown)
-            yield [place + 1, score, ", ".join(topic), ", ".join(missing)]
+            yield [place + 1, score, ", ".join(topic), ", ".join(missing), share]
 
     @property
     def values(self) -> Floats:
         return self.scores
 
     def table(self) -> Iterable[str]:
-        brief = ([number, score, shorten(words, 70)] for number, score, words, _ in self.rows())
-        return table_lines(self.header()[:3], brief)
+        brief = ([*row[:2], row[4], shorten(row[2], 70)] for row in self.rows())
+        return table_lines(["topic", self.measure, "never_together", "words"], brief)
 
     def footer(self) -> list[str]:
-        return [f"mean {self.measure} = {for_people(self.mean)}"]
+        share, scored = _mean(self.never_together), "0" if self.unmet == "zero" else "a penalty"
+        unmet = f"{share:.1%} of a topic's pairs never meet, on average, and score {scored}"
+        return [f"mean {self.measure} = {for_people(self.mean)}", *[unmet] * (share > 0)]
 
     def asides(self) -> list[str]:
-        return ["each pair with a word that does not occur has the lowest score"] * any(
-            self.unknown
-        )
+        aside = "each pair with a word that does not occur has the lowest score"
+        return [aside] * (any(self.unknown) and self.unmet != "zero")
 
     def _content(self) -> dict[str, Any]:
         scores = {"measure": self.measure, "scores": self.scores.tolist(), "mean": self.mean}
+        scores |= {"never_together": self.never_together.tolist(), "unmet": self.unmet}
         return {**scores, "unknown": self.unknown, "topics": self.topics}
 
     def plot(self, ax: Any = None) -> Any:
@@ -73,6 +79,11 @@ class Coherence(Result):
 
         names = [", ".join(topic[:4]) for topic in self.topics]
         return bars(ax, names, self.scores, self.measure, self.caption)
+
+
+def _mean(values: Floats) -> float:
+    known = values[~np.isnan(values)]
+    return float(known.mean()) if len(known) else math.nan
 
 
 def coherence(
@@ -88,12 +99,14 @@ def coherence(
     f = np.zeros(len(words), np.int64)
     f[countable] = scope.frequencies([words[place] for place in countable])
     known = [np.array([word for word in topic if f[word]], np.int64) for topic in numbered]
-    matrices = zip(_count_matrices(scope, words, f, known), ranked, strict=True)
+    matrices = list(zip(_count_matrices(scope, words, f, known), ranked, strict=True))
     scores = [measure.score(counts / scope.n, len(topic)) for counts, topic in matrices]
     return Coherence(
         measure=measure.name,
         topics=[[str(word) for word in topic] for topic in ranked],
         scores=np.array(scores),
+        never_together=np.array([unmet_share(own, len(topic)) for own, topic in matrices]),
+        unmet=measure.unmet,
         unknown=[str(given[place]) for place in np.flatnonzero(f == 0)],
         **scope.provenance(),
     )

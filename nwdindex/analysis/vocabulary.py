@@ -12,6 +12,7 @@ from nwdindex.analysis.ranking import Candidates, Ranker, smallest
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
+from nwdindex.analysis.study.dispersion import Parts
 from nwdindex.distance.chance import chance_nwd
 from nwdindex.distance.measures import MEASURES, Measure, title_of
 from nwdindex.distance.nwd import Floats
@@ -32,9 +33,12 @@ class Terms(Table):
     occurrences: Ints
     labels: list[str | None] | None = None
     """Of the terms, if they are among the members of a set that has labels."""
+    range: Ints | None = None
+    dp: Floats | None = None
 
     def named_columns(self) -> Columns:
-        return given(term=self.terms, f=self.f, occurrences=self.occurrences, label=self.labels)
+        counts = given(term=self.terms, f=self.f, occurrences=self.occurrences, label=self.labels)
+        return {**counts, **given(range=self.range, dp=self.dp)}
 
     def plot(self, ax: Any = None) -> Any:
         """A bar for each of the commonest words, on matplotlib axes that it returns."""
@@ -108,7 +112,7 @@ def _names(result: Terms | Neighbors) -> list[str]:
     return [result.member_labels.get(term, term) for term in result.terms]
 
 
-def commonest(scope: Scope, top: int | None, min_count: int) -> Terms:
+def commonest(scope: Scope, top: int | None, min_count: int, parts: Parts | None = None) -> Terms:
     check_at_least("top", top, 0)
     check_at_least("min_count", min_count, 1)
     met = scope.searcher.meetings(unit=scope.unit, min_count=min_count)
@@ -116,7 +120,8 @@ def commonest(scope: Scope, top: int | None, min_count: int) -> Terms:
     best = smallest(-f, len(f) if top is None else top, f)
     words = met.words.take(met.numbers[best])
     occurrences = scope.searcher.word_counts(met.words)[met.numbers[best]]
-    return Terms(terms=words, f=f[best], occurrences=occurrences, **scope.provenance())
+    spread = parts.of_words(met.words.terms.take(met.numbers[best]))._asdict() if parts else {}
+    return Terms(terms=words, f=f[best], occurrences=occurrences, **spread, **scope.provenance())
 
 
 def nearest(

@@ -25,7 +25,7 @@ _BESIDE_NWD = {
     **_with("method", ". Its distance is listed beside NWD"),
 }
 _METHOD_UNIT = _with("unit", " (default: document for nwd, passage:200 for blend and lsa)")
-_HIT_UNIT = _with("unit", ". It matters only to AND, NOT and NEAR")
+_HIT_UNIT = _with("unit", ". No hit, span or phrase leaves its unit")
 
 _MAKING = [
     Command(
@@ -178,6 +178,10 @@ _MEASURING = [
             **_BESIDE_NWD,
             "pairs": P("pairs", "FILE", "the pairs, one a line; - is standard input"),
             "columns": _COLUMNS,
+            "separate": switch(
+                "count a unit only if it mentions the terms separately: one Mexico City is then "
+                "no meeting with Mexico"
+            ),
         },
         "http",
     ),
@@ -193,6 +197,7 @@ _MEASURING = [
             "terms": _TERM_LIST,
             "columns": P("term list", "FILE", "other terms for the columns"),
             "counts": switch("give joint counts, and not scores"),
+            "chance": switch("add each pair's expected count and chance level to the JSON"),
             "order": P(
                 "choice", "ORDER", "similarity puts related terms side by side in a picture"
             ),
@@ -237,7 +242,11 @@ _MEASURING = [
             "threshold": P(
                 "number", "T", "keep the pairs that score at most T, or by a similarity at least T"
             ),
-            "min_count": whole("C", "keep the pairs that share at least C units"),
+            "min_count": whole(
+                "C",
+                "keep the pairs that share at least C units "
+                "(default: 3, or 1 with `fdr`, `all` or Fisher's test)",
+            ),
         },
         "http",
         slow=True,
@@ -269,6 +278,11 @@ _MEASURING = [
             ),
             "top": whole("K", "use the first K words of each topic", 2),
             "all": switch("use all the words of each topic, as by default"),
+            "unmet": P(
+                "choice",
+                "penalty|zero",
+                "what a pair that never meets scores: as the formula has it, or 0",
+            ),
         },
         "http",
         slow=True,
@@ -280,7 +294,10 @@ _MEASURING = [
         "nwdindex terms wiki.nwd --top 20\n"
         "nwdindex terms wiki.nwd --min-count 5 -o vocabulary.tsv\n"
         "nwdindex terms pubmed.nwd --among mesh --top 20",
-        _with("top", " (default: all)"),
+        {
+            **_with("top", " (default: all)"),
+            "dispersion": switch("give range and dp, which read the listed words' positions"),
+        },
         "http",
     ),
 ]
@@ -293,7 +310,7 @@ _STUDYING = [
         "nwdindex frequency speeches.nwd freedom liberty\n"
         "nwdindex frequency speeches.nwd freedom --by year:10 --by party\n"
         "nwdindex frequency speeches.nwd --query 'immigra*' --by year --smooth 2 -o trend.png",
-        {**_HIT_UNIT, "interval": switch("add a confidence interval to each rate per million")},
+        {**_HIT_UNIT, "interval": switch("add a confidence interval to each rate and share")},
         "http",
     ),
     Command(
@@ -354,6 +371,14 @@ _STUDYING = [
             "target_within": P("expression", "EXPRESSION", "the target matches this expression"),
             "reference_index": P("whole index", "INDEX", "take the reference from another index"),
             "measure": PARAMETERS["measure"].but(choices="nwdindex.analysis.study.keywords:TITLES"),
+            **_HIT_UNIT,
+            "min_range": whole("R", "leave out the words that fewer than R parts hold"),
+            "constant": P(
+                "number",
+                "K",
+                "what simple_maths adds to each rate per million; "
+                "a higher one favours commoner words",
+            ),
             "rarer": switch("start from the words that the target avoids most"),
         },
         "http",
@@ -367,6 +392,7 @@ _STUDYING = [
         'nwdindex phrases speeches.nwd --pattern "free* of *"',
         {
             **_with("min_count", " (default: 1, and 5 for cohesion)"),
+            **_HIT_UNIT,
             "size": P("size", "SIZE", "how many words, such as 3 (default: 2..4)"),
             "pattern": P("text", "PATTERN", "words, prefixes (free*) and slots for one word (*)"),
             "query": switch("read what stands between slots as an expression"),

@@ -4,6 +4,7 @@ import numpy as np
 
 from nwdindex.distance.measures import MEASURES
 from nwdindex.distance.nwd import Floats
+from nwdindex.distance.rates import per_million
 from nwdindex.errors import UsageError
 from nwdindex.kernels.arrays import I64s
 
@@ -36,6 +37,14 @@ def collocation_scores(
         "tscore": (totals - expected) / np.sqrt(totals),
         "g2": signed_g2(inside, size, occurrences, tokens),
     }
+
+
+def simple_maths(
+    target: I64s, reference: I64s, target_tokens: int, reference_tokens: int, constant: float
+) -> Floats:
+    """Kilgarriff's (2009) ratio of two rates per million, to each of which a constant is added."""
+    rates = per_million(target, target_tokens), per_million(reference, reference_tokens)
+    return (rates[0] + constant) / (rates[1] + constant)
 
 
 def log_ratio(target: I64s, reference: I64s, target_tokens: int, reference_tokens: int) -> Floats:

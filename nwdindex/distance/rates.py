@@ -20,7 +20,7 @@ class Moments(NamedTuple):
     hits_by_tokens: Floats
 
 
-def per_million(hits: np.ndarray, tokens: np.ndarray) -> Floats:
+def per_million(hits: np.ndarray, tokens: np.ndarray | int) -> Floats:
     with np.errstate(invalid="ignore"):
         rates: Floats = hits * MILLION / tokens
     return rates
@@ -45,3 +45,12 @@ def rate_interval(sums: Moments, level: float) -> Floats:
         return per_million(
             np.array([events**2 / (middle + reach), middle + reach]) * burst, sums.tokens
         )
+
+
+def share_interval(held: np.ndarray, documents: np.ndarray, level: float) -> Floats:
+    """The lows and the highs of Wilson's interval for a share of some documents."""
+    z = NormalDist().inv_cdf((1 + level) / 2)
+    with np.errstate(invalid="ignore"):
+        reach = z * np.sqrt(held * (documents - held) / documents + z**2 / 4)
+    ends: Floats = (held + z**2 / 2 + np.array([-reach, reach])) / (documents + z**2)
+    return ends.clip(0, 1)

@@ -199,10 +199,11 @@ def grouped(view: Documents, by: str | Sequence[str] | None) -> Groups:
         documents = view.numbers()
         return Groups([], np.empty((0, 1), np.int64), documents, np.zeros(len(documents), np.int32))
     first, *others = (_by_field(view, name) for name in names)
-    return _crossed(first, *others) if others else first
+    return crossed(first, *others) if others else first
 
 
-def _crossed(one: Groups, other: Groups) -> Groups:
+def crossed(one: Groups, other: Groups) -> Groups:
+    """A group for each two that share a document. Its members are in the order of `other.of`."""
     places, homes = other.of(one.documents)
     pairs = one.homes[places].astype(np.int64) * len(other) + homes
     present = np.unique(pairs)

@@ -25,6 +25,9 @@ class Line(NamedTuple):
     bounds: Floats | None = None
     """A row of lows and a row of highs."""
     unsmoothed: Floats | None = None
+    doubtful: Floats | None = None
+    """The scores of very small groups, which have no say in the scale."""
+    chance: Floats | None = None
 
 
 def over_time(
@@ -60,6 +63,8 @@ def over_time(
             bounds = np.where(known[1:-1], np.insert(line.bounds, breaks, np.nan, axis=1), np.nan)
             bands.append((x, bounds, alone, colour))
     limits = _fixed(axes, 1, lines[:MOST_LINES])
+    for number, line in enumerate(lines[:MOST_LINES]):
+        _mark_the_rest(axes, across[line.at], line, limits, f"C{number % _COLOURS}", "_^v")
     for x, bounds, alone, colour in bands:
         low, high = np.clip(bounds, *limits)
         axes.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
@@ -83,9 +88,10 @@ def side_by_side(
     limits, handles = _fixed(axes, 0, drawn), []
     for number, line in enumerate(drawn):
         kept = (line.at < len(shown)) & np.isfinite(line.values)
-        y, colour = (
-            line.at[kept] + 0.6 * ((number + 0.5) / len(drawn) - 0.5),
-            f"C{number % _COLOURS}",
+        rows = line.at + 0.6 * ((number + 0.5) / len(drawn) - 0.5)
+        y, colour = rows[kept], f"C{number % _COLOURS}"
+        _mark_the_rest(
+            axes, np.where(line.at < len(shown), rows, np.nan), line, limits, colour, "|><"
         )
         marker = "o" if number < _COLOURS else "s"
         handles += axes.plot(
@@ -101,6 +107,26 @@ def side_by_side(
     return _labelled(axes, handles, lines, titles[::-1], caption)
 
 
+def _mark_the_rest(
+    axes: Any, places: Any, line: Line, limits: tuple[float, float], colour: str, marks: str
+) -> None:
+    """Chance and the doubtful scores. `marks` are for chance, and for past the top and bottom."""
+
+    def mark(scores: Floats, kept: Any, marker: str, **style: Any) -> None:
+        points = places[kept], scores[kept]
+        if kept.any():
+            axes.scatter(*points[:: 1 if marks[0] == "_" else -1], marker=marker, **style)
+
+    if line.chance is not None:
+        mark(line.chance, np.isfinite(line.values), marks[0], s=30, color=colour, linewidths=0.8)
+    if line.doubtful is not None:
+        scores, (low, high) = _finite(line.doubtful), limits
+        sides = (low <= scores) & (scores <= high), scores > high, scores < low
+        hollow = {"s": 14, "facecolors": "none", "edgecolors": colour, "linewidths": 0.7}
+        for kept, marker in zip(sides, "o" + marks[1:], strict=True):
+            mark(scores.clip(low, high), kept, marker, clip_on=False, **hollow)
+
+
 def _finite(values: Floats) -> Floats:
     return np.where(np.isfinite(values), values, np.nan)
 
@@ -113,7 +139,11 @@ def _known(parts: Iterable[Floats | None]) -> Floats:
 def _fixed(axes: Any, axis: int, lines: Sequence[Line]) -> tuple[float, float]:
     """Set the scores' range, which takes in 0. A very wide interval runs off its edge."""
     scores = _known(part for line in lines for part in (line.values, line.unsmoothed))
-    low, high = scores.min(initial=0), scores.max(initial=0)
+    if not len(scores):
+        scores = _known(line.doubtful for line in lines)
+    levels = (line.chance[np.isfinite(line.values)] for line in lines if line.chance is not None)
+    spanned = _known([scores, *levels])
+    low, high = spanned.min(initial=0), spanned.max(initial=0)
     bounds, room = _known(line.bounds for line in lines), (high - low) / 2 or np.inf
     low, high = max(bounds.min(initial=low), low - room), min(bounds.max(initial=high), high + room)
     margin = 0.05 * (high - low) or 1

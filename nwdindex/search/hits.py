@@ -3,6 +3,7 @@
 A word, a phrase, a prefix and an OR of those have a hit wherever one starts. A hit of NEAR runs
 from the earlier side to the end of its nearest partner. The hits of AND are those of its operands
 in the units that hold it, so NOT and tags take hits away and have none of their own.
+Every hit lies whole in a unit.
 """
 
 from collections.abc import Iterator
@@ -28,13 +29,15 @@ def hit_spans(documents: Grid, units: Grid, translator: Translator, expression: 
             if isinstance(part, And):
                 grid = grid.within(units_with(grid, translator.query(part)))
             for operand in part.operands:
-                yield from parts(documents if grid is units and operand.is_plain else grid, operand)
+                yield from parts(grid, operand)
         elif part.placed(translator):
             found = spans_of(grid, [part.atoms(translator)])[1]
             yield found[held_by(grid, found, grid.everything())]
 
     if expression.is_plain and not any(map(translator.is_placeless, alternatives(expression))):
         found = spans_of(documents, [expression.atoms(translator)])[1]
+        if not units.by_document:
+            found = found[held_by(units, found, units.everything())]
     else:
         found = np.concatenate([np.empty((0, 2), np.int32), *parts(units, expression)])
         found = found[np.argsort(found[:, 0], kind="stable")]

@@ -78,24 +78,26 @@ def single_words(searcher: Searcher) -> Level:
     return Level(None, np.arange(len(counts)), counts)
 
 
-def longer(searcher: Searcher, level: Level, min_count: int) -> Level:
-    """The phrases of one more word. `level` must have all its own that reach `min_count`."""
+def longer(searcher: Searcher, level: Level, min_count: int, breaks: I64s) -> Level:
+    """The phrases of one more word. `level` must have all its own that reach `min_count`.
+
+    No phrase goes on at one of the `breaks`, which ascend.
+    """
     chain = [level]
     while chain[0].shorter:
         chain.insert(0, chain[0].shorter)
     tables = [(own.keys, own.rows) for own in chain[1:]]
     usable = np.append(np.where(chain[0].counts >= min_count, chain[0].keys, -1), -1).astype("i4")
     stream = searcher.stream
-    paragraphs = stream.paragraph_starts
 
     def tally(block: Block, low: int, high: int) -> Tally:
         starts, ends = stream.bounds(block.documents)
-        ranges = np.searchsorted(paragraphs, np.column_stack([starts, ends]))
+        ranges = np.searchsorted(breaks, np.column_stack([starts, ends]))
         shifts = (block.starts[:-1] - starts).repeat(ranges[:, 1] - ranges[:, 0])
         numbers = usable[block.terms]
-        # Unlike `numbers`, these are of words that carry on a phrase, as no paragraph's first does.
+        # Unlike `numbers`, these are of words that may carry on a phrase.
         following = numbers.copy()
-        following[paragraphs[range_sets.members(ranges.ravel())] + shifts] = -1
+        following[breaks[range_sets.members(ranges.ravel())] + shifts] = -1
         for size, (keys, rows) in enumerate(tables, 1):
             _lengthen(numbers, following, size, keys, rows)
         found = np.empty(len(numbers), np.int64)

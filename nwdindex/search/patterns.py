@@ -11,7 +11,9 @@ from nwdindex.errors import QueryError, option
 from nwdindex.kernels.arrays import I64s
 from nwdindex.query.expression import MEMBER, Expression, Phrase, Prefix, Term, has_bracket
 from nwdindex.query.parser import parse_query, phrase_of
+from nwdindex.search.bounds import bounds_of
 from nwdindex.search.searcher import Searcher
+from nwdindex.search.unit import DOCUMENT, Unit
 from nwdindex.search.words import Words
 
 SLOT = "*"
@@ -68,7 +70,7 @@ def is_literal(searcher: Searcher, pattern: Pattern) -> bool:
     )
 
 
-def _matches(searcher: Searcher, pattern: Pattern) -> tuple[I64s, I64s]:
+def _matches(searcher: Searcher, pattern: Pattern, unit: Unit) -> tuple[I64s, I64s]:
     """Where the pattern starts, and a row for each of how far from there its parts end."""
     lead = next(at for at, part in enumerate(pattern) if part is not None)
     starts = reached = np.empty((0, 0), np.int64)
@@ -76,7 +78,7 @@ def _matches(searcher: Searcher, pattern: Pattern) -> tuple[I64s, I64s]:
         if part is None:
             reached = np.column_stack([reached, reached[:, -1] + 1])
             continue
-        hits = searcher.hits([part])
+        hits = searcher.hits([part], unit)
         if at == lead:
             starts, documents = hits.starts - lead, hits.documents
             reached = np.column_stack([np.add.outer(starts, np.arange(1, lead + 1)), hits.ends])
@@ -89,11 +91,13 @@ def _matches(searcher: Searcher, pattern: Pattern) -> tuple[I64s, I64s]:
     paragraphs, ends = searcher.stream.paragraph_starts, reached[:, -1]
     unbroken = np.searchsorted(paragraphs, starts, "right") == np.searchsorted(paragraphs, ends)
     kept = unbroken & (first <= starts) & (ends <= last)
+    if unit != DOCUMENT:
+        kept[kept] = ends[kept] <= bounds_of(searcher, unit, starts[kept], ends[kept])[1]
     return starts[kept], reached[kept] - starts[kept, None]
 
 
-def fillings(searcher: Searcher, pattern: Pattern) -> Iterator[Fillings]:
-    starts, shapes = _matches(searcher, pattern)
+def fillings(searcher: Searcher, pattern: Pattern, unit: Unit) -> Iterator[Fillings]:
+    starts, shapes = _matches(searcher, pattern, unit)
     while len(starts):
         shape, own = shapes[0], (shapes == shapes[0]).all(axis=1)
         slots = [int(end) - 1 for end, part in zip(shape, pattern, strict=True) if part is None]

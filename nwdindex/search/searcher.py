@@ -16,7 +16,7 @@ from nwdindex.errors import UsageError, option
 from nwdindex.kernels.arrays import I32s, I64s
 from nwdindex.query.expression import Expression, Operand, Term, as_expression
 from nwdindex.search.program import Query, Translator, member_of, word_of
-from nwdindex.search.unit import Unit
+from nwdindex.search.unit import DOCUMENT, Unit
 from nwdindex.search.view import View
 from nwdindex.segment.reader import Dictionary
 
@@ -338,8 +338,9 @@ class Searcher(View):
             )
         return found
 
-    def hits(self, operands: Iterable[Operand]) -> Hits:
-        """Of words, phrases, prefixes, concepts and ORs of those, in the selected documents."""
+    def hits(self, operands: Iterable[Operand], unit: Unit = DOCUMENT) -> Hits:
+        """Of words, phrases, prefixes, concepts and ORs of those, whole in the selected units."""
+        from nwdindex.search.bounds import bounds_of
         from nwdindex.search.evaluate import spans_of
 
         expressions = list(map(_quietly, operands))
@@ -356,7 +357,9 @@ class Searcher(View):
         ):
             sizes, found = spans_of(grid, atoms)
             parts.append(np.vstack([np.arange(len(atoms)).repeat(sizes), found.T + first]))
-        places, starts, ends = np.hstack(parts)
+        places, starts, ends = every = np.hstack(parts)
+        if unit != DOCUMENT:
+            places, starts, ends = every[:, ends <= bounds_of(self, unit, starts, ends)[1]]
         if len(parts) > 2 and len(atoms) > 1:
             order = np.argsort(places, kind="stable")
             places, starts, ends = places[order], starts[order], ends[order]
@@ -393,7 +396,7 @@ class Searcher(View):
                 f"join it with AND, or select by it with {option('within')}"
             )
         documents = self._grids("document")
-        units = documents if expression.is_plain else self._grids(unit)
+        units = documents if word_of(self._translator.query(expression)) else self._grids(unit)
         for number, grids in enumerate(zip(documents, units, strict=True)):
             found = hit_spans(*grids, self._translator, expression)
             homes = np.searchsorted(grids[0].starts, found[:, 0], "right")

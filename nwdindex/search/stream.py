@@ -61,20 +61,20 @@ class Stream:
         self.first_positions = offsets_of(np.array([segment.positions for segment in segments]))
         self._first_documents = offsets_of(np.array([segment.documents for segment in segments]))
 
-    def _shares(self, values: I64s, firsts: I64s) -> Iterator[tuple[int, I64s]]:
+    def shares(self, values: I64s, firsts: I64s) -> Iterator[tuple[int, I64s]]:
         """Each segment that some of the values belong to, with their places."""
         homes = np.searchsorted(firsts[1:-1], values, "right")
         for number in np.flatnonzero(np.bincount(homes)).tolist():
             yield number, np.flatnonzero(homes == number)
 
     def _ranges(self, starts: I64s, ends: I64s) -> Iterator[tuple[int, I64s, I32s]]:
-        for number, places in self._shares(starts, self.first_positions):
+        for number, places in self.shares(starts, self.first_positions):
             local = np.column_stack([starts[places], ends[places]]) - self.first_positions[number]
             yield number, places, local.astype(np.int32).ravel()
 
     def documents_at(self, positions: I64s) -> I64s:
         documents = np.empty(len(positions), np.int64)
-        for number, places in self._shares(positions, self.first_positions):
+        for number, places in self.shares(positions, self.first_positions):
             local = (positions[places] - self.first_positions[number]).astype(np.int32)
             after = np.searchsorted(self._segments[number].document_starts(), local, "right")
             documents[places] = self._first_documents[number] + after - 1
@@ -83,7 +83,7 @@ class Stream:
     def bounds(self, documents: I64s) -> tuple[I64s, I64s]:
         """Where documents start, and where they end."""
         bounds = np.empty((2, len(documents)), np.int64)
-        for number, places in self._shares(documents, self._first_documents):
+        for number, places in self.shares(documents, self._first_documents):
             local = np.add.outer([0, 1], documents[places] - self._first_documents[number])
             bounds[:, places] = self._segments[number].document_starts()[local]
             bounds[:, places] += self.first_positions[number]
@@ -129,13 +129,19 @@ class Stream:
         return terms, words
 
     def around(
-        self, starts: I64s, ends: I64s, left: int, right: int, words: Words | None = None
+        self,
+        starts: I64s,
+        ends: I64s,
+        left: int,
+        right: int,
+        words: Words | None = None,
+        bounds: tuple[I64s, I64s] | None = None,
     ) -> tuple[I32s, Words]:
         """A row for each span, of the `left` tokens before it and the `right` tokens after it.
 
-        They are numbered as by `terms`, and are -1 too beyond the span's document.
+        They are numbered as by `terms`, and are -1 too beyond its `bounds`, or else its document.
         """
-        first, last = self.bounds(self.documents_at(starts))
+        first, last = bounds or self.bounds(self.documents_at(starts))
         lows = np.column_stack([np.maximum(starts - left, first), ends])
         highs = np.column_stack([starts, np.minimum(ends + right, last)])
         terms, words = self.terms(lows.ravel(), highs.ravel(), words)
@@ -174,7 +180,7 @@ class Stream:
         """Of a layer: its tokens at some spans of the words' positions, in those documents."""
         firsts = offsets_of(np.array([own.whole.positions for own in self._layers]))
         found = np.empty_like(spans)
-        for number, places in self._shares(documents, self._first_documents):
+        for number, places in self.shares(documents, self._first_documents):
             local = among_tokens(self._layers[number], spans[places] - firsts[number])
             found[places] = local + self.first_positions[number]
         return np.clip(found, *(bound[:, None] for bound in self.bounds(documents)))

@@ -156,6 +156,12 @@ def _cells(grids: Sequence[Grid], queries: Sequence[Query]) -> Lists:
     return lists
 
 
+def documents_of(searcher: Searcher, queries: Sequence[Query]) -> Iterator[Lists]:
+    """The documents that hold each query, for some of the queries at a time."""
+    grids, f = searcher._grids("document"), searcher._frequencies(list(queries), "document")
+    return (_cells(grids, queries[block]) for block in _blocks(f, slice(0, len(f))))
+
+
 def first_documents(
     searcher: Searcher, unit: Unit, queries: Sequence[Query], f: I64s, met: Met, most: int
 ) -> tuple[I64s, I64s]:

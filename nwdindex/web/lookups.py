@@ -74,7 +74,7 @@ def suggest(index: Index, term: Operand) -> Json:
 
 def examples(index: Index) -> Json:
     """Groups of words that meet, each led by one that is common in some documents only."""
-    common = index.terms(top=_COMMON_WORDS)
+    common = index.terms(top=_COMMON_WORDS, dispersion=False)
     if not common.terms:
         return {"groups": []}
     # Church and Gale's residual IDF: in how many more documents chance would have put a word.

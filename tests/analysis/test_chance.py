@@ -142,3 +142,36 @@ def test_by_default_an_edge_needs_three_meetings(tmp_path, unit):
     index = index_of(tmp_path, texts)
     assert index.network(list("abcd"), unit=unit).x == ["a", "b"]
     assert index.network(list("abcd"), unit=unit, top=1, min_count=1).x == list("abcd")
+
+
+def separately(text, x, y, unit):
+    """How many units hold a mention of each."""
+    spans = [text.occurrences(term) for term in (x, y)]
+    xs, ys = (
+        [s for s in own if not any(o != s and o[0] <= s[0] and s[1] <= o[1] for o in others)]
+        for own, others in (spans, spans[::-1])
+    )
+    apart = [(*a, *b) for a in xs for b in ys if a[1] <= b[0] or b[1] <= a[0]]
+    return sum(
+        any(low <= min(e) and max(e) <= high for e in apart) for low, high in text.units(unit)
+    )
+
+
+@pytest.mark.parametrize("unit", ["document", "sentence", "passage:5", "window:4"])
+def test_separate_mentions(world, unit):
+    index, model, _ = world
+    texts = ["bal", '"bal ban"', '"ban bal"', '"bal bal"', 'kon OR "bara bal"', "ko*"]
+    pairs = list(itertools.combinations_with_replacement(map(nwdindex.parse_query, texts), 2))
+    found = index.select(documents=range(30, 44)).pairs(pairs, unit=unit, separate=True, evidence=2)
+    for pair, joint, ids in zip(pairs, found.fxy, found.evidence, strict=True):
+        counts = {n: separately(model.texts[n], *pair, unit) for n in range(30, 44)}
+        assert joint == sum(counts.values()), pair
+        assert ids == index.ids([n for n, count in counts.items() if count][:2])
+
+
+def test_a_name_inside_another_is_no_mention(tmp_path):
+    index = index_of(tmp_path, ["Mexico City, Mexico City", "Mexico City is in Mexico"])
+    pair = [("Mexico City", "Mexico")]
+    assert [index.pairs(pair, separate=flag).fxy[0] for flag in (False, True)] == [2, 1]
+    with pytest.raises(nwdindex.UsageError, match="separate"):
+        index.pairs([(nwdindex.And("mexico", "city"), "mexico")], separate=True)

@@ -8,6 +8,7 @@ from gensim.models import CoherenceModel
 
 from nwdindex.search.searcher import Searcher
 from tests.support import farm
+from tests.support.indexes import index_of
 
 TOPICS = [["horse", "rider", "saddle", "moon"], ["hay", "the horse", "hermit"], ["cow", "horse"]]
 
@@ -116,3 +117,15 @@ def test_one_warning_does_for_all_the_words_with_a_star(index):
         found = index.coherence([["*hay", "cow*"], ["*yeti", "hay"]])
     assert (len(caught), found.unknown) == (1, ["*yeti"])
     assert found.scores[0] == index.coherence([["hay", "cow"]]).mean
+
+
+def test_pairs_that_never_meet_are_counted_and_may_score_0(tmp_path):
+    index = index_of(tmp_path, ["a b", "a b", "c", "a"])
+    topics, asked = [["a", "b", "c", "absent"], ["a", "b"]], {"unit": "document"}
+    plain = index.coherence(topics, **asked)
+    assert plain.never_together == pytest.approx([5 / 6, 0])
+    met = math.log(0.5 / (0.75 * 0.5)) / -math.log(0.5)
+    assert index.coherence(topics, unmet="zero", **asked).scores == pytest.approx([met / 6, met])
+    assert plain.scores[0] < -0.7
+    with pytest.raises(ValueError, match="best that umass"):
+        index.coherence(topics, "umass", unmet="zero")

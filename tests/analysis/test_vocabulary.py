@@ -13,9 +13,9 @@ def test_terms_come_commonest_first(index, unit):
     expected = sorted((-farm.count(units, word), word) for word in VOCABULARY)
     tokens = " ".join(document.text for document in farm.DOCUMENTS).split()
     expected = [(word, -count, tokens.count(word)) for count, word in expected]
-    assert list(index.terms(unit=unit).rows()) == expected
-    assert list(index.terms(unit=unit, top=5).rows()) == expected[:5]
-    assert list(index.terms(unit=unit, min_count=2).rows()) == expected[:-1]
+    assert list(index.terms(unit=unit, dispersion=False).rows()) == expected
+    assert list(index.terms(unit=unit, dispersion=False, top=5).rows()) == expected[:5]
+    assert list(index.terms(unit=unit, dispersion=False, min_count=2).rows()) == expected[:-1]
 
 
 @pytest.mark.parametrize("measure", MEASURES)

@@ -120,3 +120,10 @@ def test_patterns_in_expressions_and_in_a_search_box(index):
     assert nwdindex.parse_query(str(query)) == query
     line = TermReader().line('mice, "," [pos="J"]{1,2}, [pos="N"] NEAR/2 saw')
     assert line == ["mice", Pattern('"," [pos="J"]{1,2}'), Pattern('[pos="N"]').near("saw", 2)]
+
+
+def test_a_unit_bounds_patterns_and_layers(index):
+    across = Pattern('"saw" [] "We"')
+    units = "document", "sentence"
+    assert [index.phrases(pattern=across, unit=unit).total for unit in units] == [1, 0]
+    assert index.concordance("old", unit="sentence", show="pos").left == ["We/R do/V n't/A see/V"]

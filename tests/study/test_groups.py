@@ -89,8 +89,10 @@ def test_smoothing_pools_the_counts_of_neighbouring_steps(whole):
     for rate, distance in zip(rates.itertuples(), distances.itertuples(), strict=True):
         years = range(int(rate.year) - 3, int(rate.year) + 4)
         pooled = whole.index.select(where={"party": rate.party, "year": years})
-        (expected,) = pooled.frequency("cab", interval=True).rows()
-        assert rate[-3:] == pytest.approx(expected[-3:])
+        (expected,) = pooled.frequency("cab", interval=True).to_dict()["rows"]
+        for name in ("low", "high", "share", "share_low", "share_high"):
+            assert getattr(rate, f"smoothed_{name}") == pytest.approx(expected[name])
+        assert rate.smoothed == pytest.approx(expected["per_million"])
         alone = pooled.distance("cab", "é", unit="sentence", interval=True)
         assert distance[-3:] == pytest.approx((alone.nwd, *alone.interval[:2]), nan_ok=True)
 

@@ -95,7 +95,7 @@ def test_a_sample_is_drawn_then_sorted_then_cut(corpus):
 
     def key(line):
         id, at, size, year = line
-        padded = ["", "", *(token.replace(GAP, "") for token in texts[id]), ""]
+        padded = ["", "", *(token.replace(GAP, "").replace("é", "e") for token in texts[id]), ""]
         return padded[at + 2 + size], year, size, padded[at]
 
     every, drawn = lines(), lines(sample=40, seed=3)
@@ -124,10 +124,11 @@ def test_a_line_for_each_counted_unit(corpus, unit):
             assert {model.tokens_of(match)[0], model.tokens_of(match)[-1]} == set(texts)
 
 
-def check_collocates(corpus, query, left, right):
-    by_offset, words = model.neighbours(corpus.texts, query, left, right), model.words(corpus.texts)
-    hits, size = sum(len(model.hits(text, query)) for text in corpus.texts), by_offset.total()
-    found = corpus.index.collocates(query, left=left, right=right, top=None)
+def check_collocates(corpus, query, left, right, unit="document"):
+    by_offset = model.neighbours(corpus.texts, query, left, right, unit)
+    words, size = model.words(corpus.texts), by_offset.total()
+    hits = sum(len(model.hits(text, query, unit)) for text in corpus.texts)
+    found = corpus.index.collocates(query, left=left, right=right, top=None, unit=unit)
     assert sorted(found.terms) == sorted({word for word, _ in by_offset})
     assert list(found.values) == sorted(found.values, reverse=True)
     for row in found.to_dict()["collocates"]:
@@ -160,6 +161,7 @@ def test_collocates(corpus, monkeypatch):
     for query, chance in questions(corpus, 15):
         monkeypatch.setattr(collocates, "POSITIONS_AT_ONCE", chance.choice([200, 1 << 20]))
         span = dict(zip(("left", "right"), chance.sample([0, 1, 3, 4], 2), strict=True))
+        span["unit"] = chance.choice(UNITS)
         found = check_collocates(corpus, query, **span)
         listed = corpus.index.collocates(query, among=sorted(model.words(corpus.texts)), **span)
         assert list(listed.rows()) == list(found.rows())
@@ -180,11 +182,12 @@ def check_keywords(found, target, reference):
     assert (found.target_tokens, found.reference_tokens) == (here.total(), there.total())
     assert sorted(found.terms) == sorted(here | there)
     assert list(found.g2) == sorted(found.g2, reverse=True)
-    for term, a, b, g2, ratio in found.rows():
+    for term, a, b, g2, ratio, simple, *_ in found.rows():
         assert (a, b) == (here[term], there[term])
         assert math.isclose(g2, model.signed_g2(a, b, here.total(), there.total()), abs_tol=1e-6)
         rates = (a or 0.5) / here.total(), (b or 0.5) / there.total()
         assert math.isclose(ratio, math.log2(rates[0] / rates[1]), abs_tol=1e-9)
+        assert math.isclose(simple, (1e6 * a / here.total() + 1) / (1e6 * b / there.total() + 1))
 
 
 def test_keywords(corpus, tmp_path):
@@ -223,6 +226,25 @@ def test_phrases(corpus, monkeypatch, room):
     assert listed(index.phrases(size=3, top=None)) == model.ngrams(corpus.texts, 3)
     for phrase, count in listed(index.phrases(top=8)).items():
         assert index.counts(phrase).occurrences == [count] == [expected[phrase]]
+
+
+@pytest.mark.parametrize("unit", ["sentence", "passage:5", "window:2"])
+def test_no_phrase_leaves_its_unit(corpus, unit):
+    index, pairs, triples = corpus.index, *(model.ngrams(corpus.texts, n, unit) for n in (2, 3))
+    assert listed(index.phrases(size="2..3", top=None, unit=unit)) == pairs + triples
+    fitting = {phrase: count for phrase, count in triples.items() if phrase.split()[1] == "a"}
+    assert listed(index.phrases(pattern="* a *", top=None, unit=unit)) == fitting
+    (row,) = index.keywords("party=red", among=["a b"], unit=unit).rows()
+    assert row[1] + row[2] == pairs["a b"]
+
+
+def test_the_context_of_a_line_stays_in_its_unit(corpus):
+    found = corpus.index.concordance("cab", unit="sentence", context=99)
+    texts = {d.id: text.tokens for d, text in zip(corpus.documents, corpus.texts, strict=True)}
+    for id, (start, end), *line in zip(
+        found.ids, found.units, found.left, found.match, found.right, strict=True
+    ):
+        assert model.tokens_of(" ".join(line)) == [t for t in texts[id][start:end] if t != GAP]
 
 
 @pytest.mark.parametrize("tokens", [0, 10**5, 10**7])

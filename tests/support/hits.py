@@ -27,48 +27,53 @@ def _nearest(text, near):
                 yield start, min(ends)
 
 
-def _matches(text, query, units, narrowed):
+def _matches(text, query, units):
     if isinstance(query, And):
-        units, narrowed = [units[number] for number in text.holding(query, units)], True
+        units = [units[number] for number in text.holding(query, units)]
     if isinstance(query, And | Or):
-        return {span for one in query.operands for span in _matches(text, one, units, narrowed)}
+        return {span for one in query.operands for span in _matches(text, one, units)}
     if isinstance(query, Not):
         return set()
     found = set(_nearest(text, query)) if isinstance(query, Near) else spans(text, query)
-    if not narrowed and not isinstance(query, Near):
-        return found
-    return {(a, b) for a, b in found if any(low <= a and b <= high for low, high in units)}
+    return {(a, b) for a, b in found if _in_one(units, a, b)}
 
 
 def hits(text, query, unit="document"):
     """Each hit's start, and the end of its longest match."""
     query = Term(query) if isinstance(query, str) else query
-    return list(dict(sorted(_matches(text, query, text.units(unit), False))).items())
+    return list(dict(sorted(_matches(text, query, text.units(unit)))).items())
 
 
 def words(texts):
     return Counter(token for text in texts for token in text.tokens if token != GAP)
 
 
-def neighbours(texts, query, left, right):
+def _in_one(units, start, end):
+    return any(low <= start and end <= high for low, high in units)
+
+
+def neighbours(texts, query, left, right, unit="document"):
     """How often each word is at each offset from a match: -1 is just before, and 1 just after."""
     found = Counter()
     for text in texts:
-        for start, end in hits(text, query):
+        units = text.units(unit)
+        for start, end in hits(text, query, unit):
             places = {-n: start - n for n in range(1, left + 1)}
             places |= {n: end + n - 1 for n in range(1, right + 1)}
             for offset, at in places.items():
-                if 0 <= at < len(text.tokens) and text.tokens[at] != GAP:
+                is_near = _in_one(units, min(start, at), max(end, at + 1))
+                if is_near and at < len(text.tokens) and text.tokens[at] != GAP:
                     found[text.tokens[at], offset] += 1
     return found
 
 
-def ngrams(texts, size):
+def ngrams(texts, size, unit="document"):
     found = Counter()
     for text in texts:
+        units = text.units(unit)
         for start, end in text.units("paragraph"):
-            tokens = text.tokens[start:end]
-            found.update(zip(*(tokens[at:] for at in range(size)), strict=False))
+            starts = (at for at in range(start, end - size + 1) if _in_one(units, at, at + size))
+            found.update(tuple(text.tokens[at : at + size]) for at in starts)
     return Counter({" ".join(gram): count for gram, count in found.items() if GAP not in gram})
 
 

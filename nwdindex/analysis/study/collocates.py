@@ -18,7 +18,7 @@ from nwdindex.kernels.arrays import Flags, I32s
 from nwdindex.output.formats import Columns
 
 if TYPE_CHECKING:
-    from nwdindex.search.searcher import Hits, Searcher
+    from nwdindex.search.searcher import Hits
     from nwdindex.search.words import Words
 
 LONGEST_SPAN = 1000
@@ -130,9 +130,9 @@ def collocates(
     hits = searcher.hits_of(operand, scope.unit)
     if min_count is None:  # MI is highest for words that occur once
         min_count = max(1, min(_LEAST_FOR_MI, len(hits.starts))) if measure == "mi" else 1
-    found = _words(searcher, hits, span, stopped)
+    found = _words(scope, hits, span, stopped)
     if among is not None:
-        found = _listed(searcher, hits, span, among, found.span_tokens)
+        found = _listed(scope, hits, span, among, found.span_tokens)
     places = np.flatnonzero(found.allowed & (found.totals >= min_count))
     tokens, totals = searcher.total_tokens(), found.totals[places]
     scores = collocation_scores(
@@ -157,15 +157,15 @@ def collocates(
     )
 
 
-def _words(
-    searcher: "Searcher", hits: "Hits", span: tuple[int, int], stopped: set[str]
-) -> _Candidates:
-    width = sum(span)
+def _words(scope: Scope, hits: "Hits", span: tuple[int, int], stopped: set[str]) -> _Candidates:
+    from nwdindex.search.bounds import bounds_of
+
+    searcher, width = scope.searcher, sum(span)
     step = max(1, POSITIONS_AT_ONCE // width)
 
     def read(at: int, words: "Words | None") -> tuple[I32s, "Words"]:
-        cut = slice(at, at + step)
-        return searcher.stream.around(hits.starts[cut], hits.ends[cut], *span, words)
+        own = hits.starts[at : at + step], hits.ends[at : at + step]
+        return searcher.stream.around(*own, *span, words, bounds_of(searcher, scope.unit, *own))
 
     # Batches have to agree on the numbers of their words.
     first, words = read(0, searcher.vocabulary if len(hits.starts) > step else None)
@@ -191,33 +191,33 @@ def _words(
 
 
 def _listed(
-    searcher: "Searcher",
+    scope: Scope,
     hits: "Hits",
     span: tuple[int, int],
     operands: Sequence[Operand],
     span_tokens: int,
 ) -> _Candidates:
     """A phrase stands where its nearer end does."""
-    theirs, (left, right) = searcher.select(documents=hits.documents).hits(operands), span
-    first, last = searcher.stream.bounds(theirs.documents)
-    counts = np.zeros((len(operands), left + right), np.int64)
-    ends = np.sort(hits.ends)
-    for column, offset in enumerate(range(-left, right)):
-        # Where the term's hit would have to start or end, which must be in the same document.
-        edges, at = (
-            (hits.starts, theirs.ends - 1 - offset)
-            if offset < 0
-            else (ends, theirs.starts - offset)
-        )
-        inside = at < last if offset < 0 else at > first
-        met = np.searchsorted(edges, at[inside], "right") - np.searchsorted(edges, at[inside])
-        counts[:, column] = np.bincount(theirs.operands[inside], met, len(operands))
+    from nwdindex.search.bounds import bounds_of
+
+    searcher, unit, (left, right) = scope.searcher, scope.unit, span
+    theirs = searcher.select(documents=hits.documents).hits(operands, unit)
+    first, last = bounds_of(searcher, unit, theirs.starts, theirs.ends)
+    counts, lengths = np.zeros((len(operands), left + right), np.int64), hits.ends - hits.starts
+    for length in np.unique(lengths).tolist():
+        starts = hits.starts[lengths == length]
+        for column, offset in enumerate(range(-left, right)):
+            # Where the term's hit would have to start, whole in the same unit.
+            at = theirs.ends - 1 - offset if offset < 0 else theirs.starts - offset - length
+            inside = (first <= at) & (at + length <= last)
+            met = np.searchsorted(starts, at[inside], "right") - np.searchsorted(starts, at[inside])
+            counts[:, column] += np.bincount(theirs.operands[inside].repeat(met), None, len(counts))
 
     def describe(places: Ints) -> tuple[list[str], Ints]:
         return [str(operands[place]) for place in places], counts[places]
 
     totals, occurrences = counts.sum(axis=1), np.zeros(len(operands), np.int64)
     occurrences[totals > 0] = occurrences_of(
-        searcher, [operands[i] for i in np.flatnonzero(totals).tolist()]
+        searcher, [operands[i] for i in np.flatnonzero(totals).tolist()], unit
     )
     return _Candidates(totals, occurrences, totals > 0, span_tokens, describe)

@@ -15,9 +15,11 @@ from nwdindex.errors import UsageError, option
 from nwdindex.output.formats import Columns
 from nwdindex.output.text import printable, shorten, width
 from nwdindex.query.expression import Expression
+from nwdindex.text.collation import alphabetical
 
 if TYPE_CHECKING:
     from nwdindex.search.searcher import Searcher
+    from nwdindex.search.words import Words
 
 _NEIGHBOUR = re.compile(r"([LR])([1-9][0-9]?)", re.IGNORECASE)
 _WORD = "word"
@@ -98,6 +100,11 @@ class _Matches(NamedTuple):
     """Each has a row for each line, with a column for each of the terms that the line shows."""
     units: Ints | None = None
 
+    @property
+    def bounds(self) -> tuple[Ints, Ints] | None:
+        """Of each line's unit, which its context does not leave."""
+        return None if self.units is None else (self.units[:, 0], self.units[:, 1])
+
     def take(self, lines: Ints | slice) -> "_Matches":
         columns: list[Any] = [None if column is None else column[lines] for column in self]
         return _Matches(*columns)
@@ -138,11 +145,12 @@ def concordance(
     if shown:
         tokens, own = _in_layer(searcher, _WORD, matches)
         read = tokens.stream.showing(list(map(tokens.checked_layer, shown))).in_context
-        left, match, right = _lines(read, own, *tokens.stream.bounds(own.documents), context)
+        bounds = own.bounds or tokens.stream.bounds(own.documents)
+        left, match, right = _lines(read, own, *bounds, context)
     else:
         stream = searcher.stream
         read = stream.in_context if searcher.has_text else stream.tokens_in_context
-        left, match, right = _lines(read, matches, first, last, context)
+        left, match, right = _lines(read, matches, *(matches.bounds or (first, last)), context)
 
     counted, notes = "units" if by_unit else "hits", []
     if len(match) < total:
@@ -235,11 +243,14 @@ def _in_layer(searcher: "Searcher", layer: str, matches: _Matches) -> tuple["Sea
     homes = matches.documents.repeat(matches.starts.shape[1])
     spans = np.column_stack([matches.starts.ravel(), matches.ends.ravel()])
     starts, ends = tokens.stream.tokens_at(spans, homes).T.reshape(2, *matches.starts.shape)
-    return tokens, _Matches(matches.documents, starts, ends)
+    units = matches.units
+    if units is not None:
+        units = tokens.stream.tokens_at(units, matches.documents)
+    return tokens, _Matches(matches.documents, starts, ends, units)
 
 
 def _order(searcher: "Searcher", matches: _Matches, keys: list[str]) -> Ints:
-    """Words compare as they are counted, by code point. Ties keep the order of the index."""
+    """Words compare as they are counted, alphabetically. Ties keep the order of the index."""
     from nwdindex.fields.order import ranks
 
     columns: list[Any] = []
@@ -248,17 +259,28 @@ def _order(searcher: "Searcher", matches: _Matches, keys: list[str]) -> Ints:
         stream, starts, ends = view.stream, own.starts[:, 0], own.ends[:, -1]
         if neighbour := _NEIGHBOUR.fullmatch(key):
             reach, is_left = int(neighbour[2]), neighbour[1].upper() == "L"
-            rows = stream.around(starts, ends, reach * is_left, reach * (not is_left))[0]
-            columns.append(rows[:, 0 if is_left else -1])
+            span = reach * is_left, reach * (not is_left)
+            rows, words = stream.around(starts, ends, *span, bounds=own.bounds)
+            columns.append(_alphabetical(words, rows[:, 0 if is_left else -1]))
         elif key == "match":
             width = min(int((ends - starts).max(initial=1)), _LONGEST_SORTED_MATCH)
-            rows = stream.around(starts, starts, 0, max(width, 1))[0]
+            rows, words = stream.around(starts, starts, 0, max(width, 1))
+            rows = _alphabetical(words, rows)
             columns += list(
                 np.where(np.arange(rows.shape[1]) < (ends - starts)[:, None], rows, -1).T
             )
         else:
             columns.append(ranks(searcher.field(key), matches.documents))
     return np.lexsort(columns[::-1])
+
+
+def _alphabetical(words: "Words", numbers: Any) -> Any:
+    """Numbers of words, as others that sort as people expect. −1, for no word, stays."""
+    used = np.flatnonzero(np.bincount(numbers.ravel() + 1, minlength=1)[1:])
+    keys = list(map(alphabetical, words.tokens(used)))
+    places = np.full(len(words) + 1, -1, np.int32)
+    places[used[sorted(range(len(keys)), key=keys.__getitem__)]] = np.arange(len(keys))
+    return places[numbers]
 
 
 def _lines(

@@ -1,7 +1,7 @@
 """How often terms occur, in all and in groups of documents."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -11,20 +11,26 @@ from nwdindex.analysis import grouped
 from nwdindex.analysis.grouped import By, Series
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
+from nwdindex.analysis.study.dispersion import Parts
 from nwdindex.distance.bootstrap import check_level
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import UsageError
+from nwdindex.kernels.arrays import Flags
 from nwdindex.output.formats import Columns
 
 if TYPE_CHECKING:
     from nwdindex.distance.rates import Moments
     from nwdindex.search.groups import Groups
 
-_BYTES_A_ROW = 160
+_BYTES_A_ROW = 240
+_OF_TOKENS: tuple[str, ...] = ("occurrences", "tokens", "per_million", "low", "high")
+_OF_TOKENS += ("smoothed", "smoothed_low", "smoothed_high")
+_OF_DOCUMENTS: tuple[str, ...] = ("all_documents", "share", "share_low", "share_high")
+_OF_DOCUMENTS += ("smoothed_share", "smoothed_share_low", "smoothed_share_high")
 
 
 class Rates(NamedTuple):
-    """Per million tokens, with a row for each term and a column for each group."""
+    """Rates or shares, with a row for each term and a column for each group."""
 
     values: Floats
     bounds: Floats | None
@@ -52,6 +58,15 @@ class Frequency(Table):
     smooth: int
     smoothed: Rates | None
     """Those of each group together with its neighbours, up to `smooth` steps either side."""
+    all_documents: Ints
+    """Those of each group, as `tokens` has their tokens."""
+    shares: Rates
+    smoothed_shares: Rates | None
+    parts: str | None
+    range: Ints
+    dp: Floats
+    by_share: bool
+    """Whether shares are what to draw: a tag counts once in a document, however long that is."""
 
     @property
     def groups(self) -> list[tuple[str, ...]]:
@@ -62,7 +77,17 @@ class Frequency(Table):
     def per_million(self) -> Floats:
         return self.rates.values
 
+    @property
+    def share(self) -> Floats:
+        """Of each group's documents, those that hold each term."""
+        return self.shares.values
+
+    def _small(self, smooth: int = 0) -> Flags:
+        sizes = self.all_documents if self.by_share else self.tokens
+        return grouped.too_small(self.grouping, self.all_documents, sizes, smooth)
+
     def _counts(self) -> Columns:
+        pooled = self.smoothed_shares
         return {
             "term": self.terms * len(self.grouping),
             "occurrences": self.occurrences.T.ravel(),
@@ -70,21 +95,31 @@ class Frequency(Table):
             "tokens": self.tokens.repeat(len(self.terms)),
             **self.rates.columns("per_million", ""),
             **(self.smoothed.columns("smoothed", "smoothed_") if self.smoothed else {}),
+            "all_documents": self.all_documents.repeat(len(self.terms)),
+            **self.shares.columns("share", "share_"),
+            **(pooled.columns("smoothed_share", "smoothed_share_") if pooled else {}),
+            "range": self.range.T.ravel(),
+            "dp": self.dp.T.ravel(),
         }
 
     def named_columns(self) -> Columns:
         return grouped.with_labels(self.grouping, len(self.terms), self._counts())
 
     def _json_columns(self) -> Columns:
-        return {"group": [list(key) for key in self.groups for _ in self.terms], **self._counts()}
+        keys = [list(key) for key in self.groups for _ in self.terms]
+        return {"group": keys, **self._counts(), "small": self._small().repeat(len(self.terms))}
 
     def _facts(self) -> dict[str, Any]:
         by = [scale.name for scale in self.grouping.scales]
-        return {"terms": self.terms, "by": by, "level": self.level, "smooth": self.smooth}
+        asked = {"by": by, "level": self.level, "smooth": self.smooth, "parts": self.parts}
+        return {"terms": self.terms, **asked, "trend": "share" if self.by_share else "per_million"}
 
     def plot(self, ax: Any = None) -> Any:
         """Each term's rate across the groups, on matplotlib axes that it returns."""
-        title, (values, bounds) = "per million tokens", self.smoothed or self.rates
+        title, plain, pooled = "per million tokens", self.rates, self.smoothed
+        if self.by_share:
+            title, plain, pooled = "share of documents", self.shares, self.smoothed_shares
+        values, bounds = pooled or plain
         if not self.grouping.scales:
             from nwdindex.plot.charts import bars
 
@@ -94,18 +129,23 @@ class Frequency(Table):
                 self.member_labels.get(term, term),
                 values[row],
                 None if bounds is None else bounds[:, row],
-                self.per_million[row] if self.smoothed else None,
+                plain.values[row] if self.smoothed else None,
             )
             for row, term in enumerate(self.terms)
         ]
         caption = grouped.method_caption(self.smooth, self.level) + self.caption
-        return grouped.trend(ax, self.grouping, series, title, caption)
+        return grouped.trend(ax, self.grouping, series, title, caption, self._small, self.smooth)
 
 
 def frequency(
-    scope: Scope, operands: Sequence[Operand], by: By | None, level: float | None, smooth: int
+    scope: Scope,
+    operands: Sequence[Operand],
+    by: By | None,
+    level: float | None,
+    smooth: int,
+    parts: str | None,
 ) -> Frequency:
-    from nwdindex.distance.rates import Moments, per_million, rate_interval
+    from nwdindex.distance.rates import Moments, per_million, rate_interval, share_interval
 
     if not operands:
         raise UsageError("name at least one term")
@@ -118,13 +158,20 @@ def frequency(
     machine.require_memory(_BYTES_A_ROW * rows, f"a table of {rows:,} rows", "take longer steps")
     lengths, notes = scope.searcher.stream.document_tokens, groups.notes()
     sums = np.empty((4, len(operands), len(groups)))
-    for row, operand in enumerate(operands):
-        if scope.searcher.has_hits(operand) or scope.searcher.member(operand) is None:
+    ranges, dp = np.empty(sums.shape[1:], np.int64), np.empty(sums.shape[1:])
+    are_tags = [
+        not scope.searcher.has_hits(o) and scope.searcher.member(o) is not None for o in operands
+    ]
+    divided = Parts(scope.searcher, parts)
+    within = {is_tag: divided.by_group(groups, in_tokens=not is_tag) for is_tag in set(are_tags)}
+    for row, (operand, is_tag) in enumerate(zip(operands, are_tags, strict=True)):
+        if not is_tag:
             documents, counts = scope.searcher.hit_counts(operand, scope.unit)
         else:
             documents = np.flatnonzero(scope.searcher.counts_by_document(operand))
             counts = np.ones_like(documents)
             notes.append(f"{operand} is a tag, so it counts once in each document that has it")
+        ranges[row], dp[row] = within[is_tag].of(documents, counts)
         places, homes = groups.of(documents)
         hits, sizes = counts[places].astype(np.float64), lengths[documents[places]]
         for total, values in zip(sums, (None, hits, hits**2, hits * sizes), strict=True):
@@ -139,7 +186,14 @@ def frequency(
         bounds = None if level is None else rate_interval(own, level)
         return Rates(per_million(own.hits, own.tokens), bounds)
 
-    return Frequency(
+    def shares(held: Floats, every: Ints) -> Rates:
+        with np.errstate(invalid="ignore"):
+            return Rates(
+                held / every, None if level is None else share_interval(held, every, level)
+            )
+
+    every = np.bincount(groups.homes, minlength=len(groups))
+    found = Frequency(
         terms=list(map(str, operands)),
         grouping=groups,
         occurrences=moments.hits.astype(np.int64),
@@ -149,6 +203,16 @@ def frequency(
         level=level,
         smooth=smooth,
         smoothed=windows and rates(Moments(*map(windows.sums, moments))),
+        all_documents=every,
+        shares=shares(sums[0], every),
+        smoothed_shares=windows and shares(windows.sums(sums[0]), windows.sums(every)),
+        parts=parts,
+        range=ranges,
+        dp=dp,
+        by_share=any(are_tags),
         notes=notes,
         **grouped.provenance(scope, groups, operands),
     )
+    # People see the columns that suit their terms. Over documents, the range is `documents`.
+    unsuited = _OF_TOKENS * all(are_tags) + _OF_DOCUMENTS * (not any(are_tags))
+    return replace(found, hidden=(*unsuited, *["range"] * (parts is None)))

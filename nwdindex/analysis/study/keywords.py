@@ -1,7 +1,9 @@
 """The words that are commoner in some documents than in others."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,8 +13,9 @@ from nwdindex.analysis.base import IndexBase, part_of, searcher_of
 from nwdindex.analysis.ranking import smallest
 from nwdindex.analysis.result import Table, selection_caption
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
+from nwdindex.analysis.study.dispersion import Dispersion, Parts
 from nwdindex.analysis.study.stopwords import flagged
-from nwdindex.distance.collocation import log_ratio, signed_g2
+from nwdindex.distance.collocation import log_ratio, signed_g2, simple_maths
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import InputError, UsageError, option
 from nwdindex.kernels.arrays import Flags
@@ -22,7 +25,7 @@ from nwdindex.query.expression import Expression
 Documents = str | Sequence[str] | Mapping[str, object] | Expression | IndexBase
 """Conditions such as "party=Whig", a `where` mapping, an expression that they hold, or an index."""
 
-TITLES = {"g2": "G²", "log_ratio": "log ratio"}
+TITLES = {"g2": "G²", "log_ratio": "log ratio", "simple_maths": "simple maths"}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -42,14 +45,20 @@ class Keywords(Table):
     reference: Ints
     g2: Floats
     log_ratio: Floats
+    simple_maths: Floats
+    range: Ints
+    """The parts that hold each word: of the target or, among the rarer words, of the reference."""
+    dp: Floats
+    criteria: "Criteria"
 
     def named_columns(self) -> Columns:
         counts = {"term": self.terms, "target": self.target, "reference": self.reference}
-        return {**counts, "g2": self.g2, "log_ratio": self.log_ratio}
+        return counts | {name: getattr(self, name) for name in (*TITLES, "range", "dp")}
 
     def _facts(self) -> dict[str, Any]:
         names = ("target_tokens", "reference_tokens", "compared", "candidates", "measure")
-        return {name: getattr(self, name) for name in names}
+        asked = {name: getattr(self.criteria, name) for name in ("constant", "parts", "min_range")}
+        return {name: getattr(self, name) for name in names} | asked
 
     def sides(self) -> list[str]:
         """The target and the reference, for people."""
@@ -61,7 +70,11 @@ class Keywords(Table):
 
     def footer(self) -> list[str]:
         listed = f"the first {len(self.terms):,} of {self.candidates:,}"
-        return [*self.sides(), f"{listed}, by {TITLES[self.measure]}"]
+        side, least = "reference" if self.criteria.rarer else "target", self.criteria.min_range
+        parts = f"values of {self.criteria.parts}" if self.criteria.parts else "documents"
+        bound = f", with a range from {least:,} up" if least else ""
+        spread = f"range and dp are over the {side}'s {parts}"
+        return [*self.sides(), f"{listed}, by {TITLES[self.measure]}{bound}; {spread}"]
 
     def plot(self, ax: Any = None) -> Any:
         """A bar for each of the first keywords, on matplotlib axes that it returns."""
@@ -93,6 +106,32 @@ class _Counts(NamedTuple):
     reference: Ints
     allowed: Flags
     names: Callable[[Ints], list[str]]
+    dispersion: Callable[[Parts, Ints], Dispersion]
+
+
+class Criteria(NamedTuple):
+    """Which keywords are listed."""
+
+    measure: str
+    top: int | None
+    min_count: int | None
+    rarer: bool
+    constant: float
+    parts: str | None
+    min_range: int | None
+
+    def checked(self) -> "Criteria":
+        check_at_least("top", self.top, 0)
+        check_at_least("min_count", self.min_count, 1)
+        check_at_least("min_range", self.min_range, 1)
+        if not (isinstance(self.constant, Real) and 0 < self.constant < math.inf):
+            raise UsageError(f"{option('constant')} is a number above 0, not {self.constant!r:.60}")
+        measure = str(self.measure).lower().replace("-", "_").replace(" ", "_")
+        if measure not in TITLES:
+            raise UsageError(
+                f"{self.measure!r} is not a measure of keywords: choose {', '.join(TITLES)}"
+            )
+        return self._replace(measure=measure)
 
 
 class Comparison:
@@ -102,20 +141,11 @@ class Comparison:
         self,
         scope: Scope,
         reference: Documents | None,
-        measure: str,
-        top: int | None,
-        min_count: int | None,
-        rarer: bool,
+        criteria: Criteria,
         stopped: set[str],
         among: Sequence[Operand] | None,
     ) -> None:
-        check_at_least("top", top, 0)
-        check_at_least("min_count", min_count, 1)
-        self._measure = str(measure).lower().replace("-", "_")
-        if self._measure not in TITLES:
-            raise UsageError(f"{measure!r} is not a measure of keywords: choose g2 or log_ratio")
-        self._scope, self._among = scope, among
-        self._top, self._min_count, self._rarer = top, min_count or 1, rarer
+        self._scope, self._among, self._criteria = scope, among, criteria.checked()
         self._stopped = stopped
         self._reference = None if reference is None else self.chosen(reference, "reference")
         self._base = self._reference or scope.index
@@ -148,7 +178,7 @@ class Comparison:
             return searcher.word_counts(searcher.vocabulary)
         if self._counts_documents:
             return searcher.frequencies(self._among)
-        return occurrences_of(searcher, self._among)
+        return occurrences_of(searcher, self._among, self._scope.unit)
 
     def _size(self, index: IndexBase) -> int:
         return index.total() if self._counts_documents else searcher_of(index).total_tokens()
@@ -158,14 +188,27 @@ class Comparison:
         others = others if self._reference else others - counts
         if (among := self._among) is not None:
             allowed = np.ones(len(among), np.bool_)
-            return _Counts(counts, others, allowed, lambda at: [str(among[i]) for i in at])
+            return _Counts(
+                counts,
+                others,
+                allowed,
+                lambda at: [str(among[i]) for i in at],
+                lambda parts, at: parts.of_terms([among[i] for i in at], self._scope.unit),
+            )
         words = self._scope.searcher.vocabulary
         if not self._is_foreign:
-            return _Counts(counts, others, ~flagged(words, self._stopped), words.take)
+            return _Counts(
+                counts,
+                others,
+                ~flagged(words, self._stopped),
+                words.take,
+                lambda parts, at: parts.of_words(words.terms.take(at)),
+            )
         from nwdindex.kernels.strings import Strings
 
         theirs = searcher_of(self._base).vocabulary
-        order, runs = Strings.concatenate([words.terms, theirs.terms]).sort()
+        tokens = Strings.concatenate([words.terms, theirs.terms])
+        order, runs = tokens.sort()
         firsts = order[runs[:-1]]
 
         def names(places: Ints) -> list[str]:
@@ -179,7 +222,13 @@ class Comparison:
         stopped = np.concatenate([flagged(own, self._stopped) for own in (words, theirs)])
         padded = np.pad(counts, (0, len(theirs))), np.pad(others, (len(words), 0))
         counts, others = (np.add.reduceat(side[order], runs[:-1]) for side in padded)
-        return _Counts(counts, others, ~stopped[firsts], names)
+        return _Counts(
+            counts,
+            others,
+            ~stopped[firsts],
+            names,
+            lambda parts, at: parts.of_words(tokens.take(firsts[at])),
+        )
 
     def keywords(self, target: IndexBase) -> Keywords:
         """There are none if the target leaves nothing to compare it with."""
@@ -197,34 +246,65 @@ class Comparison:
             notes.append(
                 f"tags are no tokens, so documents are compared: {size:,} with {other_size:,}"
             )
-        counts = self._counts(target)
+        counts, criteria = self._counts(target), self._criteria
         both = counts.target + counts.reference
-        places = np.flatnonzero(counts.allowed & (both >= self._min_count) & bool(other_size))
+        places = np.flatnonzero(
+            counts.allowed & (both >= (criteria.min_count or 1)) & bool(other_size)
+        )
         here, there = counts.target[places], counts.reference[places]
 
         def scores(measure: str, at: Ints | slice) -> Floats:
             if measure == "g2":
                 return signed_g2(here[at], size, here[at] + there[at], size + other_size)
+            if measure == "simple_maths":
+                return simple_maths(here[at], there[at], size, other_size, criteria.constant)
             return log_ratio(here[at], there[at], size, other_size)
 
-        top = len(places) if self._top is None else self._top
-        keys = scores(self._measure, slice(None))
-        best = smallest(keys if self._rarer else -keys, top, both[places])
+        side, own = (reference, there) if criteria.rarer else (target, here)
+        parts, least = Parts(searcher_of(side), criteria.parts), criteria.min_range or 0
+        # A hit is in one part, unless the parts are of a field with lists.
+        ranked = np.flatnonzero(own >= (min(least, 1) if criteria.parts else min(least, 1 << 62)))
+        keys = scores(criteria.measure, ranked)
+        best, spread = _widespread(
+            keys if criteria.rarer else -keys,
+            both[places[ranked]],
+            len(ranked) if criteria.top is None else criteria.top,
+            least,
+            lambda at: counts.dispersion(parts, places[ranked[at]]),
+        )
+        best = ranked[best]
         terms = counts.names(places[best])
         return Keywords(
             target_tokens=searcher_of(target).total_tokens(),
             reference_tokens=searcher_of(reference).total_tokens(),
             compared={"target": _side(target), "reference": _side(reference)},
             candidates=len(places),
-            measure=self._measure,
+            measure=criteria.measure,
             terms=terms,
             target=here[best],
             reference=there[best],
             g2=scores("g2", best),
             log_ratio=scores("log_ratio", best),
+            simple_maths=scores("simple_maths", best),
+            range=spread.range,
+            dp=spread.dp,
+            criteria=criteria,
+            hidden=() if criteria.measure == "simple_maths" else ("simple_maths",),
             notes=notes,
             **scope.provenance(terms if self._among else ()),
         )
+
+
+def _widespread(
+    keys: Floats, support: Ints, top: int, least: int, disperse: Callable[[Ints], Dispersion]
+) -> tuple[Ints, Dispersion]:
+    """The `top` lowest keys whose range is at least `least`. Few others have their lists read."""
+    batch, best, spread = top, np.empty(0, np.int64), Dispersion.joined([])
+    while np.count_nonzero(spread.range >= least) < top and len(best) < len(keys):
+        known, best = len(best), smallest(keys, batch, support)
+        spread, batch = Dispersion.joined([spread, disperse(best[known:])]), 2 * batch
+    kept = np.flatnonzero(spread.range >= least)[:top]
+    return best[kept], Dispersion(spread.range[kept], spread.dp[kept])
 
 
 def documents_in(index: IndexBase, documents: Documents | None, role: str) -> IndexBase:

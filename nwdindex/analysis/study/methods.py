@@ -12,7 +12,7 @@ from nwdindex.analysis.scope import Operand, Scope, listed, read
 from nwdindex.analysis.study.collocates import Collocates, collocates, position_names
 from nwdindex.analysis.study.concordance import Concordance, concordance
 from nwdindex.analysis.study.frequency import Frequency, frequency
-from nwdindex.analysis.study.keywords import Comparison, Documents, Keywords, documents_in
+from nwdindex.analysis.study.keywords import Comparison, Criteria, Documents, Keywords, documents_in
 from nwdindex.analysis.study.phrases import Phrases, Size, phrases
 from nwdindex.analysis.study.stopwords import StopWords, stop_tokens
 from nwdindex.errors import UsageError, option
@@ -28,10 +28,12 @@ class StudyMethods(IndexBase):
         smooth: int = 0,
         interval: bool = False,
         level: float = 0.95,
+        parts: str | None = None,
         unit: str | Unit = "document",
     ) -> Frequency:
         """How often terms occur: in all, per million tokens, and over time or by any kept field."""
-        return frequency(Scope(self, unit), listed(terms), by, level if interval else None, smooth)
+        sureness = level if interval else None
+        return frequency(Scope(self, unit), listed(terms), by, sureness, smooth, parts)
 
     def concordance(
         self,
@@ -98,6 +100,10 @@ class StudyMethods(IndexBase):
         stop_words: StopWords = None,
         among: Among = None,
         by: By | None = None,
+        parts: str | None = None,
+        min_range: int | None = None,
+        constant: float = 1.0,
+        unit: str | Unit = "document",
     ) -> Keywords | Grouped[Keywords]:
         """The words that are commoner in some documents than in the rest, or than in another index.
 
@@ -119,10 +125,10 @@ class StudyMethods(IndexBase):
             )
         stopped = stop_tokens(self._searcher, stop_words)
         terms = candidates(self._searcher, among)
-        scope = Scope(self, DOCUMENT)
-        compare = Comparison(scope, reference, measure, top, min_count, rarer, stopped, terms)
+        criteria = Criteria(measure, top, min_count, rarer, constant, parts, min_range)
+        compare = Comparison(Scope(self, unit), reference, criteria, stopped, terms)
         if by is not None:
-            return for_each_group(self, by, DOCUMENT, compare.keywords)
+            return for_each_group(self, by, unit, compare.keywords)
         return compare.keywords(compare.chosen(self if target is None else target, "target"))
 
     def phrases(
@@ -136,11 +142,12 @@ class StudyMethods(IndexBase):
         top: int | None = 20,
         min_count: int | None = None,
         stop_words: StopWords = None,
+        unit: str | Unit = "document",
     ) -> Phrases:
         """The commonest phrases, the most cohesive ones, or those that fill a pattern.
 
         No phrase starts or ends with one of the `stop_words`, and none fills a slot.
         """
-        scope, stopped = Scope(self, DOCUMENT), stop_tokens(self._searcher, stop_words)
+        scope, stopped = Scope(self, unit), stop_tokens(self._searcher, stop_words)
         pattern = TermReader(query, cql).read(pattern) if cql else pattern
         return phrases(scope, size, pattern, query, measure, top, min_count, stopped)

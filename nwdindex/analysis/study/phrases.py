@@ -23,7 +23,6 @@ from nwdindex.query.expression import Expression, Term
 
 if TYPE_CHECKING:
     from nwdindex.search.ngrams import Level
-    from nwdindex.search.searcher import Searcher
     from nwdindex.search.words import Words
 
 Size = int | str | Sequence[int]
@@ -97,7 +96,7 @@ def phrases(
 ) -> Phrases:
     check_at_least("top", top, 0)
     check_at_least("min_count", min_count, 1)
-    searcher, measure, total = scope.searcher, str(measure).lower(), None
+    measure, total = str(measure).lower(), None
     if measure not in (OCCURRENCES, *COHESIONS):
         choices = ", ".join((OCCURRENCES, *COHESIONS))
         raise UsageError(f"{measure!r} is not a measure of phrases: choose {choices}")
@@ -110,15 +109,15 @@ def phrases(
                 f"leave out {option('size' if size is not None else 'measure')}"
             )
         found, total = (
-            _fitting(searcher, pattern, query, min_count, stopped)
+            _fitting(scope, pattern, query, min_count, stopped)
             if isinstance(pattern, str)
-            else _matched(searcher, pattern, min_count, stopped)
+            else _matched(scope, pattern, min_count, stopped)
         )
     else:
         sizes = _sizes("2..4" if size is None else size)
         if cohesion and sizes[0] < 2:
             raise UsageError("a single word has no cohesion: take sizes from 2 up")
-        found = _ngrams(searcher, sizes, cohesion, top, min_count, stopped)
+        found = _ngrams(scope, sizes, cohesion, top, min_count, stopped)
 
     counts, keys = (
         np.concatenate([np.empty(0, np.int64), *(getattr(own, name) for own in found)])
@@ -142,7 +141,7 @@ def phrases(
         terms=terms.tolist(),
         sizes=lengths,
         occurrences=counts[best],
-        values=np.concatenate(values)[best] if cohesion else None,
+        values=np.concatenate([[], *values])[best] if cohesion else None,
         **scope.provenance(),
     )
 
@@ -168,7 +167,7 @@ def _sizes(size: Size) -> range:
 
 
 def _ngrams(
-    searcher: "Searcher",
+    scope: Scope,
     sizes: range,
     cohesion: Measure | None,
     top: int | None,
@@ -176,15 +175,18 @@ def _ngrams(
     stopped: set[str],
 ) -> list[_Found]:
     from nwdindex.search import ngrams
+    from nwdindex.search.bounds import phrase_breaks
 
+    searcher, unit = scope.searcher, scope.unit
+    breaks, longest = phrase_breaks(searcher, unit), unit.size or LONGEST
     words, tokens = searcher.vocabulary, searcher.total_tokens()
     stop, singles = flagged(words, stopped), ngrams.single_words(searcher)
     # The higher the bar, the less there is to count. So it starts high, and comes down if need be.
     bar = min_count if cohesion or top is None else max(min_count, tokens // (1000 * (top + 10)))
     while True:
         level, found = singles, []
-        for size in range(1, sizes.stop):
-            level = level if size == 1 else ngrams.longer(searcher, level, bar)
+        for size in range(1, min(sizes.stop, longest + 1)):
+            level = level if size == 1 else ngrams.longer(searcher, level, bar, breaks)
             if size in sizes:
                 found.append(_scored(words, level, bar, stop, cohesion, tokens))
             if top and not cohesion and sum(len(own.counts) for own in found) >= top:
@@ -215,18 +217,19 @@ def _scored(
 
 
 def _fitting(
-    searcher: "Searcher", pattern: str, query: bool, min_count: int, stopped: set[str]
+    scope: Scope, pattern: str, query: bool, min_count: int, stopped: set[str]
 ) -> tuple[list[_Found], int]:
     from nwdindex.search import patterns
 
+    searcher = scope.searcher
     found, total, parts = [], 0, patterns.parse(pattern, query)
     seen: set[str] = set()
-    for words, rows, counts, slots in patterns.fillings(searcher, parts):
+    for words, rows, counts, slots in patterns.fillings(searcher, parts, scope.unit):
         if not patterns.is_literal(searcher, parts):
             # A concept or an OR may pass over some of a phrase's hits, or find it in two ways.
             terms = _spelt(words, list(rows.T)).tolist()
             is_new = np.array([term not in seen for term in terms], np.bool_)
-            counts = occurrences_of(searcher, list(map(Term, terms))) * is_new
+            counts = occurrences_of(searcher, list(map(Term, terms)), scope.unit) * is_new
             seen.update(terms)
         total += int(counts.sum())
         kept = (counts >= min_count) & ~flagged(words, stopped)[rows[:, slots]].any(axis=1)
@@ -235,11 +238,11 @@ def _fitting(
 
 
 def _matched(
-    searcher: "Searcher", pattern: Expression, min_count: int, stopped: set[str]
+    scope: Scope, pattern: Expression, min_count: int, stopped: set[str]
 ) -> tuple[list[_Found], int]:
     from nwdindex.search.layers.matched import matched_phrases
 
-    words, tables = matched_phrases(searcher, pattern)
+    words, tables = matched_phrases(scope.searcher, pattern, scope.unit)
     stop, found = flagged(words, stopped), []
     for rows, counts in tables:
         kept = (counts >= min_count) & ~(stop[rows[:, 0]] | stop[rows[:, -1]])

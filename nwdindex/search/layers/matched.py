@@ -13,7 +13,9 @@ from nwdindex.kernels.strings import Strings
 from nwdindex.query.expression import Expression
 from nwdindex.query.patterns import Fitting, Pattern
 from nwdindex.search.grid import Grid
+from nwdindex.search.highlight import held_by
 from nwdindex.search.searcher import Searcher
+from nwdindex.search.unit import Unit
 from nwdindex.search.words import Words
 
 _BYTES_A_TOKEN = 48
@@ -35,7 +37,9 @@ def fitting_words(searcher: Searcher, bracket: Pattern) -> list[Fitting]:
     return [Fitting(word, bracket) for word in sorted(words)]
 
 
-def matched_phrases(searcher: Searcher, pattern: Expression) -> tuple[Words, list[_Table]]:
+def matched_phrases(
+    searcher: Searcher, pattern: Expression, unit: Unit
+) -> tuple[Words, list[_Table]]:
     """The values of the matches' tokens, in the searcher's layer or else as they are spelt.
 
     For each length there are the distinct rows of their numbers among the words, and the counts.
@@ -44,9 +48,9 @@ def matched_phrases(searcher: Searcher, pattern: Expression) -> tuple[Words, lis
         raise QueryError(f"a pattern is a string or a Pattern, and {pattern!r:.60} is neither")
     tables: list[_Table] = []
     spelt: list[str] = []
-    for grid in _grids(searcher, pattern):
+    for grid, units in zip(_grids(searcher, pattern), searcher._grids(unit), strict=True):
         for spans, tokens, codes_of, spell in grid.patterns().found(pattern.text).values():
-            tokens = tokens[_selected(grid, spans)]
+            tokens = tokens[_selected(units, spans)]
             size = _BYTES_A_TOKEN * range_sets.size(tokens.ravel())
             machine.require_memory(size, "listing these matches", "narrow the pattern")
             for own in _by_length(tokens):
@@ -68,6 +72,9 @@ def _length(table: _Table) -> int:
 
 
 def _selected(grid: Grid, spans: I32s) -> Flags | slice:
+    """Those that lie whole in a unit that counts."""
+    if not grid.by_document:
+        return held_by(grid, np.ascontiguousarray(spans, np.int32), grid.everything())
     if grid.documents is None:
         return slice(None)
     return grid.documents[np.searchsorted(grid.starts, spans[:, 0], "right") - 1]

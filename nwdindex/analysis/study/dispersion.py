@@ -1,0 +1,146 @@
+"""The range and the DP of terms, over documents or over the groups of a field."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from nwdindex.analysis.scope import Ints, Operand
+from nwdindex.distance.nwd import Floats
+from nwdindex.errors import UsageError, option
+from nwdindex.kernels.arrays import offsets_of
+from nwdindex.query.expression import Expression
+from nwdindex.search.searcher import Searcher
+from nwdindex.search.unit import Unit
+
+if TYPE_CHECKING:
+    from nwdindex.distance.dispersion import Division, Tallies
+    from nwdindex.fields.groups import Groups
+    from nwdindex.kernels.strings import Strings
+
+_TERMS_AT_ONCE = 1 << 12
+
+
+class Dispersion(NamedTuple):
+    range: Ints
+    """The number of parts that hold each term."""
+    dp: Floats
+    """From 0 for a term that is spread as the tokens are, to nearly 1 for one in a small part."""
+
+    @classmethod
+    def joined(cls, parts: Iterable[tuple[Ints, Floats]]) -> "Dispersion":
+        empty = np.empty(0, np.int64), np.empty(0)
+        return cls(*map(np.concatenate, zip(empty, *parts, strict=True)))
+
+
+class Parts:
+    """A part's size is its tokens or, for what counts once in a document, its documents."""
+
+    def __init__(self, searcher: Searcher, field: str | None) -> None:
+        from nwdindex.fields.groups import grouped
+
+        if field is not None and not isinstance(field, str):
+            raise UsageError(f"{option('parts')} is the name of a field, not {field!r:.60}")
+        self._searcher, self._groups = searcher, None if field is None else grouped(searcher, field)
+
+    @cached_property
+    def _firsts(self) -> Ints:
+        assert self._groups
+        documents = self._searcher._snapshot.first_documents[-1]
+        return offsets_of(np.bincount(self._groups.documents, minlength=documents))
+
+    def _lengths(self, in_tokens: bool) -> Ints:
+        if in_tokens:
+            return self._searcher.stream.document_tokens.astype(np.int64)
+        return np.ones(self._searcher._snapshot.first_documents[-1], np.int64)
+
+    def _division(self, in_tokens: bool) -> tuple["Division", int]:
+        """With the size of all the parts."""
+        from nwdindex.distance.dispersion import Division
+
+        searcher, lengths = self._searcher, self._lengths(in_tokens)
+        if self._groups is None:
+            return Division(lengths), searcher.total_tokens() if in_tokens else searcher.total()
+        sizes = self._groups.sums(lengths)
+        return Division(sizes, self._firsts, self._groups.homes), int(sizes.sum())
+
+    def _dispersed(self, batches: Iterable["Tallies"], in_tokens: bool) -> Dispersion:
+        from nwdindex.distance.dispersion import range_and_dp
+
+        division, total = self._division(in_tokens)
+        return Dispersion.joined(
+            range_and_dp(batch, division, np.full(len(batch.starts), total)) for batch in batches
+        )
+
+    def of_words(self, tokens: "Strings") -> Dispersion:
+        from nwdindex.distance.dispersion import Tallies
+        from nwdindex.search.word_documents import runs_of
+
+        runs = runs_of(self._searcher._grids("document"), tokens)
+        return self._dispersed((Tallies(*own) for own in runs), in_tokens=True)
+
+    def of_terms(self, operands: Sequence[Operand], unit: Unit) -> Dispersion:
+        placed = np.array(list(map(self._searcher.has_hits, operands)), np.bool_)
+        found = Dispersion(np.empty(len(operands), np.int64), np.empty(len(operands)))
+        for has_hits in np.unique(placed).tolist():
+            places = np.flatnonzero(placed == has_hits)
+            own = [operands[place] for place in places.tolist()]
+            batches = self._hits(own, unit) if has_hits else self._documents(own)
+            found.range[places], found.dp[places] = self._dispersed(batches, has_hits)
+        return found
+
+    def _hits(self, operands: list[Operand], unit: Unit) -> Iterator["Tallies"]:
+        if any(isinstance(one, Expression) and not one.is_plain for one in operands):
+            for operand in operands:
+                documents, counts = self._searcher.hit_counts(operand, unit)
+                yield _tallies(np.array([len(documents)]), documents, counts)
+            return
+        for at in range(0, len(operands), _TERMS_AT_ONCE):
+            own = operands[at : at + _TERMS_AT_ONCE]
+            hits = self._searcher.hits(own, unit)
+            yield _tallies(np.bincount(hits.operands, minlength=len(own)), hits.documents)
+
+    def _documents(self, operands: list[Operand]) -> Iterator["Tallies"]:
+        from nwdindex.search.sweep import documents_of
+
+        for lists in documents_of(self._searcher, self._searcher._queries(operands)):
+            yield _tallies(lists.ends - lists.starts, lists.items)
+
+    def by_group(self, groups: "Groups", in_tokens: bool) -> "WithinGroups":
+        return WithinGroups(groups, self._groups, self._lengths(in_tokens))
+
+
+class WithinGroups:
+    """Each group of documents is a corpus, whose parts are what it has of the `parts`."""
+
+    def __init__(self, groups: "Groups", parts: "Groups | None", lengths: Ints) -> None:
+        from nwdindex.fields.groups import crossed
+
+        self._groups, self._cells = groups, None if parts is None else crossed(groups, parts)
+        self._sizes, self._totals = lengths, groups.sums(lengths)
+        if parts is not None and self._cells is not None:
+            self._sizes = self._cells.sums(lengths)
+            self._owners = np.empty(len(self._cells), np.int64)
+            places, _ = parts.of(groups.documents)
+            self._owners[self._cells.homes] = groups.homes[places]
+            self._totals = np.bincount(self._owners, self._sizes, len(groups)).astype(np.int64)
+
+    def of(self, documents: Ints, counts: Ints) -> Dispersion:
+        """In each group, of a term that is so often in some documents."""
+        from nwdindex.distance.dispersion import Division, range_and_dp
+
+        places, homes = (self._cells or self._groups).of(documents)
+        owners, parts = (self._owners[homes], homes) if self._cells else (homes, documents[places])
+        order = np.argsort(owners, kind="stable")
+        rows = np.bincount(owners, minlength=len(self._groups))
+        tallies = _tallies(rows, parts[order], counts[places[order]])
+        return Dispersion(*range_and_dp(tallies, Division(self._sizes), self._totals))
+
+
+def _tallies(rows: np.ndarray, places: np.ndarray, counts: Ints | None = None) -> "Tallies":
+    """Of rows that lie end to end, and are so long. By default each place has one hit."""
+    from nwdindex.distance.dispersion import Tallies
+
+    bounds, own = offsets_of(rows), np.ones(len(places)) if counts is None else counts
+    return Tallies(bounds[:-1], bounds[1:], places.astype(np.int32), own.astype(np.int32))
