@@ -100,7 +100,7 @@ def _format_of(layout: Layout) -> Format:
         "engines.lines" if is_lines else "engines.xml",
         layout.suffixes,
         single=not layout.document or not is_lines,
-        options=f"{_FIELDS} split" + " record" * (not is_lines),
+        options=f"{_FIELDS} split" + " record layers" * (not is_lines),
         kept=layout.keep,
         layout=layout,
     )

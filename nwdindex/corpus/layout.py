@@ -22,7 +22,7 @@ _TABLES = ("fields", "elements", "replace", "lists", "faults")
 _OWN_KEYS = ("looks", "roots", "suffixes", "extends")
 """How a layout is recognised is not handed down."""
 _KEYS_OF = {
-    "xml": "roots elements replace describes",
+    "xml": "roots elements replace describes token sentence",
     "html": "replace",
     "records": "skip_rows plain_rows",
     "lines": "suffixes within part tags lists replace faults pmid",
@@ -51,6 +51,8 @@ class Layout(msgspec.Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     html: bool | None = None
     elements: dict[str, str] = {}
     describes: str = ""
+    token: Paths = ()
+    sentence: str = ""
     skip_rows: int = 0
     plain_rows: bool = False
     part: str = ""

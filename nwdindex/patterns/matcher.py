@@ -185,8 +185,8 @@ class Matcher:
         else:
             ranges = np.column_stack([starts[:-1], starts[1:]])
         if tokens:
-            is_untagged = tokens.breaks()[tokens.document_starts()[:-1]] & breaks.VACANT != 0
-            ranges = ranges[is_untagged[np.searchsorted(starts, ranges[:, 0], "right") - 1]]
+            homes = np.searchsorted(starts, ranges[:, 0], "right") - 1
+            ranges = ranges[tokens.untagged_documents()[homes]]
         marks[breaks.VACANT] = lists.marked_positions(segment, layout.GAPS)
 
         def matches() -> Iterator[I32s]:

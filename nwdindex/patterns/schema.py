@@ -1,7 +1,9 @@
 """The layers that an index has, and what can be asked of them."""
 
 import string
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 from nwdindex.errors import QueryError, UsageError, option
 from nwdindex.query.cql import WORD, Parsed, Test
@@ -26,7 +28,7 @@ class Schema:
         self.documents = sum(segment.documents for segment in segments)
         self.untagged = self.documents - sum(t.segment.documents - t.untagged for t in tagged)
         self._has_spellings = all(segment.has_stream for segment in segments)
-        self._rules = rules
+        self._segments, self._rules = segments, rules
 
     def check_layer(self, name: str) -> None:
         if not self.names:
@@ -40,9 +42,16 @@ class Schema:
             raise QueryError(f"the index has no layer {name!r:.60}: it has {known}{advice}")
         if self.untagged:
             raise UsageError(
-                f"{self.untagged:,} of the index's {self.documents:,} documents are not tagged, so "
-                f"a count by {name} would leave them out: delete them, or build the others alone"
+                f"{self.untagged:,} of the index's {self.documents:,} documents are not tagged, "
+                f"such as {next(self._untagged_ids())!r:.80}, so a count by {name} would leave "
+                "them out: delete them, or build the others alone"
             )
+
+    def _untagged_ids(self) -> Iterator[str]:
+        for segment in self._segments:
+            tokens = Tokens.of(segment)
+            first = np.flatnonzero(tokens.untagged_documents() if tokens else [True])[:1]
+            yield from (id.decode() for id in segment.values("id", first))
 
     def check_pattern(self, pattern: Parsed) -> None:
         for test in pattern.tests:

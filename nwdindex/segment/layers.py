@@ -17,9 +17,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nwdindex.kernels.arrays import Bytes, I32s
+from nwdindex.kernels.arrays import Bytes, Flags, I32s
 from nwdindex.segment import layout
 from nwdindex.segment.reader import Segment
+from nwdindex.store.breaks import VACANT
 from nwdindex.store.paged import PagedFile
 
 _BLOCK_TOKENS = 1 << 20
@@ -57,6 +58,10 @@ class Tokens:
 
     def breaks(self) -> Bytes:
         return self.segment.array(layout.TOKENS + "breaks", np.uint8)
+
+    def untagged_documents(self) -> Flags:
+        is_vacant: Flags = self.breaks()[self.document_starts()[:-1]] & VACANT != 0
+        return is_vacant
 
     def place_blocks(self) -> Iterator[tuple[slice, I32s]]:
         for cut in _blocks(self.positions):

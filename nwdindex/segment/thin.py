@@ -16,7 +16,6 @@ from nwdindex.segment.reader import Dictionary, Segment
 from nwdindex.segment.sheet import Sheet, sheet_without
 from nwdindex.segment.union import TermRange, term_ranges
 from nwdindex.segment.writer import Contents, LayerContents, TagSet, TokenContents
-from nwdindex.store import breaks
 
 _DOCUMENTS_AT_ONCE = 1 << 18
 
@@ -71,7 +70,7 @@ def _tokens(
         return None
     starts = held.document_starts()
     kept, flags = ~dropped.repeat(np.diff(starts)), held.breaks()
-    if (flags[starts[:-1][~dropped]] & breaks.VACANT).all():
+    if held.untagged_documents()[~dropped].all():
         return None
     tokens = Cuts(starts[documents.edges], held.positions)
     units = _lost_units(held.layer(""), dropped, tokens)

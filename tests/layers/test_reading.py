@@ -149,3 +149,41 @@ def test_spacy_docs(tmp_path):
     assert tokens(index.select(where={"year": 1})) == ["Dr. No does .", "We do n't mind .", "Yes"]
     assert index.document_ids(Pattern('[lemma="do"]')) == ["a"]
     assert nwdindex.build(docs[0][0], tmp_path / "b.nwd").total() == 1
+
+
+def tei(body):
+    header = "<teiHeader><titleStmt><title>Go</title></titleStmt></teiHeader>"
+    return f"<TEI>{header}<text>{body}</text></TEI>"
+
+
+def test_tei_with_an_element_for_each_token(build):
+    body = """<head>An e-mail</head><p><s>
+        <w xml:id="w1" lemma="ir" pos="V">Va</w>
+        <w>al <w norm="a" lemma="a"/> <w norm="el" lemma="el"/></w>
+        <choice><sic><w lemma="x">mra</w></sic>
+        <corr><w lemma="mar" join="right">mar</w></corr></choice>
+        <pc>.</pc> <w lemma="ya">Y<lb break="no"/>a</w></s> <s><w lemma="sí">sí</w></s></p>"""
+    index = build("a.xml", tei(body))
+    assert index.layers == ["word", "lemma", "norm", "pos"]
+    assert index.document(0).text == "An e-mail\n\nVa al mar. Ya\nsí"
+    assert tokens(index) == ["An e - mail", "Va a el mar . Ya", "sí"]
+    assert index.count(Pattern('[lemma="ir"] [lemma="a"]'), "ya", unit="sentence") == 1
+    assert index.concordance("go", show="lemma").match == [""]
+    assert build("b.xml", tei(body), layers="lemma").layers == ["word", "lemma"]
+
+
+@pytest.mark.parametrize(
+    ("body", "text", "layers"),
+    [
+        (
+            "<w>It</w><w>'s </w><w>gon</w><w>na </w><w>rain</w><c>.</c>",
+            "It's gonna rain.",
+            ["word"],
+        ),
+        ("<w>Owls</w><w>hunt</w><pc>,</pc><w>too</w>", "Owls hunt, too", ["word"]),
+        ("Only one <w>word</w> is marked", "Only one word is marked", []),
+    ],
+)
+def test_what_was_written_in_tei(build, body, text, layers):
+    index = build("a.xml", tei(f"<p>{body}</p>"))
+    assert (index.document(0).text, index.layers) == (text, layers)

@@ -20,6 +20,7 @@ _NAME = re.compile(r"[^\W\d][\w.-]*")
 _CUTS = {None: 0, "line": LINE | PARAGRAPH, "paragraph": PARAGRAPH}
 
 Fields = Mapping[str, object]
+_Piece = tuple[int, Fields, list[str]]
 
 
 def named_columns(options: ReadOptions) -> list[str]:
@@ -47,7 +48,7 @@ class TokenWriter:
         """Those of the part of the document that the next rows are in."""
         self.size = 0
         self._cut = _CUTS[split]
-        self._pieces: list[tuple[int, Fields, list[str]]] = []
+        self._pieces: list[_Piece] = []
         self._flags = 0
         self._line = 1
 
@@ -80,7 +81,8 @@ class TokenWriter:
             table = self.table(header)
             builder.add(id or builder.label, title, tokens.text_of(table), fields, tokens=table)
             return
-        for line, own, rows in self._pieces:
+        heading: list[_Piece] = [(0, {}, [tokens.row([word]) for word in title.split()])]
+        for line, own, rows in (heading if title else []) + self._pieces:
             table = utf8("".join([header, *rows]))
             text = tokens.text_of(table)
             builder.add(builder.piece(id, line), None, text, {**fields, **own}, tokens=table)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from nwdindex.corpus.batches import BadRecordError, BatchBuilder
 from nwdindex.corpus.containers.decoding import UndecodableError, utf8_text
@@ -12,6 +12,9 @@ from nwdindex.corpus.layout import Layout, built_in, named
 from nwdindex.corpus.model import CHUNK_BYTES, Chunk, ReadOptions
 from nwdindex.corpus.owners import MadeUp, PartId, PathId, PieceId, PlaceId
 from nwdindex.errors import InputError
+
+if TYPE_CHECKING:
+    from nwdindex.corpus.readers.documents.annotated import TokenWriter
 
 _TREE_COST = 36  # a parsed page takes up to this many times the size of its markup
 _TAG_COST = 700  # or this many bytes for each tag, where tags are dense
@@ -25,6 +28,8 @@ class Content(NamedTuple):
     fields: Mapping[str, object] = MappingProxyType({})
     skipped: Mapping[str, int] = MappingProxyType({})
     """The parts that gave no text, by reason."""
+    tagged: "tuple[TokenWriter, str] | None" = None
+    """In place of the text: its tokens, and their header."""
 
 
 class NoTextError(Exception):
@@ -56,7 +61,10 @@ class DocumentBuilder(BatchBuilder):
 
     def add_content(self, content: Content, id: str | None = None, line: int = 1) -> None:
         """Add the whole file, or its document `id`. The text starts at `line`."""
-        title, text, fields, skipped = content
+        title, text, fields, skipped, tagged = content
+        if tagged:
+            tagged[0].add_to(self, tagged[1], id, title, fields)
+            return
         if skipped:
             self.batch.skipped.update(skipped)
         fields = {**self.file_fields, **fields}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from lxml import etree
@@ -26,6 +26,9 @@ from nwdindex.corpus.readers.xml_parser import Element
 from nwdindex.corpus.starters import elements_in
 from nwdindex.errors import InputError, UsageError, option
 
+if TYPE_CHECKING:
+    from nwdindex.corpus.readers.engines.xml_tokens import MarkedTokens
+
 _REGEX = {"re": "http://exslt.org/regular-expressions"}
 
 
@@ -33,9 +36,11 @@ def check(layout: Layout) -> None:
     with layout.blaming("document", etree.XPathError, ValueError):
         xml_stream.selector(each(layout.document) or ["a"])[1](etree.Element("a"))
     replaced = [("replace", path) for pair in layout.replace.items() for path in pair]
-    for key, path in (*layout.expressions("text", "title", "id", "omit"), *replaced):
+    for key, path in (*layout.expressions("text", "title", "id", "omit", "token"), *replaced):
         with layout.blaming(key, etree.XPathError, ValueError):
             _compiled(path)(etree.Element("a"), name="a")
+    with layout.blaming("sentence", ValueError):
+        etree.Element(layout.sentence or "a")
     for role in layout.elements.keys() - ROLES:
         with layout.blaming(role, ValueError):
             raise ValueError(f"an element is one of: {', '.join(sorted(ROLES))}")
@@ -165,10 +170,23 @@ class _Reader:
         title, id = ("".join(self._line(n, contents) for n in found) for found in (titles, ids))
         if taken := [node for node in (*titles, *ids) if etree.iselement(node)]:
             contents |= dict.fromkeys(taken, "")
-        parts = (
-            self._text(node, contents) for node in texts if node not in contents or node in taken
-        )
-        return id, Content(title, "\n\n".join(filter(None, parts)), fields)
+        texts = [node for node in texts if node not in contents or node in taken]
+
+        def joined(contents: dict[Element, str]) -> str:
+            return "\n\n".join(filter(None, (self._text(node, contents) for node in texts)))
+
+        if marked := self._marked(record, contents):
+            text = joined(marked.marks | contents)
+            if tagged := marked.written(text, options):
+                return id, Content(title, "", fields, tagged=tagged)
+        return id, Content(title, joined(contents), fields)
+
+    def _marked(self, record: Element, contents: dict[Element, str]) -> "MarkedTokens | None":
+        if not (elements := list(filter(etree.iselement, _found(record, self.layout.token)))):
+            return None
+        from nwdindex.corpus.readers.engines.xml_tokens import MarkedTokens
+
+        return MarkedTokens(elements, self.layout.sentence, lambda one: self._line(one, contents))
 
     def _text(self, node: Any, contents: dict[Element, str]) -> str:
         if not etree.iselement(node):
