@@ -1,16 +1,18 @@
 """Joining the words that a typesetter divided at the end of a line."""
 
 import re
+import string
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import repeat
 
 from nwdindex.corpus.model import Batch, Chunk, ReadOptions
 
 _DIVISION = re.compile(r"[-\u2010][ \t]*+(?:\r\n?+|\n)[ \t\f]*+(?=([^\W\d_]++))")
 _LAST_WORD = re.compile(r"(?<![^\W\d_])[^\W\d_]++\Z")
-_WORD = re.compile(r"[^\W\d_]++")
-_COMPOUND = re.compile(r"(?<![^\W\d_])([^\W\d_]++)[-\u2010\u2011](?=([^\W\d_]++))")
+_PUNCTUATION = string.punctuation + "“”„‘’«»…"
+_COMPOUND = re.compile(r"(?<![^\W\d_])([^\W\d_]++)-(?=([^\W\d_]++))")
 _LONGEST_HALF = 40
 
 
@@ -21,8 +23,9 @@ def dehyphenated(text: str) -> str:
     """
     if not _DIVISION.search(text):
         return text
-    lowered = text.lower()
-    words, compounds = Counter(_WORD.findall(lowered)), Counter(_COMPOUND.findall(lowered))
+    spelt = text.lower().replace("\u2010", "-").replace("\u2011", "-").split()
+    compounds = Counter(_COMPOUND.findall(" ".join([word for word in spelt if "-" in word])))
+    words = Counter(map(str.strip, spelt, repeat(_PUNCTUATION)))
 
     def joined(division: re.Match[str]) -> str:
         start = division.start()

@@ -18,7 +18,7 @@ DIVIDED = "\ufffe"
 LEAST_RISE = 1.5  # points
 
 _LINE = re.compile(r"[^\s\ufffe](?:[^\r\n\ufffe]*[^\s\ufffe])?\ufffe?")
-_EDGE_NUMBERS = re.compile(r"(?:(\d{1,5}) ++)?(.+?)(?: (?<!  ) *+(\d{1,5}))?")
+_FIRST_NUMBER, _LAST_NUMBER = re.compile(r"\d{1,5} "), re.compile(r" \d{1,5}\Z")
 _ATTACHED_NUMBER = re.compile(r"\d(?<=[^\s\d]\d)\d{0,2}(?:[,–-]\d{1,3})*+(?!\w)")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
@@ -55,6 +55,8 @@ class Letters:
         # PDFium counts in UTF-16, where some letters take two places.
         self._wide = [letter.start() for letter in _ASTRAL.finditer(whole)]
         self._text, self._handle = _CONTROL.sub(" ", whole), layer.raw
+        self._is_whole = len(whole) + len(self._wide) == layer.count_chars()
+        """Whether the text has every character of the page, so that their numbers agree."""
         self._spelt = list(self._text)
         """What each place of the text becomes."""
         self._unbroken: list[tuple[int, int]] = []
@@ -81,13 +83,20 @@ class Letters:
             self._text = "".join(letters)
         for line in _LINE.finditer(self._text):
             direction = self._turn_to(line.start())
-            parts = _EDGE_NUMBERS.fullmatch(self._text, *line.span())
-            assert parts
-            for start, end in (parts.span(n) for n in (1, 2, 3) if parts[n]):
+            for start, end in self._spans(*line.span()):
                 self._mark_raised_numbers(start, end)
                 if text := "".join(self._spelt[start:end]).strip():
                     (first, height), last = self._origin(start), self._origin(end - 1)[0]
                     yield Piece(text, height, min(first, last), max(first, last), direction)
+
+    def _spans(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+        if number := _FIRST_NUMBER.match(self._text, start, end):
+            yield start, number.end() - 1
+            start = number.end()
+        if number := _LAST_NUMBER.search(self._text, max(start, end - 6), end):
+            yield start, number.start()
+            start = number.start() + 1
+        yield start, end
 
     def _mark_raised_numbers(self, start: int, end: int) -> None:
         for number in _ATTACHED_NUMBER.finditer(self._text, start + 1, end):
@@ -132,6 +141,8 @@ class Letters:
 
     def _index(self, place: int) -> int:
         place += bisect_left(self._wide, place)
+        if self._is_whole:
+            return place
         return int(raw.FPDFText_GetCharIndexFromTextIndex(self._handle, place))
 
     def _turn_to(self, place: int) -> int:

@@ -40,10 +40,12 @@ def leading(lines: Page) -> float:
 
 def _upright(page: Page) -> Page:
     """Without such as the labels of an axis, whose places are measured another way."""
+    if len({piece.direction for piece in page}) < 2:
+        return page
     letters = Counter[int]()
     for piece in page:
         letters[piece.direction] += len(piece.text)
-    usual = max(letters, key=letters.__getitem__, default=0)
+    usual = max(letters, key=letters.__getitem__)
     return [piece for piece in page if piece.direction == usual]
 
 
@@ -123,9 +125,10 @@ def _candidates(page: Page, number: int, apart: float) -> Iterator[tuple[Piece, 
         for edge in heights[:1] + heights[-1:]
         if not any(SAME_LINE <= abs(height - edge) <= apart for height in heights)
     ]
+    outer = {height for edge in edges for height in heights if abs(height - edge) < SAME_LINE}
     for line in page:
         is_sideways = line.direction != upright[0].direction
-        is_at_edge = not is_sideways and any(abs(line.height - edge) < SAME_LINE for edge in edges)
+        is_at_edge = not is_sideways and line.height in outer
         is_number = _NUMBER.fullmatch(line.text)
         if (is_at_edge or is_sideways or is_number) and len(line.text) <= _LONGEST_HEAD:
             for mark in _marks(line, number):
