@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -9,7 +11,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NamedTuple, get_args
 
 import numpy as np
 
-from nwdindex.analysis.base import on_cluster
+from nwdindex.analysis.base import on_cluster, searcher_of
 from nwdindex.analysis.chance import Chance, chance_columns
 from nwdindex.analysis.result import Result
 from nwdindex.analysis.saturation import notes_on
@@ -198,11 +200,21 @@ class MatrixPlan:
         self.terms = [str(term) for term in self._rows]
         self.columns = [str(term) for term in self._columns]
         self.shape = len(self.terms), len(self.columns)
-        self.f = scope.frequencies(self._rows)
-        self.column_f = self.f if self.square else scope.frequencies(self._columns)
+        with self._counting() as counting:
+            self.f = counting.frequencies(self._rows)
+            self.column_f = self.f if self.square else counting.frequencies(self._columns)
+
+    @contextmanager
+    def _counting(self) -> Iterator[Scope]:
+        """The scope, on the cluster if there is one. A plan may outlive any one connection."""
+        with on_cluster(self.scope.index, self._scheduler) as index:
+            scope = copy(self.scope)
+            scope.searcher = searcher_of(index)
+            yield scope
 
     def notes(self) -> list[str]:
-        return notes_on(self.scope, self._rows + self._columns, np.append(self.f, self.column_f))
+        with self._counting() as scope:
+            return notes_on(scope, self._rows + self._columns, np.append(self.f, self.column_f))
 
     def pending(self) -> Matrix:
         """The matrix, whose cells are counted whenever they are needed."""
@@ -253,11 +265,11 @@ class MatrixPlan:
         return self._margins.expected(*pairs).reshape(len(own), width)
 
     def _counts(self, slices: list[slice]) -> Iterator[tuple[slice, Ints]]:
-        with on_cluster(self.scope.index, self._scheduler) as index:
+        with self._counting() as scope:
             for rows in slices:
                 symmetric = self.square and rows.stop - rows.start >= len(self._rows)
                 columns = None if symmetric else self._columns
-                yield rows, index.count_matrix(self._rows[rows], columns, unit=self.scope.unit)
+                yield rows, scope.searcher.count_matrix(self._rows[rows], columns, unit=scope.unit)
 
 
 def _heat_map(matrix: Matrix, counts: bool, order: Order) -> "HeatMap":
