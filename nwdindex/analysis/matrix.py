@@ -299,7 +299,7 @@ def _heat_map(matrix: Matrix, counts: bool, order: Order) -> "HeatMap":
         title=matrix.caption,
         legend=legend,
         low_is_near=low_is_near,
-        apart=False if matrix.method_unit and not counts else matrix.counts == 0,
+        apart=(matrix.counts == 0) & (counts or not (matrix.method_unit or sides is not None)),
         sides=sides,
     )
     distances = matrix.values if matrix.method_unit else matrix.nwd

@@ -90,16 +90,19 @@ class HeatMap:
         low, high = (cells[scaled].min(), cells[scaled].max()) if scaled.any() else (0.0, 1.0)
         palette = require("matplotlib", "plot", "Drawing").colormaps
         colours, shades, legend = "YlGnBu_r" if self.low_is_near else "YlGnBu", cells, self.legend
+        norm = None
         if self.sides is not None:
             shades = np.where(grey, 0, cells) * self.sides
             high = np.abs(shades[scaled]).max(initial=0) or 1.0
             cells = np.where(self.sides < 0, -cells, cells)
-            colours, low, legend = "RdBu", -high, f"{legend}: blue above chance, red below"
+            colours, legend = "RdBu", f"{legend}: blue above chance, red below"
+            # Attraction reaches far higher than avoidance, which a straight scale would bleach.
+            roots = (lambda x: np.sign(x) * np.abs(x) ** 0.5), (lambda x: x * np.abs(x))
+            norm = require("matplotlib.colors", "plot", "Drawing").FuncNorm(roots, -high, high)
         image = axes.imshow(
             np.ma.masked_array(shades, grey),
             cmap=palette[colours].with_extremes(bad=_GREY),
-            vmin=low,
-            vmax=high,
+            **({"norm": norm} if norm else {"vmin": low, "vmax": high}),
             interpolation="none",
             aspect="auto",
         )
@@ -107,7 +110,8 @@ class HeatMap:
         bar = max(1, 1.5 / height)
         scale = axes.inset_axes((1 + 0.15 / width, 1 - bar, 0.18 / width, bar))
         axes.figure.colorbar(image, cax=scale, label=legend)
-        self._label(axes, "grey: never together, or unknown" if grey.any() else "")
+        key = "grey: never together, or unknown" if self.sides is None else "grey: unknown"
+        self._label(axes, key if grey.any() else "")
         if max(cells.shape) <= _MAX_NUMBERED:
             for (row, column), value in np.ndenumerate(cells):
                 dark = not grey[row, column] and sum(image.to_rgba(shades[row, column])[:3]) < 1.6

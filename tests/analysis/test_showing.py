@@ -61,6 +61,9 @@ def test_plots_draw_on_given_axes_with_text_as_text(results):
 def test_terms_that_never_meet_are_grey(index, measure):
     matrix = index.matrix(["horse", "hay", "hermit"], measure=measure)
     (image,) = matrix.plot(Figure().subplots()).images
+    if MEASURES[measure].needs_independence:  # there they are the farthest below chance
+        assert (image.get_array()[matrix.counts == 0] <= 0).all()
+        return
     assert np.array_equal(np.ma.getmaskarray(image.get_array()), matrix.counts == 0)
 
 

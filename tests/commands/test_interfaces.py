@@ -53,6 +53,8 @@ BY_NAME = {
     "y": "cow",
     "negative": ["milk"],
     "vocabulary": 20,
+    "parts": "year",
+    "unmet": "zero",
     "collocates.measure": "g2",
     "keywords.measure": "log_ratio",
 }
