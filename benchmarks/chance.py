@@ -55,7 +55,9 @@ def false_discoveries(index: nwdindex.Index, trials: int, documents: int) -> Non
                     q = stats.false_discovery_control(p[np.triu_indices(TERMS, 1)])
                     by_fisher[band, unit] += bool(q.min() <= 0.05)
     error = math.sqrt(0.05 * 0.95 / trials)
-    print(f"Trials of {trials} that find anything; 5% would have a standard error of {error:.1%}.\n")
+    print(
+        f"Trials of {trials} that find anything; 5% would have a standard error of {error:.1%}.\n"
+    )
     print("| terms | unit | `--fdr 0.05` | the same over Fisher's p |\n|---|---|--:|--:|")
     for key in found:
         print(f"| {' | '.join(key)} | {found[key] / trials:.1%} | {by_fisher[key] / trials:.1%} |")

@@ -1,6 +1,7 @@
 """What chance levels add to `pairs`, `neighbors` and `network`."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from unittest import mock
 
 import numpy as np
@@ -15,7 +16,7 @@ PAIRS, NODES = 100_000, 1_000
 BESIDE = "the same without chance levels"
 
 
-def _without_levels(ask: Callable[[], object]) -> object:
+def _without_levels(ask: Callable[[], object], node_f: np.ndarray) -> object:
     """With no term counted by stratum, and nothing expected."""
 
     def nothing(margins: Margins, x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -23,7 +24,7 @@ def _without_levels(ask: Callable[[], object]) -> object:
 
     def one_stratum(grids: list, batch: object, strata: object, table: np.ndarray, *_: object):
         if len(table) == NODES:  # a network takes its terms' f from the table
-            table[:, 0] = batches.frequencies(grids, batch)
+            table[:, 0] = node_f
 
     with (
         mock.patch.object(batches, "stratify", one_stratum),
@@ -64,5 +65,6 @@ def chance_levels(corpora: Corpora, timer: Timer) -> Iterator[Row]:
             return index.network(nodes, unit=unit).named_columns()["y"]
 
         yield row(f"`pairs`, {PAIRS:,} by {unit}", scored, counted)
+        f = index.frequencies(nodes, unit=unit)
         for work, ask in (("`neighbors`", nearest), (f"`network` of {NODES:,} words", linked)):
-            yield row(f"{work} by {unit}", ask, lambda ask=ask: _without_levels(ask))
+            yield row(f"{work} by {unit}", ask, partial(_without_levels, ask, f))

@@ -155,7 +155,7 @@ def test_results_have_a_length_rows_and_an_array(index):
     matrix = index.matrix(words, words[:2])
     assert np.array_equal(np.asarray(matrix), index.nwd_matrix(words, words[:2]))
     assert len(matrix) == len(list(matrix)) == 3
-    terms = index.terms(top=4)
+    terms = index.terms(top=4, dispersion=False)
     assert np.asarray(terms).T.tolist() == [terms.f.tolist(), terms.occurrences.tolist()]
     assert len(index.show("horse", limit=2)) == 2
 
