@@ -241,6 +241,11 @@ def extract(
 def _read_options(reading: dict[str, Any]) -> ReadOptions:
     """None leaves an option out, and one value stands for a list of it."""
     given = {name: value for name, value in reading.items() if value is not None}
+    if isinstance(tables := given.get("fields_from", ()), str | os.PathLike):
+        tables = [tables]
+    given["fields_from"] = tuple(map(os.fspath, tables))
+    if isinstance(given.get("format"), os.PathLike):
+        given["format"] = os.fspath(given["format"])
     for name, value in given.items():
         if name in PARAMETERS and (kind := _LISTED.get(PARAMETERS[name].kind)):
             is_single = isinstance(value, str) or not isinstance(value, Iterable)

@@ -146,7 +146,10 @@ PARAMETERS = SCOPE | {
     # How sources are read: the fields of `corpus.model.ReadOptions`
     "sources": P("locals", "SOURCE", "a file, an archive, a folder, or - for standard input"),
     "format": P(
-        "local", "F", "one of {} (default: recognised)", choices="nwdindex.corpus.formats:FORMATS"
+        "local",
+        "F",
+        "a layout's FILE.toml, or one of {} (default: recognised)",
+        choices="nwdindex.corpus.formats:FORMATS",
     ),
     "text_field": P("text", "NAME", "the key or column that holds the text"),
     "title_field": P("text", "NAME", "the key or column that holds the title"),
@@ -154,6 +157,9 @@ PARAMETERS = SCOPE | {
     "keep_fields": P(
         "names", "NAME", "store these keys or columns, to select and group by", "--keep-field"
     ),
+    "fields_from": P("locals", "TABLE", "a table whose columns become the documents' fields"),
+    "join_on": P("text", "COLUMN[=FIELD]", "the column that names documents (default: the first)"),
+    "fields_from_name": P("text", "PATTERN", "fields in the paths, such as {author}_{year}.txt"),
     "tag_fields": P(
         "names", "NAME", "count the values of these keys or columns, as NAME:VALUE", "--tag-field"
     ),

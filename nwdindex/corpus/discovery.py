@@ -14,20 +14,26 @@ from nwdindex.corpus import layout
 from nwdindex.corpus.checksums import promised_sums
 from nwdindex.corpus.containers.archives import unicode_name
 from nwdindex.corpus.containers.decoding import check_encoding
+from nwdindex.corpus.field_tables import describes_others, rows_of
+from nwdindex.corpus.fields import WHOLE_RECORDS
 from nwdindex.corpus.formats import FORMATS
+from nwdindex.corpus.metadata import FieldTable, Metadata
 from nwdindex.corpus.model import SPLITS, ReadOptions
 from nwdindex.corpus.objects import Objects, ObjectSource, mixed_sources, objects_or_paths
+from nwdindex.corpus.origins import FILE_FIELDS
 from nwdindex.corpus.plan import Plan
 from nwdindex.corpus.precedent import Place, Precedent
 from nwdindex.corpus.recognition import (
     NOTES,
+    RECORDS,
+    format_by_name,
     is_collection,
     is_dump_metadata,
     is_notes,
     is_unfinished_dump,
     reason_to_skip,
 )
-from nwdindex.corpus.sources import FileSource, StoredFile, run_name
+from nwdindex.corpus.sources import FileSource, StoredFile, opened_in, run_name
 from nwdindex.errors import InputError, UsageError, option
 from nwdindex.store.manifest import is_index
 
@@ -51,13 +57,16 @@ def discover(
     precedent = precedent or Precedent()
     _check(precedent.reading(options))
     given = objects_or_paths(sources, precedent.reading(options))
+    metadata = _asked_metadata(precedent.reading(options))
+    named = [*options.keep_fields, *options.tag_fields, *inherited]
+    inherited = [*inherited, *metadata.names_to_keep(named)]
     if isinstance(given, Objects):
         own = None if options.keep_fields else given.fields
         precedent = precedent.for_objects(given.format)
         fields = [*inherited, *(own or ())]
-        plan = Plan(precedent.reading(options), fields, sets, precedent.options)
+        plan = Plan(precedent.reading(options), fields, sets, precedent.options, metadata)
         plan.keeps_all, plan.total_bytes = own is not None, None
-        plan.sources.append(ObjectSource(given.read, plan.options))
+        plan.sources.append(ObjectSource(given.read, plan.options, metadata))
         plan.meet(given.format)
         plan.check_options()
         return plan
@@ -69,7 +78,7 @@ def discover(
         if not isinstance(item, str | os.PathLike):
             raise mixed_sources(item)
         paths += _expanded(os.fspath(item))
-    plan = Plan(precedent.reading(options), inherited, sets, precedent.options)
+    plan = Plan(precedent.reading(options), inherited, sets, precedent.options, metadata)
     finder = _Finder(plan, [*exclude, *plan.named_files])
     for _, files in groupby(stored, lambda file: file.folder if file.listed else object()):
         finder.add_files(list(files))
@@ -89,12 +98,43 @@ def discover(
                 kept = next((format.kept.split() for format in formats), [])
             if unkept := [name for name in kept if name not in plan.fields]:
                 return again(inherited=[*inherited, *unkept])
+        if wanted := set(plan.options.keep_fields) - {*FILE_FIELDS, *metadata.names}:
+            for source in finder.sources:
+                _find_tables(source, wanted, plan)
         for source in takewhile(lambda _: plan.is_in_doubt, finder.sources):
             with closing(source.survey()) as formats:
                 while plan.is_in_doubt and (format := next(formats, None)):
                     plan.meet(format)
         plan.check_options()
     return plan
+
+
+def _asked_metadata(options: ReadOptions) -> Metadata:
+    metadata = Metadata(options.fields_from_name)
+    if options.join_on and not options.fields_from:
+        raise UsageError(f"{option('join_on')} needs {option('fields_from')}")
+    for path in map(Path, options.fields_from):
+        file = StoredFile(unicode_name(path.name), str(path), 0)
+        found = opened_in(file, ReadOptions(text_field=WHOLE_RECORDS))
+        rows = [row for format, opened in found for row in rows_of(format, opened)]
+        metadata.tables.append(FieldTable(file.name, rows, options.join_on, is_asked=True))
+    return metadata
+
+
+def _find_tables(source: FileSource, wanted: set[str], plan: Plan) -> None:
+    """An archive may have to be unpacked for it, so not one whose files have the fields."""
+    for file in source.files:
+        named = format_by_name(file.name)
+        is_list = "person" in file.name.lower()
+        if not (is_list or (named and (named.name in RECORDS or not named.reader))):
+            continue
+        with closing(opened_in(file, plan.options)) as found:
+            for format, opened in found:
+                if describes_others(format, opened):
+                    rows = list(rows_of(format, opened))
+                    plan.metadata.add_unasked(opened.name, opened.label, rows, wanted)
+                elif wanted <= {*format.layout.fields} if format.layout else not format.single:
+                    break
 
 
 def _expanded(given: str) -> list[str]:
@@ -161,7 +201,7 @@ class _Finder:
 
     def _add_source(self, name: str, files: list[StoredFile]) -> None:
         plan = self._plan
-        self.sources.append(FileSource(name, files, plan.options))
+        self.sources.append(FileSource(name, files, plan.options, plan.metadata))
         plan.sources.append(self.sources[-1])
         if files[0].size is None:
             plan.total_bytes = None

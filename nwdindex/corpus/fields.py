@@ -229,7 +229,8 @@ class RecordBuilder(BatchBuilder):
             record = mapped(record, self.layout, self.options)
             self.batch.notes[self.layout.note] += 1
         if self.options.text_field == WHOLE_RECORDS:
-            self.add(RowId(number), None, as_text(record), {})
+            row = {k: v if isinstance(v, dict) else as_text(v) for k, v in record.items()}
+            self.add(RowId(number), None, as_text(row), {})
             return
         places = self._places(tuple(record))
         if not places.text and not is_only_tagged(tuple(record), self.options):

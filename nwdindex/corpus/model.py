@@ -50,6 +50,9 @@ class ReadOptions:
     title_field: str | None = None
     id_field: str | None = None
     keep_fields: tuple[str, ...] = ()
+    fields_from: tuple[str, ...] = ()
+    join_on: str | None = None
+    fields_from_name: str | None = None
     tag_fields: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     html: bool | None = None

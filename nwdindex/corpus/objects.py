@@ -14,6 +14,7 @@ from nwdindex.corpus.batches import BadRecordError, Parsed
 from nwdindex.corpus.fields import FieldMap, RecordBuilder, settled_by
 from nwdindex.corpus.formats import Format
 from nwdindex.corpus.inputs import Reading
+from nwdindex.corpus.metadata import Metadata
 from nwdindex.corpus.model import Chunk, Document, Progress, ReadOptions, SourceRecord, Split
 from nwdindex.corpus.origins import from_file
 from nwdindex.corpus.owners import RowId
@@ -42,16 +43,16 @@ class ObjectSource:
 
     name = "documents"
 
-    def __init__(self, read: Reader, options: ReadOptions) -> None:
+    def __init__(self, read: Reader, options: ReadOptions, metadata: Metadata) -> None:
         self.skipped: list[tuple[str, str]] = []
         self.formats: list[str] = []
         self._read = read
-        self._options = options
+        self._options, self._metadata = options, metadata
         self._digest = hashlib.sha256()
         self._size = 0
 
     def chunks(self, jobs: int, progress: Progress, memory: int) -> Iterator[Chunk]:
-        for chunk in self._read(Reading(self._options, jobs, memory)):
+        for chunk in self._read(Reading(self._metadata.for_readers(self._options), jobs, memory)):
             batch, size = chunk.batch, 0
             for column in (batch.ids, batch.titles, batch.texts, *batch.fields.values()):
                 lengths = list(map(len, column))
@@ -60,7 +61,8 @@ class ObjectSource:
             self._digest.update(b"\xff".join(batch.tokens))
             self._size += size
             progress(size)
-            yield from hyphens.as_asked(from_file([chunk], self.name), self._options)
+            chunks = hyphens.as_asked(from_file([chunk], self.name), self._options)
+            yield from self._metadata.joined(chunks, self._options)
 
     def record(self) -> SourceRecord:
         facts = self.name, "documents", self._size, self._digest.hexdigest()

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from nwdindex.corpus import layout
 from nwdindex.corpus.domains import sources_of
-from nwdindex.corpus.fields import shown
+from nwdindex.corpus.fields import route_to, shown
 from nwdindex.corpus.formats import BY_NAME, PARTICULAR_OPTIONS, Format, chosen
+from nwdindex.corpus.metadata import Metadata
 from nwdindex.corpus.model import ReadOptions, Source
 from nwdindex.corpus.origins import FILE_FIELDS
 from nwdindex.errors import InputError, NwdIndexWarning, option, warn
@@ -28,12 +29,14 @@ class Plan:
         inherited: Collection[str] = (),
         sets: Mapping[str, str] | None = None,
         usual: Collection[str] = (),
+        metadata: Metadata | None = None,
     ) -> None:
         """`inherited` and `sets` are the fields and the tags that an index already has.
 
         The `usual` options are those of an earlier step, for which this one need have no use.
         """
         self.asked, self.usual = options, usual
+        self.metadata = metadata or Metadata(None)
         self.sources: list[Source] = []
         self.total_bytes: int | None = 0
         """Stored bytes, unless a source's size is unknown."""
@@ -55,11 +58,12 @@ class Plan:
         self.used_fields = (*options.keep_fields, *inherited, *tag_fields)
         domains = sources_of(self.used_fields)
         self.layout = layout.named(options.format)
-        self.named_files = [Path(options.format or "")] * layout.is_file(options.format)
+        own_layout = [Path(options.format or "").absolute()] * layout.is_file(options.format)
+        self.named_files = [*own_layout, *map(Path, options.fields_from)]
         """Those that options name, which are no documents."""
         self.options = replace(
             options,
-            format=str(self.named_files[0].absolute()) if self.named_files else options.format,
+            format=str(own_layout[0]) if own_layout else options.format,
             keep_fields=tuple(dict.fromkeys([*self.used_fields, *domains.values()])),
             tag_fields=tag_fields,
             tags=tuple(sorted(self.sets.keys() - set(tag_fields))),
@@ -101,6 +105,7 @@ class Plan:
         self._untagged = [n for n in self._untagged if not {n, ANY_SET} & self._tags_listed.keys()]
         self._listed |= dict.fromkeys(format.fields.split())
         self._unlisted -= set(format.fields.split() or self._wanted)
+        self._unlisted -= {name for name in self._wanted if route_to(self.metadata.names, name)}
 
     @property
     def is_in_doubt(self) -> bool:
@@ -150,6 +155,7 @@ class Plan:
         """Say what was decided on reading. Both are those of all batches."""
         for note, count in sorted(notes.items()):
             logger.info("%s %s %s", f"{count:,}", "text" if count == 1 else "texts", note)
+        self.metadata.report(partners, must_fit=not self.usual)
 
     @property
     def _input(self) -> str:

@@ -11,8 +11,10 @@ from typing import NamedTuple
 from nwdindex.corpus import hyphens
 from nwdindex.corpus.batches import bundled
 from nwdindex.corpus.containers.stream import ByteStream, StoredBytes
+from nwdindex.corpus.field_tables import describes_others
 from nwdindex.corpus.formats import Format
 from nwdindex.corpus.inputs import Input, Reading
+from nwdindex.corpus.metadata import Metadata
 from nwdindex.corpus.model import Chunk, Progress, ReadOptions, SourceRecord, Split
 from nwdindex.corpus.unpacking import contents, unpack
 from nwdindex.errors import InputError
@@ -71,31 +73,40 @@ def _ignore(*_: object) -> None:
     pass
 
 
+def opened_in(
+    file: StoredFile, options: ReadOptions
+) -> Generator[tuple[Format, Input], None, None]:
+    """The file, or each that it holds, for a look before the reading."""
+    with (
+        _opened(file, Reading(options, 1, sys.maxsize, _ignore, _ignore), _ignore) as (opened, _),
+        closing(contents(opened, to_the_end=False)) as found,
+    ):
+        yield from (content for content in found if isinstance(content, tuple))
+
+
 class FileSource:
     """One file, or a run of a folder's small files, which share chunks and one record."""
 
-    def __init__(self, name: str, files: Sequence[StoredFile], options: ReadOptions) -> None:
+    def __init__(
+        self, name: str, files: Sequence[StoredFile], options: ReadOptions, metadata: Metadata
+    ) -> None:
         self.name = name
         self.files = files
-        self._options = options
+        self._options, self._metadata = options, metadata
         self.skipped: list[tuple[str, str]] = []
         self.formats: list[str] = []
         self._record: SourceRecord | None = None
 
     def survey(self) -> Generator[Format, None, None]:
         """The format of each file, from its first bytes."""
-        reading = Reading(self._options, 1, sys.maxsize, note=_ignore)
         for file in self.files:
-            with (
-                _opened(file, reading, _ignore) as (opened, _),
-                closing(contents(opened, to_the_end=False)) as found,
-            ):
-                yield from (content[0] for content in found if isinstance(content, tuple))
+            with closing(opened_in(file, self._options)) as found:
+                yield from (format for format, one in found if not describes_others(format, one))
 
     def chunks(self, jobs: int, progress: Progress, memory: int) -> Iterator[Chunk]:
-        reading = Reading(self._options, jobs, memory, self._skip)
+        reading = Reading(self._metadata.for_readers(self._options), jobs, memory, self._skip)
         chunks = bundled(self._read_all(reading, progress, parse=True))
-        return hyphens.as_asked(chunks, self._options)
+        return self._metadata.joined(hyphens.as_asked(chunks, self._options), self._options)
 
     def _skip(self, name: str, reason: str) -> None:
         self.skipped.append((name, reason))
@@ -141,7 +152,7 @@ class FileSource:
         first = self.files[0]
         if first.path is None or first.size is None:
             return []
-        if len(self.files) == 1 and first.size > target_bytes:
+        if len(self.files) == 1 and first.size > target_bytes and self._metadata.is_empty:
             from nwdindex.corpus.splits import parts_of
 
             if parts := parts_of(Path(first.path), first.name, self._options, target_bytes):
@@ -154,14 +165,16 @@ class FileSource:
                 size = 0
             runs[-1].append(file)
             size += file.size or 0
-        return [WholeFiles(tuple(run), self._options) for run in runs]
+        return [WholeFiles(tuple(run), self._options, self._metadata) for run in runs]
 
 
 @dataclass(frozen=True)
 class WholeFiles:
     files: tuple[StoredFile, ...]
     options: ReadOptions
+    metadata: Metadata
 
     def chunks(self, jobs: int, progress: Progress, memory: int) -> Iterator[Chunk]:
         # The client learns of skipped files from `Source.digest`.
-        return FileSource("", self.files, self.options).chunks(jobs, progress, memory)
+        source = FileSource("", self.files, self.options, self.metadata)
+        return source.chunks(jobs, progress, memory)

@@ -11,6 +11,7 @@ from nwdindex.corpus.containers.archives import members
 from nwdindex.corpus.containers.compression import decompressed, plain_name
 from nwdindex.corpus.containers.decoding import UndecodableError, as_utf8
 from nwdindex.corpus.containers.stream import ByteStream
+from nwdindex.corpus.field_tables import DESCRIBES, describes_others
 from nwdindex.corpus.formats import Format
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import Chunk
@@ -79,6 +80,9 @@ def unpack(file: Input, meet: Callable[[Format], None], parse: bool) -> Iterator
                 yield builder.take()
                 continue
             format, inner = content
+            if describes_others(format, inner):
+                file.reading.skip(inner.name, DESCRIBES)
+                continue
             meet(format)
             if parse:
                 packing = inner.name[len(plain_name(inner.name)) :]

@@ -146,7 +146,7 @@ class _Reader:
             for node in _found(record, old)
         }
         asked = (options.text_field, options.title_field, options.id_field)
-        names = [*options.keep_fields, *filter(None, asked)]
+        names = [] if is_table else [*options.keep_fields, *filter(None, asked)]
         if all_fields or is_table:
             names += layout.fields
             if not layout.describes:
@@ -162,7 +162,7 @@ class _Reader:
                 values = [""] if is_text else [self._line(node, contents) for node in found]
                 fields[name] = values if values[1:] else values[0]
         if is_table:
-            return "", Content("", as_text(fields))
+            return "", Content("", as_text(dict.fromkeys(nodes) | fields))
         texts = nodes[asked[0]] if asked[0] else _found(record, layout.text or ".")
         titles = (nodes[asked[1]] if asked[1] else _found(record, self._title))[:1]
         ids = (nodes[asked[2]] if asked[2] else _found(record, self._id))[:1]

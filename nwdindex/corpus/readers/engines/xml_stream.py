@@ -42,9 +42,10 @@ def selector(paths: Sequence[str]) -> tuple[list[str], Any]:
     branches = [b.strip().lstrip("./") for p in paths for b in re.split(r"\|(?![^\[]*\])", p)]
     steps = (re.sub(r"\[.*\]", "", branch).rpartition("/")[2].strip() for branch in branches)
     names = [step for step in steps if re.fullmatch(r"[^\W\d][\w.-]*", step)]
-    if len(names) < len(branches):
+    select = etree.XPath(" | ".join(f"//{branch}" for branch in branches))
+    if len(names) < len(branches) or not isinstance(select(etree.Element("a")), list):
         raise ValueError("the path must end in the name of an element")
-    return names, etree.XPath(" | ".join(f"//{branch}" for branch in branches))
+    return names, select
 
 
 def records(file: Input, paths: Sequence[str]) -> Iterator[Element]:

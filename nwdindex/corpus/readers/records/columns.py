@@ -68,7 +68,7 @@ class Table:
     ) -> Parsed:
         """The next rows. `sample` gives them with all their columns, should they have no text."""
         count = max(map(len, columns.values()), default=0)
-        columns = {**{name: [value] * count for name, value in self._constants.items()}, **columns}
+        columns = {**columns, **{name: [value] * count for name, value in self._constants.items()}}
         first, self.rows = self.rows + 1, self.rows + count
         if not self._is_checked and len(text := self._places.text) == 1:
             first_texts = columns[text[0]][:SAMPLE_RECORDS]

@@ -10,7 +10,7 @@ import python_calamine as calamine
 
 from nwdindex.corpus.batches import as_text
 from nwdindex.corpus.delimited import Row
-from nwdindex.corpus.fields import unclear_text
+from nwdindex.corpus.fields import WHOLE_RECORDS, unclear_text
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import Chunk
 from nwdindex.corpus.readers.records.headers import (
@@ -46,7 +46,8 @@ def _read_sheets(file: Input, workbook: Any) -> Iterator[Chunk]:
         first = first_rows(Row(n, [as_text(c).strip() for c in row]) for n, row in _rows(sheet))
         if header := find_header(first, file.options):
             below = islice(_rows(sheet), header.line, None)
-            fields, has_table = {"sheet": about.name}, True
+            has_table = True
+            fields = {} if file.options.text_field == WHOLE_RECORDS else {"sheet": about.name}
             rows = yield from read_rows(name, header, below, file.options, fields, "row", rows)
         elif first:
             names += likeliest_names(first)
