@@ -122,7 +122,7 @@ class IndexBase:
         numbers are among `documents`. A value in `where` is one value, a collection, a `range` or
         a `Between`.
         """
-        from nwdindex.search.fields import described, settled
+        from nwdindex.fields.conditions import described, settled
 
         if isinstance(where, Mapping):
             where = {name: settled(condition) for name, condition in where.items()}

@@ -23,7 +23,7 @@ from nwdindex.kernels.arrays import Flags
 from nwdindex.output.formats import Columns, aligned_lines, for_people
 
 if TYPE_CHECKING:
-    from nwdindex.search.groups import Groups
+    from nwdindex.fields.groups import Groups
 
 
 class Scores(NamedTuple):

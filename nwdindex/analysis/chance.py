@@ -34,9 +34,12 @@ class Chance:
     def of_queries(self, queries: Sequence[Query], f: ArrayLike) -> Margins:
         return self.margins(self.strata.counts(queries, np.asarray(f, np.int64)))
 
-    def with_pairs(self, operands: Sequence[Operand], places: Ints) -> tuple[Margins, Ints]:
+    def with_pairs(
+        self, operands: Sequence[Operand], places: Ints, queries: list[Query] | None = None
+    ) -> tuple[Margins, Ints]:
         """With the joint counts of the pairs at some `places`. No f may exceed N."""
-        counts, joint = self.strata.with_pairs(self._scope.searcher._queries(operands), places)
+        queries = queries or self._scope.searcher._queries(operands)
+        counts, joint = self.strata.with_pairs(queries, places)
         margins = self.margins(counts)
         if len(f := margins.f):
             self._scope.check(operands[int(f.argmax())], int(f.max()))

@@ -1,16 +1,22 @@
 """Pairs, ratings and topics as Python gives them: in a list, a frame or a file."""
 
+import functools
+import itertools
 import os
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from nwdindex.errors import UsageError, option
 from nwdindex.output.formats import Columns
-from nwdindex.query.expression import Expression, Operand
-from nwdindex.query.terms import TermReader
+from nwdindex.query.expression import Concept, Expression, Operand
+from nwdindex.query.terms import TermReader, one_warning
 
+PairSource = Iterable[Sequence[Operand]] | str | os.PathLike[str]
 Names = Sequence[str | int]
 """Some columns of a table. In a file they may be given by number, from 1."""
+
+_WILDCARD = re.compile(r"[*?]")
 
 
 class PairTable(NamedTuple):
@@ -27,13 +33,35 @@ def pair_table(source: Any, columns: Names = ()) -> PairTable:
     if isinstance(source, str | os.PathLike):
         from nwdindex.lists.files import read_pair_table
 
-        pairs, carried = read_pair_table(source, columns=list(map(str, columns)))
-        return PairTable(TermReader().read(pairs, source), carried)
+        table = with_aliases(*read_pair_table(source, columns=list(map(str, columns))))
+        return table._replace(pairs=TermReader().read(table.pairs, source))
     if not hasattr(source, "columns"):
         return PairTable(source, {})
+    from nwdindex.lists.aliases import aliases_of
+
     names = list(columns) or _term_columns(source)
     carried = {str(name): source[name].to_numpy() for name in source.columns if name not in names}
-    return PairTable(_rows(source, names, 2), carried, getattr(source, "index", None))
+    unlabelled = [name for name in names if aliases_of(str(name), carried)]
+    table = with_aliases(_rows(source, names, 2, unlabelled), carried, list(map(str, names)))
+    return table._replace(row_labels=getattr(source, "index", None))
+
+
+def with_aliases(pairs: Iterable[Sequence[Any]], others: Columns, names: list[str]) -> PairTable:
+    """If a side has a column of aliases, the terms of both are concepts, with no wildcards."""
+    from nwdindex.lists.aliases import aliases_of, names_in
+
+    columns = [aliases_of(name, others) for name in names]
+    if not any(columns):
+        return PairTable(pairs, others)
+
+    @functools.cache
+    def concept(label: str, *aliases: str) -> Concept:
+        return Concept(label, [_WILDCARD.sub(r"\\\g<0>", name) for name in (label, *aliases)])
+
+    aliases = [map(names_in, others[name]) if name else itertools.repeat([]) for name in columns]
+    with one_warning():
+        rows = zip(pairs, *aliases, strict=False)
+        return PairTable([(concept(x, *xs), concept(y, *ys)) for (x, y), xs, ys in rows], others)
 
 
 def rated_pairs(source: Any, columns: Names = ()) -> list[Any]:
@@ -74,14 +102,18 @@ def topic_lists(source: Any) -> Any:
 
 def _term_columns(frame: Any) -> list[Any]:
     """The columns x and y, or else the only two that hold text."""
+    from nwdindex.lists.aliases import fact_columns
+
     names = list(frame.columns)
     if {"x", "y"} <= {*names}:
         return ["x", "y"]
+    if sides := fact_columns(list(map(str, names))):
+        return [names[at] for at in sides]
     return names if len(names) == 2 else [n for n in names if any(map(_is_term, frame[n]))]
 
 
-def _rows(frame: Any, names: list[Any], count: int) -> list[Any]:
-    """The rows of `count` columns, of which the first two hold terms."""
+def _rows(frame: Any, names: list[Any], count: int, optional: Sequence[Any] = ()) -> list[Any]:
+    """The rows of `count` columns, of which the first two hold terms, unless `optional`."""
     present = list(frame.columns)
     if len(names) != count or len(set(present)) < len(present) or not {*names} <= {*present}:
         raise UsageError(
@@ -90,6 +122,8 @@ def _rows(frame: Any, names: list[Any], count: int) -> list[Any]:
         )
     cells = [list(frame[name]) for name in names]
     for name, column in zip(names[:2], cells, strict=False):
+        if name in optional:
+            column[:] = (cell if _is_term(cell) else "" for cell in column)
         if not all(map(_is_term, column)):
             row = next(row for row, cell in enumerate(column) if not _is_term(cell))
             raise UsageError(

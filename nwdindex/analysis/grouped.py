@@ -13,11 +13,12 @@ from nwdindex.analysis.scope import Ints, Operand, Scope
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import UsageError, option
 from nwdindex.kernels.arrays import Flags
+from nwdindex.machine import require_memory
 from nwdindex.output.formats import Columns
 from nwdindex.output.text import shorten
 
 if TYPE_CHECKING:
-    from nwdindex.search.groups import Groups
+    from nwdindex.fields.groups import Groups
 
 By = str | Sequence[str]
 """A kept field, perhaps with a step as in year:10 or date:month; or a list of two."""
@@ -31,7 +32,7 @@ _SMALL_ONE_IN = 50
 
 
 def groups_of(scope: Scope, by: By | None) -> "Groups":
-    from nwdindex.search.groups import grouped
+    from nwdindex.fields.groups import grouped
 
     return grouped(scope.searcher, by)
 
@@ -108,10 +109,13 @@ def for_each_group(
     unit: Any,
     ask: Callable[[AnyIndex], T],
     kind: type[Grouped[T]] = Grouped,
+    bytes_each: int = 0,
 ) -> Grouped[T]:
     """Put a question to the sub-corpus of each group."""
     scope = Scope(index, unit)
     groups = some_groups(scope, by)
+    advice = "take longer steps, or a sub-corpus"
+    require_memory(bytes_each * len(groups), f"answers for {len(groups):,} groups", advice)
     results = [
         ask(part_of(index, groups.members(group), groups.conditions(group)))
         for group in range(len(groups))

@@ -15,13 +15,13 @@ from nwdindex.analysis.base import on_cluster
 from nwdindex.analysis.breakdown import Breakdown, breakdown
 from nwdindex.analysis.distances import Counts, Distance, Measures
 from nwdindex.analysis.evidence import Evidence, evidence
-from nwdindex.analysis.frames import Names, pair_table, topic_lists
+from nwdindex.analysis.frames import Names, PairSource, pair_table, topic_lists
 from nwdindex.analysis.grouped import By, Grouped, for_each_group
 from nwdindex.analysis.likeness import Attributes
 from nwdindex.analysis.matrix import Cells, Matrix, MatrixPlan, Order
 from nwdindex.analysis.members import commonest_among, nearest_among
 from nwdindex.analysis.network import Network, Networks, Rule, network
-from nwdindex.analysis.pairs import Pairs, score_pairs
+from nwdindex.analysis.pairs import Batch, Pairs
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Operand, Scope, Total, listed, read
 from nwdindex.analysis.study.dispersion import Parts
@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from nwdindex.analysis.methods.base import Method
     from nwdindex.lists.lexicons import LexiconSource
 
+_BYTES_A_PAIR = 200
 File = str | os.PathLike[str]
 _ALL = 1 << 40  # more than any listing has
 
@@ -142,32 +143,48 @@ class Index(StudyMethods):
         """Every measure of one pair."""
         return replace(distances.measures(Scope(self, unit, n), *read([x, y])), method="nwd")
 
-    def pairs(
+    @overload
+    def pairs(self, pairs: PairSource, *, by: None = None, **options: Any) -> Pairs: ...
+    @overload
+    def pairs(self, pairs: PairSource, *, by: By, **options: Any) -> Grouped[Pairs]: ...
+    def pairs(  # type: ignore[misc]
         self,
-        pairs: Iterable[Sequence[Operand]] | File,
+        pairs: PairSource,
         *,
         columns: Names = (),
         unit: str | Unit | None = None,
         n: Total = None,
         measure: str = "nwd",
         method: str = "nwd",
+        by: By | None = None,
         evidence: int = 0,
         separate: bool = False,
         scheduler: Any = None,
-    ) -> Pairs:
+    ) -> Pairs | Grouped[Pairs]:
         """The counts and the distance of each of many pairs.
 
-        The other columns of a file or a frame are carried through to the result.
+        The other columns of a file or a frame are carried through to the result. One such as
+        `sub_aliases` gives other names for the terms of `sub_label`.
         """
         other = self._beside(method, measure, unit, n)
         if separate and other:
             raise UsageError(f"the {method} method has no joint count: drop {option('separate')}")
         given, carried, row_labels = pair_table(pairs, columns)
         batch: list[Any] = list(given)
+        if other is not None and by is not None:
+            raise UsageError(f"{option('by')} gives counts, and takes no other {option('method')}")
         with on_cluster(self, scheduler) as index:
-            scope = Scope(index, unit or "document", n)
-            found = score_pairs(scope, batch, measure_named(measure), evidence, separate)
-        found = replace(found, method=method, carried=carried, row_labels=row_labels)
+            prepared = Batch(Scope(index, unit or "document", n), batch)
+
+            def ask(part: Index) -> Pairs:
+                scope = Scope(part, unit or "document", n)
+                own = prepared.scored(scope, measure_named(measure), evidence, separate)
+                return replace(own, method=method, carried=carried, row_labels=row_labels)
+
+            if by is not None:
+                size = _BYTES_A_PAIR * len(batch)
+                return for_each_group(index, by, unit or "document", ask, bytes_each=size)
+            found = ask(index)
         if other is None:
             return found
         values = other.pair_distances(read(list(map(tuple, batch)))) if batch else found.values
@@ -362,13 +379,18 @@ class Index(StudyMethods):
         self,
         *,
         top: int | None = None,
-        min_count: int = 1,
+        min_count: int | None = None,
         unit: str | Unit = "document",
         among: Among = None,
         parts: str | None = None,
         dispersion: bool = True,
     ) -> Terms:
-        """The vocabulary with its counts, the commonest words first."""
+        """The vocabulary with its counts, the commonest words first.
+
+        Of a list to count among, every term is given, even one that does not occur.
+        """
+        if min_count is None:
+            min_count = int(among is None or isinstance(among, str | Expression))
         scope = Scope(self, unit)
         divided = Parts(scope.searcher, parts) if dispersion or parts else None
         if among is not None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nwdindex.analysis.among import Roster, candidates, occurrences_of
+from nwdindex.analysis.among import Roster, Shortlist, occurrences_of, shortlisted
 from nwdindex.analysis.evidence_ids import evidence_ids_of, with_first
 from nwdindex.analysis.ranking import Candidates, Ranker, smallest
 from nwdindex.analysis.saturation import notes_on
@@ -15,17 +15,19 @@ from nwdindex.search.strata import Strata
 
 
 def commonest_among(
-    scope: Scope, among: str | list[Operand], top: int | None, min_count: int, parts: Parts | None
+    scope: Scope, among: str | list[Operand], top: int | None, least: int, parts: Parts | None
 ) -> Terms:
     """A tag occurs once in each document that has it, and so does a term such as `NOT horse`."""
     check_at_least("top", top, 0)
-    check_at_least("min_count", min_count, 1)
-    roster = Roster.of(scope, among)
-    places = np.flatnonzero(roster.f >= min_count)
+    check_at_least("min_count", least, 0)
+    if not isinstance(among, str):
+        roster: Roster | Shortlist = Roster.of_terms(scope, list(dict.fromkeys(among)))
+    else:
+        roster = shortlisted(scope, among, least, top=top) if least else Roster.of(scope, among)
+    places = np.flatnonzero(roster.f >= least)
     f = roster.f[places]
-    places = places[smallest(-f, len(f) if top is None else top, f)]
-    terms, chosen = candidates(scope.searcher, among) or [], roster.take(places)
-    operands = [terms[place] for place in places.tolist()]
+    chosen = roster.take(places[smallest(-f, len(f) if top is None else top, f)])
+    operands = chosen.operands
     placed = np.array(list(map(scope.searcher.has_hits, operands)), np.bool_)
     occurrences = scope.searcher._frequencies(chosen.queries, "document")
     with_hits = [operands[place] for place in np.flatnonzero(placed).tolist()]
@@ -61,11 +63,14 @@ def nearest_among(
         min_count = enough_evidence(scope, operand, fx) if is_sifted else 1
     # What the operand is made of would be its trivial neighbours.
     own = searcher._queries(operand.walk() if isinstance(operand, Expression) else [operand])
-    roster = Roster.of(scope, among)
-    is_own = np.fromiter(map(set(own).__contains__, roster.queries), np.bool_, len(roster.f))
-    places = np.flatnonzero((roster.f > 0) & ~is_own)
-    pairs = np.column_stack([np.zeros_like(places), places + 1])
-    joint = searcher._pair_counts([own[0], *roster.queries], pairs, scope.unit)
+    if not isinstance(among, str):
+        roster: Roster | Shortlist = Roster.of(scope, among)
+    elif ranker.tests:
+        roster = shortlisted(scope, among, 1)
+    else:
+        roster = shortlisted(scope, among, min_count, own[0])
+    places = np.flatnonzero((roster.f > 0) & ~roster.are_among(own))
+    joint = roster.joint_with(scope, own[0])[places]
 
     def by_stratum(strata: Strata, at: Ints) -> Ints:
         some = roster.take(places[at])

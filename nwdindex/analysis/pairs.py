@@ -85,6 +85,59 @@ class Pairs(Table):
         )
 
 
+class Batch:
+    """Pairs that have been read once, to be counted in any number of sub-corpora."""
+
+    def __init__(self, scope: Scope, pairs: Iterable[Sequence[Operand]]) -> None:
+        batch = [
+            pair if type(pair) in (tuple, list) and len(pair) == 2 else _pair(pair)
+            for pair in pairs
+        ]
+        places: dict[Operand, int] = defaultdict(count().__next__)
+        flat = map(places.__getitem__, chain.from_iterable(batch))
+        self._places = np.fromiter(flat, np.int64, 2 * len(batch)).reshape(-1, 2)
+        self._operands = listed(places)
+        self._queries = scope.searcher._queries(self._operands)
+        names = np.array(list(map(str, self._operands)), object)
+        self._x, self._y = names[self._places.T].tolist()
+        record = scope.provenance(self._operands)
+        self._record = {key: record[key] for key in ("concepts", "member_labels") if key in record}
+
+    def scored(
+        self, scope: Scope, measure: Measure, evidence: int = 0, separate: bool = False
+    ) -> Pairs:
+        scope.check_measure(measure)
+        operands, (x, y) = self._operands, self._places.T
+        margins, fxy = Chance(scope).with_pairs(operands, self._places, self._queries)
+        f = margins.f
+        fx, fy, expected = f[x], f[y], margins.expected(x, y)
+        ids = evidence_ids(scope, operands, f, (x, y, fxy), evidence)
+        if separate:
+            from nwdindex.search.mentions import apart
+
+            met = np.flatnonzero(fxy)
+            found = apart(scope.searcher, scope.unit, operands, self._places[met], evidence)
+            for row, joint, documents in found:
+                fxy[met[row]] = joint
+                if ids:
+                    ids[met[row]] = scope.searcher.ids(documents)
+        return Pairs(
+            x=self._x,
+            y=self._y,
+            fx=fx,
+            fy=fy,
+            fxy=fxy,
+            nwd=MEASURES["nwd"](fx, fy, fxy, scope.n),
+            measure=measure.name,
+            values=measure(fx, fy, fxy, scope.n, expected),
+            expected=expected,
+            evidence=ids,
+            separate=separate,
+            notes=notes_on(scope, operands, f),
+            **scope.provenance() | self._record,
+        )
+
+
 def score_pairs(
     scope: Scope,
     pairs: Iterable[Sequence[Operand]],
@@ -92,44 +145,7 @@ def score_pairs(
     evidence: int = 0,
     separate: bool = False,
 ) -> Pairs:
-    scope.check_measure(measure)
-    batch = [
-        pair if type(pair) in (tuple, list) and len(pair) == 2 else _pair(pair) for pair in pairs
-    ]
-    places: dict[Operand, int] = defaultdict(count().__next__)
-    flat = np.fromiter(
-        map(places.__getitem__, chain.from_iterable(batch)), np.int64, 2 * len(batch)
-    )
-    operands = listed(places)
-    margins, fxy = Chance(scope).with_pairs(operands, flat.reshape(-1, 2))
-    f, names = margins.f, np.array(list(map(str, operands)), object)
-    x, y = flat[::2], flat[1::2]
-    fx, fy, expected = f[x], f[y], margins.expected(x, y)
-    ids = evidence_ids(scope, operands, f, (x, y, fxy), evidence)
-    if separate:
-        from nwdindex.search.mentions import apart
-
-        met = np.flatnonzero(fxy)
-        rows = np.column_stack([x[met], y[met]])
-        for row, joint, documents in apart(scope.searcher, scope.unit, operands, rows, evidence):
-            fxy[met[row]] = joint
-            if ids:
-                ids[met[row]] = scope.searcher.ids(documents)
-    return Pairs(
-        x=names[x].tolist(),
-        y=names[y].tolist(),
-        fx=fx,
-        fy=fy,
-        fxy=fxy,
-        nwd=MEASURES["nwd"](fx, fy, fxy, scope.n),
-        measure=measure.name,
-        values=measure(fx, fy, fxy, scope.n, expected),
-        expected=expected,
-        evidence=ids,
-        separate=separate,
-        notes=notes_on(scope, operands, f),
-        **scope.provenance(operands),
-    )
+    return Batch(scope, pairs).scored(scope, measure, evidence, separate)
 
 
 def _pair(pair: Sequence[Operand]) -> tuple[Operand, Operand]:

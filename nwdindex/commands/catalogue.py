@@ -297,6 +297,9 @@ _MEASURING = [
         {
             **_with("top", " (default: all)"),
             "dispersion": switch("give range and dp, which read the listed words' positions"),
+            "min_count": whole(
+                "C", "leave out those with a lower count (default: 1, or 0 among a file's terms)", 0
+            ),
         },
         "http",
     ),

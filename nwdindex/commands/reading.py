@@ -9,7 +9,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from nwdindex.analysis.base import searcher_of
-from nwdindex.analysis.frames import PairTable
+from nwdindex.analysis.frames import PairTable, with_aliases
 from nwdindex.analysis.index import Index
 from nwdindex.commands.command import TERMS, Arguments, Command, Slot
 from nwdindex.errors import InputError, QueryError, UsageError
@@ -172,7 +172,7 @@ class Call:
                 return files.read_terms(path, encoding)
             case "pairs":
                 table = files.read_pair_table(path, encoding, expressions=query, columns=columns)
-                return PairTable(*table)
+                return with_aliases(*table)
             case "rated":
                 return files.read_rated(path, encoding, columns=columns)
             case "topics":

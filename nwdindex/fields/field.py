@@ -1,6 +1,6 @@
 """A field of a whole index, as shelves of consecutive documents that are read one at a time."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -58,8 +58,13 @@ class Field:
     shelves: Sequence[Shelf]
     id_of: Callable[[int], str]
     """Names a document in a message."""
-    is_set: bool = False
-    """Then its values are ids, and 007 is not 7."""
+    members: Container[str] | None = None
+    """Those of a set, whether they occur or not."""
+
+    @property
+    def is_set(self) -> bool:
+        """Then its values are ids, and 007 is not 7."""
+        return self.members is not None
 
     @cached_property
     def survey(self) -> Survey:

@@ -114,7 +114,9 @@ def _fitting(field: Field, condition: object, selected: Flags) -> Flags:
             )
         )
     for (given, choice, own), is_found in zip(asked, found, strict=True):
-        if not (is_found or (own and own.is_range)):
+        if is_found or (own and own.is_range):
+            continue
+        if field.members is None or text_of(choice) not in field.members:
             _report_absent(field, text_of(choice), given, is_gap=own is not None)
     return flags
 

@@ -13,10 +13,11 @@ from nwdindex.indexing.pages import write_pages
 from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.workspace import Workspace
 from nwdindex.machine import stream_on_threads
+from nwdindex.segment import dictionary, layout
 from nwdindex.segment.ids import Lengthened
 from nwdindex.segment.keys import BYTES_TO_COMPARE
 from nwdindex.segment.reader import Segment
-from nwdindex.segment.union import read_union, term_ranges
+from nwdindex.segment.union import TermRange, read_union, term_ranges
 from nwdindex.store import steps
 from nwdindex.store.manifest import Manifest, Settings
 from nwdindex.store.paged import FORMAT_VERSION
@@ -38,11 +39,25 @@ def fingerprint(settings: Settings, segments: Sequence[Segment], recipe: Recipe)
     return digest.hexdigest()
 
 
-def _distinct_terms(segments: Sequence[Segment], jobs: int) -> int:
+def _distinct_terms(segments: Sequence[Segment], before: Manifest | None, jobs: int) -> int:
+    """If all segments from `before` are still there, only the terms of the others are looked at."""
     if len(segments) == 1:
         return segments[0].terms
-    ranges = term_ranges(segments)
-    return sum(stream_on_threads(lambda span: len(read_union(segments, span).terms), ranges, jobs))
+    known, old, new = 0, list[Segment](), list(segments)
+    if before and before["segments"] == [s.file.path.name for s in new[: len(before["segments"])]]:
+        known, old, new = (
+            before["terms"],
+            new[: len(before["segments"])],
+            new[len(before["segments"]) :],
+        )
+
+    def unseen(span: TermRange) -> int:
+        terms = read_union(new, span).terms
+        for segment in old:
+            terms = terms.take(dictionary.look_up(segment, terms)[:, layout.OCCURRENCES] == 0)
+        return len(terms)
+
+    return known + sum(stream_on_threads(unseen, term_ranges(new) if new else [], jobs))
 
 
 def commit(
@@ -53,6 +68,7 @@ def commit(
     budget: Budget,
     progress: bool,
     same_text: Manifest | None = None,
+    before: Manifest | None = None,
 ) -> None:
     """`same_text` describes the index as it was, if no document has come or gone since."""
     for name in recipe.sets.keys() & corpus.concepts.keys():
@@ -73,7 +89,7 @@ def commit(
         fingerprint=fingerprint(settings, segments, recipe),
         documents=sum(segment.documents for segment in segments),
         tokens=sum(segment.tokens for segment in segments),
-        terms=same_text["terms"] if same_text else _distinct_terms(segments, budget.jobs),
+        terms=same_text["terms"] if same_text else _distinct_terms(segments, before, budget.jobs),
         settings=settings,
         text=recipe.text,
         fields=sorted(recipe.fields),

@@ -48,7 +48,7 @@ def extract(sources: Any, options: ReadOptions, budget: Budget) -> Iterator[Docu
         batch = item.chunk.parse()
         derive_domains(batch, plan.used_fields)
         take_tags(batch, plan.options.tag_fields, plan.options.keep_fields)
-        admit(batch, item.source_name, Scanner(Normalizer()), options.skip_bad)
+        admit(batch, Scanner(Normalizer()))
         return item.source, batch
 
     numbered = ((number, source.name, source) for number, source in enumerate(plan.sources))

@@ -53,7 +53,7 @@ def build(
 ) -> None:
     with workspace(index, force=force) as work, connected(scheduler, work.folder) as cluster:
         plan = discover(sources, options, exclude=[index])
-        recipe = Recipe(normalizer, text, plan.fields, options.skip_bad, title, plan.sets)
+        recipe = Recipe(normalizer, text, plan.fields, title, plan.sets)
         prepare_kernels(budget, bool(recipe.sets))
         corpus = ingest(
             plan, step_of("build", plan), recipe, budget, work.folder, cluster, progress
@@ -120,7 +120,7 @@ def add(
             precedent=precedent,
         )
         report(plan)
-        recipe = replace(recipe, fields=plan.fields, skip_bad=plan.asked.skip_bad, sets=plan.sets)
+        recipe = replace(recipe, fields=plan.fields, sets=plan.sets)
         step = step_of("add", plan, replacing)
         new = ingest(plan, step, recipe, budget, work.folder, cluster, progress)
         if not (new.pages.keys() & old.pages.keys()):  # an update may hold nothing but deletions
@@ -140,7 +140,7 @@ def add(
         kept, tail = split_tail(both.parts[: len(old.parts)], both.parts[len(old.parts) :])
         tail = upgraded(tail, recipe, work.folder, budget.jobs, progress)
         parts = kept + compact(tail, recipe.columns, work.folder, budget, progress, cluster)
-        commit(work, replace(both, parts=parts), recipe, policy, budget, progress)
+        commit(work, replace(both, parts=parts), recipe, policy, budget, progress, before=manifest)
 
 
 class Deleted(NamedTuple):

@@ -12,7 +12,6 @@ class Recipe:
     normalizer: Normalizer
     text: bool
     fields: tuple[str, ...]
-    skip_bad: bool = False
     title: bool = True
     """Whether a title is counted, as its document's first paragraph. It is stored either way."""
     sets: dict[str, str] = field(default_factory=dict)

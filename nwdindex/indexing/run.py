@@ -96,7 +96,7 @@ class Run:
         recipe = self._recipe
         derive_domains(batch, (*recipe.fields, *recipe.tag_fields))
         take_tags(batch, recipe.tag_fields, recipe.fields)
-        stream, lengths = admit(batch, source, self._scanner, recipe.skip_bad, recipe.title)
+        stream, lengths = admit(batch, self._scanner, recipe.title)
         if not len(lengths):
             return
         scanned = recipe.counted(batch.titles), batch.texts, stream, lengths

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import xxhash
 
+from nwdindex.errors import InputError
 from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import Bytes, Flags, I32s, I64s, offsets_of
 from nwdindex.kernels.strings import Strings
@@ -15,9 +16,9 @@ from nwdindex.lists.lexicons import Entries, unquoted
 from nwdindex.segment.labels import Labels, write_labels
 from nwdindex.store.manifest import LEXICON_SUFFIX
 from nwdindex.store.paged import PagedFile, paged_writer
-from nwdindex.text.analyzer import GAP
+from nwdindex.text.analyzer import GAP, MAX_TOKEN_BYTES
 from nwdindex.text.normalizer import Normalizer
-from nwdindex.text.scan import NUMBER_MASK, TOKEN_TOO_LONG
+from nwdindex.text.scan import NUMBER_MASK
 from nwdindex.text.scanner import Scanner
 
 MAX_NAME_TOKENS = 255
@@ -126,6 +127,9 @@ def _scanned(names: list[str], normalizer: Normalizer) -> tuple[Strings, I32s, I
         texts = "\n".join(names[first : first + _NAMES_AT_ONCE]).encode().split(b"\n")
         scanned.append(scanner.scan([b""] * len(texts), texts))
     stream, lengths = map(np.concatenate, zip(*scanned, strict=True))
+    if len(overlong := scanner.overlong_in(stream)):
+        name = names[np.searchsorted(np.cumsum(lengths), overlong[0], "right")]
+        raise InputError(f"the name {name!r:.40} has a token of over {MAX_TOKEN_BYTES:,} bytes")
     terms, term_of = scanner.terms()
     tokens = term_of[stream & NUMBER_MASK]
     used = np.zeros(len(terms), np.bool_)
@@ -134,7 +138,7 @@ def _scanned(names: list[str], normalizer: Normalizer) -> tuple[Strings, I32s, I
 
 
 def _check(entries: Entries, entry_of: I64s, lengths: I64s) -> None:
-    for name in np.flatnonzero((lengths > MAX_NAME_TOKENS) | (lengths == TOKEN_TOO_LONG))[:1]:
+    for name in np.flatnonzero(lengths > MAX_NAME_TOKENS)[:1]:
         raise entries.error(
             entry_of[name],
             f"the name {entries.names[name]!r:.40} has more than {MAX_NAME_TOKENS} words",

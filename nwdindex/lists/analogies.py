@@ -2,7 +2,7 @@
 
 import re
 
-from nwdindex.lists.columns import folded
+from nwdindex.lists.aliases import folded
 from nwdindex.lists.rows import ListFile, ListPath
 
 _HEADER = re.compile(r"(word|term|)[a1]\1[b2]\1[c3]")

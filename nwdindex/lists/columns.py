@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from nwdindex.corpus.fields import shown
 from nwdindex.errors import UsageError, option
+from nwdindex.lists.aliases import aliases_of, fact_columns, folded
 from nwdindex.lists.rows import ListFile, Row, is_numbering, number_in
 
 _NOUN = r"(?:term|word|phrase|item|concept|token|query|name|col|column|text|entity|lemma|[wtv])"
@@ -43,10 +44,6 @@ LABELLED = Shape(
     "a term and a label",
     (rf"{_NOUN}s?|x|example", r"(?:true|gold)?(?:label|class|category|group|tag|target|type)s?|y"),
 )
-
-
-def folded(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name).casefold()
 
 
 def read_columns(
@@ -89,8 +86,12 @@ def find_columns(
         columns or (header and _named(header, shape)) or _by_position(file, rows, header, shape)
     )
     width = len(header.cells) if header else max(min(len(row.cells) for row in rows), count)
+    # Among thousands of facts, some entity has no label. It is counted by its aliases, if at all.
+    titles = dict(enumerate(header.cells if header and shape is PAIRS else ()))
+    needed = [at for at in columns if not aliases_of(titles.get(at, ""), titles.values())]
     for row in rows:
-        if any(column >= len(row.cells) or not row.cells[column] for column in columns):
+        row.cells.extend([""] * (max(columns) + 1 - len(row.cells)) if needed != columns else [])
+        if any(column >= len(row.cells) or not row.cells[column] for column in needed):
             raise file.error(row.line, f"expected {shape.wanted}, found {_quoted(row.filled)}")
         if delimiter != "\t" and (
             len(row.cells) > width or (not chosen and _splits_a_number(row, header, count))
@@ -171,6 +172,8 @@ def _splits_a_number(row: Row, header: Row | None, count: int) -> bool:
 
 def _named(row: Row, shape: Shape) -> list[int] | None:
     """The wanted columns, if `row` names them all."""
+    if shape is PAIRS and (sides := fact_columns(row.cells)):
+        return sides
     names = [folded(cell) for cell in row.cells]
     columns: list[int] = []
     for pattern in shape.names:

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from nwdindex.lists.columns import LABELLED, PAIRS, RATED, find_columns, folded, read_columns
+from nwdindex.lists.aliases import folded
+from nwdindex.lists.columns import LABELLED, PAIRS, RATED, find_columns, read_columns
 from nwdindex.lists.lexicons import unquoted
 from nwdindex.lists.rows import (
     DELIMITERS,
@@ -99,15 +100,19 @@ def read_pair_table(
     *,
     expressions: bool = False,
     columns: Sequence[str] = (),
-) -> tuple[list[tuple[str, str]], dict[str, list[str]]]:
-    """The pairs, and the other columns by their names. One that has none is `column3`, say."""
+) -> tuple[list[tuple[str, str]], dict[str, list[str]], list[str]]:
+    """The pairs, the other columns by their names, and the names of the pairs' own columns.
+
+    Another column that has no name is `column3`, say.
+    """
     header, rows, (x, y) = find_columns(ListFile(path, encoding), PAIRS, expressions, columns)
     table = zip_longest(header.cells if header else (), *(row.cells for row in rows), fillvalue="")
     others: dict[str, list[str]] = {}
     for at, (name, *cells) in enumerate(table):
         if at not in (x, y) and (name or any(cells)):
             others[name if name and name not in others else f"column{at + 1}"] = cells
-    return [(row.cells[x], row.cells[y]) for row in rows], others
+    names = ["".join(header.cells[at : at + 1]) if header else "" for at in (x, y)]
+    return [(row.cells[x], row.cells[y]) for row in rows], others, names
 
 
 def read_labelled(

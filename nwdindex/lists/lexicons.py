@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from nwdindex.errors import InputError, UsageError
-from nwdindex.lists.columns import folded
+from nwdindex.lists.aliases import folded
 from nwdindex.lists.dictionaries import read_dictionary
 from nwdindex.lists.labelled import label_and_names
 from nwdindex.lists.rows import COMMENT, ListPath, name_of, text_of

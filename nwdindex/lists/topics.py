@@ -14,7 +14,7 @@ from itertools import pairwise
 from typing import Any
 
 from nwdindex.errors import InputError
-from nwdindex.lists.columns import folded
+from nwdindex.lists.aliases import folded
 from nwdindex.lists.rows import (
     DELIMITERS,
     ListFile,

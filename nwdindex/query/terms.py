@@ -59,7 +59,7 @@ class TermReader:
         holds_concepts = any(self._concept(text) for text in texts if "|" in text)
         if not (holds_concepts or self.query):
             return typed
-        with _blaming(source), _one_warning():
+        with _blaming(source), one_warning():
             terms = {text: self._term(text, holds_concepts) for text in texts}
         return _mapped(typed, terms.__getitem__)
 
@@ -69,7 +69,7 @@ class TermReader:
         from nwdindex.lists.files import read_terms
 
         if dictionary := read_dictionary(path, encoding):
-            with _one_warning():
+            with one_warning():
                 named = ((".".join(category), names) for category, names in dictionary.items())
                 return [Concept(label, names, ignore_case=True) for label, names in named]
         terms: list[Operand] = self.read(
@@ -130,7 +130,7 @@ def with_concepts(terms: list[Operand]) -> list[Operand]:
 
 
 @contextmanager
-def _one_warning() -> Iterator[None]:
+def one_warning() -> Iterator[None]:
     """For all the names that have no token, of however many concepts."""
     with warnings_collected() as left_out:
         yield

@@ -1,6 +1,6 @@
 """The sets of an index: its tags, which lie in the segments, and its concepts, which lie beside."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,7 @@ from nwdindex.store.paged import PagedFile
 
 if TYPE_CHECKING:
     from nwdindex.fields.field import Shelf
+    from nwdindex.kernels.strings import Strings
     from nwdindex.segment.labels import Labels
 
 _NEARBY_BLOCKS = 64
@@ -40,35 +41,33 @@ class Members:
         return self.lexicon.meta["digest"] if self.lexicon else None
 
     def __len__(self) -> int:
-        return len(self.ids)
+        if self.lexicon:
+            return len(self._label_tables[0])
+        return sum(map(len, self._tag_ids()))
+
+    def _tag_ids(self) -> "Iterator[Strings]":
+        from nwdindex.segment.union import read_union, term_ranges
+
+        held = list(filter(None, self.dictionaries))
+        return (read_union(held, span).terms for span in (term_ranges(held) if held else []))
 
     @cached_property
     def ids(self) -> list[str]:
         if self.lexicon:
             return [id.decode() for id in self._labels]
-        from nwdindex.segment.union import read_union, term_ranges
-
-        held = list(filter(None, self.dictionaries))
-        spans = term_ranges(held) if held else []
-        return [id for span in spans for id in read_union(held, span).terms.decode()]
+        return [id for ids in self._tag_ids() for id in ids.decode()]
 
     @cached_property
     def terms(self) -> list[Tag]:
         return [Tag(self.name, id) for id in self.ids]
 
     @cached_property
-    def names(self) -> list[str]:
-        """Each as `SET:ID`."""
-        return [f"{self.name}:{id}" for id in self.ids]
-
-    @cached_property
     def labels(self) -> list[str | None]:
         return self.labels_of(self.ids)
 
-    @cached_property
-    def queries(self) -> list[Query]:
+    def queries_of(self, ids: Sequence[str]) -> list[Query]:
         is_concept = self.lexicon is not None
-        return [f"+{member_atom(self.number, is_concept, id)})" for id in self.ids]
+        return [f"+{member_atom(self.number, is_concept, id)})" for id in ids]
 
     @cached_property
     def _labels(self) -> dict[bytes, bytes]:
@@ -82,6 +81,10 @@ class Members:
             return [Labels(self.lexicon, "")]
         return [held.labels for held in self.dictionaries if held]
 
+    @cached_property
+    def has_labels(self) -> bool:
+        return any(table.has_any() for table in self._label_tables)
+
     def labels_of(self, ids: Sequence[str]) -> list[str | None]:
         keys = [id.encode(errors="replace") for id in ids]
         found: list[bytes | None] = [None] * len(keys)
@@ -89,8 +92,8 @@ class Members:
             found = [new or old for old, new in zip(found, table.get(keys), strict=True)]
         return [label.decode() if label else None for label in found]
 
-    def __contains__(self, id: str) -> bool:
-        key = id.encode(errors="replace")
+    def __contains__(self, id: object) -> bool:
+        key = str(id).encode(errors="replace")
         if self.lexicon:
             return self._label_tables[0].get([key]) != [None]
         return any(held.find(key) for held in self.dictionaries if held)
@@ -124,7 +127,7 @@ class Members:
         from nwdindex.segment.member_shelf import MemberShelf
 
         return [
-            MemberShelf(held, segment.documents)
+            MemberShelf(held, segment.documents, self.lexicon is not None)
             for held, segment in zip(self.dictionaries, segments, strict=True)
         ]
 

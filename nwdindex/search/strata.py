@@ -14,7 +14,7 @@ from nwdindex.segment import strata
 from nwdindex.segment.reader import Segment
 
 if TYPE_CHECKING:
-    from nwdindex.search.groups import Groups
+    from nwdindex.fields.groups import Groups
     from nwdindex.search.words import Words
 
 _POSTINGS_AT_ONCE = 1 << 25

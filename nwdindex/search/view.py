@@ -174,10 +174,9 @@ class View:
         """A kept field of the whole index, or else a set read as one."""
         from nwdindex.fields.field import Field
 
-        shelves, is_set = self._snapshot.shelves(name), name not in self.field_names
-        if is_set:
-            self.members(name)  # to note its digest
-        return Field(name, shelves, lambda number: self.ids([number])[0], is_set)
+        shelves = self._snapshot.shelves(name)
+        members = None if name in self.field_names else self.members(name)
+        return Field(name, shelves, lambda number: self.ids([number])[0], members)
 
     def titles(self, name: str, ids: Sequence[str]) -> dict[str, str]:
         """What people call some members of a set, if not by their ids."""

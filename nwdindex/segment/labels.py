@@ -18,6 +18,9 @@ class Labels:
     def __len__(self) -> int:
         return len(self._column)
 
+    def has_any(self) -> bool:
+        return not all(row.endswith(b"\t") for row in self._column)
+
     def read(self) -> dict[bytes, bytes]:
         return dict(row.split(b"\t") for row in self._column)
 

@@ -1,6 +1,6 @@
 """A segment's share of a set, read as a field is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +15,17 @@ from nwdindex.segment import dictionary, layout, lists
 from nwdindex.segment.reader import Dictionary
 
 
+def member_entries(held: Dictionary, is_concepts: bool) -> Iterator[tuple[I64s, Strings, I64s]]:
+    """The ordinals, ids and entries of a set's members, a bounded number at a time."""
+    first = 0
+    for ids, entries in dictionary.read_all(held):
+        ordinals, first = np.arange(first, first + len(ids)), first + len(ids)
+        if is_concepts:  # Their dictionary also has a term for each length of a name.
+            kept = (ids.sizes < 3) | (ids.data[ids.starts + ids.sizes - 2] != layout.LENGTH_MARK)
+            ordinals, ids, entries = ordinals[kept], ids.take(kept), entries[kept]
+        yield ordinals, ids, entries
+
+
 @dataclass(frozen=True, eq=False)
 class MemberShelf:
     """See `fields.field.Shelf`.
@@ -24,6 +35,7 @@ class MemberShelf:
 
     held: Dictionary | None
     documents: int
+    is_concepts: bool
 
     @cached_property
     def survey(self) -> Survey:
@@ -35,6 +47,9 @@ class MemberShelf:
         return np.where(keys.sizes == 0, 0, ordinals + (ordinals >= 0))
 
     def items(self) -> I64s:
+        if self.held and self.is_concepts:
+            parts = (ordinals + 1 for ordinals, _, _ in member_entries(self.held, True))
+            return np.concatenate([[0], *parts])
         return np.arange(1 + (self.held.terms if self.held else 0))
 
     def values(self, codes: I64s) -> Strings:

@@ -23,14 +23,12 @@ from nwdindex.kernels.memory import (
 from nwdindex.kernels.utf8 import PAST_ASCII
 from nwdindex.text import characters as ch
 from nwdindex.text import rules, sentences
-from nwdindex.text.analyzer import MAX_TOKEN_BYTES
 from nwdindex.text.table import number_of
 from nwdindex.text.utf8 import END, character_at
 
 NEW_SENTENCE, NEW_LINE, NEW_PARAGRAPH = 1 << 28, 1 << 29, 1 << 30
 NUMBER_MASK = NEW_SENTENCE - 1
 END_OF_DOCUMENT = bytes([END])
-TOKEN_TOO_LONG = -1
 
 _ALL_NEW = NEW_SENTENCE | NEW_LINE | NEW_PARAGRAPH
 # What the text between two tokens held, besides the breaks above.
@@ -254,10 +252,7 @@ def scan(
             start, seen = _separator(classes, at)
             letters = _ascii_letters(start)
         if load8(start, 0) == END:
-            if lengths[document] == TOKEN_TOO_LONG:
-                size = document_start
-            else:
-                lengths[document] = size - document_start
+            lengths[document] = size - document_start
             at, document, document_start = start + 1, document + 1, size
             continue
         kind = character_at(classes, start)[0]
@@ -267,9 +262,6 @@ def scan(
             at += letters
         if (at == start) | load8(address_of(_MAY_CONTINUE), load8(at, 0)):
             at = _token_end(classes, features, start, kind)
-        if at - start > MAX_TOKEN_BYTES:
-            lengths[document] = TOKEN_TOO_LONG
-            continue
         number = number_of(table, start, at - start)
         if number == 0:
             progress[0] = last_end - address_of(text)

@@ -12,7 +12,7 @@ from nwdindex.text.analyzer import MAX_TOKEN_BYTES
 from nwdindex.text.characters import class_table
 from nwdindex.text.normalizer import Normalizer
 from nwdindex.text.rules import RULES
-from nwdindex.text.scan import END_OF_DOCUMENT, NUMBER_MASK, TOKEN_TOO_LONG, drop_ignored, scan
+from nwdindex.text.scan import END_OF_DOCUMENT, NUMBER_MASK, drop_ignored, scan
 from nwdindex.text.table import TokenTable
 
 _LOOK_BEHIND, _LOOK_AHEAD = END_OF_DOCUMENT * 8, bytes(32)
@@ -72,7 +72,7 @@ class Scanner:
         return Spellings(self._table.addresses, self.distinct, self.spelling_bytes, classes)
 
     def scan(self, titles: Sequence[bytes], texts: Sequence[bytes]) -> tuple[I32s, I64s]:
-        """The stream of these documents, and the length of each in it or `TOKEN_TOO_LONG`."""
+        """The stream of these documents, and the length of each in it."""
         parts = [b"", b"\n\n", b"", END_OF_DOCUMENT] * len(texts)
         parts[0::4], parts[2::4] = titles, texts
         text = np.frombuffer(bytearray().join([_LOOK_BEHIND, *parts, _LOOK_AHEAD]), np.uint8)
@@ -88,21 +88,31 @@ class Scanner:
             if self.distinct >= self._max_distinct:
                 raise VocabularyOverflowError(self.distinct * size // max(int(progress[0]), 1) + 1)
             self._table.grow()
-        stream.resize(lengths.sum(where=lengths > 0), refcheck=False)
+        stream.resize(lengths.sum(), refcheck=False)
         for number, token in self._table.longer_than(MAX_TOKEN_BYTES // _MOST_GROWTH, known):
-            if len(self._normalizer.normalize(token.decode()).encode()) > MAX_TOKEN_BYTES:
+            if len(token) <= MAX_TOKEN_BYTES:
+                token = self._normalizer.normalize(token.decode()).encode()
+            if len(token) > MAX_TOKEN_BYTES:
                 self._overlong.append(number)
-        return self._without_overlong(stream, lengths) if self._overlong else (stream, lengths)
+        return stream, lengths
 
-    def _without_overlong(self, stream: I32s, lengths: I64s) -> tuple[I32s, I64s]:
-        """Leave out the documents with a token that passes the limit once it is normalised."""
-        documents = np.repeat(np.arange(len(lengths)), np.maximum(lengths, 0))
-        lengths[documents[np.isin(stream & NUMBER_MASK, self._overlong)]] = TOKEN_TOO_LONG
-        return stream[lengths[documents] > 0], lengths
+    def overlong_in(self, stream: I32s) -> I64s:
+        """The places of the tokens that pass the limit, as they are spelt or once normalised."""
+        if not self._overlong:
+            return np.empty(0, np.int64)
+        return np.flatnonzero(np.isin(stream & NUMBER_MASK, self._overlong))
 
     def terms(self) -> tuple[Strings, I32s]:
-        """The sorted distinct terms, and the term of each token number. Term 0 is the gap."""
-        return _normalize(self._table.lines(), self._normalizer).distinct()
+        """The sorted distinct terms, and the term of each token number.
+
+        Term 0 is the gap. It stands for a token past the limit too, whose spelling is kept.
+        """
+        lines = self._table.lines()
+        if self._overlong:
+            tokens = Strings.from_lines(lines)
+            tokens.sizes[self._overlong] = 0
+            lines = tokens.lines()
+        return _normalize(lines, self._normalizer).distinct()
 
 
 def _normalize(lines: bytes, normalizer: Normalizer) -> Strings:

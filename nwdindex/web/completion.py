@@ -68,4 +68,5 @@ def _members(members: Members, start: str) -> list[Offer]:
     text, ends = _catalogues[members]
     found = islice(re.finditer(re.escape(f" {start.casefold()}"), text), _TRIED_MEMBERS)
     places = dict.fromkeys(bisect_right(ends, match.start()) for match in found)
-    return [(members.names[at], members.labels[at], members.terms[at]) for at in places]
+    terms = members.terms
+    return [(f"{members.name}:{terms[at].id}", members.labels[at], terms[at]) for at in places]

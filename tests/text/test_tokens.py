@@ -239,34 +239,17 @@ def test_a_stem_from_the_vocabulary_is_not_stemmed_again(tmp_path):
     assert index.frequencies(stems).tolist() == [1] * 4
 
 
-def test_a_token_past_the_limit_is_refused_or_skipped(tmp_path):
-    longest = "a" * analyzer.MAX_TOKEN_BYTES
-    documents = [longest, f"before {longest}a after", "fine"]
-    with pytest.raises(nwdindex.InputError, match=r"document 0\.1: a token is longer"):
-        index_of(tmp_path, documents)
-    index = index_of(tmp_path, documents, skip_bad=True)
-    assert [index.count(term) for term in (longest, "before", "after", "fine")] == [1, 0, 0, 1]
-    assert len(index.info()["bad_records"]) == 1
-
-
-def test_the_limit_holds_for_a_token_that_normalising_lengthens(tmp_path):
-    grows = "\ufdfa" * (analyzer.MAX_TOKEN_BYTES // 33 + 1)
-    documents = ["fine", f"before {grows} after", grows[1:], grows]
-    with pytest.raises(nwdindex.InputError, match=r"document 0\.1: a token is longer"):
-        index_of(tmp_path, documents)
-    index = index_of(tmp_path, documents, skip_bad=True)
-    assert [index.count(term) for term in ("fine", "after", grows[1:])] == [1, 0, 1]
-    assert len(index.info()["bad_records"]) == 2
-
-
-def test_skipped_documents_may_fill_a_run_with_their_words(tmp_path, monkeypatch):
-    monkeypatch.setattr("nwdindex.indexing.run._MAX_DISTINCT", 1000)
-    words = " ".join(map(str, range(2000)))
-    bad, good = tmp_path / "a.txt", tmp_path / "b.txt"
-    bad.write_text(f"{words} {'a' * (analyzer.MAX_TOKEN_BYTES + 1)}")
-    good.write_text("horse\nhorse rider")
-    index = nwdindex.build([bad, good], tmp_path / "index", split="line", skip_bad=True)
-    assert (index.total(), index.count("horse"), index.count("7")) == (2, 2, 0)
+@pytest.mark.parametrize("letter", ["a", "\ufdfa"], ids=["as spelt", "once normalised"])
+def test_a_token_past_the_limit_costs_only_itself(tmp_path, letter):
+    longest = letter * (analyzer.MAX_TOKEN_BYTES // len(Normalizer().normalize(letter).encode()))
+    documents = [longest, f"{longest}{letter}. One {longest}{letter} two", letter * 320_000, "one"]
+    index = index_of(tmp_path, documents)
+    assert [index.count(term) for term in (longest, "one", "two", "one two")] == [1, 2, 1, 0]
+    assert (index.total(), index.info()["tokens"], index.info()["terms"]) == (4, 4, 3)
+    assert index.info()["skipped"] == {"token of over 262,144 bytes": 3}
+    assert index.concordance("two", context=2).to_dict()["hits"][0]["match"] == "two"
+    index.delete(index.ids([0]))
+    assert [index.document(number).text for number in range(3)] == documents[1:]
 
 
 @pytest.mark.parametrize("term", ["", "!!!", "\ufffc", "\u0301", "\ud800"])

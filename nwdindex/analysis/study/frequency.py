@@ -20,7 +20,7 @@ from nwdindex.output.formats import Columns
 
 if TYPE_CHECKING:
     from nwdindex.distance.rates import Moments
-    from nwdindex.search.groups import Groups
+    from nwdindex.fields.groups import Groups
 
 _BYTES_A_ROW = 240
 _OF_TOKENS: tuple[str, ...] = ("occurrences", "tokens", "per_million", "low", "high")

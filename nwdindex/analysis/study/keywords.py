@@ -309,7 +309,7 @@ def _widespread(
 
 def documents_in(index: IndexBase, documents: Documents | None, role: str) -> IndexBase:
     """One side of a comparison, in any of the ways to give it."""
-    from nwdindex.search.fields import parse_where
+    from nwdindex.fields.conditions import parse_where
 
     if documents is None or isinstance(documents, IndexBase):
         return documents or index
