@@ -15,6 +15,7 @@ from benchmarks.speed import (
     dense_kernel,
     documents,
     expressions,
+    fields,
     links,
     network,
     outputs,
@@ -59,6 +60,8 @@ GROUPS = {
     "large-expressions": (LARGE, partial(expressions.expressions, large=True)),
     "large": (LARGE, partial(queries.counting, large=True)),
     "large-study": (LARGE, study.on_the_generated),
+    "fields": (LARGE, fields.fields),
+    "many-links": (LARGE, fields.many_links),
     "growth": (LARGE, builds.growth),
     "wide": ("On inputs that nothing was tuned to, in CPU seconds", wide.wide),
 }

@@ -16,6 +16,7 @@ from nwdindex.kernels.arrays import Flags
 from nwdindex.machine import require_memory
 from nwdindex.output.formats import Columns
 from nwdindex.output.text import shorten
+from nwdindex.progress import waiting
 
 if TYPE_CHECKING:
     from nwdindex.fields.groups import Groups
@@ -116,10 +117,11 @@ def for_each_group(
     groups = some_groups(scope, by)
     advice = "take longer steps, or a sub-corpus"
     require_memory(bytes_each * len(groups), f"answers for {len(groups):,} groups", advice)
-    results = [
-        ask(part_of(index, groups.members(group), groups.conditions(group)))
-        for group in range(len(groups))
-    ]
+    results = []
+    with waiting("Counting by group", len(groups)) as advance:
+        for group in range(len(groups)):
+            results.append(ask(part_of(index, groups.members(group), groups.conditions(group))))
+            advance(1)
     notes = groups.notes()
     empty = [
         shorten(" ".join(groups.conditions(group)), 40)

@@ -54,7 +54,7 @@ def _summary(result: Any) -> str:
     if isinstance(result, Networks):
         sizes = zip(result.titles, result.results, strict=True)
         return _first_few([f"{title}: {own.summary}" for title, own in sizes], "; ")
-    if isinstance(result, Grouped):
+    if isinstance(result, Grouped) and all(hasattr(own, "terms") for own in result.results):
         firsts = [
             f"{' '.join(key) or '(none)'}: {result.labelled(own.terms[0])}"
             for key, own in zip(result.grouping.keys, result.results, strict=True)

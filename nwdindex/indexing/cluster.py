@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from nwdindex.corpus.model import Source, SourceRecord, Split
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.local import run_locally
-from nwdindex.indexing.progress import Advance
 from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.task import Receipt
+from nwdindex.progress import Advance
 from nwdindex.workers import Cluster
 
 SPLIT_BYTES = 64 << 20

@@ -14,8 +14,8 @@ from nwdindex import machine
 from nwdindex.errors import DamagedIndexError
 from nwdindex.indexing.budget import Budget, release_freed_memory
 from nwdindex.indexing.contents import resolved
-from nwdindex.indexing.progress import Advance, progress_bar
 from nwdindex.kernels.arrays import I64s
+from nwdindex.progress import Advance, progress_bar
 from nwdindex.segment import layout
 from nwdindex.segment.merge import merged
 from nwdindex.segment.reader import Segment

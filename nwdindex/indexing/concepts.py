@@ -7,11 +7,11 @@ from typing import Self
 
 from nwdindex.errors import InputError, option
 from nwdindex.indexing.budget import Budget
-from nwdindex.indexing.progress import progress_bar
 from nwdindex.indexing.recipe import Recipe
 from nwdindex.kernels.arrays import I64s
 from nwdindex.lexicon.hits import Matcher
 from nwdindex.lexicon.names import Lexicon
+from nwdindex.progress import progress_bar
 from nwdindex.segment.reader import Segment
 from nwdindex.segment.writer import Part
 from nwdindex.store.manifest import ConceptsEntry, Manifest

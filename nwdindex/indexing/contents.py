@@ -17,10 +17,10 @@ from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.concepts import ConceptSet, united
 from nwdindex.indexing.copies import Copies, find_copies
 from nwdindex.indexing.pages import PageSets, read_pages
-from nwdindex.indexing.progress import progress_bar
 from nwdindex.indexing.titles import having_namings
 from nwdindex.kernels.arrays import I64s
 from nwdindex.machine import on_threads
+from nwdindex.progress import progress_bar
 from nwdindex.segment import thin
 from nwdindex.segment.keys import BYTES_TO_COMPARE, Keys
 from nwdindex.segment.reader import Segment

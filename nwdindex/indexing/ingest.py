@@ -21,11 +21,11 @@ from nwdindex.indexing.cluster import run_on_cluster
 from nwdindex.indexing.contents import Corpus, source_entries
 from nwdindex.indexing.copies import COPY, report_doubts
 from nwdindex.indexing.local import run_locally
-from nwdindex.indexing.progress import progress_bar
 from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.space import SpaceWatch
 from nwdindex.indexing.task import LISTED_BAD_RECORDS, Receipt
 from nwdindex.indexing.titles import having_namings
+from nwdindex.progress import progress_bar
 from nwdindex.segment.keys import WIKI_FORMATS
 from nwdindex.store.steps import File, Step
 from nwdindex.workers import Cluster

@@ -9,9 +9,9 @@ from nwdindex.corpus.model import LINK, Naming
 from nwdindex.corpus.redirects import MOST_HOPS, Redirects
 from nwdindex.indexing import titles
 from nwdindex.indexing.contents import Corpus
-from nwdindex.indexing.progress import Advance, progress_bar
 from nwdindex.indexing.renaming import renamed
 from nwdindex.kernels.strings import Strings
+from nwdindex.progress import Advance, progress_bar
 from nwdindex.segment import dictionary, layout
 from nwdindex.segment.reader import Segment
 from nwdindex.segment.writer import Part

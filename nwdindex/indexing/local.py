@@ -18,9 +18,9 @@ from nwdindex.corpus.model import Chunk, ReadingMemoryError, Split
 from nwdindex.corpus.sources import FileSource
 from nwdindex.corpus.splits import SeveralDumpsError, Streams
 from nwdindex.indexing.budget import Budget
-from nwdindex.indexing.progress import Advance
 from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.task import Receipt, SourcedChunk, cut_tasks, is_oversized, run_task
+from nwdindex.progress import Advance
 
 LANE_BYTES = 32 << 20
 """The least stored bytes of a lane. Each ends with a short task, which makes more to merge."""

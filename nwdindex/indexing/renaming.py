@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from nwdindex.indexing.contents import resolved
-from nwdindex.indexing.progress import progress_bar
 from nwdindex.kernels.arrays import even_cuts
 from nwdindex.kernels.strings import Strings
 from nwdindex.machine import stream_on_threads
+from nwdindex.progress import progress_bar
 from nwdindex.segment import dictionary, layout, lists
 from nwdindex.segment.merge import merged_tags
 from nwdindex.segment.reader import Dictionary, Segment

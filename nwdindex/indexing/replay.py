@@ -247,7 +247,6 @@ class _Replay:
             sets=recipe.sets,
             precedent=Precedent(options, {suffix_of(file.name) for file in files}),
         )
-        recipe = replace(recipe, skip_bad=plan.asked.skip_bad)
         reading = plan, Step(step.step), recipe, budget, work, self.cluster, self.progress
         new = ingest(*reading) if step.missing else read_all(*reading)[0]
         self._check(step, list(records.files_in(new.steps)))

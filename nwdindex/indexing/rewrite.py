@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from nwdindex.corpus.model import Batch, Origin
-from nwdindex.indexing.progress import progress_bar
 from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.run import Run
 from nwdindex.kernels.arrays import I64s, even_cuts
 from nwdindex.machine import stream_on_threads
+from nwdindex.progress import progress_bar
 from nwdindex.segment import columns
 from nwdindex.segment.forward import stored_texts
 from nwdindex.segment.reader import Segment

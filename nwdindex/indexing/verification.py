@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from nwdindex.errors import DamagedIndexError
-from nwdindex.indexing.progress import Advance, progress_bar
 from nwdindex.machine import cores, stream_on_threads
+from nwdindex.progress import Advance, progress_bar
 from nwdindex.store import manifest as manifests
 from nwdindex.store.paged import PAGE_SIZE, PagedFile
 

@@ -1,6 +1,5 @@
 """The topic view and the order view of one corpus, and any term's vectors in them."""
 
-import itertools
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,7 +8,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-from tqdm import tqdm
 
 from nwdindex.kernels.arrays import Floats, I32s, I64s
 from nwdindex.profiles import projection
@@ -19,6 +17,7 @@ from nwdindex.profiles.projection import Projection, of_length_one
 from nwdindex.profiles.reading import Contexts, contexts, sample
 from nwdindex.profiles.sparse import F32s, Rows
 from nwdindex.profiles.spelling import Lookalikes
+from nwdindex.progress import waiting
 from nwdindex.query.expression import Operand
 from nwdindex.search.cache import Arrays, remembered
 from nwdindex.search.searcher import Searcher
@@ -181,18 +180,8 @@ class Space:
     def _fitting(self, what: str, steps: int) -> Iterator[Callable[[], object]]:
         if self.commonest.words.size > projection.FITTED_ROWS:
             logging.getLogger("nwdindex").info("Fitting %s. Later runs reuse them.", what)
-        layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-        with tqdm(
-            desc=what, total=steps, bar_format=layout, leave=False, disable=None, delay=0.5
-        ) as bar:
-            done = itertools.count(1)
-
-            def tick() -> None:
-                bar.update()
-                report = {"share": next(done) / steps}  # for a server, which has no terminal
-                logging.getLogger("nwdindex.progress").debug("Fitting %s…", what, extra=report)
-
-            yield tick
+        with waiting(f"Fitting {what}", steps) as advance:
+            yield lambda: advance(1)
 
     def _remembered(self, purpose: str, compute: Callable[[], Arrays]) -> Arrays:
         settings = [self.searcher.selected, *self.stems.settings, *_RECIPES]

@@ -11,6 +11,7 @@ import numpy as np
 
 from nwdindex.errors import StorageError, UsageError, similar_set, unknown_set
 from nwdindex.kernels.arrays import Flags, I64s
+from nwdindex.progress import waiting
 from nwdindex.query.expression import Operand, Tag, Term, as_expression
 from nwdindex.query.terms import with_concepts
 from nwdindex.search.program import Query, Translator
@@ -309,7 +310,11 @@ class View:
 
     def blocks(self) -> "Iterator[Block]":
         """The documents in turn, as the `vocabulary`'s numbers of their tokens."""
-        return self.stream.blocks(self.vocabulary, self._selected)
+        total = self._snapshot.first_documents[-1] if self.flags is None else self.flags.sum()
+        with waiting("Reading the text", int(total)) as advance:
+            for block in self.stream.blocks(self.vocabulary, self._selected):
+                yield block
+                advance(len(block.documents))
 
     @property
     def vocabulary(self) -> "Vocabulary":

@@ -106,7 +106,7 @@ def check_groups(index: Index, asked: dict[str, Any]) -> None:
 
     groups = len(grouped(searcher_of(index), asked["by"]))
     _at_most(GROUPS, groups, "groups", "take longer steps, or a sub-corpus")
-    rows = groups * asked.get("top", 1) * max(1, len(asked.get("terms", ())))
+    rows = groups * asked.get("top", 1) * max(1, len(asked.get("terms", asked.get("pairs", ()))))
     _at_most(ROWS, rows, "rows", "ask for fewer in each group")
 
 

@@ -122,3 +122,13 @@ def test_a_line_breaks_where_there_is_no_evidence(whole, tmp_path):
     documents = [nwdindex.Document(str(y), t, fields={"year": 4 * y}) for y, t in enumerate(texts)]
     index = nwdindex.build(documents, tmp_path / "gaps.nwd", keep_fields=["year"], jobs=1)
     assert drawn(index.distance("a", "b", by="year", measure="npmi")) == [[0, None, 8, None]]
+
+
+def test_long_questions_show_progress_on_a_terminal_only(whole, capsys, monkeypatch):
+    monkeypatch.setattr("nwdindex.progress.PATIENCE", 0)
+    for is_terminal in (False, True):
+        monkeypatch.setattr("sys.stderr.isatty", lambda answer=is_terminal: answer)
+        whole.index.collocates("cab", by="party")
+        whole.index.phrases(min_count=2)
+        shown = capsys.readouterr().err
+        assert ("Counting by group" in shown, "Reading the text" in shown) == (is_terminal,) * 2
