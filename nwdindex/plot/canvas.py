@@ -11,7 +11,6 @@ from nwdindex.extras import require
 from nwdindex.output.text import printable, shorten
 from nwdindex.plot.fonts import families_for
 
-FORMATS = ("png", "svg")
 _LABEL_COLUMNS = 48
 _CAPTION_COLUMNS = 72
 

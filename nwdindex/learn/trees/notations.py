@@ -10,6 +10,7 @@ _PLAIN_LABEL = re.compile(r"[A-Za-z][A-Za-z0-9]*")
 
 
 def newick(tree: LabelledTree, with_support: bool = False) -> str:
+    """The support goes in comments, as New Hampshire Extended has it."""
     root, below = _hanging(tree)
     written = {leaf: _newick_label(label) for leaf, label in enumerate(tree.labels)}
     for node in reversed(below):
@@ -19,11 +20,6 @@ def newick(tree: LabelledTree, with_support: bool = False) -> str:
         )
         written[node] = f"({','.join(parts)})"
     return written[root] + ";"
-
-
-def nhx(tree: LabelledTree) -> str:
-    """Newick with each branch's support in a comment, as New Hampshire Extended has it."""
-    return newick(tree, with_support=True)
 
 
 def _support(tree: LabelledTree, node: int, other: int, layout: str) -> str:

@@ -1,8 +1,9 @@
 """A labelled quartet tree, and the way to one from a distance matrix."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -29,8 +30,11 @@ from nwdindex.output.markup import escaped
 from nwdindex.plot.canvas import axes_or_new
 
 MAX_LEAVES = 500
-_NOTATIONS = {"nwk": "newick", "tre": "newick", "gv": "dot", "txt": "text"} | {
-    name: name for name in ("newick", "nhx", "dot")
+_NOTATIONS: dict[str, Callable[[LabelledTree], str]] = {
+    **dict.fromkeys(["nwk", "tre", "newick"], notations.newick),
+    **dict.fromkeys(["dot", "gv"], notations.dot),
+    **dict.fromkeys(["txt", "text"], notations.outline),
+    "nhx": partial(notations.newick, with_support=True),
 }
 
 
@@ -77,15 +81,9 @@ class Tree(LabelledTree, Tabular):
         """The tree as `newick`, `nhx`, `dot`, `text`, `svg` or `png`."""
         if format in ("svg", "png"):
             return draw(self, format)
-        writers = {
-            "newick": notations.newick,
-            "nhx": notations.nhx,
-            "dot": notations.dot,
-            "text": notations.outline,
-        }
-        if format not in writers:
+        if format not in _NOTATIONS:
             raise UsageError(f"{format!r} is not one of newick, nhx, dot, text, svg and png")
-        return (writers[format](self) + "\n").encode()
+        return (_NOTATIONS[format](self) + "\n").encode()
 
     def plot(self, ax: Any = None) -> Any:
         """Draw on matplotlib axes, by default new ones, and return them."""
@@ -105,7 +103,7 @@ class Tree(LabelledTree, Tabular):
 
     def _write(self, out: BinaryIO, format: str) -> None:
         if format in _NOTATIONS:
-            out.write(self.render(_NOTATIONS[format]))
+            out.write(self.render(format))
         else:
             super()._write(out, format)
 
