@@ -15,6 +15,7 @@ from nwdindex.errors import UsageError
 from nwdindex.kernels.arrays import I64s
 from nwdindex.output.text import printable, shorten
 from nwdindex.query.expression import Operand
+from nwdindex.query.terms import with_concepts
 from nwdindex.search.searcher import Searcher
 from nwdindex.search.unit import Unit
 
@@ -160,11 +161,11 @@ class IndexBase:
 
     def analyze(self, term: Operand) -> list[str]:
         """A term's tokens as they are counted, or an expression's text in that form."""
-        return self._searcher.analyze(term)
+        return self._searcher.analyze(*with_concepts([term]))
 
     def suggest(self, term: Operand) -> list[str]:
         """Known terms that look like one with an unknown token."""
-        return self._searcher.suggest(term)
+        return self._searcher.suggest(*with_concepts([term]))
 
     def total(self, *, unit: str | Unit = "document") -> int:
         """The number of units."""

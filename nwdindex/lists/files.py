@@ -84,16 +84,6 @@ def read_ids(path: ListPath, encoding: str | None = None) -> list[str]:
     return [id for line in lines if (id := unquoted(line))]
 
 
-def read_pairs(
-    path: ListPath,
-    encoding: str | None = None,
-    *,
-    expressions: bool = False,
-    columns: Sequence[str] = (),
-) -> list[tuple[str, str]]:
-    return read_pair_table(path, encoding, expressions=expressions, columns=columns)[0]
-
-
 def read_pair_table(
     path: ListPath,
     encoding: str | None = None,

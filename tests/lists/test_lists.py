@@ -17,6 +17,10 @@ PAIRS = [("word", "term"), ("1,000", "C#"), ("heart attack", "año")]
 RATED = [("#tag", "b", 7.35), ("c d", "é", -1.0)]
 
 
+def read_pairs(path, **options):
+    return lists.read_pair_table(path, **options)[0]
+
+
 @pytest.fixture
 def saved(tmp_path):
     return lambda text, name="list.txt", encoding="utf-8": write(tmp_path / name, text, encoding)
@@ -65,18 +69,18 @@ def test_terms_from_tables(saved, name, text):
     ],
 )
 def test_pairs(saved, text):
-    assert lists.read_pairs(saved(text)) == PAIRS
+    assert read_pairs(saved(text)) == PAIRS
 
 
 def test_a_doubtful_header_stays_with_a_warning(saved, caplog):
-    assert lists.read_pairs(saved("left,right\nup,down")) == [("left", "right"), ("up", "down")]
+    assert read_pairs(saved("left,right\nup,down")) == [("left", "right"), ("up", "down")]
     assert "is taken for a pair" in caplog.text
-    assert lists.read_pairs(saved("Left,Right\nup,down")) == [("up", "down")]
+    assert read_pairs(saved("Left,Right\nup,down")) == [("up", "down")]
 
 
 def test_expressions_keep_their_quotes(saved):
     path = saved('"a b" OR c\t"d e"\n')
-    assert lists.read_pairs(path, expressions=True) == [('"a b" OR c', '"d e"')]
+    assert read_pairs(path, expressions=True) == [('"a b" OR c', '"d e"')]
     assert read_topics(path, expressions=True) == [['"a b" OR c', '"d e"']]
     assert lists.read_terms(saved('"a b"\n'), expressions=True) == ['"a b"']
 
@@ -137,12 +141,12 @@ def test_topics(saved, text):
 def test_a_choice_of_columns(saved, text, columns):
     columns = columns.split(",")
     assert lists.read_rated(saved(text), columns=columns) == RATED
-    assert lists.read_pairs(saved(text), columns=columns[:2]) == [row[:2] for row in RATED]
+    assert read_pairs(saved(text), columns=columns[:2]) == [row[:2] for row in RATED]
     for wrong in ("gold", "9"):
         with pytest.raises(InputError, match=f"no column '{wrong}' among"):
             lists.read_rated(saved(text), columns=[*columns[:2], wrong])
     with pytest.raises(UsageError, match="takes 2 columns"):
-        lists.read_pairs(saved(text), columns=columns)
+        read_pairs(saved(text), columns=columns)
 
 
 def test_a_rating_among_several_numbers_must_be_chosen(saved):
@@ -154,9 +158,9 @@ def test_a_rating_among_several_numbers_must_be_chosen(saved):
 def test_a_last_row_with_only_its_number(saved, last):
     path = saved(f",word1,word2,similarity\n0,#tag,b,7.35\n1,c d,é,-1\n{last}\n")
     assert lists.read_rated(path) == RATED
-    assert lists.read_pairs(path) == [row[:2] for row in RATED]
+    assert read_pairs(path) == [row[:2] for row in RATED]
     with pytest.raises(InputError, match="line 3: expected two terms"):
-        lists.read_pairs(saved("1914,war\n1939,tank\n1945"))
+        read_pairs(saved("1914,war\n1939,tank\n1945"))
 
 
 def test_topics_of_phrases(saved):
@@ -192,12 +196,12 @@ def test_matrices(saved, text, names):
         (lists.read_terms, "a\nb\tc", "line 2: expected one term"),
         (lists.read_terms, b"PK\x03\x04", "workbook"),
         (lists.read_terms, b"a\0b\0", "utf-16-le"),
-        (lists.read_pairs, "horse rider", "line 1: expected two terms"),
-        (lists.read_pairs, "horse\nc,d", "line 1: expected two terms"),
-        (lists.read_pairs, "a,b\n\nc,\n", "line 3: expected two terms"),
-        (lists.read_pairs, "a,b\nParis, Texas,c", "line 2: .*double quotes"),
-        (lists.read_pairs, "1,000,horse", "line 1: .*double quotes"),
-        (lists.read_pairs, "x,y\n", "found none"),
+        (read_pairs, "horse rider", "line 1: expected two terms"),
+        (read_pairs, "horse\nc,d", "line 1: expected two terms"),
+        (read_pairs, "a,b\n\nc,\n", "line 3: expected two terms"),
+        (read_pairs, "a,b\nParis, Texas,c", "line 2: .*double quotes"),
+        (read_pairs, "1,000,horse", "line 1: .*double quotes"),
+        (read_pairs, "x,y\n", "found none"),
         (lists.read_rated, "a,b,7,35", "line 1: .*double quotes"),
         (lists.read_rated, "a,b,7.x\nc,d,1", "line 1: the rating '7.x'"),
         (lists.read_rated, "a,b,1\nc,d,high", "line 2: the rating 'high'"),
@@ -216,7 +220,7 @@ def test_what_cannot_be_read_is_named(saved, reader, text, message):
 
 def test_standard_input_and_missing_files(monkeypatch, tmp_path):
     monkeypatch.setattr(sys, "stdin", types.SimpleNamespace(buffer=io.BytesIO(b"\nb;c\n")))
-    assert lists.read_pairs("-") == [("b", "c")]
+    assert read_pairs("-") == [("b", "c")]
     with pytest.raises(InputError, match="No such file"):
         lists.read_terms(tmp_path / "nowhere")
 

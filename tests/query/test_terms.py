@@ -161,6 +161,7 @@ def test_a_colon_is_decided_for_the_whole_file(index, cli):
     assert [(row["x"], row["fx"], row["fxy"]) for row in rows] == [("Q90", 2, 1), ("Q142", 1, 1)]
     assert index.pairs("facts.tsv").fxy.tolist() == [1, 1]
     assert index.pairs([("a: b | c", "the"), ("Q142: France", "paris")]).fxy.tolist() == [0, 1]
+    assert index.analyze("a: Paris | wom?n") == ['paris OR "wom?n"']
     read = TermReader().read
     assert read(["a: b", "c|d", '"e: f | g"']) == ["a: b", "c|d", '"e: f | g"']
     assert read(["a: b", "c", "d: e | f"]) == [Concept("a", ["b"]), "c", Concept("d", ["e", "f"])]
