@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-from nwdindex.errors import InputError, option
+from nwdindex.errors import InputError, UsageError, option
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.recipe import Recipe
-from nwdindex.kernels.arrays import I64s
+from nwdindex.kernels.arrays import I32s, I64s
 from nwdindex.lexicon.hits import Matcher
 from nwdindex.lexicon.names import Lexicon
 from nwdindex.progress import progress_bar
@@ -50,7 +50,7 @@ class ConceptSet:
     def written(cls, lexicon: Lexicon, ignore_case: bool, folder: Path) -> Self:
         path = lexicon.write(folder)
         digest = PagedFile(path).meta["digest"]
-        return cls(path, digest, len(lexicon.labels), len(lexicon.lengths), ignore_case)
+        return cls(path, digest, len(lexicon.labels), lexicon.names, ignore_case)
 
     def entry(self, parts: Sequence[Part]) -> ConceptsEntry:
         return ConceptsEntry(
@@ -94,7 +94,16 @@ def matcher_for(name: str, lexicon: Lexicon, recipe: Recipe, budget: Budget) -> 
         budget.require(f"matching the names in {name!r}", held + budget.jobs * size)
 
     reserve(0)
-    return Matcher(lexicon, recipe.normalizer, reserve)
+
+    def match_patterns(segment: Segment, texts: list[str]) -> list[I32s]:
+        from nwdindex.patterns.matcher import matches_among_words
+
+        try:
+            return matches_among_words(segment, texts, recipe.normalizer.rules)
+        except UsageError as error:
+            raise InputError(f"a pattern in the set {name!r}: {error}") from None
+
+    return Matcher(lexicon, recipe.normalizer, reserve, match_patterns)
 
 
 def matched(

@@ -99,10 +99,10 @@ def store(
         spelt = unquoted(entries.names[places[alias]])
         aliases.append(Alias(id, label, spelt, int(matcher.name_hits[alias]), int(hits[concept])))
     wordless = 0
-    if len(places) < len(entries.names):
-        wordless = sum(map(bool, map(str.strip, entries.names))) - len(places)
+    if lexicon.names < len(entries.names):
+        wordless = sum(map(bool, map(str.strip, entries.names))) - lexicon.names
     found = int(np.count_nonzero(hits))
-    return Stored(len(labels), len(places), wordless, found, int(hits.sum()), aliases)
+    return Stored(len(labels), lexicon.names, wordless, found, int(hits.sum()), aliases)
 
 
 def _step(name: str, source: LexiconSource, concepts: ConceptSet, encoding: str | None) -> Step:

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from nwdindex.errors import LimitError
 from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import I32s, I64s, even_cuts, offsets_of
 from nwdindex.kernels.grouping import grouped
 from nwdindex.kernels.pieces import Pieces
 from nwdindex.kernels.strings import PADDING, Strings
-from nwdindex.lexicon.names import Lexicon
+from nwdindex.lexicon.names import MAX_NAME_TOKENS, Lexicon
 from nwdindex.lexicon.trie import Trie, Words
 from nwdindex.lexicon.wildcards import WILDCARD, fitters
 from nwdindex.machine import stream_on_threads
@@ -33,12 +34,24 @@ _BYTES_A_HIT = 48
 
 class Matcher:
     def __init__(
-        self, lexicon: Lexicon, normalizer: Normalizer, reserve: Callable[[int], None]
+        self,
+        lexicon: Lexicon,
+        normalizer: Normalizer,
+        reserve: Callable[[int], None],
+        match_patterns: Callable[[Segment, list[str]], list[I32s]],
     ) -> None:
         """`reserve` refuses an amount of memory that one thread may not take."""
+        self._match_patterns = match_patterns
         self.lexicon, self.trie = lexicon, Trie(lexicon)
         self._normalizer, self._reserve = normalizer, reserve
-        self._keys, self._concept_keys, self._length_keys = _keys_of(lexicon)
+        # A pattern stands for a name of each length, after the lexicon's own.
+        self._concepts = np.append(
+            lexicon.concepts, np.repeat([at for at, _ in lexicon.patterns], MAX_NAME_TOKENS)
+        ).astype(np.int32)
+        lengths = np.tile(np.arange(MAX_NAME_TOKENS) + 1, len(lexicon.patterns))
+        self._keys, self._concept_keys, self._length_keys = _keys_of(
+            lexicon, self._concepts, np.append(lexicon.lengths, lengths)
+        )
         self.name_hits = np.zeros(len(lexicon.lengths), np.int64)
         self.concept_hits = np.zeros(len(lexicon.labels), np.int64)
         """These two are sums over the segments written so far."""
@@ -70,10 +83,17 @@ class Matcher:
     ) -> Iterator[list[slab.Slab]]:
         words, documents = self._words(segment), Pieces(segment.document_starts())
         paragraphs = lists.marked_positions(segment, "paragraph")
+        other_names, other_starts = self._pattern_hits(segment)
 
         def match(block: I32s) -> tuple[list[slab.Slab], I64s, I64s]:
             own = np.append(paragraphs[slice(*paragraphs.searchsorted(block))], block[1])
             names, starts = self._find(_flagged_terms(segment, block), words, own)
+            name_hits = np.bincount(names, minlength=len(self.name_hits))
+            if len(other_starts):
+                inside = slice(*other_starts.searchsorted(block))
+                starts = np.append(starts, other_starts[inside])
+                order = np.argsort(starts, kind="stable")
+                names, starts = np.append(names, other_names[inside])[order], starts[order]
             keys = np.concatenate([self._concept_keys[names], self._length_keys[names]])
             counts, places = grouped(keys, np.concatenate([starts, starts]), len(self._keys))
             used, bounds, slabs = np.flatnonzero(counts), offsets_of(counts), []
@@ -82,14 +102,29 @@ class Matcher:
                 held = places[bounds[chosen[0]] : bounds[chosen[-1] + 1]]
                 postings = postings_of(self._keys.take(chosen), counts[chosen], held, documents)
                 slabs.append(slab.encode(postings, segment.documents, segment.positions))
-            return slabs, np.bincount(names, minlength=len(self.name_hits)), counts
+            return slabs, name_hits, counts
 
         done = stream_on_threads(match, blocks, jobs)
         for block, (slabs, name_hits, key_hits) in zip(blocks, done, strict=True):
             self.name_hits += name_hits
-            self.concept_hits[self.lexicon.concepts] += key_hits[self._concept_keys]
+            self.concept_hits[self._concepts] += key_hits[self._concept_keys]
             advance(int(block[1] - block[0]))
             yield slabs
+
+    def _pattern_hits(self, segment: Segment) -> tuple[I32s, I32s]:
+        """The names that they stand for, and their starts, which ascend."""
+        texts, parts = [text for _, text in self.lexicon.patterns], [np.empty((2, 0), np.int32)]
+        for number, spans in enumerate(self._match_patterns(segment, texts) if texts else ()):
+            lengths = spans[:, 1] - spans[:, 0]
+            if lengths.max(initial=0) > MAX_NAME_TOKENS:
+                raise LimitError(
+                    f"a name may have {MAX_NAME_TOKENS} words, and {texts[number]:.60} matches more"
+                )
+            first = len(self.name_hits) + number * MAX_NAME_TOKENS - 1
+            parts.append(np.vstack([lengths + first, spans[:, 0]]))
+        names, starts = np.hstack(parts)
+        order = np.argsort(starts, kind="stable")
+        return names[order], starts[order]
 
     def _find(self, text: I32s, words: Words, paragraphs: I32s) -> tuple[I32s, I32s]:
         room = len(text)
@@ -132,12 +167,10 @@ def _written(folder: Path, slabs: Iterable[slab.Slab], size: tuple[int, int]) ->
         return out.finish(write_dictionary(out, "", slabs, *size)[0], HITS_SUFFIX)
 
 
-def _keys_of(lexicon: Lexicon) -> tuple[Strings, I32s, I32s]:
+def _keys_of(lexicon: Lexicon, concepts: I32s, lengths: I64s) -> tuple[Strings, I32s, I32s]:
     """The dictionary's keys in order, and for each name its concept's and that of its length."""
-    of_concept = lexicon.concepts.astype(np.int64) << 8
-    codes, places = np.unique(
-        np.append(of_concept, of_concept | lexicon.lengths), return_inverse=True
-    )
+    of_concept = concepts.astype(np.int64) << 8
+    codes, places = np.unique(np.append(of_concept, of_concept | lengths), return_inverse=True)
     ids = Strings.from_lines(b"\n".join([*lexicon.labels, b""])).take(codes >> 8)
     # Each id is copied with room for two more bytes, which only a length's key takes in.
     data = ids.data[

@@ -1,6 +1,7 @@
 """A lexicon as an index keeps it: its names as tokens, which is all that matching needs."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -12,6 +13,7 @@ from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import Bytes, Flags, I32s, I64s, offsets_of
 from nwdindex.kernels.strings import Strings
 from nwdindex.lexicon.wildcards import case_folded, wild_tokens
+from nwdindex.lists.labelled import has_bracket
 from nwdindex.lists.lexicons import Entries, unquoted
 from nwdindex.segment.labels import Labels, write_labels
 from nwdindex.store.manifest import LEXICON_SUFFIX
@@ -42,13 +44,19 @@ class Lexicon:
     """Whether each name matches only where the text has no small letter."""
     folds_case: bool
     """Whether the words have lost a case that the index keeps."""
+    patterns: list[tuple[int, str]]
+    """The names that are token patterns, each after its concept. The arrays do not have them."""
 
     @classmethod
     def of(cls, entries: Entries, normalizer: Normalizer, ignore_case: bool) -> tuple[Self, I64s]:
         """With the place of each of its names among the entries'. Those without a token go."""
-        words, tokens, lengths = _tokenized(entries, normalizer)
+        patterns = {at: unquoted(n) for at, n in enumerate(entries.names) if has_bracket(n)}
+        plain = ["" if at in patterns else name for at, name in enumerate(entries.names)]
+        words, tokens, lengths = _tokenized(replace(entries, names=plain), normalizer)
         entry_of = np.arange(len(entries.ids)).repeat(entries.counts)
-        _check(entries, entry_of, lengths)
+        sizes = lengths.copy()
+        sizes[list(patterns)] = 1
+        _check(entries, entry_of, sizes)
         if folds_case := ignore_case and normalizer.keep_case:
             folded = case_folded(words.lines().decode(), normalizer)
             words, places = Strings.from_lines(folded.encode()).distinct()
@@ -60,7 +68,7 @@ class Lexicon:
             raise entries.error(entry, f"an id may have at most {MAX_ID_BYTES:,} bytes")
         concepts = concept_of[entry_of]
         # A concept's names stay in their order, so that its first one with a token comes first.
-        order = np.argsort(2 * concepts + (lengths == 0), kind="stable")
+        order = np.argsort(2 * concepts + (sizes == 0), kind="stable")
         firsts = order[np.flatnonzero(np.diff(concepts[order], prepend=-1))].tolist()
         labels = "\n".join(unquoted(entries.names[first]) for first in firsts).encode().split(b"\n")
         if entries.categories:
@@ -78,8 +86,13 @@ class Lexicon:
             concepts[kept],
             capitals[kept],
             folds_case,
+            [(int(concepts[at]), text) for at, text in patterns.items()],
         )
         return lexicon, kept
+
+    @property
+    def names(self) -> int:
+        return len(self.lengths) + len(self.patterns)
 
     def write(self, folder: Path) -> Path:
         digest = xxhash.xxh3_128(b"\n".join([*self.labels, *self.labels.values()]))
@@ -90,7 +103,10 @@ class Lexicon:
                 out.add(name, content)
                 digest.update(content)
             write_labels(out, "", self.labels)
-            meta = {"digest": digest.hexdigest(), "folds_case": self.folds_case}
+            meta: dict[str, object] = {"digest": digest.hexdigest(), "folds_case": self.folds_case}
+            if self.patterns:
+                digest.update(json.dumps(self.patterns).encode())
+                meta |= {"digest": digest.hexdigest(), "patterns": self.patterns}
             return out.finish(meta, LEXICON_SUFFIX)
 
     @classmethod
@@ -101,6 +117,7 @@ class Lexicon:
             Strings.from_lines(bytes(file.section("words"))),
             **{name: file.array(name, dtype).copy() for name, dtype in _ARRAYS.items()},
             folds_case=file.meta["folds_case"],
+            patterns=[(concept, text) for concept, text in file.meta.get("patterns", [])],
         )
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from nwdindex.errors import InputError, UsageError
 from nwdindex.lists.aliases import folded
 from nwdindex.lists.dictionaries import read_dictionary
-from nwdindex.lists.labelled import label_and_names
+from nwdindex.lists.labelled import label_and_names, names_in
 from nwdindex.lists.rows import COMMENT, ListPath, name_of, text_of
 
 LexiconSource = ListPath | Mapping[str, Iterable[str]] | Iterable[tuple[str, Iterable[str]]]
@@ -88,7 +88,7 @@ def _rows(name: str, text: str) -> Iterator[tuple[int, list[str]]]:
         concepts = filter(None, map(label_and_names, texts))
         texts = ("\t".join([label, *names]) for label, names in concepts)
     for place, line in enumerate(texts):
-        cells = line.replace("|", "\t").split("\t")
+        cells = "\t".join(names_in(line)).split("\t")
         if place or not _is_header(name, cells):
             yield lines[place][0], cells
 

@@ -10,11 +10,13 @@ from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import Bytes, I32s, I64s, even_cuts, offsets_of
 from nwdindex.kernels.automata import rows_of
 from nwdindex.patterns import runs, strings
+from nwdindex.patterns.schema import Schema
 from nwdindex.patterns.values import Classes, LayerValues, Spellings, Values
 from nwdindex.query import regular
-from nwdindex.query.cql import WORD, Parsed, Test
+from nwdindex.query.cql import WORD, Parsed, Test, parse_pattern
 from nwdindex.query.regular import Automaton, Leaf
 from nwdindex.segment import layout, lists
+from nwdindex.segment.layer_stream import among_words
 from nwdindex.segment.layers import Tokens
 from nwdindex.segment.reader import Segment
 from nwdindex.store import breaks
@@ -202,6 +204,18 @@ class Matcher:
                 yield found + (own[homes, 0] - firsts[homes]).astype(np.int32)[:, None]
 
         return np.concatenate([_NO_SPANS, *matches()])
+
+
+def matches_among_words(segment: Segment, texts: list[str], rules: int) -> list[I32s]:
+    """The spans of each of some patterns, in any order."""
+    matcher, schema, found = Matcher(segment), Schema([segment], rules), []
+    for text in texts:
+        schema.check_pattern(text)
+        pattern = parse_pattern(text)
+        spans = matcher.in_tokens(pattern)
+        placed = among_words(matcher.tokens, spans) if matcher.tokens else spans
+        found.append(np.concatenate([placed, matcher.in_words(pattern)]))
+    return found
 
 
 def _lone_test(pattern: Parsed) -> Test | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from nwdindex.errors import QueryError, UsageError, option
-from nwdindex.query.cql import WORD, Parsed, Test
+from nwdindex.query.cql import WORD, Test, parse_pattern
 from nwdindex.query.regexes import members_of
 from nwdindex.query.regular import leaves_of
 from nwdindex.segment.layers import Tokens
@@ -53,7 +53,8 @@ class Schema:
             first = np.flatnonzero(tokens.untagged_documents() if tokens else [True])[:1]
             yield from (id.decode() for id in segment.values("id", first))
 
-    def check_pattern(self, pattern: Parsed) -> None:
+    def check_pattern(self, text: str) -> None:
+        pattern = parse_pattern(text)
         for test in pattern.tests:
             if test.layer != WORD:
                 self.check_layer(test.layer)

@@ -10,6 +10,7 @@ not       = "!" not | "(" or ")" | layer ("=" | "!=") string
 string    = '"' regular expression '"' ["%" flags]
 """
 
+import functools
 import itertools
 import math
 import re
@@ -78,6 +79,7 @@ class Parsed(NamedTuple):
     tests: list[Test]
 
 
+@functools.lru_cache(64)
 def parse_pattern(text: str) -> Parsed:
     if len(text) > MAX_LENGTH:
         raise QueryError(f"a pattern may have at most {MAX_LENGTH:,} characters")

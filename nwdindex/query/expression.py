@@ -8,14 +8,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from nwdindex.errors import LiteralTermWarning, NamesLeftOutWarning, QueryError, option, warn
+from nwdindex.lists.labelled import has_bracket as has_bracket
 from nwdindex.segment.layout import MAX_POSITIONS
 from nwdindex.text.analyzer import has_token
-
-if TYPE_CHECKING:
-    from nwdindex.query.cql import Parsed
 
 MAX_DEPTH = 64
 
@@ -25,7 +23,6 @@ MEMBER = re.compile(r"([^\W\d][\w.-]*):(\S+)")
 STAR_AFTER_WORD = re.compile(r"(?<=[^\s!-/:-@\[-`{-~])\*(?![\w*])")
 """In a quoted phrase of several words it makes a prefix."""
 _BARE_WORD = re.compile(r'(?!(AND|OR|NOT|NEAR(/.*)?)$)[^\s"“”„()*]+')
-_BRACKET = re.compile(r"""\[[\s!(]*+[\w.:-]++\s*+!?=\s*+["'“„]""")
 _QUERY_SYNTAX = re.compile(r" (?:AND|OR|NEAR(?:/\d+)?) |\bNOT |\w\*|\*\w|\w ?\|+ ?\w")
 
 Spell = Callable[[list[str]], list[str]]
@@ -43,7 +40,7 @@ class Translation(Protocol):
     def tag(self, tag: "Tag") -> str: ...
     def name(self, name: str, ignore_case: bool) -> str: ...
     def phrase(self, parts: "Iterable[Term | Prefix]") -> str: ...
-    def pattern(self, text: str, parsed: "Parsed", word: str = "") -> str: ...
+    def pattern(self, text: str, word: str = "") -> str: ...
     def words_for(self, layer: str, values: Sequence[str]) -> list[str]: ...
 
 
@@ -51,11 +48,6 @@ def looks_like_query(text: str) -> bool:
     if text.isalnum() or (text.islower() and "*" not in text and "|" not in text):
         return False
     return bool(_QUERY_SYNTAX.search(text)) and not re.fullmatch(r'"[^"]*"', text)
-
-
-def has_bracket(text: str) -> bool:
-    """Whether it has what only a token pattern can have, such as `[lemma="go"]`."""
-    return "=" in text and bool(_BRACKET.search(text))
 
 
 def literal(text: str) -> str:
@@ -224,7 +216,7 @@ class Concept(Expression):
     """Any of some names, under one label. A name in capitals alone matches only capitals.
 
     In a name, `*` stands for any part of a word and `?` for one character. A name without a letter
-    or digit is left out, with a warning.
+    or digit is left out, with a warning. One with a bracket, as `[lemma="go"]`, is a token pattern.
     """
 
     label: str
@@ -244,17 +236,23 @@ class Concept(Expression):
         return self.label
 
     def atoms(self, index: Translation) -> str:
-        return "".join(sorted({index.name(name, self.ignore_case) for name in self.names}))
+        return "".join(sorted({self._atoms_of(name, index) for name in self.names}))
+
+    def _atoms_of(self, name: str, index: Translation) -> str:
+        return index.pattern(name) if has_bracket(name) else index.name(name, self.ignore_case)
 
     def counted(self, index: Translation, spell: Spell) -> Expression:
         forms = set()
         for name in self.names:
+            if has_bracket(name):
+                return self
             form = " ".join(spell(index.name_tokens(name)))
             forms.add(form.upper() if name.isupper() and not self.ignore_case else form)
         return Or(*map(Term, sorted(forms))) if forms else self
 
     def words(self, index: Translation) -> list[str]:
-        tokens = (token for name in self.names for token in index.name_tokens(name))
+        names = (name for name in self.names if not has_bracket(name))
+        tokens = (token for name in names for token in index.name_tokens(name))
         return [token for token in tokens if "*" not in token and "?" not in token]
 
 

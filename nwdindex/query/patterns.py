@@ -1,10 +1,9 @@
 """Token patterns as expressions."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from nwdindex.errors import QueryError
-from nwdindex.query.cql import Parsed, parse_pattern
+from nwdindex.query.cql import parse_pattern
 from nwdindex.query.expression import Expression, Translation
 from nwdindex.query.regular import lengths
 
@@ -22,24 +21,21 @@ class Pattern(Expression):
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
             raise QueryError(f"a pattern is a string, and {self.text!r:.60} is not")
-        _ = self.parsed
-
-    @cached_property
-    def parsed(self) -> Parsed:
-        return parse_pattern(self.text)
+        parse_pattern(self.text)
 
     def __str__(self) -> str:
         return self.label or self.text
 
     def atoms(self, index: Translation) -> str:
-        return index.pattern(self.text, self.parsed)
+        return index.pattern(self.text)
 
     def words(self, index: Translation) -> list[str]:
-        literals = ((test.layer, test.regex.literals or ()) for test in self.parsed.tests)
+        tests = parse_pattern(self.text).tests
+        literals = ((test.layer, test.regex.literals or ()) for test in tests)
         return [word for layer, values in literals for word in index.words_for(layer, values)]
 
     def check_is_bracket(self) -> None:
-        if lengths(self.parsed.tree) != (1, 1):
+        if lengths(parse_pattern(self.text).tree) != (1, 1):
             raise QueryError(
                 f'candidates are chosen by one bracket, such as [upos="NOUN"], and {self.text:.60} '
                 "can match more than a token: `phrases` lists what such a pattern matches"
@@ -59,7 +55,7 @@ class Fitting(Expression):
         return self.word
 
     def atoms(self, index: Translation) -> str:
-        return index.pattern(self.bracket.text, self.bracket.parsed, self.word)
+        return index.pattern(self.bracket.text, self.word)
 
     def words(self, index: Translation) -> list[str]:
         return [self.word]

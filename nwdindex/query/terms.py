@@ -56,7 +56,7 @@ class TermReader:
         if self.cql:
             with _blaming(source):
                 return _mapped(typed, {text: _pattern(text) for text in texts}.__getitem__)
-        holds_concepts = any(self._concept(text) for text in texts if "|" in text)
+        holds_concepts = any(self._concept(text) for text in texts if _may_have_names(text))
         if not (holds_concepts or self.query):
             return typed
         with _blaming(source), one_warning():
@@ -108,9 +108,13 @@ class TermReader:
             return Concept(*concept)
         if self.query:
             return parse_query(text)
-        if among_concepts and "|" in text and not _QUOTED.fullmatch(text):
+        if among_concepts and "|" in text and not (_QUOTED.fullmatch(text) or has_bracket(text)):
             raise QueryError(f"{text!r:.60} has names but no label: write `label: name | name`")
         return text
+
+
+def _may_have_names(text: str) -> bool:
+    return "|" in text or has_bracket(text)
 
 
 def _pattern(text: str) -> Operand:

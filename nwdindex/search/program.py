@@ -36,7 +36,6 @@ from nwdindex.text.normalizer import Normalizer
 
 if TYPE_CHECKING:
     from nwdindex.patterns.schema import Schema
-    from nwdindex.query.cql import Parsed
 
 Query = str
 """An operand's clauses. Several, end to end, ask for the units that hold them all."""
@@ -172,9 +171,9 @@ class Translator:
 
         return Schema(self._segments, self._normalizer.rules)
 
-    def pattern(self, text: str, parsed: "Parsed", word: str = "") -> str:
+    def pattern(self, text: str, word: str = "") -> str:
         """With a `word`, only the matches that are this word."""
-        self.schema.check_pattern(parsed)
+        self.schema.check_pattern(text)
         return PATTERN + json.dumps(text) + (word and "\t" + word) + "\n"
 
     def by_lemma(self, text: str) -> str | None:

@@ -9,6 +9,7 @@ import pytest
 import nwdindex
 from nwdindex import Pattern
 from nwdindex.query.terms import TermReader
+from tests.support.corpus import write
 
 ROWS = """<text id="a" side="x">
 <s> States/N/state state/V/state that/C/that mice/N/mouse saw/V/see a/D/a saw/N/saw ./P/. </s>
@@ -127,3 +128,21 @@ def test_a_unit_bounds_patterns_and_layers(index):
     units = "document", "sentence"
     assert [index.phrases(pattern=across, unit=unit).total for unit in units] == [1, 0]
     assert index.concordance("old", unit="sentence", show="pos").left == ["We/R do/V n't/A see/V"]
+
+
+@pytest.mark.parametrize(
+    "line", ["seeing: {} | the US\nold: {}", "seeing\t{}\tthe US\nold\t{}"]
+)
+def test_patterns_as_the_names_of_concepts(index, tmp_path, line):
+    names = '[lemma="see" | pos="X"] ("a" | "the")?', '(?longest) [pos="J"] ("," [pos="J"])*'
+    nwdindex.concepts(index.path, write(tmp_path / "a.txt", line.format(*names)), "c").close()
+    more = "<text id='c'>\nseen\tV\tsee\n</text>\n"
+    grown = nwdindex.add(index.path, write(tmp_path / "b.vrt", more))
+    assert grown.frequency("c:seeing", "c:old").occurrences.ravel().tolist() == [5, 1]
+    assert grown.concordance("c:old").match == ["old , old"]
+    unstored = nwdindex.Concept("seeing", [names[0], "the US"])
+    for unit in ("document", "sentence", "window:2"):
+        counts = grown.frequencies(["c:seeing", unstored, f"x: {names[0]} | the US"], unit=unit)
+        assert len(set(counts.tolist())) == 1
+    with pytest.raises(nwdindex.InputError, match=r"a pattern in the set 'd'.*no layer 'upos'"):
+        grown.concepts({"x": ['[upos="N"]']}, "d")

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from nwdindex.errors import QueryError, option
-from nwdindex.query.cql import WORD, parse_pattern
+from nwdindex.query.cql import WORD
 from nwdindex.query.expression import Operand, Term
 from nwdindex.search.inflections import InflectingTranslator, Stems
 from nwdindex.search.layers.atoms import Patterns
@@ -49,7 +49,7 @@ class LayerTranslator(Translator):
         if not ignore_case and not re.search(r"\w\*|\*\w", name):
             return self.term(name)
         text = " ".join(f'[{self._name}="{token}"{flags}]' for token in wild) + " within p"
-        return self.pattern(text, parse_pattern(text))
+        return self.pattern(text)
 
     def words_for(self, layer: str, values: Sequence[str]) -> list[str]:
         return list(values) if layer == self._name else []
@@ -80,7 +80,7 @@ class LemmaTranslator(InflectingTranslator):
 
     def term(self, text: str) -> str:
         pattern = None if self.member(text) is not None else self.by_lemma(text)
-        return self.pattern(pattern, parse_pattern(pattern)) if pattern else super().term(text)
+        return self.pattern(pattern) if pattern else super().term(text)
 
     def name(self, name: str, ignore_case: bool) -> str:
         is_special = name.isupper() or "*" in name or "?" in name
