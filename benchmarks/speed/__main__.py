@@ -1,6 +1,6 @@
 """Time nwdindex beside its peers. Fails if answers differ, never because of a ratio.
 
-DATA holds text/, dumps/ and eval/, as docs/performance.md lists them.
+DATA holds text/, tagged/, dumps/ and eval/, as docs/performance.md lists them.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from benchmarks.speed import (
     documents,
     expressions,
     fields,
+    layers,
     links,
     network,
     outputs,
@@ -36,6 +37,7 @@ from benchmarks.speed.timing import SLOW_SECONDS, Row, Timer
 
 BUILDING, REAL, LARGE = "Building", "Counting on the real corpus", "On the generated corpus"
 READING = "Reading files, beside the bare library"
+TAGGED = "Token patterns in a tagged corpus"
 GROUPS = {
     "dumps": (BUILDING, builds.dumps),
     "jsonl": (BUILDING, builds.json_lines),
@@ -57,6 +59,8 @@ GROUPS = {
     "quanteda": (REAL, study.beside_quanteda),
     "groups": (REAL, study.many_groups),
     "kernel": (REAL, dense_kernel.dense_kernel),
+    "patterns": (TAGGED, partial(layers.beside_cqp, copies=1)),
+    "large-patterns": (TAGGED, partial(layers.beside_cqp, copies=20)),
     "large-expressions": (LARGE, partial(expressions.expressions, large=True)),
     "large": (LARGE, partial(queries.counting, large=True)),
     "large-study": (LARGE, study.on_the_generated),

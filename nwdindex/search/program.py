@@ -255,6 +255,12 @@ def word_of(query: Query) -> str | None:
     return query[2:-2] if query.startswith("+w") and query.count("\n") == 1 else None
 
 
+def pattern_of(query: Query) -> str | None:
+    """The text of a query that is just one pattern."""
+    is_alone = query.startswith("+" + PATTERN) and query.count("\n") == 1 and "\t" not in query
+    return str(json.loads(query[2:-2])) if is_alone else None
+
+
 def member_of(query: Query) -> tuple[int, str] | None:
     """The set's number and the id, of a query that is just one tag or stored concept."""
     if not query.startswith(("+t", "+c")) or query.count("\n") > 1:

@@ -15,7 +15,7 @@ from nwdindex import machine
 from nwdindex.errors import UsageError, option
 from nwdindex.kernels.arrays import I32s, I64s
 from nwdindex.query.expression import Expression, Operand, Term, as_expression
-from nwdindex.search.program import Query, Translator, member_of, word_of
+from nwdindex.search.program import Query, Translator, member_of, pattern_of, word_of
 from nwdindex.search.unit import DOCUMENT, Unit
 from nwdindex.search.view import View
 from nwdindex.segment.reader import Dictionary
@@ -422,7 +422,10 @@ class Searcher(View):
 
     def occurrences(self, operand: Operand, unit: str | Unit = "document") -> int:
         """The number of `hits_of`. The dictionary has that of a word."""
-        word = word_of(self._translator.query(operand))
+        query = self._translator.query(operand)
+        if (text := pattern_of(query)) and self._selected is None:
+            return sum(len(patterns().found(text)) for patterns in self._snapshot.patterns)
+        word = word_of(query)
         if word and self._selected is None:
             if not self._is_light([word]):
                 return _evaluator().occurrences(self._grids(unit), word)

@@ -130,9 +130,7 @@ def test_a_unit_bounds_patterns_and_layers(index):
     assert index.concordance("old", unit="sentence", show="pos").left == ["We/R do/V n't/A see/V"]
 
 
-@pytest.mark.parametrize(
-    "line", ["seeing: {} | the US\nold: {}", "seeing\t{}\tthe US\nold\t{}"]
-)
+@pytest.mark.parametrize("line", ["seeing: {} | the US\nold: {}", "seeing\t{}\tthe US\nold\t{}"])
 def test_patterns_as_the_names_of_concepts(index, tmp_path, line):
     names = '[lemma="see" | pos="X"] ("a" | "the")?', '(?longest) [pos="J"] ("," [pos="J"])*'
     nwdindex.concepts(index.path, write(tmp_path / "a.txt", line.format(*names)), "c").close()

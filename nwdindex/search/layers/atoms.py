@@ -35,6 +35,9 @@ class Found:
         self._by_word: dict[str, I32s] | None = None
         self._turn = threading.Lock()
 
+    def __len__(self) -> int:
+        return len(self._tokens) + len(self._words)
+
     @cached_property
     def _placed(self) -> I32s:
         """The matches in the tagged documents, in the segment's own positions."""
@@ -94,7 +97,8 @@ class Patterns:
         self._recent: dict[str, Found] = {}
 
     def found(self, text: str) -> Found:
-        found = self._recent.get(text) or Found(self._matcher, self._segment, text)
+        if (found := self._recent.get(text)) is None:
+            found = Found(self._matcher, self._segment, text)
         others = [item for item in self._recent.items() if item[0] != text][1 - _PATTERNS_KEPT :]
         self._recent = dict([*others, (text, found)])  # replaced whole: other threads read it
         return found
