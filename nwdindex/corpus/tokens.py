@@ -25,7 +25,7 @@ MAX_ROW_BYTES = 64 << 10
 MAX_PARTS = 64
 """The tokens of one written form."""
 
-_MARK, _FORM = 1, 2
+MARK, _FORM = 1, 2
 _TAB, _LINE_FEED, _SPACE, _ZERO = b"\t\n 0"
 _RESERVED = re.compile("[\0-\2]")
 _NOT_IN_VALUES = re.compile("[\0-\2\t\n\r]")
@@ -43,7 +43,7 @@ def columns_of(header: bytes) -> tuple[list[str], int]:
 
 
 def mark(flags: int) -> str:
-    return f"{_MARK:c}{64 + flags:c}\n"
+    return f"{MARK:c}{64 + flags:c}\n"
 
 
 def form(text: str, tokens: int) -> str:
@@ -127,7 +127,7 @@ def _lay_out(
         while load8(at, 0) != _LINE_FEED:
             at += 1
         at += 1
-        if kind == _MARK:
+        if kind == MARK:
             flags |= load8(line, 1) & 63
             continue
         if kind == _FORM:

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from html import unescape
 
-from nwdindex.corpus import tokens
-from nwdindex.corpus.inputs import Input
+from nwdindex.corpus.inputs import LINE_END, Input
 from nwdindex.corpus.model import Chunk
 from nwdindex.corpus.readers.documents.annotated import (
     SENTENCE_LINE,
@@ -14,7 +13,8 @@ from nwdindex.corpus.readers.documents.annotated import (
     chosen_layers,
     named_columns,
 )
-from nwdindex.corpus.readers.documents.files import text_pieces, with_line_feeds
+from nwdindex.corpus.readers.documents.files import with_line_feeds
+from nwdindex.corpus.readers.documents.vertical_lines import stretches
 from nwdindex.errors import InputError, option
 from nwdindex.store.breaks import GLUED, LINE, PARAGRAPH
 
@@ -29,6 +29,7 @@ _HEAD_BYTES = 1 << 16
 _DECLARED = re.compile(r"^<!-- #vrt positional-attributes: (.+?) ?-->", re.MULTILINE)
 _SPACES = re.compile(" +")
 _PARTS = {
+    "": SENTENCE_LINE,  # a blank line
     **dict.fromkeys(("p", "head", "title", "div", "u", "sp", "paragraph", "section"), PARAGRAPH),
     **dict.fromkeys(("s", "sentence"), SENTENCE_LINE),
     "lg": PARAGRAPH,
@@ -54,15 +55,20 @@ def read(file: Input) -> Iterator[Chunk]:
     def add(lines: str) -> None:
         if options.split:
             text.writer.local_fields = inherited()
-        lines = tokens.as_rows(unescape(lines))
+        lines = unescape(lines)
         text.writer.add(lines if separator == "\t" else _SPACES.sub("\t", lines))
 
-    for line, piece in text_pieces(file):
-        piece, done, counted = "\n" + piece.removesuffix("\n") + "\n", 0, 1
-        for mark in _STRUCTURE.finditer(piece):
-            if mark.start() > done:
-                add(piece[done + 1 : mark.start() + 1])
-            done, (closes, name, rest, is_start) = mark.end(), mark.groups()
+    for first, piece in file.pieces(LINE_END):
+        for stretch in stretches(with_line_feeds(piece), first, {} if inherits else _PARTS):
+            text.writer.part(stretch.before)
+            if stretch.rows:
+                add(stretch.rows)
+            text.writer.part(stretch.after)
+            if not (mark := _STRUCTURE.match(f"\n{stretch.stop}")):
+                if stretch.stop:
+                    add(stretch.stop)
+                continue
+            closes, name, rest, is_start = mark.groups()
             if name and inherits:
                 enclosing.pop(name, None)
                 if not closes and not rest.endswith("/"):
@@ -73,15 +79,11 @@ def read(file: Input) -> Iterator[Chunk]:
                 text.end_document()
                 opened = None
             elif name == record or is_start:
-                line += piece.count("\n", counted, done)
-                counted, opened, met = done, name and line, True
-                own = _attributes(mark[0])
-                text.start_document(line, own.get(options.id_field or "id"), inherited() | own)
+                opened, met, own = name and stretch.line, True, _attributes(mark[0])
+                id = own.get(options.id_field or "id")
+                text.start_document(stretch.line, id, inherited() | own)
+            if name:
                 text.writer.part(_PARTS.get(name, 0))
-            else:
-                text.writer.part(_PARTS.get(name, 0))
-        if len(piece) - 1 > done:
-            add(piece[done + 1 :])
         yield from text.chunks()
     if opened:
         raise InputError(
