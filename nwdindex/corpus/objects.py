@@ -19,7 +19,7 @@ from nwdindex.corpus.model import Chunk, Document, Progress, ReadOptions, Source
 from nwdindex.corpus.origins import from_file
 from nwdindex.corpus.owners import RowId
 from nwdindex.corpus.readers.engines.records import layout_for
-from nwdindex.corpus.readers.records.columns import Table
+from nwdindex.corpus.readers.records.columns import RecordTable
 from nwdindex.corpus.readers.records.json_shapes import Wrapping, rows_in
 from nwdindex.corpus.recognition import format_by_name
 from nwdindex.errors import NwdIndexWarning, UsageError, warn
@@ -236,7 +236,7 @@ def _read_frame(frame: Any, reading: Reading) -> Iterator[Parsed]:
     if len(set(names)) < len(names):
         twice = next(name for name in names if names.count(name) > 1)
         raise UsageError(f"two columns of the frame are named {twice!r}")
-    table = Table(ObjectSource.name, names, reading.options)
+    table = RecordTable(ObjectSource.name, names, reading.options)
     for start in range(0, len(frame), _FRAME_ROWS):
         part = (frame.iloc if is_pandas else frame)[start : start + _FRAME_ROWS]
         sample = partial(part.to_dict, "records") if is_pandas else part.to_dicts

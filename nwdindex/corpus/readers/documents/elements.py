@@ -41,7 +41,7 @@ def local_name(tag: object) -> str:
     return str(tag).rpartition("}")[2]
 
 
-class Vocabulary(dict[object, str]):
+class TagRoles(dict[object, str]):
     """The role of each tag. Besides those of `_EDGES` and `_STAND_INS`, an element may be:
 
     - `styled`: inline, and raised if its attributes say so;
@@ -69,7 +69,7 @@ class Vocabulary(dict[object, str]):
         return role
 
 
-def text_of(element: Element, roles: Vocabulary, contents: Mapping[Element, str] = {}) -> str:
+def text_of(element: Element, roles: TagRoles, contents: Mapping[Element, str] = {}) -> str:
     """`contents` stand in for those of some elements. libxml2's 256 levels bound the recursion."""
     if not len(element):
         return text_in(element.text or "", roles)
@@ -120,18 +120,18 @@ def text_of(element: Element, roles: Vocabulary, contents: Mapping[Element, str]
     return _resolved("".join(parts))
 
 
-def text_in(value: str, roles: Vocabulary) -> str:
+def text_in(value: str, roles: TagRoles) -> str:
     """The text of an attribute, or of an element without children."""
     return _resolved(_embedded(value) if roles.embeds else value)
 
 
-def _has_running_text(element: Element, roles: Vocabulary) -> bool:
+def _has_running_text(element: Element, roles: TagRoles) -> bool:
     if (text := element.text) and not text.isspace():
         return True
     return any((child.tail or "").strip() or roles[child.tag] == "word" for child in element)
 
 
-def _reading_of(choice: Element, roles: Vocabulary, left_out: Mapping[Element, str]) -> Element:
+def _reading_of(choice: Element, roles: TagRoles, left_out: Mapping[Element, str]) -> Element:
     reading = next((child for child in choice if child not in left_out), choice)
     is_group = reading is not choice and roles[reading.tag] == "choice"
     return _reading_of(reading, roles, left_out) if is_group else reading

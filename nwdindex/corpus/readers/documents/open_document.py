@@ -8,7 +8,7 @@ from lxml import etree
 from nwdindex.corpus.batches import BadRecordError
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import Chunk
-from nwdindex.corpus.readers.documents.elements import Vocabulary, local_name, text_of
+from nwdindex.corpus.readers.documents.elements import TagRoles, local_name, text_of
 from nwdindex.corpus.readers.documents.files import Content, one_document
 from nwdindex.corpus.readers.documents.looks import Look, inherited
 from nwdindex.corpus.readers.documents.packages import opened
@@ -20,7 +20,7 @@ _INDEXES = (
     "table-of-content alphabetical-index illustration-index table-index object-index user-index "
     "bibliography"
 )
-_ROLES = Vocabulary(
+_ROLES = TagRoles(
     "inline",
     block="p h",
     line="line-break",

@@ -15,7 +15,7 @@ from nwdindex.corpus.layout import ANY_FIELD, Layout, Paths, built_in, each
 from nwdindex.corpus.model import Chunk, ReadOptions
 from nwdindex.corpus.readers.documents.elements import (
     ROLES,
-    Vocabulary,
+    TagRoles,
     local_name,
     text_in,
     text_of,
@@ -124,7 +124,7 @@ class _Reader:
         self._fields = {ANY_FIELD: plain.fields[ANY_FIELD]} | layout.fields
         self._title = layout.title or (plain.title if options.record else ())
         self._id = layout.id or ("id | @id | @xml:id" if options.record else ())
-        self._roles = Vocabulary(**plain.elements)
+        self._roles = TagRoles(**plain.elements)
         self._roles.learn(layout.elements)
         self._roles.embeds = (layout.html if options.html is None else options.html) is not False
 

@@ -13,7 +13,7 @@ import pyarrow as arrow
 from nwdindex.corpus.fields import SAMPLE_RECORDS
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import CHUNK_BYTES, Chunk
-from nwdindex.corpus.readers.records.columns import Table, Utf8
+from nwdindex.corpus.readers.records.columns import RecordTable, Utf8
 from nwdindex.errors import InputError, NwdIndexError
 
 MOST_ROWS = 8192
@@ -49,16 +49,18 @@ def reporting(path: Path, name: str, kind: str) -> Iterator[None]:
         raise InputError(f"{name}: the {kind} file is damaged or truncated ({cause})") from None
 
 
-def table_of(file: Input, names: Sequence[str]) -> Table:
+def table_of(file: Input, names: Sequence[str]) -> RecordTable:
     """Folders such as `year=2020`, into which Hive and Spark divide a table, are its fields too."""
     above = reversed(file.path.parent.parts if file.path else ())
     folders = [*reversed(list(takewhile(lambda name: "=" in name, above))), *file.label.split("/")]
     pairs = (map(unquote, folder.split("=", 1)) for folder in folders[:-1] if "=" in folder)
     fields = {key: "" if value == "__HIVE_DEFAULT_PARTITION__" else value for key, value in pairs}
-    return Table(file.name, names, file.options, fields)
+    return RecordTable(file.name, names, file.options, fields)
 
 
-def chunks_of(table: Table, batch: Any, whole: Callable[[], Any] | None = None) -> Iterator[Chunk]:
+def chunks_of(
+    table: RecordTable, batch: Any, whole: Callable[[], Any] | None = None
+) -> Iterator[Chunk]:
     """`whole` gives the batch's first rows with all their columns, if it has only some."""
     used = batch.select(table.used)
     rows = max(1, min(MOST_ROWS, used.num_rows * CHUNK_BYTES // (used.get_total_buffer_size() + 1)))

@@ -25,7 +25,7 @@ class Utf8(list[bytes]):
     """A column whose values are known to be UTF-8, and so need no decoding."""
 
 
-class Table:
+class RecordTable:
     """`constants` are fields that all rows share. `unit` is what a message calls a row's place."""
 
     def __init__(

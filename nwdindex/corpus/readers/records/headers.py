@@ -13,7 +13,7 @@ from nwdindex.corpus.fields import folded, is_only_tagged, route_to, text_route
 from nwdindex.corpus.layout import Layout
 from nwdindex.corpus.model import CHUNK_BYTES, Chunk, ReadOptions
 from nwdindex.corpus.readers.engines.records import layout_for
-from nwdindex.corpus.readers.records.columns import Table
+from nwdindex.corpus.readers.records.columns import RecordTable
 from nwdindex.errors import InputError
 
 _MOST_TITLE_ROWS = 20
@@ -138,7 +138,7 @@ def read_rows(
     They are numbered on from `before`, and the last number is returned.
     """
     names, width = header.names, len(header.names)
-    table = Table(name, names, options, constants, unit, header.layout)
+    table = RecordTable(name, names, options, constants, unit, header.layout)
     if header.layout and (count := header.layout.skip_rows):
         rows = islice(rows, count, None)
         table.builder.batch.skipped["row under the header"] = count
