@@ -39,7 +39,7 @@ def read_dictionary(path: ListPath, encoding: str | None) -> dict[Category, list
         raise InputError(f"{path} has no category with a word")
     if left_out:
         logging.getLogger("nwdindex").warning(
-            "%s: conditions, rules and emoticons are left out, on %d lines from line %d on",
+            "%s: conditions, rules and emoticons are left out: %d in all, from line %d on",
             *(path, len(left_out), left_out[0]),
         )
     return {category: list(own) for category, own in names.items()}

@@ -27,7 +27,7 @@ def index(tmp_path_factory, request):
 @pytest.mark.parametrize(("ending", "encoding"), [("\r\n", "utf-16"), ("\r", "utf-8-sig")])
 def test_nested_categories_stored_and_as_terms(index, tmp_path, caplog, name, ending, encoding):
     path = write(tmp_path / name, FILES[name].replace("\n", ending), encoding)
-    assert index.concepts(path, "d").members == len(EXPECTED)
+    assert index.concepts(path, "d", force=True).members == len(EXPECTED)
     assert {id: list(index.documents(Tag("d", id))) for id in EXPECTED} == EXPECTED
     assert {str(term): list(index.documents(term)) for term in TermReader().file(path)} == EXPECTED
     assert ("are left out" in caplog.text) == (name != "words.yml")
