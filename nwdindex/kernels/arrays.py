@@ -11,6 +11,7 @@ I32s = NDArray[np.int32]
 U32s = NDArray[np.uint32]
 I64s = NDArray[np.int64]
 Floats = NDArray[np.float64]
+F32s = NDArray[np.float32]
 Flags = NDArray[np.bool_]
 
 

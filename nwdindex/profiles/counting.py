@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nwdindex.kernels.arrays import I32s, I64s, U16s, even_cuts, offsets_of
+from nwdindex.kernels.arrays import F32s, I32s, I64s, U16s, even_cuts, offsets_of
 from nwdindex.kernels.jit import kernel
 from nwdindex.kernels.memory import address_of, clear, load16, load32, store32
 from nwdindex.machine import on_threads
-from nwdindex.profiles.sparse import F32s, Rows
+from nwdindex.profiles.sparse import Rows
 
 REACH = 9
 """No context of the two views is further than this from its term."""

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nwdindex.profiles.sparse import F32s, Rows, leading_subspace, principal_axes
+from nwdindex.kernels.arrays import F32s
+from nwdindex.profiles import dense
+from nwdindex.profiles.sparse import Rows, leading_subspace
 
 FITTED_ROWS = 25_000
 STEPS = 4
@@ -20,7 +22,6 @@ class Projection(NamedTuple):
 
     directions: F16s
     centre: F32s
-    scales: F32s
     vectors: F16s
     """Those of the rows that were given to `fit`."""
 
@@ -29,24 +30,24 @@ class Projection(NamedTuple):
         """The first rows, which are those of the commonest terms, fix the directions."""
         subspace = leading_subspace(rows.head(FITTED_ROWS), dimensions, tick)
         inside = rows @ subspace
-        values, axes = principal_axes(inside[:FITTED_ROWS])
-        projected = (inside @ axes).astype(np.float32)
-        view = cls(
-            (subspace @ axes).astype(np.float16),
-            projected[:FITTED_ROWS].sum(axis=0) / max(1, min(len(rows), FITTED_ROWS)),
-            # Or the first few directions, which tell little, would drown the others.
-            (values**-0.5).astype(np.float32),
-            np.empty(0, np.float16),
-        )
+        # Or the first few directions, which tell little, would drown the others.
+        flattening = dense.flattening(inside[:FITTED_ROWS])
+        directions = dense.product(subspace, flattening).astype(np.float16)
+        del subspace
+        inside = dense.product(inside, flattening)
+        centre = inside[:FITTED_ROWS].sum(axis=0) / max(1, min(len(rows), FITTED_ROWS))
         tick()
-        return view._replace(vectors=view._finished(projected, rows).astype(np.float16))
+        return cls(directions, centre, _finished(inside, centre, rows).astype(np.float16))
 
     def project(self, rows: Rows) -> F32s:
         """A vector of length 1 for each row, or of zeros for an empty one."""
-        return self._finished(rows @ self.directions, rows)
+        return _finished(rows @ self.directions, self.centre, rows)
 
-    def _finished(self, projected: F32s, rows: Rows) -> F32s:
-        return of_length_one((projected - self.centre) * self.scales * (rows.sizes > 0)[:, None])
+
+def _finished(projected: F32s, centre: F32s, rows: Rows) -> F32s:
+    projected -= centre
+    projected[rows.sizes == 0] = 0
+    return of_length_one(projected)
 
 
 def of_length_one(vectors: NDArray[Any]) -> NDArray[Any]:

@@ -7,11 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from nwdindex.kernels.arrays import Floats, I64s
+from nwdindex.kernels.arrays import F32s, Floats, I64s
 from nwdindex.profiles.projection import of_length_one
 from nwdindex.profiles.reading import Pattern, between
 from nwdindex.profiles.space import Space, joined
-from nwdindex.profiles.sparse import F32s
 from nwdindex.query.expression import Operand
 from nwdindex.search.searcher import Searcher
 

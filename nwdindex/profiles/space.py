@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from nwdindex.kernels.arrays import Floats, I32s, I64s
+from nwdindex.kernels.arrays import F32s, Floats, I32s, I64s
 from nwdindex.profiles import projection
 from nwdindex.profiles.commonest import TOPIC_ANCHORS, Commonest, Ranking
 from nwdindex.profiles.counting import Anchors
 from nwdindex.profiles.projection import Projection, of_length_one
 from nwdindex.profiles.reading import Contexts, contexts, sample
-from nwdindex.profiles.sparse import F32s, Rows
+from nwdindex.profiles.sparse import Rows
 from nwdindex.profiles.spelling import Lookalikes
 from nwdindex.progress import waiting
 from nwdindex.query.expression import Operand
@@ -28,10 +28,7 @@ TOPIC_SHARE = 0.8
 _MOST_DIMENSIONS, _FEWEST_DIMENSIONS = 640, 32
 # A word's look-alikes weigh as much as so many of its own hits, while it is this rare.
 _LOOKALIKE_HITS, _RARE = 3, 30
-_RECIPES = [
-    Path(__file__).with_name(f"{name}.py")
-    for name in ("counting", "commonest", "reading", "space", "sparse", "spelling", "projection")
-]
+_RECIPES = sorted(Path(__file__).parent.glob("*.py"))
 
 Part = TypeVar("Part", Projection, Ranking)
 
@@ -146,7 +143,7 @@ class Space:
             return vectors
         vectors = vectors.copy()
         for row, (places, cosines) in zip(rare, self._lookalikes.of([*rare.values()]), strict=True):
-            theirs = cosines @ known[places] / max(1.0, cosines.sum())
+            theirs = (cosines[:, None] * known[places]).sum(axis=0) / max(1.0, cosines.sum())
             vectors[row] = hits[row] * vectors[row] + _LOOKALIKE_HITS * theirs
         return of_length_one(vectors)
 

@@ -11,11 +11,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from nwdindex.kernels.arrays import Floats, I32s, I64s, even_cuts, offsets_of
+from nwdindex.kernels.arrays import F32s, I32s, I64s, even_cuts, offsets_of
 from nwdindex.kernels.jit import kernel
 from nwdindex.machine import on_threads
-
-F32s = NDArray[np.float32]
+from nwdindex.profiles.dense import orthonormal
 
 # So many columns and rows of the dense side are multiplied at once, for them to stay in the cache.
 _TILE, _BAND = 64, 2048
@@ -168,22 +167,4 @@ def leading_subspace(rows: Rows, size: int, tick: Callable[[], object]) -> F32s:
     tick()
     basis = transposed @ image
     tick()
-    return _orthonormal(basis)
-
-
-def principal_axes(matrix: F32s) -> tuple[Floats, Floats]:
-    """The singular values of a tall matrix, largest first, and its right singular vectors.
-
-    Those that single precision cannot tell from 0 are left out.
-    """
-    precise = matrix.astype(np.float64)
-    squares, axes = np.linalg.eigh(precise.T @ precise)
-    real = np.flatnonzero(squares > 1e-12 * squares.max(initial=0))[::-1]
-    axes = axes[:, real]
-    # An axis may point either way, and libraries differ.
-    return np.sqrt(squares[real]), axes * np.where(axes.sum(axis=0) < 0, -1, 1)
-
-
-def _orthonormal(matrix: F32s) -> F32s:
-    values, axes = principal_axes(matrix)
-    return np.asarray(matrix @ (axes / values), np.float32)
+    return orthonormal(basis)

@@ -1,5 +1,8 @@
 import math
+import os
 import random
+import subprocess
+import sys
 from collections import Counter
 
 import numpy as np
@@ -8,7 +11,7 @@ import pytest
 import nwdindex
 from nwdindex.analysis.base import searcher_of
 from nwdindex.analysis.methods.registry import method_for
-from nwdindex.profiles import commonest, reading, sparse
+from nwdindex.profiles import commonest, dense, reading, sparse
 from nwdindex.profiles.space import Space
 from nwdindex.profiles.spelling import Lookalikes
 from tests.support import topics
@@ -67,8 +70,27 @@ def test_sparse_products_and_directions_are_numpys():
     np.testing.assert_allclose(rows @ other, matrix @ other, rtol=1e-5)
     np.testing.assert_allclose(rows.products(rows), matrix @ matrix.T, rtol=1e-5)
     np.testing.assert_array_equal(rows.transposed().dense(), matrix.T)
-    values, _ = sparse.principal_axes(rows @ sparse.leading_subspace(rows, 20, lambda: None))
+    inside = rows @ sparse.leading_subspace(rows, 20, lambda: None)
+    flattened = dense.product(inside, dense.flattening(inside))
+    values = np.linalg.svd(flattened)[1] ** 2
     np.testing.assert_allclose(values, np.linalg.svd(matrix)[1][:5], rtol=1e-4)
+
+
+def test_a_fit_has_the_same_bits_with_other_threads_and_instructions():
+    program = """
+import hashlib, numpy as np
+from nwdindex.profiles import projection, sparse
+chance = np.random.RandomState(0)
+owners, columns = np.nonzero(chance.rand(3000, 2000) < 0.05)
+bounds, values = np.searchsorted(owners, np.arange(3001)), chance.rand(len(owners)).astype("f4")
+rows = sparse.Rows(bounds, columns.astype(np.int32), values, 2000)
+print(hashlib.sha256(b"".join(projection.Projection.fit(rows, 200, int))).hexdigest())"""
+    other = {"OMP_NUM_THREADS": "1", "OPENBLAS_CORETYPE": "Nehalem"}
+    here, there = (
+        subprocess.check_output([sys.executable, "-c", program], env=os.environ | variables)
+        for variables in ({}, other)
+    )
+    assert here == there
 
 
 def test_a_fitted_vector_is_the_one_that_reading_gives(index):
