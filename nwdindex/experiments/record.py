@@ -1,8 +1,7 @@
-"""results.json: the same bytes for the same inputs, and what differs when they are not."""
+"""results.json: the same bytes for the same inputs."""
 
 import math
 import platform
-from collections.abc import Iterator
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
@@ -12,13 +11,11 @@ import msgspec
 
 from nwdindex.analysis.index import Index
 from nwdindex.errors import InputError
-from nwdindex.output.text import shorten
 from nwdindex.version import __version__
 
 # The last digits of a logarithm or a matrix product differ from one processor to another.
 DIGITS = 7
 _LIBRARIES = ("numpy", "numba", "scipy", "scikit-learn", "matplotlib")
-_ABSENT = object()
 
 
 def versions() -> dict[str, str]:
@@ -65,31 +62,3 @@ def read(path: Path) -> dict[str, Any]:
     if not isinstance(stored, dict):
         raise InputError(f"{path} does not hold the results of an experiment")
     return stored
-
-
-def differences(stored: Any, fresh: Any, place: str = "", lenient: bool = False) -> Iterator[str]:
-    """A line for each value that differs, which names it by its keys and positions.
-
-    To be `lenient` is to pass over the keys that only `fresh` has.
-    """
-    if stored == fresh:
-        return
-    if isinstance(stored, dict) and isinstance(fresh, dict):
-        for key in stored | fresh:
-            if (lenient and key not in stored) or (key, fresh.get(key)) == ("version", __version__):
-                continue
-            inner = f"{place}.{key}" if place else key
-            yield from differences(
-                stored.get(key, _ABSENT), fresh.get(key, _ABSENT), inner, lenient
-            )
-    elif isinstance(stored, list) and isinstance(fresh, list):
-        if len(stored) != len(fresh):
-            yield f"{place}: had {len(stored):,} items, now has {len(fresh):,}"
-        for number, pair in enumerate(zip(stored, fresh, strict=False)):
-            yield from differences(*pair, f"{place}[{number}]", lenient)
-    else:
-        yield f"{place}: was {_brief(stored)}, is now {_brief(fresh)}"
-
-
-def _brief(value: Any) -> str:
-    return "absent" if value is _ABSENT else shorten(repr(value), 90)

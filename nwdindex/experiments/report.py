@@ -1,11 +1,14 @@
 """report.html: one file, with no script and nothing to fetch."""
 
 import base64
+import hashlib
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from nwdindex.analysis.result import selection_caption
 from nwdindex.experiments.findings import Exhibit, Finding, Listing, Picture, Tabulation
+from nwdindex.experiments.methods_section import methods_paragraph
 from nwdindex.experiments.schema import Experiment
 from nwdindex.output.markup import element, escaped, table
 
@@ -39,7 +42,12 @@ def overview(results: dict[str, Any]) -> list[list[str]]:
     ]
 
 
-def report(experiment: Experiment, results: dict[str, Any], findings: list[list[Finding]]) -> str:
+def report(
+    experiment: Experiment,
+    results: dict[str, Any],
+    findings: list[list[Finding]],
+    drawn: bool = True,
+) -> str:
     parts = [
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
@@ -57,16 +65,26 @@ def report(experiment: Experiment, results: dict[str, Any], findings: list[list[
         if asked.paper:
             parts.append(element("p", f"Published: {asked.paper}", 'class="paper"'))
         for entry, finding in zip(step["findings"], found, strict=True):
-            parts += [element("h3", entry["label"]), *_finding(finding)]
+            parts += [element("h3", entry["label"]), *_finding(finding, drawn)]
     parts += [element("h2", "Inputs"), _exhibit(Tabulation("Provenance", [], _inputs(results)))]
+    parts += [element("h2", "For a methods section"), element("p", methods_paragraph(results))]
     return "\n".join([*parts, "</html>\n"])
 
 
-def _finding(finding: Finding) -> Iterator[str]:
+def without_pictures(page: str) -> str:
+    """What `report` gives if nothing is `drawn`."""
+    return re.sub(r'(?m)^<div class="pictures">.*\n', "", page)
+
+
+def checksum(page: str) -> str:
+    return hashlib.sha256(page.encode()).hexdigest()
+
+
+def _finding(finding: Finding, drawn: bool) -> Iterator[str]:
     yield element("p", finding.summary)
     yield from (element("p", note, 'class="note"') for note in finding.notes)
-    if pictures := [_exhibit(shown) for shown in finding.exhibits if isinstance(shown, Picture)]:
-        yield f'<div class="pictures">{"".join(pictures)}</div>'
+    if drawn and (pictures := [shown for shown in finding.exhibits if isinstance(shown, Picture)]):
+        yield f'<div class="pictures">{"".join(map(_exhibit, pictures))}</div>'
     yield from (_exhibit(shown) for shown in finding.exhibits if not isinstance(shown, Picture))
 
 

@@ -20,8 +20,9 @@ from nwdindex.commands.reading import Call, File, conditions
 from nwdindex.commands.reports import Report
 from nwdindex.errors import InputError, StorageError, UsageError, option, unknown_set
 from nwdindex.experiments import record, schema
+from nwdindex.experiments.comparison import Comparison, differing_lines
 from nwdindex.experiments.findings import Finding, Task
-from nwdindex.experiments.report import overview, report
+from nwdindex.experiments.report import checksum, overview, report, without_pictures
 from nwdindex.extras import require
 from nwdindex.learn.wordnet import data_files
 from nwdindex.output.files import replacing
@@ -33,6 +34,9 @@ from nwdindex.version import __version__
 
 _MOST_DIFFERENCES = 30
 RESULTS, REPORT = "results.json", "report.html"
+_REPORT_KEY = "report_sha256"
+_CIRCUMSTANCES = ("versions", "recipe", "other_recipes")
+"""What may differ in a rerun: other steps can lead to the same fingerprint."""
 AnyPath = str | os.PathLike[str]
 
 logger = logging.getLogger("nwdindex")
@@ -83,6 +87,7 @@ def run_experiment(
         raise StorageError(f"cannot make the folder {folder}: {error.strerror}") from error
     results, findings = plan.run()
     page = report(plan.experiment, results, findings)
+    results[_REPORT_KEY] = checksum(page)
     with replacing(folder / RESULTS) as first, replacing(folder / REPORT) as second:
         first.write(record.encode(results))
         second.write(page.encode())
@@ -92,24 +97,35 @@ def run_experiment(
 def check_experiment(
     path: AnyPath, index: Index | Sequence[Index], output: AnyPath, **options: Any
 ) -> list[str]:
-    """Rerun without writing, and say what differs from the results stored in `output`.
+    """Rerun without writing, and say what differs from the results and report in `output`.
 
     Other versions of the software are logged, but are no difference in themselves.
     """
     plan = _Plan.of(path, index, **options)
     stored = record.read(Path(output, RESULTS))
-    results, _ = plan.run()
-    for both in (stored, results):  # Other steps may lead to the same fingerprint.
-        both.pop("recipe", None)
-        both.pop("other_recipes", None)
-    versions = stored.pop("versions", {})
-    for line in record.differences(versions, results.pop("versions"), "versions"):
+    results, findings = plan.run()
+    versions = stored.get("versions", {})
+    for line in Comparison().differences(versions, results["versions"], "versions"):
         logger.warning("%s", line)
-    # Another release spells out other settings, and may lack keys that this one writes.
     is_older = not isinstance(versions, dict) or versions.get("nwdindex") != __version__
-    if is_older:
+    promised, theirs = stored.pop(_REPORT_KEY, None), {}
+    for key in _CIRCUMSTANCES:
+        theirs[key] = stored.pop(key, results.get(key, []))
+        results.pop(key, None)
+    if is_older:  # Another release spells out other settings, and lays its report out otherwise.
         stored["settings"] = results["settings"]
-    return list(record.differences(stored, results, lenient=is_older))
+    if found := list(Comparison(is_older).differences(stored, results)):
+        return found
+    try:
+        page = Path(output, REPORT).read_text("utf-8", "replace")
+    except OSError as error:
+        return [f"{REPORT} cannot be read: {error.strerror}"] if promised or not is_older else []
+    if (promised or not is_older) and checksum(page) != promised:
+        return [f"{REPORT} is not the one that was written with {RESULTS}"]
+    if is_older:
+        return []
+    fresh = report(plan.experiment, results | theirs, findings, drawn=False)
+    return list(differing_lines(without_pictures(page), fresh, REPORT))
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 import shutil
@@ -84,7 +85,7 @@ def test_another_process_in_another_place_writes_the_same_bytes(
         assert (tmp_path / "out" / name).read_bytes() == (done / name).read_bytes()
 
 
-def test_check_names_what_differs_and_writes_nothing(cli, index, foreign):
+def test_check_names_what_differs_and_writes_nothing(cli, index, foreign, monkeypatch):
     Path("small.toml").write_text("\ufeff" + SMALL, newline="\r\n")
     command = ["run", "small.toml", "-o", "out", "--index"]
     assert "before checking it" in cli(*command, index.path, "--check").err
@@ -92,10 +93,10 @@ def test_check_names_what_differs_and_writes_nothing(cli, index, foreign):
     assert cli(*command, index.path, "--json").json == json.loads(results.read_text())
 
     stored = json.loads(results.read_text())
-    stored["versions"]["numpy"] = "1.0"
-    results.write_text(json.dumps(stored))
-    same = cli(*command, index.path, "--check")
-    assert (same.status, "versions.numpy: was '1.0'" in same.err) == (0, True)
+    with monkeypatch.context() as other:
+        other.setattr("platform.python_version", lambda: "4.0")
+        same = cli(*command, index.path, "--check")
+    assert (same.status, "versions.python: was '3" in same.err) == (0, True)
     stored["steps"][0]["findings"][0]["counts"][0]["document"]["f"]["sea1"] = 7
     results.write_text(json.dumps(stored))
     line = f"steps[0].findings[0].counts[0].document.f.sea1: was 7, is now {index.count('sea1')}\n"
@@ -104,6 +105,53 @@ def test_check_names_what_differs_and_writes_nothing(cli, index, foreign):
     assert "is now 'line'" in cli(*command, index.path, "--check", "--unit", "line").out
     assert "seed: was 0, is now 9" in cli(*command, index.path, "--check", "--seed", 9).out
     assert json.loads(results.read_text()) == stored
+
+
+@pytest.mark.parametrize(("error", "passes"), [(3e-7, True), (5e-5, True), (1e-3, False)])
+def test_a_fitted_value_has_a_tolerance(index, tmp_path, error, passes):
+    path = tmp_path / "e.toml"
+    path.write_text(SMALL + 'methods = [{ name = "profile" }]')
+    results = nwdindex.run_experiment(path, index, tmp_path)
+    results["steps"][0]["findings"][0]["result"]["distances"][0][1] += error
+    (tmp_path / "results.json").write_text(json.dumps(results))
+    assert (nwdindex.check_experiment(path, index, tmp_path) == []) == passes
+
+
+def test_the_report_is_checked_too(index, tmp_path):
+    path, report = tmp_path / "e.toml", tmp_path / "report.html"
+    path.write_text(SMALL)
+    results = nwdindex.run_experiment(path, index, tmp_path)
+    page = report.read_text("utf-8")
+    report.write_text(page, "utf-8", newline="\r\n")  # as git may check it out on Windows
+    assert nwdindex.check_experiment(path, index, tmp_path) == []
+
+    forged = page.replace(f"{index.nwd('sea1', 'sea2'):.3f}", "0.987")
+    assert forged != page
+    report.write_text(forged, "utf-8")
+    assert "is not the one" in nwdindex.check_experiment(path, index, tmp_path)[0]
+    results["report_sha256"] = hashlib.sha256(forged.encode()).hexdigest()
+    (tmp_path / "results.json").write_text(json.dumps(results))
+    assert "report.html, line" in nwdindex.check_experiment(path, index, tmp_path)[0]
+    report.unlink()
+    assert "cannot be read" in nwdindex.check_experiment(path, index, tmp_path)[0]
+
+
+def test_a_report_ends_with_a_paragraph_for_a_paper(tmp_path):
+    dump = shutil.copy(REPOSITORY / "data" / "sample.xml", tmp_path / "enwiki-20260101-pages.xml")
+    (tmp_path / "e.toml").write_text(SMALL.replace("sea1", "horse").replace("sea2", "rider"))
+    with nwdindex.build(dump, tmp_path / "wiki.nwd") as index:
+        nwdindex.run_experiment(tmp_path / "e.toml", index, tmp_path)
+        info = index.info()
+    last = lxml.html.parse(tmp_path / "report.html").xpath("//p")[-1].text
+    for fact in (
+        f"nwdindex {nwdindex.__version__}",
+        "dump of 2026-01-01",
+        f"{info['documents']} documents and {info['tokens']:,} tokens",
+        info["fingerprint"],
+        f"token rules {info['settings']['token_rules']}, with case folded",
+        f"by document (N = {info['documents']})",
+    ):
+        assert fact in last
 
 
 @pytest.mark.parametrize(
