@@ -227,7 +227,6 @@ class RecordBuilder(BatchBuilder):
             raise BadRecordError("a record must be a JSON object or a string")
         if self.layout:
             record = mapped(record, self.layout, self.options)
-            self.batch.notes[self.layout.note] += 1
         if self.options.text_field == WHOLE_RECORDS:
             row = {k: v if isinstance(v, dict) else as_text(v) for k, v in record.items()}
             self.add(RowId(number), None, as_text(row), {})
@@ -238,8 +237,10 @@ class RecordBuilder(BatchBuilder):
             raise BadRecordError(f"the record has no field {wanted!r}, only: {shown(record)}")
         id, text = value_at(record, places.id), _text_of(record, places)
         title = as_text(value_at(record, places.title))
-        for omitted in each(self.layout.omit) if self.layout else ():
-            text = pattern(omitted).sub("", text)
+        if self.layout:
+            for omitted in each(self.layout.omit):
+                text = pattern(omitted).sub("", text)
+            self.batch.notes[self.layout.note(text)] += 1
         self.add(
             RowId(number) if _is_blank(id) else id,
             unescaped(

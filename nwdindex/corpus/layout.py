@@ -64,9 +64,9 @@ class Layout(msgspec.Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     def fits(self, start: str) -> bool:
         return all(pattern(looks).search(start) for looks in each(self.looks))
 
-    @property
-    def note(self) -> str:
-        return f"read by the layout {self.name}"
+    def note(self, has_text: object) -> str:
+        """For `Batch.notes`."""
+        return f"read by the layout {self.name}" + ("" if has_text else " and found empty")
 
     def expressions(self, *keys: str) -> Iterator[tuple[str, str]]:
         """Those under the keys and of all fields, each after the key that it has in the file."""

@@ -153,6 +153,9 @@ class Plan:
 
     def report(self, notes: Mapping[str, int], partners: Collection[str]) -> None:
         """Say what was decided on reading. Both are those of all batches."""
+        if (own := self.layout) and own.note(False) in notes and own.note(True) not in notes:
+            with own.blaming("text", ValueError):
+                raise ValueError(f"it finds nothing in any document of {self._input}")
         for note, count in sorted(notes.items()):
             logger.info("%s %s %s", f"{count:,}", "text" if count == 1 else "texts", note)
         self.metadata.report(partners, must_fit=not self.usual)

@@ -3,6 +3,7 @@
 import codecs
 import re
 import zipfile
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -56,9 +57,7 @@ _LOOKS = [
 ]
 _LAYOUTS = {
     engine: [
-        (f, one)
-        for f in LAYOUTS
-        if (one := f.layout) and (one.engine, one.within) == (engine, "text")
+        f for f in LAYOUTS if (one := f.layout) and (one.engine, one.within) == (engine, "text")
     ]
     for engine in ("xml", "html", "lines")
 }
@@ -188,7 +187,9 @@ def _format_under(described: layout.Layout, file: Input, head: bytes) -> Format:
         return _layout_of(file, head, "xml") or format
     else:
         fits = described.engine == "lines" or bool(_ROOT.match(head))
-        fits = fits and (not layout.is_file(described.name) or _fits(described, file, head))
+        fits = fits and (
+            not layout.is_file(described.name) or bool(_first_to_fit([format], file, head))
+        )
         if (own := _layout_of(file, head, "xml")) and own.layout and own.layout.describes:
             return own
     if file.listed and not fits:
@@ -196,17 +197,24 @@ def _format_under(described: layout.Layout, file: Input, head: bytes) -> Format:
     return format
 
 
-def _fits(described: layout.Layout, file: Input, head: bytes) -> bool:
-    if described.roots:
-        root = _ROOT.match(head)
-        if not root or root[1].decode().lower() not in described.roots.lower().split():
-            return False
-    start = head[:_FIRST_LINES_BYTES] if described.engine == "lines" else file.stream.peek(1 << 18)
-    return not described.looks or described.fits(with_line_feeds(start).decode(errors="replace"))
+def _first_to_fit(formats: Sequence[Format], file: Input, head: bytes) -> Format | None:
+    """Among the formats of layouts that have one engine."""
+    root, start = _ROOT.match(head), None
+    for format in formats:
+        one = format.layout
+        assert one
+        if one.roots and not (root and root[1].decode().lower() in one.roots.lower().split()):
+            continue
+        if start is None and one.looks:
+            data = head[:_FIRST_LINES_BYTES] if one.engine == "lines" else file.stream.peek(1 << 18)
+            start = with_line_feeds(data).decode(errors="replace")
+        if one.fits(start or ""):
+            return format
+    return None
 
 
 def _layout_of(file: Input, head: bytes, engine: str) -> Format | None:
-    return next((f for f, one in _LAYOUTS[engine] if _fits(one, file, head)), None)
+    return _first_to_fit(_LAYOUTS[engine], file, head)
 
 
 def _format_by_content(file: Input, head: bytes) -> Format:
@@ -280,6 +288,7 @@ def _json_format(file: Input, named: str | None) -> str:
         return "json"
     if text_route(list(first), file.options):
         return "jsonl"
-    if named == "text" and Wrapping([first], file.options).is_plain:
+    wrapping = Wrapping([first], file.options)
+    if named == "text" and wrapping.is_plain and not wrapping.layout:
         return "text"
     return "json" if named != "jsonl" and len(lines) == 1 else "jsonl"

@@ -83,6 +83,7 @@ def test_a_layout_extends_one_and_leaves_out_what_does_not_fit(tmp_path):
         ('engine = "records"\ntext = "a.[b"', "line 2: text: "),
         ('engine = "records"\ntext = "open(a)"', "line 2: text: Unknown function"),
         ('engine = "lines"\n# a\nomit = ["a", "("]', "line 3: omit: missing \\)"),
+        ('engine = "xml"\ntitle = "letter/to"\ntext = "bdy"', "line 3: text: it finds nothing"),
         ('\nextends = "../tei"', "line 2: extends takes one of: .*tei"),
     ],
 )
@@ -192,8 +193,15 @@ def test_a_built_in_layout_is_recognised_or_named(tmp_path, name):
     saved, texts = SAMPLES[name]
     path = write(tmp_path / ("a.vtt" if name == "zoom" else "a.txt"), saved)
     result = read(path)
-    assert (result.texts, [*result.batch.notes]) == (texts, [f"read by the layout {name}"])
+    assert (result.texts, min(result.batch.notes)) == (texts, f"read by the layout {name}")
     assert read(path, format=name).texts == texts
+
+
+def test_a_late_post_that_was_cut_short_is_whole(tmp_path, small_chunks):
+    post = {"text": "Owls…", "author_id": "2", "conversation_id": "1"}
+    posts = [post] * 1100 + [post | {"note_tweet": {"text": "Owls hunt"}}]
+    result = read(write(tmp_path / "a.jsonl", "\n".join(map(json.dumps, posts))))
+    assert result.texts == ["Owls…"] * 1100 + ["Owls hunt"]
 
 
 def test_each_line_of_a_transcript_has_its_speaker(tmp_path):

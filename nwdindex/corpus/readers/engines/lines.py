@@ -128,7 +128,7 @@ class _Reader:
             text = pattern(omitted).sub("", text)
         before = len(builder.batch.ids)
         self._add_parts(Content("" if title == text else title, text.strip(), fields), id)
-        builder.batch.notes[layout.note] += len(builder.batch.ids) - before
+        builder.batch.notes[layout.note(text.strip())] += len(builder.batch.ids) - before
         if (
             layout.pmid
             and not options.split

@@ -1,7 +1,7 @@
 """Layouts for JSON and tables. Their paths are JMESPath, with a few steps of our own."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -40,6 +40,12 @@ _STEPS: dict[str, Any] = {
 }
 
 
+def _tree(path: str) -> Any:
+    import jmespath
+
+    return jmespath.compile(f'"{path}"' if re.fullmatch(r"[\w -]+", path) else path).parsed
+
+
 @lru_cache(1000)
 def _compiled(path: str) -> Any:
     import jmespath
@@ -51,9 +57,18 @@ def _compiled(path: str) -> Any:
                 return super().call_function(name, values)
             return None if values[0] is None else _STEPS[name](*values)
 
-    tree = jmespath.compile(f'"{path}"' if re.fullmatch(r"[\w -]+", path) else path).parsed
+    tree = _tree(path)
     interpreter = TreeInterpreter(jmespath.Options(custom_functions=Functions()))
     return lambda value: interpreter.visit(tree, value)
+
+
+@lru_cache(1000)
+def _needed_key(path: str) -> str:
+    """The key without which a path surely finds nothing, if there is one."""
+    node = _tree(path)
+    while node["type"] in ("subexpression", "and_expression", "index_expression"):
+        node = node["children"][0]
+    return str(node["value"]) if node["type"] == "field" else ""
 
 
 def value_of(record: dict[str, Any], paths: Paths) -> Any:
@@ -61,11 +76,10 @@ def value_of(record: dict[str, Any], paths: Paths) -> Any:
     value = None
     for path in each(paths):
         try:
-            value = (
-                record.get(path)
-                if path in record or path.isidentifier()
-                else _compiled(path)(record)
-            )
+            if path in record:
+                value = record[path]
+            elif not (key := _needed_key(path)) or key in record:
+                value = _compiled(path)(record)
         except (
             AttributeError,
             LookupError,
@@ -78,6 +92,21 @@ def value_of(record: dict[str, Any], paths: Paths) -> Any:
         if value not in (None, "", []):
             break
     return value
+
+
+def is_idle(layout: Layout, names: Collection[str], options: ReadOptions) -> bool:
+    """Whether records with these keys come out as they are, so that they can be read by column."""
+    wanted = {
+        *names,
+        options.title_field,
+        options.id_field,
+        options.text_field,
+        *options.keep_fields,
+    }
+    if layout.title or layout.id or layout.omit or not wanted.isdisjoint(layout.fields):
+        return False
+    keys = (_needed_key(path) for path in each(layout.text) if path != "text")
+    return all(key and key not in names for key in keys)
 
 
 def check(layout: Layout) -> None:

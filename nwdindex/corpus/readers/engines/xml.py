@@ -34,11 +34,11 @@ _REGEX = {"re": "http://exslt.org/regular-expressions"}
 
 def check(layout: Layout) -> None:
     with layout.blaming("document", etree.XPathError, ValueError):
-        xml_stream.selector(each(layout.document) or ["a"])[1](etree.Element("a"))
+        xml_stream.selector(each(layout.document) or ["a"])
     replaced = [("replace", path) for pair in layout.replace.items() for path in pair]
     for key, path in (*layout.expressions("text", "title", "id", "omit", "token"), *replaced):
         with layout.blaming(key, etree.XPathError, ValueError):
-            _compiled(path)(etree.Element("a"), name="a")
+            _found(etree.Element("a"), path, name="a")
     with layout.blaming("sentence", ValueError):
         etree.Element(layout.sentence or "a")
     for role in layout.elements.keys() - ROLES:
@@ -63,7 +63,9 @@ def read(file: Input, layout: Layout) -> Iterator[Chunk]:
             is_file = not options.record and number == 1 and xml_stream.is_root(record)
             before = len(builder.batch.ids)
             builder.add_content(content, id or (None if is_file else builder.numbered(number)))
-            builder.batch.notes[layout.note] += len(builder.batch.ids) - before
+            builder.batch.notes[layout.note(content.text or content.tagged)] += (
+                len(builder.batch.ids) - before
+            )
             if builder.full:
                 yield builder.take()
     except (etree.XPathError, re.error) as error:
@@ -89,7 +91,7 @@ def _with_record(layout: Layout, record: str | None) -> Layout:
     if not record or record in re.split(r"\s*\|\s*", "|".join(each(layout.document))):
         return layout
     try:
-        xml_stream.selector([record])[1](etree.Element("a"))
+        xml_stream.selector([record])
     except (etree.XPathError, ValueError) as error:
         raise UsageError(f"{option('record')} cannot be {record!r}: {error}") from None
     return msgspec.structs.replace(layout, document=record, text=(), title=(), id=())
@@ -103,17 +105,23 @@ def _pages(file: Input, paths: tuple[str, ...]) -> list[Element]:
 
 
 @lru_cache(1000)
-def _compiled(path: str) -> Any:
-    return etree.XPath(path, namespaces=_REGEX if "re:" in path else None, smart_strings=False)
+def _compiled(paths: Paths) -> list[Any]:
+    return [
+        etree.XPath(path, namespaces=_REGEX if "re:" in path else None, smart_strings=False)
+        for path in each(paths)
+    ]
 
 
-def _found(element: Element, paths: Paths, name: str = "") -> list[Any]:
+def _found(element: Element, paths: Paths, **variables: str) -> list[Any]:
     """The elements or strings of the first path that finds any, without those inside another."""
-    for path in each(paths):
-        value = _compiled(path)(element, name=name)
-        if nodes := [n for n in (value if isinstance(value, list) else [value]) if n != ""]:
-            outer = {node for node in nodes if etree.iselement(node)} if nodes[1:] else set()
+    for path in _compiled(paths):
+        value = path(element, **variables)
+        nodes = value if type(value) is list else [value]
+        if len(nodes) > 1:
+            outer = set(filter(etree.iselement, nodes))
             return [n for n in nodes if n not in outer or outer.isdisjoint(n.iterancestors())]
+        if nodes and nodes[0] != "":
+            return nodes
     return []
 
 
@@ -124,6 +132,7 @@ class _Reader:
         self._fields = {ANY_FIELD: plain.fields[ANY_FIELD]} | layout.fields
         self._title = layout.title or (plain.title if options.record else ())
         self._id = layout.id or ("id | @id | @xml:id" if options.record else ())
+        self._stand_ins = [*layout.replace.items(), *((path, "") for path in each(layout.omit))]
         self._roles = TagRoles(**plain.elements)
         self._roles.learn(layout.elements)
         self._roles.embeds = (layout.html if options.html is None else options.html) is not False
@@ -133,16 +142,18 @@ class _Reader:
 
     def _field(self, record: Element, name: str) -> list[Any]:
         own = self._fields.get(name, self._fields.get(name.lower()))
-        if (found := _found(record, own or (), name)) or not (own is None or self._options.record):
+        if (found := _found(record, own or (), name=name)) or not (
+            own is None or self._options.record
+        ):
             return found
-        return _found(record, self._fields[ANY_FIELD], name.rpartition(":")[2])
+        return _found(record, self._fields[ANY_FIELD], name=name.rpartition(":")[2])
 
     def content(self, record: Element, all_fields: bool) -> tuple[str, Content]:
         layout, options = self.layout, self._options
         is_table = options.text_field == WHOLE_RECORDS
         contents = {
             node: "".join(map(self._line, _found(node, new))) if new else ""
-            for old, new in (*layout.replace.items(), *((path, "") for path in each(layout.omit)))
+            for old, new in self._stand_ins
             for node in _found(record, old)
         }
         asked = (options.text_field, options.title_field, options.id_field)
@@ -163,11 +174,20 @@ class _Reader:
                 fields[name] = values if values[1:] else values[0]
         if is_table:
             return "", Content("", as_text(dict.fromkeys(nodes) | fields))
-        texts = nodes[asked[0]] if asked[0] else _found(record, layout.text or ".")
+        texts = (
+            nodes[asked[0]]
+            if asked[0]
+            else _found(record, layout.text)
+            if layout.text
+            else [record]
+        )
         titles = (nodes[asked[1]] if asked[1] else _found(record, self._title))[:1]
         ids = (nodes[asked[2]] if asked[2] else _found(record, self._id))[:1]
-        titles = [title for title in titles if title not in texts]
-        title, id = ("".join(self._line(n, contents) for n in found) for found in (titles, ids))
+        if titles and titles[0] in texts:  # It counts once, as what it was asked for.
+            titles, texts = (
+                ([], texts) if asked[0] else (titles, [t for t in texts if t != titles[0]])
+            )
+        title, id = (self._line(found[0], contents) if found else "" for found in (titles, ids))
         if taken := [node for node in (*titles, *ids) if etree.iselement(node)]:
             contents |= dict.fromkeys(taken, "")
         texts = [node for node in texts if node not in contents or node in taken]
@@ -175,7 +195,7 @@ class _Reader:
         def joined(contents: dict[Element, str]) -> str:
             return "\n\n".join(filter(None, (self._text(node, contents) for node in texts)))
 
-        if marked := self._marked(record, contents):
+        if layout.token and (marked := self._marked(record, contents)):
             text = joined(marked.marks | contents)
             if tagged := marked.written(text, options):
                 return id, Content(title, "", fields, tagged=tagged)

@@ -17,7 +17,7 @@ from nwdindex.corpus.fields import (
 )
 from nwdindex.corpus.layout import Layout
 from nwdindex.corpus.model import MAX_DOCUMENT_BYTES, ReadOptions
-from nwdindex.corpus.readers.engines.records import layout_for, options_under
+from nwdindex.corpus.readers.engines.records import is_idle, layout_for, options_under
 from nwdindex.corpus.texts import with_markup_settled
 
 
@@ -37,7 +37,8 @@ class RecordTable:
         unit: str = "row",
         layout: Layout | None = None,
     ) -> None:
-        layout = layout or layout_for([names], options)
+        if not layout and (found := layout_for([names], options)):
+            layout = None if is_idle(found, names, options) and not options.format else found
         options = options_under(layout, options)
         given = (
             [*layout.fields, *(k for k in ("text", "title", "id") if getattr(layout, k))]

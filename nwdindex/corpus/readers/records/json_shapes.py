@@ -55,7 +55,7 @@ class Wrapping:
     @property
     def is_plain(self) -> bool:
         """Whether each value is a record as it stands."""
-        return not (self.path or self._are_blocks or self.layout)
+        return not (self.path or self._are_blocks)
 
     def _is_record(self, value: dict[str, Any]) -> bool:
         if not (self.layout and self.layout.text):
@@ -92,7 +92,7 @@ class Wrapping:
 def _walk(value: Any, path: str, outer: dict[str, Any]) -> list[tuple[Any, Any]] | None:
     """The objects at a path, each with what those around it hold. None if it leads nowhere."""
     step, _, rest = path.partition("[].")
-    found = value_of(value, step) if step.partition(".")[0] in value or "[" in step else None
+    found = value_of(value, step)
     items = found if isinstance(found, list) else [found]
     if items and not isinstance(items[0], dict):
         return None

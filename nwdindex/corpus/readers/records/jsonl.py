@@ -24,7 +24,9 @@ from nwdindex.corpus.fields import (
     value_at,
 )
 from nwdindex.corpus.inputs import LINE_END, Input
+from nwdindex.corpus.layout import Layout
 from nwdindex.corpus.model import CHUNK_BYTES, MAX_DOCUMENT_BYTES, Batch, Chunk, ReadOptions
+from nwdindex.corpus.readers.engines.records import is_idle
 from nwdindex.corpus.readers.records.json_shapes import (
     Wrapping,
     check_cost,
@@ -43,13 +45,16 @@ def read(
 ) -> Iterator[Chunk]:
     """Formats with records of their own kind pass a `builder` that knows them."""
     record, pieces, options = 1, _pieces(file, boundary), file.options
+    layout = None
     for line, data in pieces:
         if line == 1 and builder is RecordBuilder:
-            if not Wrapping(sample := _first_values(data), options).is_plain:
+            wrapping = Wrapping(sample := _first_values(data), options)
+            if not wrapping.is_plain:
                 yield from read_records(file, _values(chain([(line, data)], pieces)))
                 return
-            options = settled_by(file.name, sample, options)
-        yield JsonLines(builder, file.name, options, data, line, record)
+            layout = wrapping.layout
+            options = settled_by(file.name, sample, options, layout)
+        yield JsonLines(builder, file.name, options, data, line, record, layout)
         record += _count_records(data)
 
 
@@ -150,6 +155,7 @@ class JsonLines:
     data: bytes
     first_line: int
     first_record: int
+    layout: Layout | None = None
 
     @property
     def size(self) -> int:
@@ -165,14 +171,19 @@ class JsonLines:
     def _parse_alike(self) -> Batch:
         """Column by column, which is far faster, for records that all have the same fields."""
         names = tuple(dict.keys(_decode(BytesIO(self.data).readline())))
+        if self.layout and not is_idle(self.layout, names, self.options):
+            raise LookupError
         places = FieldMap.of(names, self.options)
         (text,) = places.text
         columns = _flat_columns(self.data, names, places.routes, text)
         columns = columns or _any_columns(self.data, names, places.routes, text)
-        return places.batch(columns, self.first_record, self.options)
+        batch = places.batch(columns, self.first_record, self.options)
+        if self.layout:
+            batch.notes[self.layout.note(True)] += len(batch.ids)
+        return batch
 
     def _parse_each(self, lines: list[bytes]) -> Batch:
-        builder = self.builder(self.name, self.options)
+        builder = self.builder(self.name, self.options, self.layout)
         record = self.first_record
         for number, line in enumerate(lines, self.first_line):
             if line.isspace():
