@@ -133,6 +133,7 @@ def _find_tables(source: FileSource, wanted: set[str], plan: Plan) -> None:
                 if describes_others(format, opened):
                     rows = list(rows_of(format, opened))
                     plan.metadata.add_unasked(opened.name, opened.label, rows, wanted)
+                    plan.describing.add(file.name)
                 elif wanted <= {*format.layout.fields} if format.layout else not format.single:
                     break
 

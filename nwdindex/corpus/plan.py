@@ -37,6 +37,8 @@ class Plan:
         """
         self.asked, self.usual = options, usual
         self.metadata = metadata or Metadata(None)
+        self.describing: set[str] = set()
+        """The stored files among the sources that hold fields of other documents."""
         self.sources: list[Source] = []
         self.total_bytes: int | None = 0
         """Stored bytes, unless a source's size is unknown."""

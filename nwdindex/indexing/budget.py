@@ -49,7 +49,7 @@ _PYARROW = 64 * _MB
 _PARSING_COST = 8  # byte of a huge record, whose text Python may hold at 4 bytes a character
 _TEXT_COST = 6  # byte of a huge document's text, while that is inverted
 _BREAK_COST = 16  # line or sentence of a huge document
-_FILE_COST = 900  # file in the list of sources
+_FILE_COST = 560  # file in the list of sources
 _TOKEN_COST = 150  # distinct token of a run
 
 MINIMUM = _PROCESS + _WORKER + _LEAST_READING

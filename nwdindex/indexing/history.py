@@ -66,6 +66,8 @@ def forgetting(before: Sequence[Step], after: Sequence[Step]) -> tuple[list[Step
             return file
         if file.documents:  # an older index does not know which files of a run are left
             return replace(file, name=_SOME_FILES) if file.format == RUN else file
+        if file.describes:
+            return file
         names.add(file.name)
         return replace(file, name="") if file.redirects else None
 

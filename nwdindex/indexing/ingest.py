@@ -70,7 +70,7 @@ def read_all(
     all_bad = itertools.chain.from_iterable(receipt.bad_records() for receipt in receipts)
     bad = list(itertools.islice(all_bad, LISTED_BAD_RECORDS))
     unlisted = sum(receipt.bad_count for receipt in receipts) - len(bad)
-    files = _files(records, receipts)
+    files = _files(records, receipts, plan.describing)
     documents = [sum(file.documents for file in own) for own in files]
     corpus = Corpus(
         [run for receipt in receipts for run in receipt.runs],
@@ -106,7 +106,9 @@ def ingest(
     return corpus.without(copies.numbers, COPY, work, budget.jobs, cluster)
 
 
-def _files(records: list[SourceRecord], receipts: list[Receipt]) -> list[list[File]]:
+def _files(
+    records: list[SourceRecord], receipts: list[Receipt], describing: set[str]
+) -> list[list[File]]:
     """Each source's files, with what reading them has shown."""
     counts: Counter[tuple[int, str]] = Counter()
     wikis = defaultdict(list)
@@ -117,7 +119,8 @@ def _files(records: list[SourceRecord], receipts: list[Receipt]) -> list[list[Fi
             wikis[source].append(seen)
 
     def described(source: int, file: File) -> File:
-        file = replace(file, read=counts[source, file.name], documents=counts[source, file.name])
+        count = counts[source, file.name]
+        file = replace(file, read=count, documents=count, describes=file.name in describing)
         if source not in wikis:
             return file
         names, times, links = zip(*wikis[source], strict=True)

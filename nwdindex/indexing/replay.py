@@ -119,7 +119,9 @@ def _difference(written: Written, reached: str, changed: Sequence[str]) -> str:
 
 
 def _needed(step: Step) -> list[File]:
-    return [file for file in step.sources if file.documents or file.redirects]
+    if not any(file.documents or file.redirects for file in step.sources):
+        return []
+    return [file for file in step.sources if file.documents or file.redirects or file.describes]
 
 
 class _Supply:

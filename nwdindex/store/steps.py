@@ -40,6 +40,8 @@ class File(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     newest_revision: str = ""
     redirects: bool = False
     """Whether links depend on it, even once it has no document left."""
+    describes: bool = False
+    """Whether it holds fields of the documents of other files."""
     read: int = 0
     documents: int = 0
     removed: dict[str, str] | None = None

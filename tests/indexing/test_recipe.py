@@ -1,6 +1,7 @@
 """The recipe says how an index was made, and its replay gets there or says why not."""
 
 import gzip
+import io
 import json
 
 import pytest
@@ -11,6 +12,9 @@ from tests.indexing.test_keys import mixed_sources, rows, wiki
 from tests.support import small
 from tests.support.corpus import page, revision, write
 from tests.support.shared import REPOSITORY
+
+LAYOUT = 'engine = "xml"\ndocument = "post"\ntext = "body"\nid = "@n"\n'
+EXPERIMENT = 'title = "T"\n[[step]]\ntitle = "S"\nkind = "matrix"\nterms = ["a", "b"]\n'
 
 
 def test_options_settings_and_removed_tags_are_repeated(tmp_path):
@@ -29,6 +33,33 @@ def test_options_settings_and_removed_tags_are_repeated(tmp_path):
     assert again.info() == index.info()
     with pytest.raises(UsageError, match="leave out `split="):
         nwdindex.build(tmp_path / "in", tmp_path / "other", recipe=saved, split="line")
+
+
+def test_layouts_and_tables_of_fields_are_found_too(tmp_path):
+    folder = tmp_path / "in"
+    for name in "ab":
+        write(folder / "letters" / f"{name}.txt", f"letter {name}")
+    write(folder / "letters/metadata.csv", "file,author\na.txt,Ann\nb.txt,Bo\n")
+    posts = write(folder / "posts.xml", '<all><post n="p"><body>hello</body></post></all>')
+    layout = write(folder / "posts.toml", LAYOUT)
+    table = write(folder / "places.csv", "id,place\np,Oslo\n")
+    path = nwdindex.build(folder / "letters", tmp_path / "index", keep_fields="author").path
+    index = nwdindex.add(path, posts, format=str(layout), fields_from=table)
+    assert str(tmp_path) not in json.dumps(index.info())
+    for moved in (layout, table, folder / "letters/metadata.csv"):
+        moved.rename(folder / f"{moved.stem}.old")
+    again = nwdindex.build(folder, tmp_path / "again", recipe=index.info())
+    fields = [document.fields for document in small.stored(again)]
+    assert (fields[1]["author"], fields[2]["place"]) == ("Bo", "Oslo")
+
+
+def test_add_looks_for_the_table_that_the_build_joined(tmp_path):
+    table = write(tmp_path / "tables/places.csv", "id,place\na,Oslo\nb,Rome\n")
+    path = nwdindex.build([{"id": "a", "text": "x"}], tmp_path / "index", fields_from=table).path
+    with pytest.raises(InputError, match=r"places\.csv.*neither here nor beside the index"):
+        nwdindex.add(path, [{"id": "b", "text": "y"}])
+    table.rename(tmp_path / table.name)
+    assert nwdindex.add(path, [{"id": "b", "text": "y"}]).document(1).fields == {"place": "Rome"}
 
 
 def test_what_is_missing_or_changed_is_named_before_anything_is_built(tmp_path):
@@ -60,6 +91,28 @@ def test_a_deleted_file_is_neither_named_nor_needed(tmp_path):
     (tmp_path / "in/asecret.txt").unlink()
     again = nwdindex.build(tmp_path / "in", tmp_path / "again", recipe=index.info())
     assert again.info()["sources"] == index.info()["sources"]
+
+
+def test_what_came_through_a_pipe_is_found_as_a_file(tmp_path, monkeypatch):
+    content = "One text, and no records."
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(content.encode())))
+    info = nwdindex.build("-", tmp_path / "index").info()
+    (tmp_path / "in").mkdir()
+    with pytest.raises(InputError, match="It came through a pipe"):
+        nwdindex.build(tmp_path / "in", tmp_path / "again", recipe=info)
+    write(tmp_path / "in/saved.txt", content)
+    assert nwdindex.build(tmp_path / "in", tmp_path / "again", recipe=info).ids([0]) == ["stdin"]
+
+
+def test_an_experiment_carries_its_recipe_and_checks_on_another(tmp_path):
+    source = write(tmp_path / "in/a.jsonl", rows("a b", "a", "b c"))
+    index = nwdindex.build(source, tmp_path / "index")
+    index.delete(["2"])
+    experiment = write(tmp_path / "e.toml", EXPERIMENT)
+    nwdindex.run_experiment(experiment, index, tmp_path / "out")
+    again = nwdindex.build(source.parent, tmp_path / "again", recipe=tmp_path / "out/results.json")
+    compacted = nwdindex.merge(again.path, tmp_path / "compacted")
+    assert nwdindex.check_experiment(experiment, compacted, tmp_path / "out") == []
 
 
 def test_data_from_python_has_to_be_given_again(tmp_path):

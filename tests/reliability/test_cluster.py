@@ -31,7 +31,7 @@ parquet = pytest.importorskip("pyarrow.parquet")
 
 # Dask serves HTTP even without a dashboard, on every interface unless it is given one.
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-FILES = {"bytes": None, "segments": None}
+FILES = {"bytes": None, "segments": None, "recipe": None}
 
 
 @dataclass
@@ -94,6 +94,16 @@ def sources(tmp_path, monkeypatch):
 def assert_as_local(index, sources):
     local = nwdindex.build(sources, index.path.with_name("local"), force=True)
     assert index.info() | FILES == local.info() | FILES
+    # Only a file that is read whole has a checksum of its unpacked bytes.
+    ours, theirs = (
+        [
+            file | {"unpacked": None}
+            for step in one.info()["recipe"]["steps"]
+            for file in step["sources"]
+        ]
+        for one in (index, local)
+    )
+    assert ours == theirs
     small.assert_counts(index, small.stored(local))
     assert not (index.path / "unfinished").exists()
 
