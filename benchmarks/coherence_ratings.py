@@ -24,15 +24,25 @@ def main():
     topics = rated["topic"].str.split()
 
     print("| measure | unit |", " | ".join(sorted(set(rated["domain"]))), "|")
-    for measure, unit in [*((name, None) for name in COHERENCES), ("npmi", "passage:200")]:
-        found = index.coherence(topics, measure, unit=unit, top=10)
+    settings = [(name, {}) for name in COHERENCES]
+    for measure, asked in [
+        *settings,
+        ("npmi", {"unit": "passage:200"}),
+        ("npmi", {"unmet": "zero"}),
+    ]:
+        found = index.coherence(topics, measure, top=10, **asked)
         cells = [
             "{:.2f} ({:.2f})".format(
                 *(group["score"].corr(group["top-10"], kind) for kind in ("pearson", "spearman"))
             )
             for _, group in rated.assign(score=found.scores).groupby("domain")
         ]
-        print(f"| `{measure}` | `{found.unit}` |", " | ".join(cells), "|", flush=True)
+        print(
+            f"| `{measure}`, unmet: {found.unmet} | `{found.unit}` |",
+            " | ".join(cells),
+            "|",
+            flush=True,
+        )
     print(f"{len(topics)} topics, {pd.isna(found.scores).sum()} unscored; unknown: {found.unknown}")
 
 

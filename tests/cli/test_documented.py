@@ -15,6 +15,7 @@ from tests.support.shared import REPOSITORY
     [
         "reference/commands",
         "reference/counting",
+        "reference/chance",
         "reference/fields",
         "reference/coherence",
         "reference/concepts",
