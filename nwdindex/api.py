@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from nwdindex.analysis.index import Index
+from nwdindex.analysis.scope import check_at_least
 from nwdindex.corpus.model import ReadOptions
 from nwdindex.errors import NwdIndexWarning, UsageError, warn
 from nwdindex.parameters import PARAMETERS
@@ -252,4 +253,5 @@ def _read_options(reading: dict[str, Any]) -> ReadOptions:
             given[name] = (value,) if is_single else tuple(value)
             if not all(isinstance(item, kind) for item in given[name]):
                 raise UsageError(f"{name} takes a list of {kind.__name__}, and not {value!r}")
+    check_at_least("corpus_size", given.get("corpus_size"), 1)
     return ReadOptions(**given)

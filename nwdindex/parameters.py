@@ -181,6 +181,7 @@ PARAMETERS = SCOPE | {
     "html": switch("read the texts of records as HTML (default: if over a quarter use tags)"),
     "namespaces": P("integers", "N,N", "the wiki namespaces to read (default: 0, the articles)"),
     "wikitext_policy": whole("N", "the version of the rules for wikitext (default: the newest)"),
+    "corpus_size": whole("N", "for postings: all the corpus's documents, with those without a tag"),
     "skip_bad": switch("list bad records and go on, instead of stopping at the first"),
     # How an index is written
     "path": P("index path", "INDEX", "the folder of the index"),

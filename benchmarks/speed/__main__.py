@@ -12,6 +12,7 @@ from pathlib import Path
 from benchmarks.speed import (
     analyses,
     builds,
+    chance,
     dense_kernel,
     documents,
     expressions,
@@ -51,6 +52,7 @@ GROUPS = {
     "tenfold": (REAL, tenfold.tenfold),
     "queries": (REAL, partial(queries.counting, large=False)),
     "analyses": (REAL, analyses.analyses),
+    "chance": (REAL, chance.chance_levels),
     "sets": (REAL, sets.sets),
     "network": (REAL, network.nearest_headings),
     "profiles": (REAL, profiles.profiles),

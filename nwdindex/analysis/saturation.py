@@ -20,7 +20,7 @@ def notes_on(scope: Scope, operands: Sequence[Operand], f: Ints | Sequence[int])
     if scope.unit != DOCUMENT:
         return []
     searcher = scope.searcher
-    documents = searcher.total()
+    documents = searcher.total() + searcher.unlisted
     places = np.flatnonzero(2 * np.asarray(f) > documents).tolist()
     common = list(dict.fromkeys(operands[place] for place in places))
     if not common:

@@ -35,7 +35,7 @@ class Scope:
 
     def _total(self, n: Total) -> int | float:
         if n is None:
-            return self.searcher.total(unit=self.unit)
+            return self.searcher.total(unit=self.unit) + self.searcher.unlisted
         if n == "postings":
             return self.searcher.postings(unit=self.unit)
         if not isinstance(n, Real) or not 0 < n < math.inf:

@@ -74,6 +74,8 @@ def extracted(documents: Iterable[Any], _: Arguments) -> Iterator[str]:
 def _rows(info: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     for key in ("documents", "tokens", "terms"):
         yield key, for_people(info[key])
+    if size := info.get("corpus_size"):
+        yield "corpus size", for_people(size)
     if layers := info.get("layers"):
         untagged = f" (none in {info['untagged']:,} of the documents)" * bool(info["untagged"])
         yield "layers", ", ".join(layers) + untagged

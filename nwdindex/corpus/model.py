@@ -64,6 +64,7 @@ class ReadOptions:
     """None leaves it to the format."""
     namespaces: tuple[int, ...] = (0,)
     wikitext_policy: int | None = None
+    corpus_size: int | None = None
     skip_bad: bool = False
 
 

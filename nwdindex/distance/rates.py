@@ -21,9 +21,8 @@ class Moments(NamedTuple):
 
 
 def per_million(hits: np.ndarray, tokens: np.ndarray | int) -> Floats:
-    with np.errstate(invalid="ignore"):
-        rates: Floats = hits * MILLION / tokens
-    return rates
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(tokens > 0, hits * MILLION / tokens, np.nan)
 
 
 def rate_interval(sums: Moments, level: float) -> Floats:

@@ -9,6 +9,7 @@ import xxhash
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.concepts import both_kinds, completed
 from nwdindex.indexing.contents import Corpus
+from nwdindex.indexing.corpus_size import size_of_corpus
 from nwdindex.indexing.pages import write_pages
 from nwdindex.indexing.recipe import Recipe
 from nwdindex.indexing.workspace import Workspace
@@ -108,6 +109,8 @@ def commit(
         manifest["tags"] = dict(sorted(recipe.sets.items()))
     if concepts:
         manifest["concepts"] = {name: one.entry(corpus.parts) for name, one in concepts.items()}
+    if size := size_of_corpus(corpus.steps, manifest):
+        manifest["corpus_size"] = size
     if not recipe.title:
         manifest["title"] = False
     del segments  # Windows cannot move a mapped file

@@ -70,7 +70,7 @@ def options_of(
 
 
 def precedent_of(index: Path, corpus: Corpus, told: Collection[str], afresh: bool) -> Precedent:
-    """The options that were `told` come before the build's."""
+    """The options that were `told` come before the build's. A corpus's size is not repeated."""
 
     def locate(file: File) -> Path:
         for path in (Path(file.name), index.absolute().parent / file.name):
@@ -84,7 +84,7 @@ def precedent_of(index: Path, corpus: Corpus, told: Collection[str], afresh: boo
 
     build = corpus.steps[0]
     return Precedent(
-        {} if afresh else options_of(build, locate, but=told),
+        {} if afresh else options_of(build, locate, but={*told, "corpus_size"}),
         {suffix_of(file.name) for file in build.sources},
         {source["folder"] for source in corpus.sources if "folder" in source},
         cache(lambda: {path.decode() for _, path in Presumptions(corpus).paths()}),

@@ -13,8 +13,8 @@ from pyroaring import BitMap
 
 from nwdindex import machine
 from nwdindex.errors import UsageError, option
-from nwdindex.kernels.arrays import I32s, I64s
-from nwdindex.query.expression import Expression, Operand, Term, as_expression
+from nwdindex.kernels.arrays import Flags, I32s, I64s
+from nwdindex.query.expression import And, Expression, Not, Operand, Or, Term, as_expression
 from nwdindex.search.program import Query, Translator, member_of, pattern_of, word_of
 from nwdindex.search.unit import DOCUMENT, Unit
 from nwdindex.search.view import View
@@ -60,12 +60,21 @@ def _quietly(operand: Operand) -> Expression:
     return operand if isinstance(operand, Expression) else Term(operand)
 
 
+def _holds_for_nothing(operand: Operand) -> bool:
+    """Whether it matches a document without a word or a tag."""
+    if isinstance(operand, And | Or):
+        return (all if isinstance(operand, And) else any)(map(_holds_for_nothing, operand.operands))
+    return isinstance(operand, Not) and not _holds_for_nothing(operand.operand)
+
+
 class Searcher(View):
     """Every method takes terms or expressions, and a `unit` such as "passage:200"."""
 
     _language: str | None = None
     inflects = False
     """Whether each word of a term stands for all the words with its stem."""
+    _with_unlisted: Flags | None = None
+    """The selection, if it also takes in the `unlisted` documents."""
 
     def select(
         self,
@@ -80,10 +89,41 @@ class Searcher(View):
             listed[self._numbers(documents)] = True
             view = view._narrowed(listed)
         if within is not None:
-            view = view._narrowed(view.counts_by_document(within) > 0)
+            known = (
+                view._narrowed(np.ones(self._snapshot.first_documents[-1], np.bool_))
+                if view.unlisted
+                else view
+            )
+            view = view._narrowed(known.counts_by_document(within) > 0)
         view = view._where(where or {})  # last, since only these documents' values must be readable
+        if (
+            self.unlisted
+            and documents is None
+            and not where
+            and (within is None or _holds_for_nothing(within))
+        ):
+            view._with_unlisted = view._selected
         view._selected_by, view.concepts = dict(view.concepts or {}), self.concepts
         return view
+
+    @property
+    def unlisted(self) -> int:
+        """The documents of a corpus of postings that no posting names. Each counts in N alone."""
+        manifest = self._snapshot.manifest
+        if "corpus_size" not in manifest or (
+            self._selected is not None and self._selected is not self._with_unlisted
+        ):
+            return 0
+        return manifest["corpus_size"] - manifest["documents"]
+
+    def _queries(self, operands: Iterable[Operand]) -> list[Query]:
+        if self.unlisted and not isinstance(operands, str):
+            for operand in filter(_holds_for_nothing, operands := list(operands)):
+                raise UsageError(
+                    f"{operand} also holds for the {self.unlisted:,} documents that no posting "
+                    f"names: join it with AND, or select by it with {option('within')}"
+                )
+        return super()._queries(operands)
 
     @property
     def selected(self) -> I64s | None:

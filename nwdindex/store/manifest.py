@@ -62,6 +62,8 @@ class Manifest(TypedDict):
     version: int
     fingerprint: str
     documents: int
+    corpus_size: NotRequired[int]
+    """Of postings: the `documents`, and those of the corpus that no posting names."""
     tokens: int
     terms: int
     settings: Settings

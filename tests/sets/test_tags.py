@@ -136,3 +136,28 @@ def test_postings_that_cannot_be_counted(tmp_path):
         nwdindex.add(tmp_path / "index", second, format="postings")
     with pytest.raises(InputError, match="line 2: expected an id, a tab"):
         nwdindex.build(bad, tmp_path / "other", format="postings")
+
+
+def test_postings_keep_the_size_of_their_corpus(tmp_path):
+    first, second, path = (tmp_path / name for name in ("a", "b", "index"))
+    first.write_text("x\t1\nx\t2\ny\t2\ny\t3\nz\t4\n")
+    second.write_text("z\t5\n")
+    with pytest.raises(InputError, match="name 4 documents"):
+        nwdindex.build(first, path, format="postings", corpus_size=3)
+    index = nwdindex.build(first, path, format="postings", corpus_size=100)
+    found = index.distance("tag:x", "tag:y")
+    assert (found.n, found.expected, found.chance) == pytest.approx((100, 0.04, 1))
+    assert index.network(among="tag", fdr=1).q == pytest.approx(3 * (1 - 98 * 97 / 9900))
+    assert index.frequency("tag:x").share[0, 0] == 0.02
+    assert index.terms(among="tag").dp[0] == index.frequency("tag:x").dp[0, 0] == 0.98
+    parts = index.select(within="tag:z"), index.select(within=~Tag("tag", "z"))
+    assert [part.counts("tag:x").n for part in parts] == [1, 99]
+    with pytest.raises(nwdindex.UsageError, match="96 documents that no posting names"):
+        index.count(~Tag("tag", "z"))
+    index.delete(["4"])
+    assert nwdindex.add(path, second).counts("tag:x").n == 99
+    other = nwdindex.build(second, tmp_path / "other", format="postings")
+    with pytest.raises(InputError, match="cannot be merged"):
+        nwdindex.merge([path, other.path], tmp_path / "both")
+    second.write_text("z\t6\n")
+    assert nwdindex.add(path, second, corpus_size=100).counts("tag:x").n == 100

@@ -61,7 +61,8 @@ class Parts:
 
         searcher, lengths = self._searcher, self._lengths(in_tokens)
         if self._groups is None:
-            return Division(lengths), searcher.total_tokens() if in_tokens else searcher.total()
+            total = searcher.total_tokens() if in_tokens else searcher.total() + searcher.unlisted
+            return Division(lengths), total
         sizes = self._groups.sums(lengths)
         return Division(sizes, self._firsts, self._groups.homes), int(sizes.sum())
 
@@ -108,17 +109,20 @@ class Parts:
             yield _tallies(lists.ends - lists.starts, lists.items)
 
     def by_group(self, groups: "Groups", in_tokens: bool) -> "WithinGroups":
-        return WithinGroups(groups, self._groups, self._lengths(in_tokens))
+        unlisted = 0 if in_tokens or groups.scales else self._searcher.unlisted
+        return WithinGroups(groups, self._groups, self._lengths(in_tokens), unlisted)
 
 
 class WithinGroups:
     """Each group of documents is a corpus, whose parts are what it has of the `parts`."""
 
-    def __init__(self, groups: "Groups", parts: "Groups | None", lengths: Ints) -> None:
+    def __init__(
+        self, groups: "Groups", parts: "Groups | None", lengths: Ints, unlisted: int
+    ) -> None:
         from nwdindex.fields.groups import crossed
 
         self._groups, self._cells = groups, None if parts is None else crossed(groups, parts)
-        self._sizes, self._totals = lengths, groups.sums(lengths)
+        self._sizes, self._totals = lengths, groups.sums(lengths) + unlisted
         if parts is not None and self._cells is not None:
             self._sizes = self._cells.sums(lengths)
             self._owners = np.empty(len(self._cells), np.int64)

@@ -193,6 +193,7 @@ def frequency(
             )
 
     every = np.bincount(groups.homes, minlength=len(groups))
+    every += 0 if groups.scales else scope.searcher.unlisted
     found = Frequency(
         terms=list(map(str, operands)),
         grouping=groups,

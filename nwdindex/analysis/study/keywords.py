@@ -181,7 +181,10 @@ class Comparison:
         return occurrences_of(searcher, self._among, self._scope.unit)
 
     def _size(self, index: IndexBase) -> int:
-        return index.total() if self._counts_documents else searcher_of(index).total_tokens()
+        searcher = searcher_of(index)
+        if self._counts_documents:
+            return searcher.total() + searcher.unlisted
+        return searcher.total_tokens()
 
     def _counts(self, target: IndexBase) -> _Counts:
         counts, others = self._occurrences(target), self._base_counts
