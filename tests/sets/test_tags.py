@@ -156,7 +156,8 @@ def test_postings_keep_the_size_of_their_corpus(tmp_path):
         index.count(~Tag("tag", "z"))
     index.delete(["4"])
     assert nwdindex.add(path, second).counts("tag:x").n == 99
-    other = nwdindex.build(second, tmp_path / "other", format="postings")
+    first.write_text("x\t9\n")
+    other = nwdindex.build(first, tmp_path / "other", format="postings")
     with pytest.raises(InputError, match="cannot be merged"):
         nwdindex.merge([path, other.path], tmp_path / "both")
     second.write_text("z\t6\n")
