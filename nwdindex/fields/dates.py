@@ -81,12 +81,15 @@ def read_dates(values: Strings, survey: Survey) -> tuple[list[Dates], Flags]:
     ways, missing = [Dates.none(len(values))], np.zeros(len(values), np.bool_)
     settled = survey.clues & {types.DAY_FIRST, types.MONTH_FIRST}
     for shape in shapes_of(values):
-        missing[shape.places] = shape.is_missing
+        if shape.is_missing:
+            missing[shape.places] = True
         found = readings(shape, survey)
         if len(found) == 2:
             found = [found[0].otherwise(found[1]), found[1].otherwise(found[0])]
             if len(settled) == 1:
                 found = [found[types.MONTH_FIRST in settled]]
+        if found and len(shape.places) == len(values):
+            return found, missing
         if len(found) > len(ways):
             ways.append(Dates(*(column.copy() for column in ways[0])))
         for way, own in zip(ways, found * 2, strict=False):

@@ -149,9 +149,17 @@ class Groups:
 
     def of(self, documents: I64s) -> tuple[I64s, I32s]:
         """The memberships of some documents: for each, the place of its document, and its group."""
+        if self._has_each_once and documents.max(initial=0) < len(self.documents):
+            return np.arange(len(documents)), self.homes[documents]
         ranges = np.column_stack([np.searchsorted(self.documents, documents + i) for i in (0, 1)])
         places = np.arange(len(documents)).repeat(ranges[:, 1] - ranges[:, 0])
         return places, self.homes[range_sets.members(ranges.ravel())]
+
+    @cached_property
+    def _has_each_once(self) -> bool:
+        """Whether the `documents` are 0, 1, 2 and so on."""
+        own = self.documents
+        return len(own) > 0 and own[-1] == len(own) - 1 and bool((own[1:] > own[:-1]).all())
 
     @cached_property
     def _by_group(self) -> tuple[I64s, list[int]]:

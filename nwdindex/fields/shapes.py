@@ -36,12 +36,12 @@ class Shape(NamedTuple):
 
     def digits(self, start: int, end: int) -> I64s:
         """The whole number that each value has between two offsets."""
-        number = np.zeros(len(self.rows), np.int64)
-        for column in range(start, end):
+        number = self.rows[:, start].astype(np.uint16 if end - start <= 4 else np.int64)
+        for column in range(start + 1, end):
             number *= 10
             number += self.rows[:, column]
         number -= ord("0") * (10 ** (end - start) // 9)
-        return number
+        return number.astype(np.int64, copy=False)
 
     def numbers(self) -> Floats:
         if self.text.isdigit() and len(self.text) <= _EXACT_DIGITS:

@@ -101,8 +101,10 @@ class DateSteps:
         days = read.start // dates.DAY
         if parts == 3:
             numbers = number(days + _ORDINAL_1970)
-        else:
-            numbers = number(np.searchsorted(dates.month_starts(), days, "right") - 1)
+        else:  # Values come in order, so a day mostly repeats the one before.
+            heads = np.flatnonzero(np.diff(days, prepend=days[:1] + 1))
+            months = np.searchsorted(dates.month_starts(), days[heads], "right") - 1
+            numbers = number(months).repeat(np.diff(heads, append=len(days)))
         is_fine = read.valid & (read.length <= _LONGEST_DAYS[parts] * dates.DAY)
         return np.where(is_fine, numbers, _NO_STEP)
 

@@ -85,10 +85,16 @@ def values_of(block: Block, places: slice | I64s) -> list[bytes]:
 
 def runs_in(firsts: I64s, places: I64s) -> Iterator[tuple[int, I64s]]:
     """For each run of places that lie in one part: its number, and the places within it."""
-    numbers = np.searchsorted(firsts, places, "right") - 1
-    within = places - firsts[numbers]
-    changes = np.flatnonzero(np.diff(numbers, prepend=-1, append=-1)).tolist()
-    return ((numbers[first], within[first:end]) for first, end in itertools.pairwise(changes))
+    if (places[1:] >= places[:-1]).all():
+        cuts = np.searchsorted(places, firsts)
+        numbers = np.flatnonzero(np.diff(cuts))
+        bounds = np.append(cuts[numbers], len(places))
+    else:
+        homes = np.searchsorted(firsts, places, "right") - 1
+        bounds = np.flatnonzero(np.diff(homes, prepend=-1, append=-1))
+        numbers = homes[bounds[:-1]]
+    for number, (first, end) in zip(numbers.tolist(), itertools.pairwise(bounds), strict=True):
+        yield number, places[first:end] - firsts[number]
 
 
 class Column:
