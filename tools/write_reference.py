@@ -136,7 +136,8 @@ def http() -> Iterator[str]:
 def signature(name: str, value: Any) -> str:
     """With defaults, and without the annotations, which type checkers and `help` show."""
     own = inspect.signature(value).parameters.values()
-    plain = [p.replace(annotation=p.empty) for p in own if p.name not in ("self", "cls")]
+    is_method = getattr(nwdindex.Index, name, None) is value
+    plain = [parameter.replace(annotation=parameter.empty) for parameter in own][is_method:]
     return name + re.sub(r"<function .*?>(?=[,)])", "...", str(inspect.Signature(plain)))
 
 

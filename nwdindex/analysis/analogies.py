@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
+from nwdindex.analysis.base import IndexBase
 from nwdindex.analysis.result import Result, Table
-from nwdindex.analysis.scope import Operand, Scope, check_at_least, listed
+from nwdindex.analysis.scope import ALL, Operand, Scope, check_at_least, listed, read
 from nwdindex.errors import InputError, QueryError, UsageError, option
 from nwdindex.output.formats import Columns, for_people, rows_of
 
@@ -133,15 +134,22 @@ class AnalogyTest(Table):
 
 
 def analogy(
-    scope: Scope,
-    terms: Sequence[Operand],
-    questions: Questions | None,
-    choices: Iterable[Sequence[Operand]] | None,
-    top: int | None,
-    vocabulary: int,
+    index: IndexBase,
+    *terms: Operand,
+    choices: Iterable[Sequence[Operand]] | None = None,
+    questions: Questions | None = None,
+    top: int | None = None,
+    all: bool = False,
+    vocabulary: int = VOCABULARY,
 ) -> Analogy | AnalogyChoices | AnalogyTest:
+    """Complete A : B :: C : ?, rank pairs against a pair, or take a test of analogies.
+
+    Give three terms, or two and `choices`, or none and `questions`. The patterns are the words
+    that the text has between a pair, which is written X and Y.
+    """
     from nwdindex.profiles.relations import Relations
 
+    scope, top, terms = Scope(index, "document"), ALL if all else top, read(terms)
     check_at_least("top", top, 0)
     check_at_least("vocabulary", vocabulary, 1)
     relations = Relations(scope.searcher, vocabulary)

@@ -124,7 +124,7 @@ class Deletion(Table):
             yield f"  and {self.deleted - _MOST_SHOWN:,} more, which --json lists\n"
 
 
-def listing(index: IndexBase) -> Sets:
+def _listing(index: IndexBase) -> Sets:
     scope = Scope(index, "document")
     kinds = scope.searcher.sets
     sets = list(map(scope.searcher.members, kinds))
@@ -143,29 +143,37 @@ def _budget(memory: int | str, jobs: int | None) -> "Budget":
     return Budget.of(memory, jobs)
 
 
-def remove(
-    index: IndexBase, name: str, memory: int | str, jobs: int | None, progress: bool
-) -> None:
-    from nwdindex.indexing import sets
-
-    with index._reopened() as path:
-        sets.remove(path, name, budget=_budget(memory, jobs), progress=progress)
-
-
-def store(
+def concepts(
     index: IndexBase,
-    lexicon: "LexiconSource",
-    name: str | None,
-    ignore_case: bool,
-    encoding: str | None,
-    memory: int | str,
-    jobs: int | None,
-    scheduler: object,
-    progress: bool,
-    force: bool,
-) -> StoredConcepts:
+    lexicon: "LexiconSource | None" = None,
+    name: str | None = None,
+    *,
+    ignore_case: bool = False,
+    remove: str | None = None,
+    force: bool = False,
+    encoding: str | None = None,
+    jobs: int | None = None,
+    memory: int | str = "2G",
+    scheduler: Any = None,
+    progress: bool = False,
+) -> StoredConcepts | Sets:
+    """Store a lexicon, so that each of its concepts is counted as SET:ID. Or list the sets.
+
+    A line of a lexicon is an id and then its names, between tabs or |. A wiki's dump gives its
+    titles with their redirects. A name in capitals alone, such as WHO, matches only capitals.
+    """
+    if (lexicon is None and (name is not None or ignore_case)) or (
+        lexicon is not None and remove is not None
+    ):
+        raise UsageError(f"give a lexicon to store, or else a set's name as {option('remove')}")
+    if lexicon is None and remove is None:
+        return _listing(index)
     from nwdindex.indexing import sets
 
+    if lexicon is None:
+        with index._reopened() as path:
+            sets.remove(path, str(remove), budget=_budget(memory, jobs), progress=progress)
+        return _listing(index)
     if name is None:
         if not isinstance(lexicon, str | os.PathLike) or str(lexicon) == "-":
             raise UsageError(f"say what the set is to be called, with {option('name')}")
@@ -198,15 +206,20 @@ def store(
 
 def delete(
     index: IndexBase,
-    ids: Ids | None,
-    where: Mapping[str, object] | None,
-    within: Operand | None,
-    encoding: str | None,
-    memory: int | str,
-    jobs: int | None,
-    progress: bool,
-    dry_run: bool,
+    ids: Ids | None = None,
+    *,
+    where: Mapping[str, object] | None = None,
+    within: Operand | None = None,
+    dry_run: bool = False,
+    encoding: str | None = None,
+    jobs: int | None = None,
+    memory: int | str = "2G",
+    progress: bool = False,
 ) -> Deletion:
+    """Delete the documents that meet all the conditions that are given.
+
+    Nothing of them stays in the index, and what is left equals a build of the others.
+    """
     from nwdindex.indexing import operations
     from nwdindex.lists.files import read_ids
 

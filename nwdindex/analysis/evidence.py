@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from nwdindex.analysis.base import IndexBase
 from nwdindex.analysis.result import Result
-from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
+from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least, listed
 from nwdindex.analysis.snippet import Span, anchors, excerpt, merged, positions_for
 from nwdindex.errors import UsageError, option
 from nwdindex.output.text import printable
+from nwdindex.search.unit import Unit
 
 if TYPE_CHECKING:
     from nwdindex.search.stream import Passage
@@ -76,7 +78,15 @@ class Evidence(Result):
         return {"terms": self.terms, "joint": self.joint, "documents": self.documents, "hits": hits}
 
 
-def evidence(scope: Scope, operands: Sequence[Operand], limit: int, context: int) -> Evidence:
+def show(
+    index: IndexBase,
+    *terms: Operand,
+    unit: str | Unit = "document",
+    limit: int = 10,
+    context: int = 60,
+) -> Evidence:
+    """The first documents behind a count, with the matches marked in their context."""
+    scope, operands = Scope(index, unit), listed(terms)
     if not operands:
         raise UsageError("name at least one term")
     check_at_least("limit", limit, 0)

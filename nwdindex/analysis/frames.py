@@ -13,6 +13,7 @@ from nwdindex.query.expression import Concept, Expression, Operand
 from nwdindex.query.terms import TermReader, one_warning
 
 PairSource = Iterable[Sequence[Operand]] | str | os.PathLike[str]
+File = str | os.PathLike[str]
 Names = Sequence[str | int]
 """Some columns of a table. In a file they may be given by number, from 1."""
 

@@ -1,34 +1,36 @@
-"""The class that users hold. Each method hands over to the module that does its job.
+"""The class that users hold.
 
 The signature of a method that answers a command is that command's declaration: see `commands`.
 """
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, overload
 
-from nwdindex.analysis import analogies, changes, distances, export, likeness
+from nwdindex.analysis import (
+    analogies,
+    changes,
+    distances,
+    evidence,
+    export,
+    likeness,
+    network,
+    topics,
+)
 from nwdindex.analysis.among import Among, candidates, settled
-from nwdindex.analysis.analogies import Analogy, AnalogyChoices, AnalogyTest
-from nwdindex.analysis.base import on_cluster
+from nwdindex.analysis.base import IndexBase, on_cluster
 from nwdindex.analysis.breakdown import Breakdown, breakdown
 from nwdindex.analysis.distances import Counts, Distance, Measures
-from nwdindex.analysis.evidence import Evidence, evidence
-from nwdindex.analysis.frames import Names, PairSource, pair_table, topic_lists
+from nwdindex.analysis.frames import File, Names, PairSource, pair_table
 from nwdindex.analysis.grouped import By, Grouped, for_each_group
-from nwdindex.analysis.likeness import Attributes
 from nwdindex.analysis.matrix import Cells, Matrix, MatrixPlan, Order
 from nwdindex.analysis.members import commonest_among, nearest_among
-from nwdindex.analysis.network import Network, Networks, Rule, network
 from nwdindex.analysis.pairs import Batch, Pairs
 from nwdindex.analysis.saturation import notes_on
-from nwdindex.analysis.scope import Operand, Scope, Total, listed, read
+from nwdindex.analysis.scope import ALL, Operand, Scope, Total, listed, read
+from nwdindex.analysis.study import collocates, concordance, frequency, keywords, phrases
 from nwdindex.analysis.study.dispersion import Parts
-from nwdindex.analysis.study.methods import StudyMethods
-from nwdindex.analysis.topics import Coherence, Topic, coherence
 from nwdindex.analysis.vocabulary import Neighbors, Terms, commonest, nearest
-from nwdindex.distance.coherence import coherence_named
 from nwdindex.distance.measures import MEASURES, measure_named
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import UsageError, option
@@ -37,20 +39,31 @@ from nwdindex.search.unit import Unit
 
 if TYPE_CHECKING:
     from nwdindex.analysis.methods.base import Method
-    from nwdindex.lists.lexicons import LexiconSource
 
 _BYTES_A_PAIR = 200
-File = str | os.PathLike[str]
-_ALL = 1 << 40  # more than any listing has
 
 
-class Index(StudyMethods):
+class Index(IndexBase):
     """An open index: exact counts, and all that follows from them.
 
     A term is a string, taken literally, or an expression. `unit` is what gets counted. `n` is N in
     the formulas: by default the number of units, else a number or "postings". `measure` is one of
     nwd, pmi, npmi, jaccard, dice, logdice, g2, conditional, fisher and relative.
     """
+
+    # These are declared in the modules that do their work.
+    analogy = analogies.analogy
+    attributes = likeness.attributes
+    coherence = topics.coherence
+    collocates = collocates.collocates
+    concepts = changes.concepts
+    concordance = concordance.concordance
+    delete = changes.delete
+    frequency = frequency.frequency
+    keywords = keywords.keywords
+    network = network.network
+    phrases = phrases.phrases
+    show = evidence.show
 
     def nwd(
         self, *terms: Operand | Iterable[Operand], unit: str | Unit = "document", n: Total = None
@@ -268,7 +281,7 @@ class Index(StudyMethods):
         _check_measure(method, measure)
         if method == "profile" and unit is not None:
             raise UsageError(f"the profile method reads contexts, and takes no {option('unit')}")
-        unit, most = unit or likeness.UNITS.get(method, "document"), _ALL if top is None else top
+        unit, most = unit or likeness.UNITS.get(method, "document"), ALL if top is None else top
 
         def counted(scope: Scope, top: int, min_count: int | None, evidence: int) -> Neighbors:
             ranking = measure_named(measure or "nwd"), top, min_count, fdr, evidence
@@ -280,100 +293,13 @@ class Index(StudyMethods):
             scope = Scope(index, unit, n)
             if method == "nwd":
                 return replace(counted(scope, most, min_count, evidence), method=method)
-            tested = None if fdr is None else counted(scope, _ALL, 1, 0)
+            tested = None if fdr is None else counted(scope, ALL, 1, 0)
             asked = most, min_count, tested, candidates(scope.searcher, chosen), evidence
             return replace(likeness.used_alike(scope, term, method, *asked), method=method)
 
         if by is None:
             return ask(self)
         return replace(for_each_group(self, by, unit, ask), method=method)
-
-    @overload
-    def network(self, terms: Among = None, *, by: None = None, **options: Any) -> Network: ...
-    @overload
-    def network(self, terms: Among = None, *, by: By, **options: Any) -> Grouped[Network]: ...
-    def network(  # type: ignore[misc]
-        self,
-        terms: Among = None,
-        *,
-        among: Among = None,
-        top: int | None = None,
-        all: bool = False,
-        threshold: float | None = None,
-        min_count: int | None = None,
-        fdr: float | None = None,
-        unit: str | Unit = "document",
-        n: Total = None,
-        measure: str = "nwd",
-        evidence: int = 0,
-        by: By | None = None,
-        scheduler: Any = None,
-    ) -> Network | Networks:
-        """The network of some terms, or of a set: each one's nearest, or all pairs past a bound.
-
-        With `top`, each term lists its nearest, and without it a pair is listed once. If none of
-        `top`, `all`, `threshold`, `min_count` and `fdr` is given, `top` is 10.
-        """
-        from nwdindex.workers import connected
-
-        given = [settled(self._searcher, one) for one in (terms, among) if one is not None]
-        if len(given) != 1:
-            raise UsageError(f"a network needs either terms or {option('among')}, and not both")
-        rule = Rule(top, threshold, 1 if all and min_count is None else min_count, fdr)
-        asked = given[0], measure_named(measure), rule, evidence
-        with connected(scheduler, self.path) as cluster:
-
-            def ask(index: Index) -> Network:
-                return replace(network(Scope(index, unit, n), *asked, cluster), method="nwd")
-
-            if by is None:
-                return ask(self)
-            return replace(for_each_group(self, by, unit, ask, Networks), method="nwd")  # type: ignore[return-value]
-
-    def attributes(self, x: Operand, y: Operand, *, top: int | None = 10) -> Attributes:
-        """The contexts that two terms share, and that make them alike.
-
-        The topic view has words that stand near both. The order view has words in the same place
-        beside both, with X for the term and * for any word.
-        """
-        x, y = read([x, y])
-        return likeness.attributes(Scope(self, "document"), x, y, _ALL if top is None else top)
-
-    def analogy(
-        self,
-        *terms: Operand,
-        choices: Iterable[Sequence[Operand]] | None = None,
-        questions: analogies.Questions | None = None,
-        top: int | None = None,
-        all: bool = False,
-        vocabulary: int = analogies.VOCABULARY,
-    ) -> Analogy | AnalogyChoices | AnalogyTest:
-        """Complete A : B :: C : ?, rank pairs against a pair, or take a test of analogies.
-
-        Give three terms, or two and `choices`, or none and `questions`. The patterns are the words
-        that the text has between a pair, which is written X and Y.
-        """
-        scope, top = Scope(self, "document"), _ALL if all else top
-        return analogies.analogy(scope, listed(terms), questions, choices, top, vocabulary)
-
-    def show(
-        self, *terms: Operand, unit: str | Unit = "document", limit: int = 10, context: int = 60
-    ) -> Evidence:
-        """The first documents behind a count, with the matches marked in their context."""
-        return evidence(Scope(self, unit), listed(terms), limit, context)
-
-    def coherence(
-        self,
-        topics: Iterable[Topic] | File,
-        measure: str = "npmi",
-        *,
-        unit: str | Unit | None = None,
-        top: int | None = None,
-        unmet: str = "penalty",
-    ) -> Coherence:
-        """Score the topics of a topic model by how often their words occur together."""
-        chosen = coherence_named(measure).treating(unmet)
-        return coherence(Scope(self, unit or chosen.unit), read(topic_lists(topics)), chosen, top)
 
     def terms(
         self,
@@ -396,53 +322,6 @@ class Index(StudyMethods):
         if among is not None:
             return commonest_among(scope, settled(self._searcher, among), top, min_count, divided)
         return commonest(scope, top, min_count, divided)
-
-    def concepts(
-        self,
-        lexicon: "LexiconSource | None" = None,
-        name: str | None = None,
-        *,
-        ignore_case: bool = False,
-        remove: str | None = None,
-        force: bool = False,
-        encoding: str | None = None,
-        jobs: int | None = None,
-        memory: int | str = "2G",
-        scheduler: Any = None,
-        progress: bool = False,
-    ) -> "changes.StoredConcepts | changes.Sets":
-        """Store a lexicon, so that each of its concepts is counted as SET:ID. Or list the sets.
-
-        A line of a lexicon is an id and then its names, between tabs or |. A wiki's dump gives its
-        titles with their redirects. A name in capitals alone, such as WHO, matches only capitals.
-        """
-        if lexicon is not None and remove is None:
-            return changes.store(
-                self, lexicon, name, ignore_case, encoding, memory, jobs, scheduler, progress, force
-            )
-        if lexicon is not None or name is not None or ignore_case:
-            raise UsageError(f"give a lexicon to store, or else a set's name as {option('remove')}")
-        if remove is not None:
-            changes.remove(self, remove, memory, jobs, progress)
-        return changes.listing(self)
-
-    def delete(
-        self,
-        ids: changes.Ids | None = None,
-        *,
-        where: Mapping[str, object] | None = None,
-        within: Operand | None = None,
-        dry_run: bool = False,
-        encoding: str | None = None,
-        jobs: int | None = None,
-        memory: int | str = "2G",
-        progress: bool = False,
-    ) -> changes.Deletion:
-        """Delete the documents that meet all the conditions that are given.
-
-        Nothing of them stays in the index, and what is left equals a build of the others.
-        """
-        return changes.delete(self, ids, where, within, encoding, memory, jobs, progress, dry_run)
 
     def sparse(self, terms: Iterable[Operand], *, unit: str | Unit = "document") -> Any:
         """A scipy CSR array of units × terms, with 1 where the unit holds the term."""

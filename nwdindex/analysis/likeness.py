@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from nwdindex.analysis.base import IndexBase
 from nwdindex.analysis.chance import Chance
 from nwdindex.analysis.evidence_ids import evidence_ids, with_first
 from nwdindex.analysis.result import Table
-from nwdindex.analysis.scope import Operand, Scope, check_at_least
+from nwdindex.analysis.scope import ALL, Operand, Scope, check_at_least, read
 from nwdindex.analysis.vocabulary import Neighbors
 from nwdindex.kernels.arrays import Flags
 from nwdindex.output.formats import Columns, for_people
@@ -119,10 +120,16 @@ class Attributes(Table):
         return {"x": self.x, "y": self.y, "f": self.f, "cosines": self.cosines}
 
 
-def attributes(scope: Scope, x: Operand, y: Operand, top: int) -> Attributes:
+def attributes(index: IndexBase, x: Operand, y: Operand, *, top: int | None = 10) -> Attributes:
+    """The contexts that two terms share, and that make them alike.
+
+    The topic view has words that stand near both. The order view has words in the same place
+    beside both, with X for the term and * for any word.
+    """
     from nwdindex.profiles.attributes import shared_contexts
     from nwdindex.profiles.space import Space
 
+    scope, (x, y), top = Scope(index, "document"), read([x, y]), ALL if top is None else top
     check_at_least("top", top, 0)
     views = shared_contexts(Space(scope.searcher), x, y, top)
     rows: list[tuple[Any, ...]] = [(name, *row) for name, (_, own) in views.items() for row in own]

@@ -3,22 +3,23 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
 
-from nwdindex.analysis.among import Roster
+from nwdindex.analysis.among import Among, Roster, settled
+from nwdindex.analysis.base import IndexBase, searcher_of
 from nwdindex.analysis.chance import Chance, chance_columns
 from nwdindex.analysis.evidence_ids import EvidenceIds, evidence_ids_of
-from nwdindex.analysis.grouped import Grouped
+from nwdindex.analysis.grouped import By, Grouped, for_each_group
 from nwdindex.analysis.ranking import Ranker
 from nwdindex.analysis.result import Table
-from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
+from nwdindex.analysis.scope import Ints, Operand, Scope, Total, check_at_least
 from nwdindex.distance.chance import Margins, chance_nwd, excess
-from nwdindex.distance.measures import MEASURES, Measure
+from nwdindex.distance.measures import MEASURES, Measure, measure_named
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import UsageError, option
 from nwdindex.kernels.arrays import Flags, I32s
@@ -243,7 +244,54 @@ class Networks(Grouped[Network]):
         return draw(ax, panels, self.member_labels, self._description())
 
 
+@overload
 def network(
+    index: IndexBase, terms: Among = None, *, by: None = None, **options: Any
+) -> Network: ...
+@overload
+def network(
+    index: IndexBase, terms: Among = None, *, by: By, **options: Any
+) -> Grouped[Network]: ...
+def network(  # type: ignore[misc]
+    index: IndexBase,
+    terms: Among = None,
+    *,
+    among: Among = None,
+    top: int | None = None,
+    all: bool = False,
+    threshold: float | None = None,
+    min_count: int | None = None,
+    fdr: float | None = None,
+    unit: str | Unit = "document",
+    n: Total = None,
+    measure: str = "nwd",
+    evidence: int = 0,
+    by: By | None = None,
+    scheduler: Any = None,
+) -> Network | Networks:
+    """The network of some terms, or of a set: each one's nearest, or all pairs past a bound.
+
+    With `top`, each term lists its nearest, and without it a pair is listed once. If none of
+    `top`, `all`, `threshold`, `min_count` and `fdr` is given, `top` is 10.
+    """
+    from nwdindex.workers import connected
+
+    given = [settled(searcher_of(index), one) for one in (terms, among) if one is not None]
+    if len(given) != 1:
+        raise UsageError(f"a network needs either terms or {option('among')}, and not both")
+    rule = Rule(top, threshold, 1 if all and min_count is None else min_count, fdr)
+    asked = given[0], measure_named(measure), rule, evidence
+    with connected(scheduler, index.path) as cluster:
+
+        def ask(part: IndexBase) -> Network:
+            return _network(Scope(part, unit, n), *asked, cluster)
+
+        if by is None:
+            return ask(index)
+        return replace(for_each_group(index, by, unit, ask, Networks), method="nwd")  # type: ignore[return-value]
+
+
+def _network(
     scope: Scope,
     among: str | Iterable[Operand],
     measure: Measure,
@@ -294,6 +342,7 @@ def network(
         directed=directed,
         measure=measure.name,
         rule=rule,
+        method="nwd",
         margins=margins,
         evidence=evidence_ids_of(scope, roster.queries, roster.f, met, evidence),
         member_labels=roster.labelled,

@@ -118,6 +118,14 @@ class Result(Tabular):
         label = self.member_labels.get(cell) if isinstance(cell, str) else None
         return f"{cell} ({label})" if label else cell
 
+    def _bars(
+        self, ax: Any, names: Iterable[str], values: Any, legend: str, about: str = ""
+    ) -> Any:
+        from nwdindex.plot.charts import bars
+
+        caption = ", ".join(filter(None, [about, self.caption]))
+        return bars(ax, list(map(self.labelled, names)), values, legend, caption)
+
     def _preview(self, rows: int, columns: int, size: int) -> tuple[Row, list[Row]]:
         """The header and the first rows, with an ellipsis wherever something is left out."""
 

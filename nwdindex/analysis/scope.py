@@ -18,6 +18,8 @@ from nwdindex.query.terms import TermReader, with_concepts
 from nwdindex.search.unit import Unit
 from nwdindex.version import __version__
 
+ALL = 1 << 40
+"""A `top` that no listing reaches."""
 Total = float | Literal["postings"] | None
 Ints = NDArray[np.int64]
 

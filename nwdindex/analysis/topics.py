@@ -7,15 +7,18 @@ from typing import Any
 
 import numpy as np
 
+from nwdindex.analysis.base import IndexBase
+from nwdindex.analysis.frames import File, topic_lists
 from nwdindex.analysis.result import Result
-from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least, listed
-from nwdindex.distance.coherence import CoherenceMeasure, unmet_share
+from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least, listed, read
+from nwdindex.distance.coherence import coherence_named, unmet_share
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import LiteralTermWarning, QueryError, warn
 from nwdindex.machine import require_memory
 from nwdindex.output.formats import for_people, table_lines
 from nwdindex.output.text import shorten
 from nwdindex.query.expression import Term, looks_like_query
+from nwdindex.search.unit import Unit
 
 Topic = Iterable[Operand] | Iterable[tuple[str, float]]
 
@@ -75,10 +78,8 @@ class Coherence(Result):
 
     def plot(self, ax: Any = None) -> Any:
         """A bar for each of the first topics, on matplotlib axes that it returns."""
-        from nwdindex.plot.charts import bars
-
         names = [", ".join(topic[:4]) for topic in self.topics]
-        return bars(ax, names, self.scores, self.measure, self.caption)
+        return self._bars(ax, names, self.scores, self.measure)
 
 
 def _mean(values: Floats) -> float:
@@ -87,10 +88,19 @@ def _mean(values: Floats) -> float:
 
 
 def coherence(
-    scope: Scope, topics: Iterable[Topic], measure: CoherenceMeasure, top: int | None
+    index: IndexBase,
+    topics: Iterable[Topic] | File,
+    measure: str = "npmi",
+    *,
+    unit: str | Unit | None = None,
+    top: int | None = None,
+    unmet: str = "penalty",
 ) -> Coherence:
+    """Score the topics of a topic model by how often their words occur together."""
+    chosen = coherence_named(measure).treating(unmet)
+    scope, given_topics = Scope(index, unit or chosen.unit), read(topic_lists(topics))
     check_at_least("top", top, 2)
-    ranked = [_words(topic)[:top] for topic in topics]
+    ranked = [_words(topic)[:top] for topic in given_topics]
     places: dict[Operand, int] = {}
     numbered = [[places.setdefault(word, len(places)) for word in topic] for topic in ranked]
     given = list(places)
@@ -100,13 +110,13 @@ def coherence(
     f[countable] = scope.frequencies([words[place] for place in countable])
     known = [np.array([word for word in topic if f[word]], np.int64) for topic in numbered]
     matrices = list(zip(_count_matrices(scope, words, f, known), ranked, strict=True))
-    scores = [measure.score(counts / scope.n, len(topic)) for counts, topic in matrices]
+    scores = [chosen.score(counts / scope.n, len(topic)) for counts, topic in matrices]
     return Coherence(
-        measure=measure.name,
+        measure=chosen.name,
         topics=[[str(word) for word in topic] for topic in ranked],
         scores=np.array(scores),
         never_together=np.array([unmet_share(own, len(topic)) for own, topic in matrices]),
-        unmet=measure.unmet,
+        unmet=chosen.unmet,
         unknown=[str(given[place]) for place in np.flatnonzero(f == 0)],
         **scope.provenance(),
     )

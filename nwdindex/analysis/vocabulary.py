@@ -42,9 +42,7 @@ class Terms(Table):
 
     def plot(self, ax: Any = None) -> Any:
         """A bar for each of the commonest words, on matplotlib axes that it returns."""
-        from nwdindex.plot.charts import bars
-
-        return bars(ax, _names(self), self.f, "f", self.caption)
+        return self._bars(ax, _names(self), self.f, "f")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

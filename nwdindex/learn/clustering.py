@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from tqdm import tqdm
 
-from nwdindex.analysis.index import File, Index
+from nwdindex.analysis.frames import File
+from nwdindex.analysis.index import Index
 from nwdindex.analysis.methods.base import Method
 from nwdindex.analysis.methods.registry import CLUSTERING, method_for
 from nwdindex.analysis.methods.resampling import Resampling

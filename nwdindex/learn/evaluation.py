@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from nwdindex.analysis.frames import Names, rated_pairs
-from nwdindex.analysis.index import File, Index
+from nwdindex.analysis.frames import File, Names, rated_pairs
+from nwdindex.analysis.index import Index
 from nwdindex.analysis.methods.base import Learned, Method
 from nwdindex.analysis.methods.registry import method_for
 from nwdindex.analysis.repairs import Repairs

@@ -1,21 +1,24 @@
 """The words that stand within some positions of a term's hits."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
 
-from nwdindex.analysis.among import occurrences_of
+from nwdindex.analysis.among import Among, candidates, occurrences_of
+from nwdindex.analysis.base import IndexBase, searcher_of
+from nwdindex.analysis.grouped import By, Grouped, for_each_group
 from nwdindex.analysis.ranking import smallest
 from nwdindex.analysis.result import Table
-from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
-from nwdindex.analysis.study.stopwords import flagged
+from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least, read
+from nwdindex.analysis.study.stopwords import StopWords, flagged, stop_tokens
 from nwdindex.distance.collocation import TITLES, collocation_scores, score_named
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import LimitError, UsageError, option
 from nwdindex.kernels.arrays import Flags, I32s
 from nwdindex.output.formats import Columns
+from nwdindex.search.unit import Unit
 
 if TYPE_CHECKING:
     from nwdindex.search.searcher import Hits
@@ -84,16 +87,8 @@ class Collocates(Table):
 
     def plot(self, ax: Any = None) -> Any:
         """A bar for each of the strongest collocates, on matplotlib axes that it returns."""
-        from nwdindex.plot.charts import bars
-
-        caption = f"collocates of {self.term}, {self.span[0]} left and {self.span[1]} right"
-        return bars(
-            ax,
-            [*map(self.labelled, self.terms)],
-            self.values,
-            TITLES[self.measure],
-            f"{caption}, {self.caption}",
-        )
+        about = f"collocates of {self.term}, {self.span[0]} left and {self.span[1]} right"
+        return self._bars(ax, self.terms, self.values, TITLES[self.measure], about)
 
 
 def position_names(left: int, right: int) -> list[str]:
@@ -109,52 +104,76 @@ class _Candidates(NamedTuple):
     """The terms at some places, and their counts by position."""
 
 
+@overload
 def collocates(
-    scope: Scope,
-    operand: Operand,
-    span: tuple[int, int],
-    measure: str,
-    top: int | None,
-    min_count: int | None,
-    stopped: set[str],
-    among: Sequence[Operand] | None,
-) -> Collocates:
-    for name, value in {"left": span[0], "right": span[1], "top": top}.items():
+    index: IndexBase, term: Operand, *, by: None = None, **options: Any
+) -> Collocates: ...
+@overload
+def collocates(
+    index: IndexBase, term: Operand, *, by: By, **options: Any
+) -> Grouped[Collocates]: ...
+def collocates(  # type: ignore[misc]
+    index: IndexBase,
+    term: Operand,
+    *,
+    left: int = 5,
+    right: int = 5,
+    measure: str = "logdice",
+    top: int | None = 20,
+    min_count: int | None = None,
+    stop_words: StopWords = None,
+    among: Among = None,
+    by: By | None = None,
+    positions: bool = False,
+    unit: str | Unit = "document",
+) -> Collocates | Grouped[Collocates]:
+    """The words that stand near a term more often than chance would have it."""
+    span = left, right
+    for name, value in {"left": left, "right": right, "top": top}.items():
         check_at_least(name, value, 0)
     check_at_least("min_count", min_count, 1)
     if not any(span):
         raise UsageError(f"{option('left')} and {option('right')} cannot both be 0")
     if max(span) > LONGEST_SPAN:
         raise LimitError(f"a span reaches at most {LONGEST_SPAN:,} positions to either side")
-    searcher, measure = scope.searcher, score_named(measure)
-    hits = searcher.hits_of(operand, scope.unit)
-    if min_count is None:  # MI is highest for words that occur once
-        min_count = max(1, min(_LEAST_FOR_MI, len(hits.starts))) if measure == "mi" else 1
-    found = _words(scope, hits, span, stopped)
-    if among is not None:
-        found = _listed(scope, hits, span, among, found.span_tokens)
-    places = np.flatnonzero(found.allowed & (found.totals >= min_count))
-    tokens, totals = searcher.total_tokens(), found.totals[places]
-    scores = collocation_scores(
-        totals, found.occurrences[places], len(hits.starts), found.span_tokens, tokens
-    )
-    best = smallest(-scores[measure], len(places) if top is None else top, totals)
-    terms, positions = found.describe(places[best])
-    return Collocates(
-        term=str(operand),
-        hits=len(hits.starts),
-        span=span,
-        span_tokens=found.span_tokens,
-        tokens=tokens,
-        min_count=min_count,
-        candidates=len(places),
-        measure=measure,
-        terms=terms,
-        positions=positions,
-        occurrences=found.occurrences[places[best]],
-        scores={name: values[best] for name, values in scores.items()},
-        **scope.provenance([operand, *([] if among is None else terms)]),
-    )
+    operand, chosen = read(term), candidates(searcher_of(index), among)
+    measure, stopped = score_named(measure), stop_tokens(searcher_of(index), stop_words)
+
+    def ask(part: IndexBase) -> Collocates:
+        scope = Scope(part, unit)
+        searcher = scope.searcher
+        hits = searcher.hits_of(operand, scope.unit)
+        least = min_count or 1
+        if min_count is None and measure == "mi":  # MI is highest for words that occur once
+            least = max(1, min(_LEAST_FOR_MI, len(hits.starts)))
+        found = _words(scope, hits, span, stopped)
+        if chosen is not None:
+            found = _listed(scope, hits, span, chosen, found.span_tokens)
+        places = np.flatnonzero(found.allowed & (found.totals >= least))
+        tokens, totals = searcher.total_tokens(), found.totals[places]
+        scores = collocation_scores(
+            totals, found.occurrences[places], len(hits.starts), found.span_tokens, tokens
+        )
+        best = smallest(-scores[measure], len(places) if top is None else top, totals)
+        terms, positions = found.describe(places[best])
+        return Collocates(
+            term=str(operand),
+            hits=len(hits.starts),
+            span=span,
+            span_tokens=found.span_tokens,
+            tokens=tokens,
+            min_count=least,
+            candidates=len(places),
+            measure=measure,
+            terms=terms,
+            positions=positions,
+            occurrences=found.occurrences[places[best]],
+            scores={name: values[best] for name, values in scores.items()},
+            **scope.provenance([operand, *([] if chosen is None else terms)]),
+        )
+
+    found = ask(index) if by is None else for_each_group(index, by, unit, ask)
+    return replace(found, hidden=() if positions else position_names(left, right))
 
 
 def _words(scope: Scope, hits: "Hits", span: tuple[int, int], stopped: set[str]) -> _Candidates:

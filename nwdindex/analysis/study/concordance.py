@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from nwdindex import machine
+from nwdindex.analysis.base import IndexBase
 from nwdindex.analysis.result import Table
-from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
+from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least, listed
 from nwdindex.analysis.snippet import on_one_line
 from nwdindex.errors import UsageError, option
 from nwdindex.output.formats import Columns
 from nwdindex.output.text import printable, shorten, width
 from nwdindex.query.expression import Expression
+from nwdindex.search.unit import DOCUMENT, Unit
 from nwdindex.text.collation import alphabetical
 
 if TYPE_CHECKING:
@@ -111,16 +113,24 @@ class _Matches(NamedTuple):
 
 
 def concordance(
-    scope: Scope,
-    operands: Sequence[Operand],
-    by_unit: bool,
-    context: int,
-    sort: str | Sequence[str] | None,
-    sample: int | None,
-    seed: int,
-    limit: int | None,
-    shown: Sequence[str] = (),
+    index: IndexBase,
+    *terms: Operand,
+    context: int = 7,
+    sort: str | Sequence[str] | None = None,
+    sample: int | None = None,
+    seed: int = 0,
+    limit: int | None = None,
+    show: str | Sequence[str] = (),
+    unit: str | Unit | None = None,
 ) -> Concordance:
+    """Every hit of a term, on a line with the words before and after it.
+
+    With several terms or a `unit`, there is a line for each unit that holds them all. Any
+    `sample` is drawn first, then sorted, and then cut to `limit`.
+    """
+    scope, operands = Scope(index, unit or DOCUMENT), listed(terms)
+    shown = show.split(",") if isinstance(show, str) else list(show)
+    by_unit = unit is not None or len(terms) > 1
     if not operands:
         raise UsageError("name at least one term")
     for name, value in {"context": context, "sample": sample, "seed": seed, "limit": limit}.items():

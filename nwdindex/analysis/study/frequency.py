@@ -1,6 +1,5 @@
 """How often terms occur, in all and in groups of documents."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -8,15 +7,17 @@ import numpy as np
 
 from nwdindex import machine
 from nwdindex.analysis import grouped
+from nwdindex.analysis.base import IndexBase
 from nwdindex.analysis.grouped import By, Series
 from nwdindex.analysis.result import Table
-from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
+from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least, listed
 from nwdindex.analysis.study.dispersion import Parts
 from nwdindex.distance.bootstrap import check_level
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import UsageError
 from nwdindex.kernels.arrays import Flags
 from nwdindex.output.formats import Columns
+from nwdindex.search.unit import Unit
 
 if TYPE_CHECKING:
     from nwdindex.distance.rates import Moments
@@ -121,9 +122,7 @@ class Frequency(Table):
             title, plain, pooled = "share of documents", self.shares, self.smoothed_shares
         values, bounds = pooled or plain
         if not self.grouping.scales:
-            from nwdindex.plot.charts import bars
-
-            return bars(ax, [*map(self.labelled, self.terms)], values[:, 0], title, self.caption)
+            return self._bars(ax, self.terms, values[:, 0], title)
         series = [
             Series(
                 self.member_labels.get(term, term),
@@ -138,20 +137,24 @@ class Frequency(Table):
 
 
 def frequency(
-    scope: Scope,
-    operands: Sequence[Operand],
-    by: By | None,
-    level: float | None,
-    smooth: int,
-    parts: str | None,
+    index: IndexBase,
+    *terms: Operand,
+    by: By | None = None,
+    smooth: int = 0,
+    interval: bool = False,
+    level: float = 0.95,
+    parts: str | None = None,
+    unit: str | Unit = "document",
 ) -> Frequency:
+    """How often terms occur: in all, per million tokens, and over time or by any kept field."""
     from nwdindex.distance.rates import Moments, per_million, rate_interval, share_interval
 
+    scope, operands, sureness = Scope(index, unit), listed(terms), level if interval else None
     if not operands:
         raise UsageError("name at least one term")
     check_at_least("smooth", smooth, 0)
-    if level is not None:
-        check_level(level)
+    if sureness is not None:
+        check_level(sureness)
     groups = grouped.groups_of(scope, by)
     windows = groups.windows(smooth) if smooth else None
     rows = len(groups) * len(operands)
@@ -178,18 +181,18 @@ def frequency(
             total[row] = np.bincount(homes, values, len(groups))
     tokens = groups.sums(lengths).astype(np.float64)
     squares = np.zeros(len(groups))  # only intervals need them
-    if level is not None:
+    if sureness is not None:
         squares += groups.sums(lengths, squared=True)
     moments = Moments(tokens, squares, *sums[1:])
 
     def rates(own: "Moments") -> Rates:
-        bounds = None if level is None else rate_interval(own, level)
+        bounds = None if sureness is None else rate_interval(own, sureness)
         return Rates(per_million(own.hits, own.tokens), bounds)
 
     def shares(held: Floats, every: Ints) -> Rates:
         with np.errstate(invalid="ignore"):
             return Rates(
-                held / every, None if level is None else share_interval(held, every, level)
+                held / every, None if sureness is None else share_interval(held, every, sureness)
             )
 
     every = np.bincount(groups.homes, minlength=len(groups))
@@ -201,7 +204,7 @@ def frequency(
         documents=sums[0].astype(np.int64),
         tokens=moments.tokens.astype(np.int64),
         rates=rates(moments),
-        level=level,
+        level=sureness,
         smooth=smooth,
         smoothed=windows and rates(Moments(*map(windows.sums, moments))),
         all_documents=every,

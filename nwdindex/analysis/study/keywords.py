@@ -1,6 +1,7 @@
 """The words that are commoner in some documents than in others."""
 
 import math
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
@@ -8,19 +9,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nwdindex.analysis.among import occurrences_of
+from nwdindex.analysis.among import Among, candidates, occurrences_of
 from nwdindex.analysis.base import IndexBase, part_of, searcher_of
+from nwdindex.analysis.grouped import By, Grouped, for_each_group
 from nwdindex.analysis.ranking import smallest
 from nwdindex.analysis.result import Table, selection_caption
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
 from nwdindex.analysis.study.dispersion import Dispersion, Parts
-from nwdindex.analysis.study.stopwords import flagged
+from nwdindex.analysis.study.stopwords import StopWords, flagged, stop_tokens
 from nwdindex.distance.collocation import log_ratio, signed_g2, simple_maths
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import InputError, UsageError, option
 from nwdindex.kernels.arrays import Flags
 from nwdindex.output.formats import Columns
 from nwdindex.query.expression import Expression
+from nwdindex.search.unit import Unit
 
 Documents = str | Sequence[str] | Mapping[str, object] | Expression | IndexBase
 """Conditions such as "party=Whig", a `where` mapping, an expression that they hold, or an index."""
@@ -78,20 +81,12 @@ class Keywords(Table):
 
     def plot(self, ax: Any = None) -> Any:
         """A bar for each of the first keywords, on matplotlib axes that it returns."""
-        from nwdindex.plot.charts import bars
-
         target, reference = (
             "; ".join(side["selection"]["conditions"]) if side["selection"] else "a whole index"
             for side in self.compared.values()
         )
-        caption = f"keywords of {target} against {reference}, {self.caption}"
-        return bars(
-            ax,
-            [*map(self.labelled, self.terms)],
-            getattr(self, self.measure),
-            TITLES[self.measure],
-            caption,
-        )
+        values, about = getattr(self, self.measure), f"keywords of {target} against {reference}"
+        return self._bars(ax, self.terms, values, TITLES[self.measure], about)
 
 
 def _described(side: Mapping[str, Any], own: str) -> str:
@@ -308,6 +303,52 @@ def _widespread(
         spread, batch = Dispersion.joined([spread, disperse(best[known:])]), 2 * batch
     kept = np.flatnonzero(spread.range >= least)[:top]
     return best[kept], Dispersion(spread.range[kept], spread.dp[kept])
+
+
+def keywords(
+    index: IndexBase,
+    target: Documents | None = None,
+    reference: Documents | None = None,
+    *,
+    target_within: Operand | None = None,
+    reference_index: IndexBase | str | os.PathLike[str] | None = None,
+    measure: str = "g2",
+    top: int | None = 20,
+    min_count: int | None = None,
+    rarer: bool = False,
+    stop_words: StopWords = None,
+    among: Among = None,
+    by: By | None = None,
+    parts: str | None = None,
+    min_range: int | None = None,
+    constant: float = 1.0,
+    unit: str | Unit = "document",
+) -> Keywords | Grouped[Keywords]:
+    """The words that are commoner in some documents than in the rest, or than in another index.
+
+    With `by`, each group is the target in turn.
+
+    In Python a side may also be a `where` mapping, an expression that documents hold, or an
+    `Index`.
+    """
+    if target_within is not None:
+        target = documents_in(index, target, "target").select(within=target_within)
+    if isinstance(reference_index, str | os.PathLike):
+        reference_index = IndexBase(reference_index)
+    if reference_index is not None:
+        reference = documents_in(reference_index, reference, "reference")
+    if (target is None and reference is None and by is None) or (target is not None and by):
+        raise UsageError(
+            f"keywords need either {option('target')} or {option('by')}, "
+            "unless the whole is compared with a reference"
+        )
+    stopped = stop_tokens(searcher_of(index), stop_words)
+    terms = candidates(searcher_of(index), among)
+    criteria = Criteria(measure, top, min_count, rarer, constant, parts, min_range)
+    compare = Comparison(Scope(index, unit), reference, criteria, stopped, terms)
+    if by is not None:
+        return for_each_group(index, by, unit, compare.keywords)
+    return compare.keywords(compare.chosen(index if target is None else target, "target"))
 
 
 def documents_in(index: IndexBase, documents: Documents | None, role: str) -> IndexBase:

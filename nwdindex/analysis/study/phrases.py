@@ -10,16 +10,19 @@ import numpy as np
 
 from nwdindex import machine
 from nwdindex.analysis.among import occurrences_of
+from nwdindex.analysis.base import IndexBase, searcher_of
 from nwdindex.analysis.ranking import smallest
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
-from nwdindex.analysis.study.stopwords import flagged
+from nwdindex.analysis.study.stopwords import StopWords, flagged, stop_tokens
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import LimitError, UsageError, option
 from nwdindex.kernels.arrays import Flags
 from nwdindex.output.formats import Columns
 from nwdindex.query.expression import Expression, Term
+from nwdindex.query.terms import TermReader
+from nwdindex.search.unit import Unit
 
 if TYPE_CHECKING:
     from nwdindex.search.ngrams import Level
@@ -66,11 +69,9 @@ class Phrases(Table):
 
     def plot(self, ax: Any = None) -> Any:
         """A bar for each of the first phrases, on matplotlib axes that it returns."""
-        from nwdindex.plot.charts import bars
-
         if self.values is None:
-            return bars(ax, self.terms, self.occurrences, OCCURRENCES, self.caption)
-        return bars(ax, self.terms, self.values, MEASURES[self.measure].title, self.caption)
+            return self._bars(ax, self.terms, self.occurrences, OCCURRENCES)
+        return self._bars(ax, self.terms, self.values, MEASURES[self.measure].title)
 
 
 class _Found(NamedTuple):
@@ -85,15 +86,24 @@ class _Found(NamedTuple):
 
 
 def phrases(
-    scope: Scope,
-    size: Size | None,
-    pattern: Operand | None,
-    query: bool,
-    measure: str,
-    top: int | None,
-    min_count: int | None,
-    stopped: set[str],
+    index: IndexBase,
+    *,
+    size: Size | None = None,
+    pattern: Operand | None = None,
+    query: bool = False,
+    cql: bool = False,
+    measure: str = "occurrences",
+    top: int | None = 20,
+    min_count: int | None = None,
+    stop_words: StopWords = None,
+    unit: str | Unit = "document",
 ) -> Phrases:
+    """The commonest phrases, the most cohesive ones, or those that fill a pattern.
+
+    No phrase starts or ends with one of the `stop_words`, and none fills a slot.
+    """
+    scope, stopped = Scope(index, unit), stop_tokens(searcher_of(index), stop_words)
+    pattern = TermReader(query, cql).read(pattern) if cql else pattern
     check_at_least("top", top, 0)
     check_at_least("min_count", min_count, 1)
     measure, total = str(measure).lower(), None
