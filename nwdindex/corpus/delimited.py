@@ -3,10 +3,13 @@
 import importlib.util
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
+MOST_TITLE_ROWS = 20
+NUMERAL = re.compile(r"(?i)[-+−]?(?:[.,]?\d[\d.,:/-]*(?:e[-+]?\d+)?|inf(?:inity)?|∞|nan)")
+"""A number or a date, however it is written."""
 _SAMPLE_ROWS = 200
 _BACKSLASHED = re.compile(r'\\(["\\])')
 
@@ -64,6 +67,40 @@ def rows_of(lines: Sequence[str], delimiter: str) -> Iterator[Row]:
         else:
             done, cells = start + 1, lines[start].split(delimiter)
         yield Row(done, [cell.strip() for cell in cells])
+
+
+def header_at(
+    rows: Sequence[Row], is_header: Callable[[Row, Sequence[Row]], object], width: int = 0
+) -> int | None:
+    """The first row that passes for the header of those below it, with only titles above it.
+
+    A title is narrower than the header, or a blank row sets it apart. Where any word may be data,
+    give the `width` of the rows: a title is then narrower than that, or a phrase without figures.
+    """
+    for at, row in enumerate(rows[:MOST_TITLE_ROWS]):
+        wide = [above for above in rows[:at] if len(above.filled) >= (width or len(row.filled))]
+        is_apart = at <= 3 and row.line > rows[at - 1].line + 1
+        are_phrases = all(" " in "".join(r.filled[:2]) and not has_figures(r) for r in wide)
+        if (not wide or (is_apart and (are_phrases or not width))) and is_header(
+            row, rows[at + 1 :]
+        ):
+            return at
+    return None
+
+
+def has_figures(row: Row) -> bool:
+    """Whether a number follows two other cells, as a rating does."""
+    return any(map(NUMERAL.fullmatch, row.filled[2:]))
+
+
+def tops_numbers(row: Row, below: Sequence[Row], first: int = 0) -> bool:
+    """Whether a word stands above a column of numbers, from the `first` column on."""
+    words = (
+        n for n, cell in enumerate(row.cells) if n >= first and cell and not NUMERAL.fullmatch(cell)
+    )
+    return len(below) > 1 and any(
+        all(NUMERAL.fullmatch("".join(other.cells[n : n + 1])) for other in below) for n in words
+    )
 
 
 def sniff(lines: Sequence[str], candidates: Iterable[str], cells: int = 2) -> str | None:

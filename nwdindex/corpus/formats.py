@@ -1,8 +1,10 @@
 """The table of formats. A new format is a module in `readers` and a row here."""
 
 import importlib
+import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nwdindex.corpus import signatures
@@ -106,6 +108,12 @@ def _format_of(layout: Layout) -> Format:
     )
 
 
+def _refused() -> Iterator[Format]:
+    rows = tomllib.loads(Path(__file__).with_name("refusals.toml").read_text("utf-8"))
+    for name, row in rows.items():
+        yield Format(name, **row | {"looks": row.get("looks", "").encode()})
+
+
 # Where two rows fit a file's content, the first one counts.
 # fmt: off
 TABLE = (
@@ -186,40 +194,11 @@ TABLE = (
     replace(_format_of(built_in()["xml"]), suffixes=".xml", looks=signatures.XML, single=False,
             refusal="XML that fits no layout"),
 
-    # Statistics packages
-    Format("statistics", "", ".sav .zsav .por .dta .sas7bdat .rds .rda .rdata",
-           refusal="a file of SPSS, Stata, SAS or R: save it as CSV"),
-
     # Archives, whose members are recognised one by one
     Format("zip", "", ".zip", magic=rb"PK\x03\x04|PK\x05\x06", seeks=True),
     Format("tar", "", ".tar .tgz .tbz2 .txz .tzst", magic=rb".{257}ustar(?:\x00|  \x00)"),
 
-    # Refused by name
-    Format("office", "", ".doc .dot .wpd .pages .msg .pst .djvu .mobi .azw3",
-           refusal="an old Word, Outlook or e-book file: save it as .docx, .eml, PDF or EPUB"),
-    Format("postscript", "", ".ps", looks=rb"%!PS", refusal="PostScript: convert it to PDF"),
-    Format("slides", "", ".ppt .pptx .ppsx .odp", member="ppt/presentation.xml",
-           refusal="a presentation: save it as PDF"),
-    Format("bibtex", "", ".bib .bibtex", looks=signatures.BIBTEX,
-           refusal="BibTeX: export the references as RIS"),
-    Format("latex", "", ".tex .ltx .sty .cls .bbl", looks=signatures.LATEX,
-           refusal="LaTeX: give its PDF, or convert it to Markdown with pandoc"),
-    Format("other references", "", ".enw", looks=signatures.OTHER_REFERENCES,
-           refusal="an export of references that is not read: choose RIS, CSV or PubMed format"),
-    Format("other subtitles", "", ".sbv .smi .ttml .dfxp", looks=signatures.OTHER_SUBTITLES,
-           roots="sami", refusal="subtitles of a kind that is not read: convert them to SRT"),
-    Format("transcript", "", ".textgrid .eaf", looks=signatures.TRANSCRIPT,
-           refusal="a Praat or ELAN transcript: export its tiers as text or a table"),
-    Format("trees", "", ".mrg", looks=signatures.PARSE_TREES,
-           refusal="a file of parse trees: convert it to CoNLL-U"),
-    Format("contacts", "", ".vcf .ics", looks=signatures.CONTACTS,
-           refusal="an address book or a calendar: export it as CSV"),
-    Format("notebook", "", ".ipynb", refusal="a notebook: export it as Markdown"),
-    Format("other archive", "", ".7z .rar .lz4 .br .lzma",
-           refusal="an archive of a kind that is not read: unpack it"),
-    Format("not text", "", ".png .jpg .jpeg .gif .webp .svg .ico .mp3 .mp4 .wav .css .js .sql"
-           " .npy .pyc", refusal="not text"),
-    Format("unfinished", "", ".part .crdownload", refusal="an unfinished download"),
+    *_refused(),
 )
 # fmt: on
 

@@ -4,8 +4,6 @@ import re
 from collections import Counter
 
 _LINE = rb"[^\r\n]*+(?:\r\n?+|\n)"
-_PREAMBLE = rb"\s*+(?:%b){0,15}?" % _LINE
-"""Databases put a few lines of their own above the first record."""
 
 SRT = rb"\s*+(?:\d++\s++)?\d+:\d\d:\d\d[,.]\d+[ \t]*-->"
 VTT = rb"\s*+WEBVTT(?:\s|\Z)"
@@ -28,19 +26,6 @@ XML = (
     rb"\s*+(?:<\?xml\s|<!DOCTYPE\s|<[\w:.-]++\s[^<>]*xmlns"
     rb"|(?:<[\w:.-]++(?:\s[^<>]*+)?>\s*+){2}(?s:.*?)</\w)"
 )
-BIBTEX = rb"(?:\s*+%%%b)*+%b@[A-Za-z]+ ?\{[^\s,{}]*+,\s*+[\w-]+\s*=" % (_LINE, _PREAMBLE)
-LATEX = (
-    rb"(?:\s*+%%%b)*+\s*+\\(?:documentclass|documentstyle|begin\{document\}|RequirePackage)" % _LINE
-)
-OTHER_REFERENCES = (
-    rb"\s*+(?:%0 [A-Z][^\r\n]*+\s++%\S |RT [A-Z][^\r\n]*+\s++[A-Z][A-Z0-9] |Scopus\s++EXPORT DATE"
-    rb"|1[.:] (?s:.{20,20000}?)[\r\n ]PMID: \d+(?s:.{0,400}?)[\r\n]2[.:] )"
-)
-"""EndNote's and RefWorks's tags, and the text that Scopus and PubMed lay out for reading."""
-OTHER_SUBTITLES = rb"\s*+(?:\{\d+\}\{\d+\}|\d:\d\d:\d\d\.\d{3},\d:\d\d:\d\d\.\d{3}\s)"
-TRANSCRIPT = rb'\s*+File type = "ooTextFile'
-PARSE_TREES = rb"\s*+\( ?\(?(?:ROOT|TOP|S|IP-MAT)\s*+\([A-Z]"
-CONTACTS = rb"\s*+BEGIN:V(?:CARD|CALENDAR)\s"
 
 _TAG = re.compile(rb"</?[\w.:-]+(?: .*)?/?>|<[!?].*>|# .*|-DOCSTART-.*")
 _SENTENCE_TAG = re.compile(rb"^<(?:s|g/|sentence)[ >]", re.MULTILINE)

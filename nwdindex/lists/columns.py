@@ -8,7 +8,9 @@ import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
+from nwdindex.corpus.delimited import MOST_TITLE_ROWS, has_figures, header_at, tops_numbers
 from nwdindex.corpus.fields import shown
 from nwdindex.errors import UsageError, option
 from nwdindex.lists.aliases import aliases_of, fact_columns, folded
@@ -22,7 +24,6 @@ _ORDINARY_NAME = re.compile(
     "left|right|first|second|source|target|from|to|cue|response|prime|terms?|words?"
     "|english|spanish|german|french|chinese|en|es|de|fr|zh"
 )
-_MOST_TITLE_ROWS = 8
 
 logger = logging.getLogger("nwdindex")
 
@@ -69,7 +70,7 @@ def find_columns(
         raise file.error(file.lines[0][0], cause)
     rows = file.rows(delimiter, expressions)
     if shape.numeric:
-        rows = [row for row in rows if not row.cells[0].startswith("#") or _is_rated(row)]
+        rows = [row for row in rows if not row.cells[0].startswith("#") or has_figures(row)]
     rows = [row for row in rows if row.filled]
     while _is_only_numbered(rows, count):
         del rows[-1]
@@ -130,7 +131,7 @@ def _split_at_chosen(
         name = name if name in row.cells else folded(name)
         return spellings.index(name) if name in spellings else None
 
-    for at, row in enumerate(rows[: _MOST_TITLE_ROWS + 1]):
+    for at, row in enumerate(rows[:MOST_TITLE_ROWS]):
         columns = [column for name in chosen if (column := column_in(row, name)) is not None]
         if len(columns) < len(chosen):
             continue
@@ -145,21 +146,17 @@ def _split_at_chosen(
         if (
             not header
             and below[1:]
-            and (_named(top, shape) or _tops_numbers(below[0], below[1:], 0))
+            and (_named(top, shape) or tops_numbers(below[0], below[1:], 0))
         ):
             header, below = below[0], below[1:]
         return header, below, columns
-    first = max(rows[: _MOST_TITLE_ROWS + 1], key=lambda row: len(row.filled), default=Row(1, []))
+    first = max(rows[:MOST_TITLE_ROWS], key=lambda row: len(row.filled), default=Row(1, []))
     missing = [name for name in chosen if column_in(first, name) is None] or chosen
     raise file.error(first.line, f"there is no column {missing[0]!r} among {shown(first.cells)}")
 
 
 def _quoted(cells: Sequence[str]) -> str:
     return ", ".join(repr(cell[:40]) for cell in cells[:6])
-
-
-def _is_rated(row: Row) -> bool:
-    return any(number_in(cell) is not None for cell in row.filled[2:])
 
 
 def _splits_a_number(row: Row, header: Row | None, count: int) -> bool:
@@ -209,23 +206,16 @@ def _by_position(file: ListFile, rows: list[Row], header: Row | None, shape: Sha
 
 def _split_header(file: ListFile, rows: list[Row], shape: Shape) -> tuple[Row | None, list[Row]]:
     """The header, and the rows below it and below any title."""
+    if (at := header_at(rows, partial(_is_header, shape=shape), len(shape.names))) is not None:
+        for title in rows[:at]:
+            if len(title.filled[0].split()) == 1:  # It may be a row that lacks a cell.
+                _note(file, title, "is taken for a title")
+        if not _named(rows[at], shape):
+            _note(file, rows[at], "is taken for a header")
+        return rows[at], rows[at + 1 :]
     titles = 0
-    for at, row in enumerate(rows[: _MOST_TITLE_ROWS + 1]):
-        set_apart = at > 0 and row.line > rows[at - 1].line + 1
-        only_titles_above = all(
-            len(above.filled) < len(shape.names)
-            or (set_apart and " " in above.filled[0] + above.filled[1] and not _is_rated(above))
-            for above in rows[:at]
-        )
-        if only_titles_above and _is_header(row, rows[at + 1 :], shape):
-            for title in rows[:at]:
-                if len(title.filled[0].split()) == 1:  # It may be a row that lacks a cell.
-                    _note(file, title, "is taken for a title")
-            if not _named(row, shape):
-                _note(file, row, "is taken for a header")
-            return row, rows[at + 1 :]
-        if titles == at and _is_title(row, rows[at + 1 : at + 2], shape):
-            titles += 1
+    while rows[titles + 1 : MOST_TITLE_ROWS] and _is_title(rows[titles], rows[titles + 1], shape):
+        titles += 1
     for row in rows[:titles]:
         _note(file, row, "is taken for a title")
     if shape is PAIRS and rows[titles:] and _has_ordinary_names(rows[titles]):
@@ -237,20 +227,20 @@ def _note(file: ListFile, row: Row, verdict: str) -> None:
     logger.warning("%s, line %d: %s %s", file.name, row.line, _quoted(row.filled), verdict)
 
 
-def _is_title(row: Row, following: list[Row], shape: Shape) -> bool:
+def _is_title(row: Row, following: Row, shape: Shape) -> bool:
     """Told from a row that lacks a cell by its length, or by a blank row after it."""
-    if len(row.filled) >= len(shape.names) or not following:
+    if len(row.filled) >= len(shape.names):
         return False
     words = " ".join(row.filled).split()
-    return following[0].line > row.line + 1 or (len(row.filled) == 1 and len(words) >= 3)
+    return following.line > row.line + 1 or (len(row.filled) == 1 and len(words) >= 3)
 
 
 def _has_ordinary_names(row: Row) -> bool:
     return all(_ORDINARY_NAME.fullmatch(folded(cell)) for cell in row.filled[:2])
 
 
-def _is_header(row: Row, below: list[Row], shape: Shape) -> bool:
-    if len(row.filled) < len(shape.names) or (shape.numeric and _is_rated(row)):
+def _is_header(row: Row, below: Sequence[Row], shape: Shape) -> bool:
+    if len(row.filled) < len(shape.names) or (shape.numeric and has_figures(row)):
         return False
     if columns := _named(row, shape):
         # `name<TAB>type` is data in a file where other terms have the label `type`.
@@ -267,15 +257,4 @@ def _is_header(row: Row, below: list[Row], shape: Shape) -> bool:
         if rest.islower() and all(cell[0].isupper() for cell in row.filled):
             return True
     is_labelled = not row.cells[0] and is_numbering([other.cells[0] for other in below])
-    return is_labelled or _tops_numbers(row, below, 1 if shape is LABELLED else 2)
-
-
-def _tops_numbers(row: Row, below: list[Row], first: int) -> bool:
-    """Whether a word stands above scores, numbered classes or the rows' own numbers."""
-    return any(
-        cell
-        and number_in(cell) is None
-        and len(below) > 1
-        and all(number_in("".join(other.cells[n : n + 1])) is not None for other in below)
-        for n, cell in enumerate(row.cells[first:], first)
-    )
+    return is_labelled or tops_numbers(row, below, 1 if shape is LABELLED else 2)

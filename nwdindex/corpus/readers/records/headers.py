@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from nwdindex.corpus.batches import BadRecordError, as_text
-from nwdindex.corpus.delimited import Row
+from nwdindex.corpus.delimited import MOST_TITLE_ROWS, NUMERAL, Row, header_at, tops_numbers
 from nwdindex.corpus.fields import folded, is_only_tagged, route_to, text_route
 from nwdindex.corpus.layout import Layout
 from nwdindex.corpus.model import CHUNK_BYTES, Chunk, ReadOptions
@@ -16,10 +16,8 @@ from nwdindex.corpus.readers.engines.records import layout_for
 from nwdindex.corpus.readers.records.columns import RecordTable
 from nwdindex.errors import InputError
 
-_MOST_TITLE_ROWS = 20
 _LONGEST_NAME = 200
 _CELL_BYTES = 60
-_NUMBER = re.compile(r"[-+]?\d[\d.,:/-]*")
 _COMMON_NAME = re.compile(
     r"(\w+_)?(text|content|body|title|id|sentence|review|tweet|abstract|speech|message|comment"
     r"|article|document|story|summary|description|label|class|category|date|year|author|name"
@@ -41,7 +39,7 @@ class Header(NamedTuple):
 def first_rows(rows: Iterable[Row]) -> list[Row]:
     """Enough to hold any titles, the header and some rows; without blank ones."""
     filled = (row for row in rows if any(cell.strip(" \t\xa0,;") for cell in row.cells))
-    return list(islice(filled, 2 * _MOST_TITLE_ROWS))
+    return list(islice(filled, 2 * MOST_TITLE_ROWS))
 
 
 def likeliest_names(rows: Sequence[Row]) -> list[str]:
@@ -75,19 +73,15 @@ def _is_place(wanted: str | None, rows: Sequence[Row]) -> bool:
 
 
 def _header_by_name(rows: Sequence[Row], options: ReadOptions) -> Header | None:
-    """The first row that names a text column and is wider than all above it."""
-    found, widest, last = None, 0, 0
-    for above, row in enumerate(rows[:_MOST_TITLE_ROWS]):
-        # A title may hold commas, but then a blank row sets it apart.
-        is_clear = len(row.filled) > widest or (row.line > last + 1 and above <= 3)
-        is_short = widest <= 1 or max(map(len, row.cells)) <= _LONGEST_NAME
-        is_named = text_route(row.cells, options) or is_only_tagged(row.cells, options)
-        if is_clear and is_short and is_named:
-            if len(row.filled) > 1 or not row.cells[0]:  # as above the labels of a frame
-                return Header(row.cells, row.cells, row.line, above)
-            found = found or Header(row.cells, row.cells, row.line, above)
-        widest, last = max(widest, len(row.filled)), row.line
-    return found
+    """The first row that names a text column. One cell alone may be a title, and comes last."""
+
+    def is_named(row: Row, below: object) -> bool:
+        has_text = text_route(row.cells, options) or is_only_tagged(row.cells, options)
+        return bool(has_text) and (row is rows[0] or max(map(len, row.cells)) <= _LONGEST_NAME)
+
+    at = header_at(rows, lambda row, _: is_named(row, _) and (row.filled[1:] or not row.cells[0]))
+    at = header_at(rows, is_named) if at is None else at
+    return None if at is None else Header(rows[at].cells, rows[at].cells, rows[at].line, at)
 
 
 def _header_by_place(rows: Sequence[Row], options: ReadOptions) -> Header:
@@ -100,12 +94,15 @@ def _header_by_place(rows: Sequence[Row], options: ReadOptions) -> Header:
     row, below = rows[at], rows[at + 1 :]
     common = [bool(_COMMON_NAME.fullmatch(folded(cell))) for cell in row.cells]
     asked = filter(None, (options.title_field, options.id_field, *options.keep_fields))
+    is_worded = len("".join(row.cells[place : place + 1]).split()) <= 2 and not any(
+        map(NUMERAL.fullmatch, row.cells)
+    )
     is_header = (
         any(common[place : place + 1])
         or 2 * sum(common) > len(row.filled)
         or any(not name.isdecimal() and route_to(row.cells, name) for name in asked)
         or (len(row.filled) > 1 and row.filled == [str(n) for n in range(len(row.filled))])
-        or (len("".join(row.cells[place : place + 1]).split()) <= 2 and _tops_numbers(row, below))
+        or (is_worded and tops_numbers(row, below))
     )
     if is_header:
         return Header(row.cells, row.cells, row.line, at)
@@ -114,14 +111,6 @@ def _header_by_place(rows: Sequence[Row], options: ReadOptions) -> Header:
     names = [str(n + 1) for n in range(max(widths, key=widths.count))]
     notes = list(takewhile(lambda row: row.cells[0][:2] == "# " and len(row.filled) == 1, rows))
     return Header(names, [], notes[-1].line if notes else 0, len(notes))
-
-
-def _tops_numbers(row: Row, below: Sequence[Row]) -> bool:
-    """Whether words stand above a column of numbers."""
-    if len(below) < 2 or any(map(_NUMBER.fullmatch, row.cells)):
-        return False
-    columns = zip(*(other.cells for other in below), strict=False)
-    return any(all(map(_NUMBER.fullmatch, column)) for column in columns)
 
 
 def read_rows(
