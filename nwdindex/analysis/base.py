@@ -60,7 +60,7 @@ class IndexBase:
 
     def info(self) -> dict[str, Any]:
         """Describe the whole index: its size, settings and sources, and what its build left out."""
-        return self._searcher.info()
+        return self._searcher.info() | {"recipe": self._searcher.recipe()}
 
     def close(self) -> None:
         """Let go of the files. Running queries and sub-corpora keep them until they are done."""
@@ -93,7 +93,7 @@ class IndexBase:
 
     def _summary(self) -> list[tuple[str, str]]:
         try:
-            info = self.info()
+            info = self._searcher.info()
         except UsageError:
             return [("is", "closed")]
         rows = [(key, f"{info[key]:,}") for key in ("documents", "tokens", "terms")]

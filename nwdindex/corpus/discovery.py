@@ -84,7 +84,7 @@ def discover(
         finder.add_files(list(files))
     item = ""
     try:
-        for item, place in zip(paths, precedent.places(paths), strict=True):
+        for item, place in precedent.placed(paths):
             finder.add(item, place)
     except (OSError, ValueError) as error:
         name = unicode_name(str(getattr(error, "filename", None) or item))[:300]

@@ -31,6 +31,8 @@ class Precedent:
     folders: Collection[str] = ()
     paths: Callable[[], Container[str]] = tuple
     """The files that are known without their folder, as in format versions 1 and 2."""
+    tables: Collection[Place] = ()
+    """The files in its folders that hold fields of the others."""
 
     def reading(self, told: ReadOptions) -> ReadOptions:
         return replace(told, **self.options)
@@ -49,7 +51,19 @@ class Precedent:
         named = format_by_name(name)
         return named is not None and named.name != self.options["format"]
 
-    def places(self, given: Sequence[str]) -> list[Place]:
+    def placed(self, given: Sequence[str]) -> list[tuple[str, Place]]:
+        """Each path with its place. A part of a known folder brings that folder's tables along."""
+        placed = list(zip(given, self._places(given), strict=True))
+        for table in self.tables:
+            own = [(path, at.path) for path, at in placed if at.folder == table.folder]
+            is_given = any(f"{table.path}/".startswith(f"{below}/".lstrip("/")) for _, below in own)
+            if own and not is_given:
+                path, below = own[0]
+                top = Path(os.path.abspath(path)).parents[below.count("/")]  # noqa: PTH100
+                placed += [(str(top / table.path), table)] * (top / table.path).is_file()
+        return placed
+
+    def _places(self, given: Sequence[str]) -> list[Place]:
         """Something inside a folder that was given before has its path in that folder.
 
         Anything else goes by its name, with as many of the folders above as tell namesakes apart.

@@ -12,11 +12,11 @@ import msgspec
 
 from nwdindex.corpus.model import ReadOptions
 from nwdindex.corpus.plan import Plan
-from nwdindex.corpus.precedent import Precedent, suffix_of
+from nwdindex.corpus.precedent import Place, Precedent, suffix_of
 from nwdindex.errors import InputError, option
 from nwdindex.indexing.contents import Corpus
 from nwdindex.indexing.older import Presumptions
-from nwdindex.store.steps import File, Step
+from nwdindex.store.steps import File, Step, files_in
 
 KEPT_BY_THE_INDEX = ("keep_fields", "tag_fields", "tags", "wikitext_policy")
 """The manifest has these, for all steps together."""
@@ -88,6 +88,13 @@ def precedent_of(index: Path, corpus: Corpus, told: Collection[str], afresh: boo
         {suffix_of(file.name) for file in build.sources},
         {source["folder"] for source in corpus.sources if "folder" in source},
         cache(lambda: {path.decode() for _, path in Presumptions(corpus).paths()}),
+        sorted(
+            {
+                Place(file.folder, file.name, listed=True)
+                for file in files_in(corpus.steps)
+                if file.describes and file.folder and not file.read
+            }
+        ),
     )
 
 

@@ -91,7 +91,7 @@ def _read(given: str | os.PathLike[str] | Mapping[str, Any], name: Path) -> Writ
                 f"{name} holds no recipe: give what `nwdindex info --json` prints, or the "
                 "results.json of an experiment"
             )
-        written = msgspec.convert(data.get("recipe", data), Written)
+        written = msgspec.convert(data.get("recipe", data), Written, strict=False)
         known = {field.name for field in fields(ReadOptions)} | {"ignore_case"}
         for step in in_order(written.steps):
             for unknown in ({step.step} - {*_STEPS}) | (step.options.keys() - known):

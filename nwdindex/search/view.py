@@ -101,15 +101,18 @@ class View:
                 f"{self.path} has been replaced by another index since it was opened"
             )
 
-    def info(self) -> dict[str, Any]:
-        """What the whole index holds, where that came from, and what its build left out."""
+    def recipe(self) -> dict[str, Any]:
+        """Apart from `info`, since it lists every file that was read."""
         from nwdindex.store.steps import recipe
 
+        return recipe(self._snapshot.manifest, self._snapshot.steps_file)
+
+    def info(self) -> dict[str, Any]:
+        """What the whole index holds, where that came from, and what its build left out."""
         own_files = ("pages", "steps", "ids")
         manifest = copy.deepcopy(
             {k: v for k, v in self._snapshot.manifest.items() if k not in own_files}
         )
-        manifest["recipe"] = recipe(self._snapshot.manifest, self._snapshot.steps_file)
         files = {segment.file.path: segment.file.size for segment in self._snapshot.segments}
         concepts = {}
         for name, entry in self._snapshot.manifest.get("concepts", {}).items():

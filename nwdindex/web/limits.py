@@ -78,7 +78,11 @@ def check_cells(index: Index, asked: dict[str, Any]) -> None:
 
 
 def check_vocabulary(index: Index, asked: dict[str, Any]) -> None:
-    if asked.get("top", ROWS + 1) > ROWS and "among" not in asked and index.info()["terms"] > ROWS:
+    if (
+        asked.get("top", ROWS + 1) > ROWS
+        and "among" not in asked
+        and searcher_of(index).info()["terms"] > ROWS
+    ):
         occurrences = searcher_of(index).vocabulary.occurrences
         rows = int((occurrences >= asked.get("min_count", 1)).sum())
         _at_most(ROWS, rows, "words", f"give a {option('top')} or a {option('min_count')}")

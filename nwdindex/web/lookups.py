@@ -28,7 +28,8 @@ _COMMON_WORDS = 2000
 
 def overview(index: Index, *terms: Operand, unit: str = "document") -> Json:
     """The index in brief, the size of the sub-corpus, and the labels that `terms` have."""
-    info, searcher = index.info(), searcher_of(index)
+    searcher = searcher_of(index)
+    info = searcher.info()
     sources, here = info["sources"], Path.cwd()
     return {
         **{key: info[key] for key in ("documents", "tokens", "terms", "settings", "text")},

@@ -138,6 +138,19 @@ def test_a_file_is_known_by_its_path_in_the_folder_that_was_built(tmp_path):
         nwdindex.add(path, write(tmp_path / "z/jan.txt", "other").parent, replace=True)
 
 
+def test_a_replaced_file_keeps_the_fields_from_its_folders_table(tmp_path):
+    files = [write(tmp_path / "y/2020" / name, "old") for name in ("a.txt", "b.txt")]
+    write(tmp_path / "y/metadata.csv", "file,author\n2020/a.txt,Ann\n2020/b.txt,Bo\n")
+    path = nwdindex.build(tmp_path / "y", tmp_path / "index", keep_fields="author").path
+    index = nwdindex.add(path, write(files[0], "new"), replace=True)
+    assert [(d.text, d.fields["author"]) for d in small.stored(index)] == [
+        ("old", "Bo"),
+        ("new", "Ann"),
+    ]
+    index = nwdindex.add(path, tmp_path / "y", replace=True)
+    assert index.select(where={"author": "Ann"}).document_ids("new") == ["2020/a.txt"]
+
+
 def test_namesakes_from_two_folders_stay_apart(tmp_path):
     files = [write(tmp_path / year / "a.jsonl", rows("yes", year)) for year in ("2020", "2021")]
     index = nwdindex.build(files, tmp_path / "index")
