@@ -4,7 +4,7 @@ A condition looks its value up, or reads each distinct value once, and then comp
 has a bounded size, so neither writing nor reading a field needs memory for all of it.
 
 column:shelf:K:NAME, blocks:…   the distinct values and items of shelf K, in order, as a column
-codes:shelf:K:NAME              each document's place among them, as the narrowest of u8, u16, u32
+column:codes:shelf:K:NAME, …    each document's place among them, as the narrowest of u8, u16, u32
 items:shelf:K:NAME              i32[2] for each item of each list, in order: their two places
 """
 
@@ -32,6 +32,7 @@ MOST_BYTES = 48 << 20
 """Of a shelf's distinct values while they are being sorted."""
 
 _VALUE_OVERHEAD = 120
+_CODES_AT_ONCE = 1 << 14
 _DOCUMENTS_AT_ONCE = 1 << 16
 _CATALOGUE_YEAR = re.compile(rb"\[\d{4}\]")
 
@@ -56,7 +57,7 @@ class Shelf:
             documents,
             Survey.from_json(survey),
             column,
-            functools.partial(file.array, "codes:" + name, _code_type(len(column))),
+            functools.partial(_read_codes, file, name, _code_type(len(column))),
             lambda: file.array("items:" + name, np.int32).reshape(-1, 2),
         )
 
@@ -123,6 +124,27 @@ def _code_type(values: int) -> type[np.unsignedinteger]:
     return np.uint8 if values <= 1 << 8 else np.uint16 if values <= 1 << 16 else np.uint32
 
 
+def _packed(codes: Codes) -> list[Block]:
+    """A value for each run of documents: all their lowest bytes, then the next, and so on."""
+    rows = codes.view(np.uint8).reshape(len(codes), -1)
+    runs = range(0, len(codes), _CODES_AT_ONCE)
+    return columns.compress([rows[at : at + _CODES_AT_ONCE].T.tobytes() for at in runs])
+
+
+def _read_codes(
+    file: PagedFile, name: str, kind: type[np.unsignedinteger], first: int, end: int
+) -> Codes:
+    runs = np.arange(first // _CODES_AT_ONCE, -(-end // _CODES_AT_ONCE))
+    codes, size = np.empty(len(runs) * _CODES_AT_ONCE, kind), 0
+    rows = codes.view(np.uint8).reshape(len(codes), -1)
+    for run in Column(file, "codes:" + name).take(runs):
+        planes = np.frombuffer(run, np.uint8).reshape(codes.itemsize, -1)
+        for byte, plane in enumerate(planes):
+            rows[size : size + len(plane), byte] = plane
+        size += planes.shape[1]
+    return codes[first % _CODES_AT_ONCE :][: end - first]
+
+
 def _items(values: int, links: I32s) -> I64s:
     is_item = np.ones(values, np.bool_)
     is_item[links[:, 0]] = False
@@ -185,7 +207,7 @@ def write_shelves(out: PagedWriter, column: str, blocks: Iterable[Block]) -> lis
     for number, shelf in enumerate(shelved(blocks)):
         name = _name(column, number)
         columns.write_column(out, name, shelf.column.blocks())
-        out.add("codes:" + name, shelf.codes(0, shelf.documents))
+        columns.write_column(out, "codes:" + name, _packed(shelf.codes(0, shelf.documents)))
         out.add("items:" + name, shelf.links().ravel())
         entries.append([shelf.documents, shelf.survey.to_json()])
     return entries

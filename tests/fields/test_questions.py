@@ -171,6 +171,7 @@ FORMS = [
 @pytest.mark.parametrize("plain", [False, True], ids=["shelves", "old columns"])
 def test_against_a_model(tmp_path, monkeypatch, plain):
     monkeypatch.setattr(shelves, "MOST_DOCUMENTS", 70)
+    monkeypatch.setattr(shelves, "_CODES_AT_ONCE", 16)
     monkeypatch.setattr(columns, "_BLOCK_BYTES", 200)
     if plain:
         monkeypatch.setattr(writer, "write_shelves", columns.write_column)
