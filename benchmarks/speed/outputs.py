@@ -9,7 +9,6 @@ import numpy as np
 
 from benchmarks.speed.corpora import Corpora
 from benchmarks.speed.timing import Row, Timer, same
-from nwdindex.output.formats import delimited_columns
 
 TERMS = 1000
 
@@ -32,7 +31,7 @@ def outputs(corpora: Corpora, timer: Timer) -> Iterator[Row]:
     frame = pairs.to_frame()
     times, answers, _ = timer.interleave(
         {
-            "nwdindex": lambda: "".join(delimited_columns(pairs.named_columns())),
+            "nwdindex": lambda: "".join(pairs.delimited()),
             "pandas": lambda: frame.to_csv(sep="\t", index=False, lineterminator="\n"),
         }
     )

@@ -1,19 +1,18 @@
 """A is to B as C is to what? Completing that, testing on many, and ranking pairs against a pair."""
 
 import math
-from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from nwdindex.analysis.base import IndexBase
-from nwdindex.analysis.result import Result, Table
+from nwdindex.analysis.result import Table
 from nwdindex.analysis.scope import ALL, Operand, Scope, check_at_least, listed, read
 from nwdindex.errors import InputError, QueryError, UsageError, option
-from nwdindex.output.formats import Columns, for_people, rows_of
+from nwdindex.output.formats import Columns, for_people
 
 if TYPE_CHECKING:
     from nwdindex.profiles.relations import Relations
@@ -26,10 +25,8 @@ _PATTERNS_SHOWN = 3
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class _Patterned(Result):
+class _Patterned(Table):
     """A pattern is written with X and Y for a pair, and has the words that the text has between."""
-
-    key: ClassVar[str]
 
     asked: list[str]
     unknown: list[str]
@@ -39,24 +36,15 @@ class _Patterned(Result):
     patterns: list[list[str]]
     """For each row, those that join its pair, and first the ones most like A and B's."""
 
-    @abstractmethod
-    def _labels(self) -> Columns: ...
-
-    def header(self) -> list[str]:
-        return [*self._labels(), "score", "patterns"]
-
-    def rows(self) -> Iterable[Sequence[Any]]:
-        patterns = ["; ".join(own) for own in self.patterns]
-        return rows_of({**self._labels(), "score": self.scores, "patterns": patterns})
+    def named_columns(self) -> Columns:
+        return {"score": self.scores, "patterns": self.patterns}
 
     def footer(self) -> list[str]:
         joined = "; ".join(self.asked_patterns) or "never close together"
         return [f"{self.asked[0]} : {self.asked[1]} are {joined}"]
 
-    def _content(self) -> dict[str, Any]:
-        both = zip(self._records(), self.patterns, strict=True)
-        asked = {"terms": self.asked, "patterns": self.asked_patterns, "unknown": self.unknown}
-        return {**asked, self.key: [{**record, "patterns": own} for record, own in both]}
+    def _facts(self) -> dict[str, Any]:
+        return {"terms": self.asked, "patterns": self.asked_patterns, "unknown": self.unknown}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -67,8 +55,8 @@ class Analogy(_Patterned):
 
     terms: list[str]
 
-    def _labels(self) -> Columns:
-        return {"term": self.terms}
+    def named_columns(self) -> Columns:
+        return {"term": self.terms, **super().named_columns()}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -80,8 +68,8 @@ class AnalogyChoices(_Patterned):
     x: list[str]
     y: list[str]
 
-    def _labels(self) -> Columns:
-        return {"x": self.x, "y": self.y}
+    def named_columns(self) -> Columns:
+        return {"x": self.x, "y": self.y, **super().named_columns()}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -129,8 +117,7 @@ class AnalogyTest(Table):
         ]
 
     def _facts(self) -> dict[str, Any]:
-        names = ("accuracy", "questions", "covered", "correct", "vocabulary")
-        return {name: getattr(self, name) for name in names}
+        return self._named("accuracy", "questions", "covered", "correct", "vocabulary")
 
 
 def analogy(

@@ -81,10 +81,7 @@ class StoredConcepts(Table):
             yield f"--tsv lists the first {len(self.aliases):,}\n"
 
     def _facts(self) -> dict[str, Any]:
-        return {
-            "set": self.name,
-            **{k: getattr(self, k) for k in ("members", "names", "found", "hits")},
-        }
+        return {"set": self.name, **self._named("members", "names", "found", "hits")}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -52,10 +52,14 @@ class Counts(Result):
         size = len(self.terms)
         names = ["x", "y"][:size] if size <= 2 else [f"x{place + 1}" for place in range(size)]
         hits = [f"occurrences_{name}" for name in names] if self.occurrences else []
-        return [*names, *(f"f{name}" for name in names), "joint", "n", *hits]
+        return [*names, *(f"f{name}" for name in names), "joint", "n", *hits, *self._scores()]
 
     def rows(self) -> Iterable[Sequence[Any]]:
-        return [[*self.terms, *self.f, self.joint, self.n, *(self.occurrences or ())]]
+        more = *(self.occurrences or ()), *self._scores().values()
+        return [[*self.terms, *self.f, self.joint, self.n, *more]]
+
+    def _scores(self) -> dict[str, Any]:
+        return {}
 
     def _content(self) -> dict[str, Any]:
         counts = {"terms": self.terms, "tokens": self.tokens, "f": self.f, "joint": self.joint}
@@ -104,12 +108,6 @@ class Distance(Counts):
             scores.update(low=self.interval.low, high=self.interval.high)
         return {**scores, "status": self.status, **self._chance()}
 
-    def header(self) -> list[str]:
-        return [*super().header(), *self._scores()]
-
-    def rows(self) -> Iterable[Sequence[Any]]:
-        return [[*row, *self._scores().values()] for row in super().rows()]
-
     def _content(self) -> dict[str, Any]:
         content = {**super()._content(), "nwd": self.nwd, "status": self.status}
         content.update({"measure": self.measure, self.measure: self.value, **self._chance()})
@@ -135,12 +133,6 @@ class Measures(Counts):
     def footer(self) -> list[str]:
         lines = [f"{title_of(name)} = {for_people(value)}" for name, value in self.scores.items()]
         return lines + _chance_lines(self, with_side=True)
-
-    def header(self) -> list[str]:
-        return [*super().header(), *self._scores()]
-
-    def rows(self) -> Iterable[Sequence[Any]]:
-        return [[*row, *self._scores().values()] for row in super().rows()]
 
     def _content(self) -> dict[str, Any]:
         return {**super()._content(), **self._scores()}

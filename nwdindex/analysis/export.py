@@ -1,19 +1,24 @@
 """Counts as scipy sparse arrays."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
+from nwdindex.analysis.base import IndexBase
 from nwdindex.analysis.matrix import MatrixPlan
-from nwdindex.analysis.scope import Operand, Scope
+from nwdindex.analysis.scope import Operand, Scope, listed
+from nwdindex.distance.measures import MEASURES
 from nwdindex.extras import require
 from nwdindex.machine import require_memory
 from nwdindex.query.expression import Not, Or
+from nwdindex.search.unit import Unit
 
 
-def occurrences(scope: Scope, operands: list[Operand]) -> Any:
-    """Documents × terms, with the number of each term's hits in each document."""
-    sparse = require("scipy.sparse", "frames", "A sparse matrix")
+def document_term_matrix(index: IndexBase, terms: Iterable[Operand]) -> Any:
+    """A scipy CSR array of documents × terms, with each term's occurrences in each document."""
+    scope, operands = Scope(index, "document"), listed(terms)
+    scipy = require("scipy.sparse", "frames", "A sparse matrix")
     searcher, numbers = scope.searcher, scope.searcher.numbers()
     size = 48 * int(searcher.frequencies(operands).sum())
     require_memory(size, "The sparse matrix", "take fewer terms")
@@ -23,12 +28,13 @@ def occurrences(scope: Scope, operands: list[Operand]) -> Any:
         np.concatenate([np.empty(0, np.int64), *(own[side] for own in found)]) for side in (0, 1)
     )
     cells = counts, np.searchsorted(numbers, documents), starts
-    return sparse.csc_array(cells, shape=(len(numbers), len(operands))).tocsr()
+    return scipy.csc_array(cells, shape=(len(numbers), len(operands))).tocsr()
 
 
-def incidence(scope: Scope, operands: list[Operand]) -> Any:
-    """Units × terms, with 1 where the unit holds the term."""
-    sparse = require("scipy.sparse", "frames", "A sparse matrix")
+def sparse(index: IndexBase, terms: Iterable[Operand], *, unit: str | Unit = "document") -> Any:
+    """A scipy CSR array of units × terms, with 1 where the unit holds the term."""
+    scope, operands = Scope(index, unit), listed(terms)
+    scipy = require("scipy.sparse", "frames", "A sparse matrix")
     searcher = scope.searcher
     starts = np.concatenate(([0], np.cumsum(scope.frequencies(operands))))
     size = 32 * int(starts[-1]) + 16 * int(scope.n)
@@ -44,10 +50,18 @@ def incidence(scope: Scope, operands: list[Operand]) -> Any:
         units = np.searchsorted(searcher.unit_ids(everything, unit=scope.unit), units)
     # Not a narrower type: X.T @ X would overflow in it.
     ones = np.ones(len(units), np.int64)
-    return sparse.csc_array((ones, units, starts), shape=(scope.n, len(operands))).tocsr()
+    return scipy.csc_array((ones, units, starts), shape=(scope.n, len(operands))).tocsr()
 
 
-def sparse_counts(plan: MatrixPlan) -> Any:
-    sparse = require("scipy.sparse", "frames", "A sparse matrix")
-    blocks = [sparse.csr_array(block) for block in plan.blocks(counts=True)]
-    return sparse.vstack(blocks, "csr") if blocks else sparse.csr_array(plan.shape, dtype=np.int64)
+def sparse_counts(
+    index: IndexBase,
+    terms: Iterable[Operand],
+    columns: Iterable[Operand] | None = None,
+    *,
+    unit: str | Unit = "document",
+) -> Any:
+    """`count_matrix` as a scipy CSR array, for many terms that seldom meet."""
+    plan = MatrixPlan(Scope(index, unit), terms, columns, MEASURES["nwd"])
+    scipy = require("scipy.sparse", "frames", "A sparse matrix")
+    blocks = [scipy.csr_array(block) for block in plan.blocks(counts=True)]
+    return scipy.vstack(blocks, "csr") if blocks else scipy.csr_array(plan.shape, dtype=np.int64)

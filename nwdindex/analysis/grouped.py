@@ -87,8 +87,9 @@ class Grouped(Table, Generic[T]):
 
     def named_columns(self) -> Columns:
         parts = [result.named_columns() for result in self.results]
+        sizes = [len(next(iter(own.values()))) for own in parts]
         columns = {name: _joined([own[name] for own in parts]) for name in (*parts, {})[0]}
-        return with_labels(self.grouping, list(map(_height, parts)), columns)
+        return with_labels(self.grouping, sizes, columns)
 
     def _content(self) -> dict[str, Any]:
         return listing(self.grouping, self.results)
@@ -98,10 +99,6 @@ class Grouped(Table, Generic[T]):
 
 def _joined(pieces: list[Any]) -> Any:
     return np.concatenate(pieces) if isinstance(pieces[0], np.ndarray) else list(chain(*pieces))
-
-
-def _height(columns: Columns) -> int:
-    return len(next(iter(columns.values())))
 
 
 def for_each_group(
@@ -126,7 +123,7 @@ def for_each_group(
     empty = [
         shorten(" ".join(groups.conditions(group)), 40)
         for group, result in enumerate(results)
-        if not _height(next(result.blocks()))
+        if not len(result)
     ]
     if empty:
         more = f" and {len(empty) - _MOST_NAMED:,} more" * (len(empty) > _MOST_NAMED)

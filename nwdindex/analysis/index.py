@@ -59,11 +59,14 @@ class Index(IndexBase):
     concepts = changes.concepts
     concordance = concordance.concordance
     delete = changes.delete
+    document_term_matrix = export.document_term_matrix
     frequency = frequency.frequency
     keywords = keywords.keywords
     network = network.network
     phrases = phrases.phrases
     show = evidence.show
+    sparse = export.sparse
+    sparse_counts = export.sparse_counts
 
     def nwd(
         self, *terms: Operand | Iterable[Operand], unit: str | Unit = "document", n: Total = None
@@ -322,24 +325,6 @@ class Index(IndexBase):
         if among is not None:
             return commonest_among(scope, settled(self._searcher, among), top, min_count, divided)
         return commonest(scope, top, min_count, divided)
-
-    def sparse(self, terms: Iterable[Operand], *, unit: str | Unit = "document") -> Any:
-        """A scipy CSR array of units × terms, with 1 where the unit holds the term."""
-        return export.incidence(Scope(self, unit), listed(terms))
-
-    def document_term_matrix(self, terms: Iterable[Operand]) -> Any:
-        """A scipy CSR array of documents × terms, with each term's occurrences in each document."""
-        return export.occurrences(Scope(self, "document"), listed(terms))
-
-    def sparse_counts(
-        self,
-        terms: Iterable[Operand],
-        columns: Iterable[Operand] | None = None,
-        *,
-        unit: str | Unit = "document",
-    ) -> Any:
-        """`count_matrix` as a scipy CSR array, for many terms that seldom meet."""
-        return export.sparse_counts(MatrixPlan(Scope(self, unit), terms, columns, MEASURES["nwd"]))
 
 
 def _check_measure(method: str, measure: str | None) -> None:

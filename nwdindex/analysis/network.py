@@ -170,6 +170,9 @@ class Network(Table):
         starts = range(0, max(len(self.fxy), 1), _EDGES_AT_ONCE)
         return (self._columns(slice(start, start + _EDGES_AT_ONCE)) for start in starts)
 
+    def __len__(self) -> int:
+        return len(self.fxy)
+
     def header(self) -> list[str]:
         return list(self._columns(slice(0)))
 

@@ -138,16 +138,6 @@ class Batch:
         )
 
 
-def score_pairs(
-    scope: Scope,
-    pairs: Iterable[Sequence[Operand]],
-    measure: Measure,
-    evidence: int = 0,
-    separate: bool = False,
-) -> Pairs:
-    return Batch(scope, pairs).scored(scope, measure, evidence, separate)
-
-
 def _pair(pair: Sequence[Operand]) -> tuple[Operand, Operand]:
     terms = listed(pair)
     if len(terms) != 2:

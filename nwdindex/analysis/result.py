@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import MISSING, dataclass, field, fields
 from itertools import islice
 from typing import Any, ClassVar
 
@@ -26,17 +26,6 @@ LABEL_COLUMNS = ("label", "x_label", "y_label")
 
 _REMARKS = {"member_labels": "labels", "notes": "notes"}
 """The fields that `--json` has only if they hold something, and their keys there."""
-_PROVENANCE = (
-    "n",
-    "unit",
-    "fingerprint",
-    "selection",
-    "concepts",
-    "inflections",
-    "lemmatizer",
-    "layer",
-    "version",
-)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -79,19 +68,19 @@ class Result(Tabular):
     def provenance(self) -> dict[str, Any]:
         """What was counted, where, and by which version."""
         method = given(method=self.method, method_unit=self.method_unit)
-        return method | {name: getattr(self, name) for name in _PROVENANCE}
+        return method | self._named(*_PROVENANCE)
 
     def to_dict(self) -> dict[str, Any]:
         return self._with_record(self._content())
 
     def _with_record(self, content: dict[str, Any]) -> dict[str, Any]:
         remarks = {key: value for name, key in _REMARKS.items() if (value := getattr(self, name))}
-        return {**content, **self._provenance(), **remarks}
+        return {**content, **self.provenance(), **remarks}
 
     def to_frame(self) -> Any:
         """A pandas frame of the rows, with the provenance in its `attrs`."""
         frame = self._frame(require("pandas", "frames", "A data frame"))
-        frame.attrs.update(self._provenance())
+        frame.attrs.update(self.provenance())
         return frame
 
     @property
@@ -146,8 +135,12 @@ class Result(Tabular):
         header = self.header()
         return [dict(zip(header, row, strict=True)) for row in self.rows()]
 
-    def _provenance(self) -> dict[str, Any]:
-        return self.provenance()
+    def _named(self, *names: str) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names}
+
+
+_PROVENANCE = [own.name for own in fields(Result) if own.default is own.default_factory is MISSING]
+"""The fields that have no default, and that `Scope.provenance` fills."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -189,10 +182,6 @@ class Table(Result):
         """JSON may nest what a table spreads over several columns."""
         return self.named_columns()
 
-    def _records(self) -> list[dict[str, Any]]:
-        columns = self._json_columns()
-        return [dict(zip(columns, row, strict=True)) for row in rows_of(columns)]
-
     def _facts(self) -> dict[str, Any]:
         """The keys of `--json` that stand beside the rows."""
         return {}
@@ -208,7 +197,9 @@ class Table(Result):
         return json_line(self._with_record({**self._facts(), self.key: rows}))
 
     def _content(self) -> dict[str, Any]:
-        return {**self._facts(), self.key: self._records()}
+        columns = self._json_columns()
+        records = [dict(zip(columns, row, strict=True)) for row in rows_of(columns)]
+        return {**self._facts(), self.key: records}
 
     def _frame(self, pandas: Any) -> Any:
         return pandas.DataFrame(dict(self.named_columns()))

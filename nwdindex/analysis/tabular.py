@@ -125,7 +125,8 @@ class Tabular(ABC):
         from nwdindex.output.parquet import write_parquet
 
         if format == "parquet":
-            write_parquet(out, self.blocks(), self._provenance())
+            record = getattr(self, "provenance", {})  # a tree's is a dict, and a result's a method
+            write_parquet(out, self.blocks(), record() if callable(record) else record)
         elif format in PICTURES:
             out.write(self.picture(format))
         elif format in GRAPHS:
@@ -136,6 +137,3 @@ class Tabular(ABC):
             # Without the mark, Excel takes UTF-8 for its local code page.
             mark, delimiter = ("\ufeff", ",") if format == "csv" else ("", "\t")
             out.writelines(map(str.encode, chain([mark], self.delimited(delimiter))))
-
-    def _provenance(self) -> dict[str, Any]:
-        return {}

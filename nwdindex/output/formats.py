@@ -108,13 +108,8 @@ def delimited_lines(rows: Iterable[Row], delimiter: str = "\t") -> Iterator[str]
         yield (delimiter.join([_cell(value, delimiter) for value in row]) or '""') + "\n"
 
 
-def delimited_columns(columns: Columns, delimiter: str = "\t") -> Iterator[str]:
-    """What `delimited_lines` gives for a header and these columns, many lines at a time."""
-    return delimited_blocks([columns], delimiter)
-
-
 def delimited_blocks(blocks: Iterable[Columns], delimiter: str = "\t") -> Iterator[str]:
-    """`delimited_columns`, of a table that comes some rows at a time."""
+    """What `delimited_lines` gives for a header and these blocks of rows, many lines at a time."""
     for number, columns in enumerate(blocks):
         yield from delimited_lines([] if number else [list(columns)], delimiter)
         for start in range(0, max(map(len, columns.values())), _BLOCK_CELLS):

@@ -12,13 +12,7 @@ from starlette.types import ASGIApp
 
 from nwdindex.analysis.index import Index
 from nwdindex.commands.command import Arguments
-from nwdindex.errors import (
-    NwdIndexError,
-    NwdIndexWarning,
-    StorageError,
-    UsageError,
-    collected_warnings,
-)
+from nwdindex.errors import NwdIndexError, StorageError, UsageError, warnings_collected
 from nwdindex.machine import format_size
 from nwdindex.web import limits, routes
 from nwdindex.web.guard import Guard
@@ -37,9 +31,8 @@ _PAGE = Path(__file__).with_name("page")
 
 
 def _answer(route: routes.Route, index: Index, arguments: Arguments, format: str) -> Response:
-    warnings: list[NwdIndexWarning] = []
-    collected_warnings.set(warnings)
-    return success(route.ask(index, arguments), format, warnings)
+    with warnings_collected() as warnings:
+        return success(route.ask(index, arguments), format, warnings)
 
 
 async def _body(request: Request) -> bytes:

@@ -58,9 +58,10 @@ def check_arguments(command: Command, given: Arguments) -> None:
 
 
 def check_answer(call: Call) -> None:
+    asked = {name: value for name, value in call.arguments.items() if value is not None}
     if call.arguments.get("top", 0) is None and not call.arguments.get("all"):
         call.arguments["top"] = ROWS + 1  # so that all are listed, or else known to be too many
-    asked = {name: value for name, value in call.arguments.items() if value is not None}
+        asked["top"] = min(ROWS + 1, call.indexes[0].info()["terms"])
     if "by" in asked:
         check_groups(call.indexes[0], asked)
     if check := _CHECKS.get(call.command.name):

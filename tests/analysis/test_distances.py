@@ -103,6 +103,8 @@ def test_an_interval_holds_its_estimate(index, terms, measure):
 
 def test_results_carry_their_provenance(index):
     blank = {
+        "layer": None,
+        "lemmatizer": None,
         "selection": None,
         "concepts": {},
         "inflections": None,

@@ -177,6 +177,12 @@ def test_one_answer(cli, client, path, name):
     assert [asked for asked in refused if not asked.keys() & {"layer", "cql", "parts"}] == []
 
 
+def test_all_goes_with_groups_and_evidence_over_http(cli, client, path):
+    words = "horse", "--all", "--by", "year", "--evidence", 1, "--method", "nwd", "--json"
+    reply = client.ask("neighbors", term="horse", all=True, by="year", evidence=1, method="nwd")
+    assert reply.json == cli("neighbors", path, *words).json
+
+
 def test_what_writes_or_goes_online_is_only_in_the_shell():
     kept_back = {"fetch", "build", "add", "delete", "concepts", "merge", "extract", "serve", "run"}
     assert not (ROUTES.keys() | schema.KINDS.keys()) & (kept_back | {"ncd"})

@@ -54,7 +54,7 @@ def test_whole_arrays_are_spelt_as_single_cells_are(delimiter, monkeypatch):
     for numbers in floats, chance.integers(-(2**62), 2**62, len(floats)):
         columns = {"term": labels, "=x": numbers, "mixed": [None, True, 1.5] * 204}
         expected = delimited_lines([list(columns), *formats.rows_of(columns)], delimiter)
-        assert "".join(formats.delimited_columns(columns, delimiter)) == "".join(expected)
+        assert "".join(formats.delimited_blocks([columns], delimiter)) == "".join(expected)
         matrix = numbers.reshape(-1, 3)
         rows = ([label, *row] for label, row in zip(labels, matrix.tolist(), strict=False))
         found = formats.delimited_matrix(iter(labels), matrix, delimiter)

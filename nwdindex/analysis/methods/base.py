@@ -11,7 +11,7 @@ import numpy as np
 from nwdindex.analysis.base import IndexBase
 from nwdindex.analysis.matrix import Matrix, MatrixPlan
 from nwdindex.analysis.methods.resampling import Resampling
-from nwdindex.analysis.pairs import Pairs, score_pairs
+from nwdindex.analysis.pairs import Batch, Pairs
 from nwdindex.analysis.repairs import Repairs, require_distinct
 from nwdindex.analysis.result import Result
 from nwdindex.analysis.scope import Operand, Scope, Total
@@ -157,7 +157,7 @@ class Nwd(Method):
         return found
 
     def pairs(self, pairs: Sequence[Pair]) -> Pairs:
-        found = score_pairs(self.scope, pairs, MEASURES["nwd"])
+        found = Batch(self.scope, pairs).scored(self.scope, MEASURES["nwd"])
         if self.ledger:
             self.ledger.single(self.scope, found.x + found.y, np.append(found.fx, found.fy))
             self.ledger.joint(self.scope, pairs, found.fxy)
