@@ -1,6 +1,6 @@
 """The range and the DP of terms, over documents or over the groups of a field."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 from nwdindex.analysis.scope import Ints, Operand
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import UsageError, option
-from nwdindex.kernels.arrays import offsets_of
+from nwdindex.kernels.arrays import I32s, offsets_of
 from nwdindex.query.expression import Expression
 from nwdindex.search.searcher import Searcher
 from nwdindex.search.unit import Unit
@@ -34,6 +34,10 @@ class Dispersion(NamedTuple):
         return cls(*map(np.concatenate, zip(empty, *parts, strict=True)))
 
 
+ByGroup = Callable[[Ints, Ints], Dispersion]
+"""From some documents, and a term's count in each, to its dispersion in each group."""
+
+
 class Parts:
     """A part's size is its tokens or, for what counts once in a document, its documents."""
 
@@ -50,10 +54,10 @@ class Parts:
         documents = self._searcher._snapshot.first_documents[-1]
         return offsets_of(np.bincount(self._groups.documents, minlength=documents))
 
-    def _lengths(self, in_tokens: bool) -> Ints:
+    def _lengths(self, in_tokens: bool) -> I32s:
         if in_tokens:
-            return self._searcher.stream.document_tokens.astype(np.int64)
-        return np.ones(self._searcher._snapshot.first_documents[-1], np.int64)
+            return self._searcher.stream.document_tokens
+        return np.ones(self._searcher._snapshot.first_documents[-1], np.int32)
 
     def _division(self, in_tokens: bool) -> tuple["Division", int]:
         """With the size of all the parts."""
@@ -62,7 +66,7 @@ class Parts:
         searcher, lengths = self._searcher, self._lengths(in_tokens)
         if self._groups is None:
             total = searcher.total_tokens() if in_tokens else searcher.total() + searcher.unlisted
-            return Division(lengths), total
+            return Division(lengths.astype(np.int64)), total
         sizes = self._groups.sums(lengths)
         return Division(sizes, self._firsts, self._groups.homes), int(sizes.sum())
 
@@ -108,38 +112,40 @@ class Parts:
         for lists in documents_of(self._searcher, self._searcher._queries(operands)):
             yield _tallies(lists.ends - lists.starts, lists.items)
 
-    def by_group(self, groups: "Groups", in_tokens: bool) -> "WithinGroups":
-        unlisted = 0 if in_tokens or groups.scales else self._searcher.unlisted
-        return WithinGroups(groups, self._groups, self._lengths(in_tokens), unlisted)
-
-
-class WithinGroups:
-    """Each group of documents is a corpus, whose parts are what it has of the `parts`."""
-
-    def __init__(
-        self, groups: "Groups", parts: "Groups | None", lengths: Ints, unlisted: int
-    ) -> None:
+    def by_group(self, groups: "Groups", totals: Ints, in_tokens: bool) -> ByGroup:
+        """Each group is a corpus of the size `totals`, whose parts are what it has of these."""
         from nwdindex.fields.groups import crossed
 
-        self._groups, self._cells = groups, None if parts is None else crossed(groups, parts)
-        self._sizes, self._totals = lengths, groups.sums(lengths) + unlisted
-        if parts is not None and self._cells is not None:
-            self._sizes = self._cells.sums(lengths)
-            self._owners = np.empty(len(self._cells), np.int64)
-            places, _ = parts.of(groups.documents)
-            self._owners[self._cells.homes] = groups.homes[places]
-            self._totals = np.bincount(self._owners, self._sizes, len(groups)).astype(np.int64)
+        lengths = self._lengths(in_tokens)
+        if self._groups is None:
 
-    def of(self, documents: Ints, counts: Ints) -> Dispersion:
-        """In each group, of a term that is so often in some documents."""
-        from nwdindex.distance.dispersion import Division, range_and_dp
+            def over_documents(documents: Ints, counts: Ints) -> Dispersion:
+                places, homes = groups.of(documents)
+                return _by_owner(homes, places, counts[places], lengths[documents], totals)
 
-        places, homes = (self._cells or self._groups).of(documents)
-        owners, parts = (self._owners[homes], homes) if self._cells else (homes, documents[places])
-        order = np.argsort(owners, kind="stable")
-        rows = np.bincount(owners, minlength=len(self._groups))
-        tallies = _tallies(rows, parts[order], counts[places[order]])
-        return Dispersion(*range_and_dp(tallies, Division(self._sizes), self._totals))
+            return over_documents
+
+        cells = crossed(groups, self._groups)
+        sizes, owners = cells.sums(lengths), np.empty(len(cells), np.int32)
+        owners[cells.homes] = groups.homes[self._groups.of(groups.documents)[0]]
+        # A document with a list is in several parts.
+        totals = np.bincount(owners, sizes, len(groups)).astype(np.int64)
+
+        def over_cells(documents: Ints, counts: Ints) -> Dispersion:
+            places, homes = cells.of(documents)
+            return _by_owner(owners[homes], homes, counts[places], sizes, totals)
+
+        return over_cells
+
+
+def _by_owner(
+    owners: I32s, parts: np.ndarray, counts: Ints, sizes: np.ndarray, totals: Ints
+) -> Dispersion:
+    from nwdindex.distance.dispersion import Division, range_and_dp
+
+    order = np.argsort(owners.astype(np.min_scalar_type(len(totals))), kind="stable")
+    tallies = _tallies(np.bincount(owners, minlength=len(totals)), parts[order], counts[order])
+    return Dispersion(*range_and_dp(tallies, Division(sizes.astype(np.int64)), totals))
 
 
 def _tallies(rows: np.ndarray, places: np.ndarray, counts: Ints | None = None) -> "Tallies":

@@ -166,7 +166,12 @@ def frequency(
         not scope.searcher.has_hits(o) and scope.searcher.member(o) is not None for o in operands
     ]
     divided = Parts(scope.searcher, parts)
-    within = {is_tag: divided.by_group(groups, in_tokens=not is_tag) for is_tag in set(are_tags)}
+    tokens, every = groups.sums(lengths), np.bincount(groups.homes, minlength=len(groups))
+    every += 0 if groups.scales else scope.searcher.unlisted
+    within = {
+        is_tag: divided.by_group(groups, every if is_tag else tokens, in_tokens=not is_tag)
+        for is_tag in set(are_tags)
+    }
     for row, (operand, is_tag) in enumerate(zip(operands, are_tags, strict=True)):
         if not is_tag:
             documents, counts = scope.searcher.hit_counts(operand, scope.unit)
@@ -174,16 +179,15 @@ def frequency(
             documents = np.flatnonzero(scope.searcher.counts_by_document(operand))
             counts = np.ones_like(documents)
             notes.append(f"{operand} is a tag, so it counts once in each document that has it")
-        ranges[row], dp[row] = within[is_tag].of(documents, counts)
+        ranges[row], dp[row] = within[is_tag](documents, counts)
         places, homes = groups.of(documents)
         hits, sizes = counts[places].astype(np.float64), lengths[documents[places]]
         for total, values in zip(sums, (None, hits, hits**2, hits * sizes), strict=True):
             total[row] = np.bincount(homes, values, len(groups))
-    tokens = groups.sums(lengths).astype(np.float64)
     squares = np.zeros(len(groups))  # only intervals need them
     if sureness is not None:
         squares += groups.sums(lengths, squared=True)
-    moments = Moments(tokens, squares, *sums[1:])
+    moments = Moments(tokens.astype(np.float64), squares, *sums[1:])
 
     def rates(own: "Moments") -> Rates:
         bounds = None if sureness is None else rate_interval(own, sureness)
@@ -195,14 +199,12 @@ def frequency(
                 held / every, None if sureness is None else share_interval(held, every, sureness)
             )
 
-    every = np.bincount(groups.homes, minlength=len(groups))
-    every += 0 if groups.scales else scope.searcher.unlisted
     found = Frequency(
         terms=list(map(str, operands)),
         grouping=groups,
         occurrences=moments.hits.astype(np.int64),
         documents=sums[0].astype(np.int64),
-        tokens=moments.tokens.astype(np.int64),
+        tokens=tokens,
         rates=rates(moments),
         level=sureness,
         smooth=smooth,
