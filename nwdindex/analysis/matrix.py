@@ -286,7 +286,7 @@ def _heat_map(matrix: Matrix, counts: bool, order: Order) -> "HeatMap":
     fx, fy, joint, sides = matrix.f[:, None], matrix.column_f, matrix.counts, None
     if measure.needs_independence and matrix.expected is not None and not counts:
         # The score is that of one 2 × 2 table. Where lengths explain it, it has no colour.
-        by_table = excess(joint, fx * (fy / matrix.n))
+        by_table = excess(joint, fx * (fy / (matrix.n or 1)))
         sides = np.where(excess(joint, matrix.expected) == by_table, by_table, 0)
         if measure.is_test:
             more = measure.remoteness(fx, fy, joint, matrix.n)

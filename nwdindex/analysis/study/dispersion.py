@@ -50,7 +50,7 @@ class Parts:
 
     @cached_property
     def _firsts(self) -> Ints:
-        assert self._groups
+        assert self._groups is not None
         documents = self._searcher._snapshot.first_documents[-1]
         return offsets_of(np.bincount(self._groups.documents, minlength=documents))
 
