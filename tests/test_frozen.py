@@ -26,10 +26,9 @@ def test_its_counts_are_those_of_its_stored_text(frozen):
     documents = [frozen.document(number) for number in range(frozen.total())]
     rules = frozen.info()["settings"]["token_rules"]
     model = Model(documents, rules)
-    assert (
-        searcher_of(frozen).vocabulary.take(range(len(searcher_of(frozen).vocabulary)))
-        == model.vocabulary()
-    )
+    vocabulary = searcher_of(frozen).vocabulary
+    shown = vocabulary.take(range(len(vocabulary)))
+    assert [word.casefold() for word in shown] == model.vocabulary()  # for the final sigma
     for unit in ("document", "paragraph", "line", "sentence", "passage:4", "window:3"):
         expected = [[model.count(x, y, unit=unit) for y in TERMS] for x in TERMS]
         assert frozen.count_matrix(TERMS, unit=unit).tolist() == expected
