@@ -76,6 +76,7 @@ from nwdindex.learn.trial import wordnet_trial as wordnet_trial
 from nwdindex.machine import limit_jobs as limit_jobs
 from nwdindex.query.expression import And as And
 from nwdindex.query.expression import Concept as Concept
+from nwdindex.query.expression import Exact as Exact
 from nwdindex.query.expression import Expression as Expression
 from nwdindex.query.expression import Near as Near
 from nwdindex.query.expression import Not as Not

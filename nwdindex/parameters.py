@@ -16,7 +16,7 @@ Kind = Literal[
     "term list", "pairs", "rated", "topics", "examples", "synonyms", "analogies",
     "among", "stop words",
     # documents
-    "expression", "conditions",
+    "expression", "conditions", "groups",
     # an index: narrowed by the options of `SCOPE`, whole, or not opened at all
     "index", "whole index", "index path",
     # what only this machine's own user may give, and what no user gives
@@ -69,6 +69,11 @@ SCOPE = {
         "FIELD=VALUES",
         "count only in the documents with such a kept field: year=2020, year=2019,2020 or "
         "year=2000..2010",
+    ),
+    "group": P(
+        "groups",
+        "FIELD[:STEP]=VALUE",
+        "count only in one of the groups that --by makes, such as year:10=1990",
     ),
     "layer": P(
         "text", "NAME", "read terms and list words in a layer of a tagged corpus, such as lemma"

@@ -3,9 +3,15 @@
 import contextlib
 import logging
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
+from typing import TypeVar
 
 Advance = Callable[[int], None]
+T = TypeVar("T")
+
+checkpoint: ContextVar[Callable[[], None] | None] = ContextVar("checkpoint", default=None)
+"""Called after each step of a question. A server raises from it once the asker has left."""
 
 PATIENCE = 0.5
 """Seconds before a question shows a bar."""
@@ -46,5 +52,25 @@ def waiting(label: str, total: int) -> Iterator[Advance]:
                 bar.update(amount)
             report = {"share": done / max(total, 1)}  # for a server, which has no terminal
             logging.getLogger("nwdindex.progress").debug("%s…", label, extra=report)
+            if check := checkpoint.get():
+                check()
 
         yield advance
+
+
+def waited_for(label: str, steps: Sequence[T]) -> Iterator[T]:
+    """`waiting` as a loop."""
+    with waiting(label, len(steps)) as advance:
+        for step in steps:
+            yield step
+            advance(1)
+
+
+@contextlib.contextmanager
+def to_the_end() -> Iterator[None]:
+    """For work whose result is kept, and so is worth finishing even if nobody waits for it."""
+    before = checkpoint.set(None)
+    try:
+        yield
+    finally:
+        checkpoint.reset(before)

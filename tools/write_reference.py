@@ -41,6 +41,7 @@ _JSON = {
     "among": "the name of a set, or a list of terms",
     "stop words": "the name of a language, or a list of words",
     "expression": "an expression",
+    "groups": "a string, or a list of strings",
     "conditions": "conditions, written as for `where`",
 }
 

@@ -133,6 +133,13 @@ class IndexBase:
         conditions += [] if documents is None else ["listed documents"]
         return self._over(searcher, conditions)
 
+    def in_group(self, group: str | Sequence[str]) -> Self:
+        """The sub-corpus of one group that `by` makes, as "year:10=1990", or a list of two."""
+        from nwdindex.fields.groups import members_of
+
+        conditions = [group] if isinstance(group, str) else list(group)
+        return part_of(self, members_of(self._searcher, conditions), conditions)
+
     @property
     def language(self) -> str:
         """The language whose lemmas make two words inflections of each other."""

@@ -12,6 +12,7 @@ from nwdindex.analysis.base import part_of, searcher_of, summary_of
 from nwdindex.analysis.chance import Chance, direction_column
 from nwdindex.analysis.distances import Distance
 from nwdindex.analysis.grouped import By, Key, Series
+from nwdindex.analysis.questions import Question, Questions
 from nwdindex.analysis.result import Result, Table
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, Total, check_at_least
@@ -21,6 +22,7 @@ from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import Floats, status
 from nwdindex.kernels.arrays import Flags
 from nwdindex.output.formats import Columns, aligned_lines, for_people
+from nwdindex.progress import waited_for
 
 if TYPE_CHECKING:
     from nwdindex.fields.groups import Groups
@@ -89,6 +91,10 @@ class Breakdown(Table):
                 interval=scores.intervals[group] if scores.intervals else None,
             )
         return found
+
+    def _questions(self) -> Questions:
+        groups = map(self.grouping.conditions, range(len(self.grouping)))
+        return {"joint": [Question(self.overall.terms, "unit", {"group": own}) for own in groups]}
 
     def _small(self, smooth: int = 0) -> Flags:
         documents = np.bincount(self.grouping.homes, minlength=len(self.grouping))
@@ -198,7 +204,8 @@ def breakdown(
         intervals = None
         if level is not None:
             intervals = [
-                interval(members(at), totals[at], expected[at], level) for at in range(len(totals))
+                interval(members(at), totals[at], expected[at], level)
+                for at in waited_for("Resampling", range(len(totals)))
             ]
         return Scores(totals, each, together, nwd, values, intervals, expected, by_chance, sums[0])
 

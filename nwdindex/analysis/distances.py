@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from nwdindex.analysis.chance import Chance, direction_column
+from nwdindex.analysis.questions import Question, Questions
 from nwdindex.analysis.result import Result
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope
@@ -35,6 +36,13 @@ class Counts(Result):
     def unknown(self) -> list[str]:
         """The terms that no unit holds."""
         return [term for term, f in zip(self.terms, self.f, strict=True) if not f]
+
+    def _questions(self) -> Questions:
+        return {
+            "f": [Question([term], "unit") for term in self.terms],
+            "occurrences": [Question([term], "hit") for term in self.terms],
+            "joint": Question(self.terms, "unit"),
+        }
 
     def table(self) -> Iterable[str]:
         """A row for each term, rather than one long row."""

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from nwdindex.analysis.base import IndexBase
+from nwdindex.analysis.questions import Question, Questions
 from nwdindex.analysis.result import Result
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least, listed
 from nwdindex.analysis.snippet import Span, anchors, excerpt, merged, positions_for
@@ -56,6 +57,11 @@ class Evidence(Result):
     joint: int
     documents: int
     hits: list[Hit]
+    positions: list[int]
+    """Of each excerpt's first match in its document, from 0."""
+
+    def _questions(self) -> Questions:
+        return {"joint": Question(self.terms, "unit")}
 
     def header(self) -> list[str]:
         return ["id", "title", "snippet"]
@@ -74,7 +80,10 @@ class Evidence(Result):
         return [f"joint count {self.joint:,}; documents: {self.documents:,}"]
 
     def _content(self) -> dict[str, Any]:
-        hits = [{**hit._asdict(), "snippet": hit.snippet} for hit in self.hits]
+        hits = [
+            {**hit._asdict(), "snippet": hit.snippet, "position": position}
+            for hit, position in zip(self.hits, self.positions, strict=True)
+        ]
         return {"terms": self.terms, "joint": self.joint, "documents": self.documents, "hits": hits}
 
 
@@ -95,12 +104,12 @@ def show(
     documents = searcher.documents(*operands, unit=scope.unit)
     numbers = list(islice(documents, limit))
     if searcher.has_text:
-        excerpts = _excerpts(scope, operands, numbers, context)
+        excerpts, positions = _excerpts(scope, operands, numbers, context)
     else:
         logging.getLogger("nwdindex").warning(
             "there are no snippets, since this index was built with %s", option("text", False)
         )
-        excerpts = [("", []) for _ in numbers]
+        excerpts, positions = [("", []) for _ in numbers], [0] * len(numbers)
     rows = zip(
         numbers, searcher.ids(numbers), searcher.stored("title", numbers), excerpts, strict=True
     )
@@ -111,6 +120,7 @@ def show(
         joint=searcher.count(*operands, unit=scope.unit),
         documents=len(documents),
         hits=hits,
+        positions=positions,
         notes=[cut] * (len(hits) < len(documents)),
         **scope.provenance(operands),
     )
@@ -118,16 +128,22 @@ def show(
 
 def _excerpts(
     scope: Scope, operands: Sequence[Operand], numbers: list[int], context: int
-) -> list[tuple[str, list[Span]]]:
+) -> tuple[list[tuple[str, list[Span]]], list[int]]:
     """Only the text around one match of each term is read, however long the document is."""
+    from nwdindex.search.bounds import text_starts
+
     stream = scope.searcher.stream
     parts = scope.searcher.counted_spans(operands, scope.unit, numbers)
     reach = positions_for(context)
-    chosen, windows = [], []
-    for start, end in np.column_stack(stream.bounds(np.array(numbers, np.int64))).tolist():
+    chosen, windows, positions, documents = [], [], [], np.array(numbers, np.int64)
+    bounds = *stream.bounds(documents), text_starts(scope.searcher, documents)
+    for start, end, text_start in np.column_stack(bounds).tolist():
         own = [part[(start <= part[:, 0]) & (part[:, 0] < end)] for part in parts]
         # The closest matches may lie in two neighbouring units; the first ones share a unit.
         around = anchors(own, closest=scope.unit.kind == "document")
+        positions.append(around[0][0] - start if around else 0)
+        if not around:  # A tag has no match, and the title is shown anyway.
+            start = text_start
         spans = np.concatenate([np.empty((0, 2), np.int64), *own])
         longest = int((spans[:, 1] - spans[:, 0]).max(initial=0))
         wide = merged(
@@ -140,7 +156,7 @@ def _excerpts(
     return [
         _excerpt(around, spans, [(window, next(passages)) for window in wide], context)
         for around, spans, wide in chosen
-    ]
+    ], positions
 
 
 def _excerpt(

@@ -30,6 +30,7 @@ from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import ALL, Operand, Scope, Total, listed, read
 from nwdindex.analysis.study import collocates, concordance, frequency, keywords, phrases
 from nwdindex.analysis.study.dispersion import Parts
+from nwdindex.analysis.study.stopwords import StopWords, stop_tokens
 from nwdindex.analysis.vocabulary import Neighbors, Terms, commonest, nearest
 from nwdindex.distance.measures import MEASURES, measure_named
 from nwdindex.distance.nwd import Floats
@@ -311,6 +312,7 @@ class Index(IndexBase):
         min_count: int | None = None,
         unit: str | Unit = "document",
         among: Among = None,
+        stop_words: StopWords = None,
         parts: str | None = None,
         dispersion: bool = True,
     ) -> Terms:
@@ -322,9 +324,11 @@ class Index(IndexBase):
             min_count = int(among is None or isinstance(among, str | Expression))
         scope = Scope(self, unit)
         divided = Parts(scope.searcher, parts) if dispersion or parts else None
+        if among is not None and stop_words is not None:
+            raise UsageError(f"give either {option('among')} or {option('stop_words')}")
         if among is not None:
             return commonest_among(scope, settled(self._searcher, among), top, min_count, divided)
-        return commonest(scope, top, min_count, divided)
+        return commonest(scope, top, min_count, divided, stop_tokens(self._searcher, stop_words))
 
 
 def _check_measure(method: str, measure: str | None) -> None:

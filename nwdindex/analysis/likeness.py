@@ -77,6 +77,7 @@ def used_alike(
         terms=list(map(str, terms[1:])),
         f=f[1:],
         joint=joint,
+        chosen=terms[1:],
         expected=margins.expected(x, y),
         measure=method,
         values=np.array([score for _, score in ranked]),

@@ -13,6 +13,7 @@ import numpy as np
 
 from nwdindex.analysis.base import on_cluster, searcher_of
 from nwdindex.analysis.chance import Chance, chance_columns
+from nwdindex.analysis.questions import Question, Questions
 from nwdindex.analysis.result import Result
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, listed
@@ -86,6 +87,10 @@ class Matrix(Result):
         """The terms that no unit holds."""
         absent = np.append(self.f, self.column_f) == 0
         return list(dict.fromkeys(compress(self.terms + self.columns, absent)))
+
+    def _questions(self) -> Questions:
+        pairs = ([[*dict.fromkeys([x, y])] for y in self.columns] for x in self.terms)
+        return {"counts": [[Question(pair, "unit") for pair in row] for row in pairs]}
 
     def _numbers(self) -> Iterable[Ints | Floats]:
         """What is shown, in blocks of rows."""

@@ -15,6 +15,7 @@ from nwdindex.analysis.base import IndexBase, searcher_of
 from nwdindex.analysis.chance import Chance, chance_columns
 from nwdindex.analysis.evidence_ids import EvidenceIds, evidence_ids_of
 from nwdindex.analysis.grouped import By, Grouped, for_each_group
+from nwdindex.analysis.questions import Question, Questions
 from nwdindex.analysis.ranking import Ranker
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.scope import Ints, Operand, Scope, Total, check_at_least
@@ -128,6 +129,12 @@ class Network(Table):
     @property
     def summary(self) -> str:
         return f"{len(self.nodes):,} terms, {len(self.fxy):,} edges"
+
+    def _questions(self) -> Questions:
+        return {
+            "f": [Question([node], "unit") for node in self.nodes],
+            "fxy": [Question(pair, "unit") for pair in zip(self.x, self.y, strict=True)],
+        }
 
     def footer(self) -> list[str]:
         tested = f"; q over {self.candidates:,} pairs" if self.candidates else ""

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields
 from itertools import islice
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from nwdindex.analysis.tabular import Tabular
 from nwdindex.extras import require
@@ -20,6 +20,9 @@ from nwdindex.output.formats import (
     table_lines,
 )
 from nwdindex.output.text import printable, shorten
+
+if TYPE_CHECKING:
+    from nwdindex.analysis.questions import Questions
 
 LABEL_COLUMNS = ("label", "x_label", "y_label")
 """For programs. People read the same from `Result.labelled`."""
@@ -64,6 +67,9 @@ class Result(Tabular):
 
     @abstractmethod
     def _content(self) -> dict[str, Any]: ...
+
+    def _questions(self) -> "Questions":
+        return {}
 
     def provenance(self) -> dict[str, Any]:
         """What was counted, where, and by which version."""

@@ -1,6 +1,7 @@
 """Questions to the whole vocabulary: its commonest words, and those nearest to a term."""
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from nwdindex.analysis.chance import chance_columns
 from nwdindex.analysis.evidence_ids import EvidenceIds, evidence_ids, with_first
+from nwdindex.analysis.questions import Question, Questions, row_terms
 from nwdindex.analysis.ranking import Candidates, Ranker, smallest
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.saturation import notes_on
@@ -35,6 +37,15 @@ class Terms(Table):
     """Of the terms, if they are among the members of a set that has labels."""
     range: Ints | None = None
     dp: Floats | None = None
+    chosen: Sequence[Operand] | None = None
+    """What the `terms` stand for, unless they are words of the vocabulary."""
+
+    def _questions(self) -> Questions:
+        terms = row_terms(self.terms, self.chosen)
+        return {
+            "f": [Question([term], "unit") for term in terms],
+            "occurrences": [Question([term], "hit") for term in terms],
+        }
 
     def named_columns(self) -> Columns:
         counts = given(term=self.terms, f=self.f, occurrences=self.occurrences, label=self.labels)
@@ -68,6 +79,15 @@ class Neighbors(Table):
     """The number of words tested, over which `q` is taken."""
     evidence: EvidenceIds | None = None
     labels: list[str | None] | None = None
+    chosen: Sequence[Operand] | None = None
+    """What the `terms` stand for, unless they are words of the vocabulary."""
+
+    def _questions(self) -> Questions:
+        terms = row_terms(self.terms, self.chosen)
+        return {
+            "f": [Question([term], "unit") for term in terms],
+            "joint": [Question([self.term, term], "unit") for term in terms],
+        }
 
     @property
     def nwd(self) -> Floats:
@@ -110,12 +130,19 @@ def _names(result: Terms | Neighbors) -> list[str]:
     return [result.member_labels.get(term, term) for term in result.terms]
 
 
-def commonest(scope: Scope, top: int | None, min_count: int, parts: Parts | None = None) -> Terms:
+def commonest(
+    scope: Scope,
+    top: int | None,
+    min_count: int,
+    parts: Parts | None = None,
+    stopped: Iterable[str] = (),
+) -> Terms:
     check_at_least("top", top, 0)
     check_at_least("min_count", min_count, 1)
     met = scope.searcher.meetings(unit=scope.unit, min_count=min_count)
-    f = met.joint
-    best = smallest(-f, len(f) if top is None else top, f)
+    f, left_out = met.joint, met.words.numbers_of(stopped)
+    best = smallest(-f, len(f) if top is None else top + len(left_out), f)
+    best = best[~np.isin(met.numbers[best], left_out)][:top]
     words = met.words.take(met.numbers[best])
     occurrences = scope.searcher.word_counts(met.words)[met.numbers[best]]
     spread = parts.of_words(met.words.terms.take(met.numbers[best]))._asdict() if parts else {}

@@ -68,7 +68,7 @@ def _add_output(parser: ArgumentParser, command: Command) -> None:
 
 
 def _help(slot: Slot) -> str:
-    is_repeated = slot.row.kind in ("conditions", "fields")
+    is_repeated = slot.row.kind in ("conditions", "groups", "fields")
     return (
         slot.meaning
         + " (may be repeated)" * is_repeated
@@ -89,7 +89,7 @@ def _as_option(slot: Slot) -> tuple[list[str], dict[str, Any]]:
         action = "store_true" if slot.default is False else BooleanOptionalAction
         return [slot.flag.replace("--no-", "--")], {"action": action, "default": None}
     settings = _one_value(slot)
-    if kind in ("conditions", "fields", "locals"):
+    if kind in ("conditions", "groups", "fields", "locals"):
         settings["action"] = "append"
     elif kind in ("names", "terms"):
         settings |= {"action": "extend", "nargs": "+" if kind == "terms" else None}

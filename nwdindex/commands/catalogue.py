@@ -336,6 +336,25 @@ _STUDYING = [
             "show": P("names", "LAYER", "write these layers after each token, as in war/NN"),
             "sample": whole("N", "list this many, drawn at random", 0),
             "limit": whole("K", "list only the first lines (default: all)", 0),
+            "each": P(
+                "choice",
+                "hit|unit|document",
+                "what gets a line: each hit that lies in a unit, each unit, or the first hit in "
+                "each document",
+            ),
+            "beside": P("term", "TERM", "list the meetings with this collocate"),
+            "left": whole("L", "how many positions before a hit that collocate may be", 0),
+            "right": whole("R", "how many positions after a hit that collocate may be", 0),
+            "spelt": P("text", "PHRASE", "keep the matches of a token pattern that read so"),
+            "only": P(
+                "conditions",
+                "FIELD=VALUES",
+                "keep to these documents, as the target of keywords does",
+            ),
+            "only_within": P(
+                "expression", "EXPRESSION", "keep to the documents that match this, too"
+            ),
+            "rest": switch("take all documents but those of `only` and `only_within`"),
         },
         "http",
     ),

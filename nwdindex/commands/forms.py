@@ -65,6 +65,7 @@ SHAPES: dict[str, Any] = {
     "among": _Name | list[Text],
     "stop words": _Name | list[Text],
     "expression": Text,
+    "groups": Text | list[Text],
     "conditions": dict[str, Any] | list[Text] | Text,
 }
 

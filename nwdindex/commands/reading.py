@@ -147,6 +147,8 @@ class Call:
             index = index.in_layer(given["layer"])
         if "within" in given:
             index = index.select(within=parse_query(given["within"]))
+        if given.get("group"):
+            index = index.in_group(given["group"])
         self.indexes.append(index)
         return index
 

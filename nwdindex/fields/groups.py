@@ -210,6 +210,21 @@ def grouped(view: Documents, by: str | Sequence[str] | None) -> Groups:
     return crossed(first, *others) if others else first
 
 
+def members_of(view: Documents, conditions: Sequence[str]) -> I64s:
+    """The documents of the group that has these `Groups.conditions`."""
+    documents = view.numbers()
+    for condition in conditions:
+        name, equals, label = condition.partition("=")
+        if not equals:
+            raise UsageError(f"{condition!r:.60} is no group: write party=Whig or year:10=1990")
+        groups = _by_field(view, name)
+        if label not in groups.labels[0]:
+            known = ", ".join(map(repr, groups.labels[0][:_MOST_NAMED])) or "none"
+            raise UsageError(f"{name} has no group {label!r:.60} here. Its first are: {known}")
+        documents = np.intersect1d(documents, groups.members(groups.labels[0].index(label)), True)
+    return documents
+
+
 def crossed(one: Groups, other: Groups) -> Groups:
     """A group for each two that share a document. Its members are in the order of `other.of`."""
     places, homes = other.of(one.documents)

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from tqdm import tqdm
-
 from nwdindex.analysis.frames import File
 from nwdindex.analysis.index import Index
 from nwdindex.analysis.methods.base import Method
@@ -15,6 +13,7 @@ from nwdindex.errors import InputError, UsageError, option
 from nwdindex.learn.trees.support import branch_support
 from nwdindex.learn.trees.tree import Tree, check_size, quartet_tree
 from nwdindex.lists.matrices import read_matrix
+from nwdindex.progress import waited_for
 from nwdindex.search.unit import Unit
 
 RESAMPLES = 100
@@ -62,7 +61,7 @@ def cluster(
     if resamples:
         leaves = [term for term in terms if str(term) in tree.labels]
         resampled = chosen.resampled(leaves, Resampling(index, resamples, seed))
-        shown = tqdm(resampled, "resamples", resamples, leave=False, disable=None, delay=1)
-        support = branch_support(tree.links, shown, seed)
+        steps = zip(waited_for("Resampling", range(resamples)), resampled, strict=True)
+        support = branch_support(tree.links, (matrix for _, matrix in steps), seed)
     provenance = {**tree.provenance, "resamples": resamples, **chosen.provenance()}
     return replace(tree, support=support, provenance=provenance)

@@ -31,6 +31,7 @@ Spell = Callable[[list[str]], list[str]]
 class Translation(Protocol):
     """What an index does for an operator: see `search.program.Translator`."""
 
+    def uninflected(self) -> "Translation": ...
     def tokens(self, term: str) -> list[str]: ...
     def prefix(self, text: str) -> str: ...
     def name_tokens(self, name: str) -> list[str]: ...
@@ -178,6 +179,26 @@ def _quotable(text: str) -> str:
     return re.sub(r"(?<!\\)\*(?![\w*])", r"\\*", text) if text.split()[1:] else text
 
 
+class Exact(_Text):
+    """A word or a phrase in this very form, even where other terms stand for their inflections."""
+
+    def __str__(self) -> str:
+        return "=" + (self.text if self.text.isalnum() else _in_quotes(self.text))
+
+    def atoms(self, index: Translation) -> str:
+        return index.uninflected().phrase([Term(self.text)])
+
+    def counted(self, index: Translation, spell: Spell) -> Expression:
+        return Exact(" ".join(spell(self.words(index))))
+
+    def words(self, index: Translation) -> list[str]:
+        return index.tokens(self.text)
+
+
+def _in_quotes(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
 class Prefix(_Text):
     """Any token that starts with `text`."""
 
@@ -263,7 +284,7 @@ class Phrase(Expression):
     parts: tuple[Term | Prefix, ...]
 
     def __init__(self, *parts: Operand) -> None:
-        if not parts or not all(isinstance(part, str | _Text) for part in parts):
+        if not parts or not all(isinstance(part, str | Term | Prefix) for part in parts):
             raise QueryError("a phrase is made of words, phrases and prefixes")
         self.__dict__["parts"] = tuple(map(as_expression, parts))
 
@@ -372,8 +393,13 @@ def alternatives(expression: Expression) -> tuple[Expression, ...]:
     return expression.operands if isinstance(expression, Or) else (expression,)
 
 
-def _nested(expression: Expression) -> str:
+def written(expression: Expression) -> str:
+    """As the parser reads it. A member's name alone has no quotes, whatever is in its id."""
     text = str(expression)
     if isinstance(expression, Tag) and str(Term(text)) != text:
-        return expression.set + ':"' + expression.id.replace('"', '""') + '"'
-    return f"({text})" if isinstance(expression, _Chain | Near) else text
+        return f"{expression.set}:{_in_quotes(expression.id)}"
+    return text
+
+
+def _nested(expression: Expression) -> str:
+    return f"({expression})" if isinstance(expression, _Chain | Near) else written(expression)

@@ -5,6 +5,7 @@ and   = not {AND not | NOT not}
 not   = NOT not | near
 near  = atom [NEAR/K atom]
 atom  = word | prefix* | "phrase with prefix*" | set:id | set:"id" | token pattern | ( or )
+      | =word | ="exact phrase"
 
 A token pattern that is a part of an expression starts with a bracket.
 """
@@ -20,6 +21,7 @@ from nwdindex.query.expression import (
     MEMBER,
     STAR_AFTER_WORD,
     And,
+    Exact,
     Expression,
     Near,
     Not,
@@ -41,6 +43,7 @@ _PATTERN = rf"""{_BRACKET} (?: \s*+
 _JOINING = re.compile(r"\b(?:AND|OR|NOT|NEAR)\b")
 _LEXEME = re.compile(
     r"""["“”„](?P<phrase>[^"“”„]*)["“”„] | (?P<quote>["“”„]) | [()]
+    | =(?P<exact> "(?:[^"]|"")+" | \w+(?![^\s()]) )
     | (?P<member> [^\s"“”„()]+ : (?: "(?:[^"]|"")+" | [“„][^“”„]+[“”] ) ) | [^\s"“”„()]+""",
     re.VERBOSE,
 )
@@ -156,7 +159,7 @@ class _Parser:
             return _pattern(lexeme.text)
         if lexeme.kind == "quote":
             self.expect("phrase")
-        if not (self._accept("word") or self._accept("phrase") or self._accept("member")):
+        if not any(map(self._accept, ("word", "phrase", "member", "exact"))):
             found = lexeme.text or "the end"
             raise self._error(lexeme, f"expected a word, a phrase or (, and found {found}")
         return self._checked(lexeme, lambda: _leaf(lexeme))
@@ -164,6 +167,8 @@ class _Parser:
 
 def _leaf(lexeme: _Lexeme) -> Expression:
     text = lexeme.text
+    if lexeme.kind == "exact":
+        return Exact(text[1:-1].replace('""', '"') if text[0] == '"' else text)
     if lexeme.kind == "member":
         name, id = re.split(':["“„]', text[:-1], maxsplit=1)
         return Tag(name, id.replace('""', '"'))

@@ -22,10 +22,10 @@ from nwdindex.query.parser import STRING, parse_query
 from nwdindex.text.analyzer import has_token
 
 _QUOTED = re.compile(r'["“„][^"“”„]*["“”]')
-_ITEM = re.compile(rf"(?:{_QUOTED.pattern}|(?<=\d),(?=\d{{3}}\b)|[^,،，、\t\n])+")
-_ITEM_OF_PATTERNS = re.compile(rf"(?:{STRING}|\{{[\d, ]*+\}}|[^,\t\n])+")
+_ITEM = re.compile(rf"(?:{_QUOTED.pattern}|(?<=\d),(?=\d{{3}}\b)|[^,،，、\t])+")
+_ITEM_OF_PATTERNS = re.compile(rf"(?:{STRING}|\{{[\d, ]*+\}}|[^,\t])+")
 _LABEL = re.compile(r"""\s*+(\w[^"'“„\[(<:]*+):""")
-_OPERATORS = re.compile(r'["“”„*&|]|(?<![^\s()])(AND|OR|NOT|NEAR(/\S*)?)(?![^\s()])')
+_OPERATORS = re.compile(r'^=|["“”„*&|]|(?<![^\s()])(AND|OR|NOT|NEAR(/\S*)?)(?![^\s()])')
 
 
 @dataclass(frozen=True)
@@ -81,21 +81,17 @@ class TermReader:
                     raise QueryError(f"the term {term!r} has no letter or digit to count")
         return terms
 
-    def line(self, typed: str) -> list[Operand]:
-        """What a search box holds: terms between commas, of which any may be an expression."""
-        if self.cql or has_bracket(typed):
-            items = [item.strip() for item in _ITEM_OF_PATTERNS.findall(typed) if item.strip()]
-            if self.cql:
-                return list(map(_pattern, items))
-            return [
-                term
-                for item in items
-                for term in ([parse_query(item)] if has_bracket(item) else self.line(item))
-            ]
-        items = [item.strip() for item in _ITEM.findall(typed) if item.strip()]
+    def line(self, typed: str) -> list[tuple[str, Operand]]:
+        """What a search box holds: each term as it was typed, and as it is read.
+
+        Any may be an expression or a pattern. Several lines hold a term each, and one line has
+        commas between its terms.
+        """
+        lines = [line.strip() for line in typed.splitlines() if line.strip()]
+        items = lines if lines[1:] else [item[0].strip() for item in items_in("".join(lines))]
         return [
-            parse_query(term) if isinstance(term, str) and _OPERATORS.search(term) else term
-            for term in self.read(items)
+            (item, parse_query(term) if isinstance(term, str) and has_operators(term) else term)
+            for item, term in zip(items, self.read(items), strict=True)
         ]
 
     def _concept(self, text: str) -> tuple[str, list[str]] | None:
@@ -111,6 +107,16 @@ class TermReader:
         if among_concepts and "|" in text and not (_QUOTED.fullmatch(text) or has_bracket(text)):
             raise QueryError(f"{text!r:.60} has names but no label: write `label: name | name`")
         return text
+
+
+def items_in(line: str) -> list[re.Match[str]]:
+    """What stands between the commas, other than those in quotes, numbers and patterns."""
+    items = (_ITEM_OF_PATTERNS if has_bracket(line) else _ITEM).finditer(line)
+    return [item for item in items if item[0].strip()]
+
+
+def has_operators(text: str) -> bool:
+    return bool(_OPERATORS.search(text)) or has_bracket(text)
 
 
 def _may_have_names(text: str) -> bool:

@@ -7,6 +7,8 @@ from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import I64s
 from nwdindex.search.unit import Unit
 from nwdindex.search.view import View
+from nwdindex.store.manifest import counts_titles
+from nwdindex.text.analyzer import has_token
 
 
 def bounds_of(view: View, unit: Unit, starts: I64s, ends: I64s) -> tuple[I64s, I64s]:
@@ -29,6 +31,16 @@ def bounds_of(view: View, unit: Unit, starts: I64s, ends: I64s) -> tuple[I64s, I
             after = np.searchsorted(pieces, (starts[places] - origin).astype(np.int32), "right")
             first[places], last[places] = pieces[after - 1] + origin, pieces[after] + origin
     return first, last
+
+
+def text_starts(view: View, documents: I64s) -> I64s:
+    """Where documents go on after their titles, which are counted as a first paragraph."""
+    starts, ends = view.stream.bounds(documents)
+    if counts_titles(view._snapshot.manifest):
+        titled = np.array(list(map(has_token, view.stored("title", documents))), np.bool_)
+        titled &= starts < ends
+        starts[titled] = bounds_of(view, Unit.parse("paragraph"), starts[titled], starts[titled])[1]
+    return starts
 
 
 def phrase_breaks(view: View, unit: Unit) -> I64s:

@@ -15,6 +15,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from nwdindex.errors import StorageError
+from nwdindex.progress import to_the_end
 from nwdindex.search.view import View
 from nwdindex.store import derived, disk
 from nwdindex.version import __version__
@@ -68,7 +69,8 @@ def _from_disk(path: Path, compute: Callable[[], Arrays]) -> Arrays:
         with suppress(OSError):
             path.touch()  # the least recently used go first
         return arrays
-    arrays = compute()
+    with to_the_end():
+        arrays = compute()
     if sum(array.nbytes for array in arrays.values()) >= SMALLEST_BYTES:
         with suppress(OSError, StorageError):
             _save(path, arrays)

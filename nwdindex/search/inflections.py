@@ -78,7 +78,10 @@ class InflectingTranslator(Translator):
 
     def __init__(self, plain: Translator, stems: Stems) -> None:
         vars(self).update(vars(plain))
-        self._stems = stems
+        self._plain, self._stems = plain, stems
+
+    def uninflected(self) -> Translator:
+        return self._plain
 
     def _leaves(self, token: str) -> str:
         return "".join(map(super()._leaves, self._stems.forms(token) or [token]))

@@ -76,6 +76,9 @@ class Translator:
         twin._used = used
         return twin
 
+    def uninflected(self) -> "Translator":
+        return self
+
     def query(self, operand: Operand) -> Query:
         if not isinstance(operand, str):
             return as_expression(operand).clauses(self)

@@ -39,6 +39,7 @@ BY_KIND = {
     "stop words": ["the", "hay"],
     "expression": "cow OR hen OR horse",
     "conditions": ["year=2019..2020"],
+    "groups": ["year:2=2018"],
 }
 BY_NAME = {
     "unit": "paragraph",
@@ -55,6 +56,8 @@ BY_NAME = {
     "vocabulary": 20,
     "parts": "year",
     "unmet": "zero",
+    "each": "unit",
+    "spelt": "the",
     "collocates.measure": "g2",
     "keywords.measure": "log_ratio",
 }
@@ -78,6 +81,9 @@ INSTEAD = {
     "distance.smooth": {"by": ["year"]},
     "frequency.smooth": {"by": ["year"]},
     "classify.method": {"anchors": None},
+    "concordance.beside": {"terms": ["hay"]},
+    "concordance.spelt": {"terms": ['[word="t.*"]'], "cql": True},
+    "concordance.rest": {"only": ["year=2019"]},
 }
 
 
@@ -128,6 +134,8 @@ def in_python(command, path, asked):
         index = index.select(where={"year": nwdindex.Between(2019, 2020)})
     if "within" in asked:
         index = index.select(nwdindex.parse_query(asked.pop("within")))
+    if "group" in asked:
+        index = index.in_group(asked.pop("group"))
     if "language" in asked:
         index = index.in_language(asked.pop("language"))
     if asked.pop("inflections", False):

@@ -119,7 +119,8 @@ def test_patterns_in_expressions_and_in_a_search_box(index):
     query = nwdindex.parse_query('([pos="J"]{1,2} ("," | "AND") within s) AND NOT [lemma="US"]')
     assert query == Pattern('[pos="J"]{1,2} ("," | "AND") within s') & ~Pattern('[lemma="US"]')
     assert nwdindex.parse_query(str(query)) == query
-    line = TermReader().line('mice, "," [pos="J"]{1,2}, [pos="N"] NEAR/2 saw')
+    typed = 'mice, "," [pos="J"]{1,2}, [pos="N"] NEAR/2 saw'
+    line = [term for _, term in TermReader().line(typed)]
     assert line == ["mice", Pattern('"," [pos="J"]{1,2}'), Pattern('[pos="N"]').near("saw", 2)]
 
 

@@ -11,6 +11,7 @@ from nwdindex import Concept, InputError, Or, Prefix, QueryError, Tag, Term, par
 from nwdindex.commands.catalogue import COMMANDS
 from nwdindex.commands.command import TERMS
 from nwdindex.commands.reading import Call
+from nwdindex.query.expression import Exact
 from nwdindex.query.terms import TermReader
 from tests.web.conftest import serving
 
@@ -199,7 +200,10 @@ def test_a_text_is_found_in_its_own_document_only(tmp_path):
 
 
 def test_a_line_of_a_search_box():
-    line = TermReader().line
+    def line(typed):
+        return [term for _, term in TermReader().line(typed)]
+
+    assert line("Paris, Texas\n=horses\n") == ["Paris, Texas", Exact("horses")]
     assert line('civil war, 1,000，horse OR pon*, mesh:"Hypertension, Renal"') == [
         "civil war",
         "1,000",

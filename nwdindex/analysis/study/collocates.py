@@ -9,6 +9,7 @@ import numpy as np
 from nwdindex.analysis.among import Among, candidates, occurrences_of
 from nwdindex.analysis.base import IndexBase, searcher_of
 from nwdindex.analysis.grouped import By, Grouped, for_each_group
+from nwdindex.analysis.questions import Question, Questions, row_terms
 from nwdindex.analysis.ranking import smallest
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least, read
@@ -18,6 +19,7 @@ from nwdindex.distance.nwd import Floats
 from nwdindex.errors import LimitError, UsageError, option
 from nwdindex.kernels.arrays import Flags, I32s
 from nwdindex.output.formats import Columns
+from nwdindex.progress import waited_for
 from nwdindex.search.unit import Unit
 
 if TYPE_CHECKING:
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
     from nwdindex.search.words import Words
 
 LONGEST_SPAN = 1000
-POSITIONS_AT_ONCE = 1 << 24
+POSITIONS_AT_ONCE = 1 << 23
 _LEAST_FOR_MI = 3
 
 
@@ -50,6 +52,17 @@ class Collocates(Table):
     """A row for each collocate, with its count at each position from the farthest left."""
     occurrences: Ints
     scores: dict[str, Floats]
+    chosen: Sequence[Operand] | None = None
+    """What the `terms` stand for, unless they are words of the vocabulary."""
+
+    def _questions(self) -> Questions:
+        terms = row_terms(self.terms, self.chosen)
+        span = dict(zip(("left", "right"), self.span, strict=True))
+        return {
+            "hits": Question([self.term], "hit"),
+            "total": [Question([self.term], "hit", {"beside": term, **span}) for term in terms],
+            "occurrences": [Question([term], "hit") for term in terms],
+        }
 
     @property
     def left(self) -> Ints:
@@ -166,6 +179,7 @@ def collocates(  # type: ignore[misc]
             candidates=len(places),
             measure=measure,
             terms=terms,
+            chosen=None if chosen is None else [chosen[at] for at in places[best].tolist()],
             positions=positions,
             occurrences=found.occurrences[places[best]],
             scores={name: values[best] for name, values in scores.items()},
@@ -191,7 +205,8 @@ def _words(scope: Scope, hits: "Hits", span: tuple[int, int], stopped: set[str])
 
     def batches() -> Iterator[I32s]:
         yield first
-        yield from (read(at, words)[0] for at in range(step, len(hits.starts), step))
+        later = waited_for("Reading the spans", range(step, len(hits.starts), step))
+        yield from (read(at, words)[0] for at in later)
 
     def describe(numbers: Ints) -> tuple[list[str], Ints]:
         rank = np.full(len(totals) + 1, -1)
@@ -225,7 +240,7 @@ def _listed(
     counts, lengths = np.zeros((len(operands), left + right), np.int64), hits.ends - hits.starts
     for length in np.unique(lengths).tolist():
         starts = hits.starts[lengths == length]
-        for column, offset in enumerate(range(-left, right)):
+        for column, offset in enumerate(waited_for("Reading the spans", range(-left, right))):
             # Where the term's hit would have to start, whole in the same unit.
             at = theirs.ends - 1 - offset if offset < 0 else theirs.starts - offset - length
             inside = (first <= at) & (at + length <= last)

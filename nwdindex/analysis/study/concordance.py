@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from nwdindex import machine
-from nwdindex.analysis.base import IndexBase
+from nwdindex.analysis.base import IndexBase, part_of, searcher_of
 from nwdindex.analysis.result import Table
-from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least, listed
+from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least, listed, read
 from nwdindex.analysis.snippet import on_one_line
+from nwdindex.analysis.study.keywords import Documents, documents_in
 from nwdindex.errors import UsageError, option
-from nwdindex.output.formats import Columns
+from nwdindex.output.formats import Columns, given
 from nwdindex.output.text import printable, shorten, width
 from nwdindex.query.expression import Expression
 from nwdindex.search.unit import DOCUMENT, Unit
@@ -41,7 +42,7 @@ class Concordance(Table):
 
     terms: list[str]
     counted: str
-    """What a line stands for: "hits", or "units"."""
+    """What a line stands for: "hits", "units", "documents" or "meetings"."""
     total: int
     numbers: Ints
     """Of the documents, for `Index.document`."""
@@ -55,6 +56,8 @@ class Concordance(Table):
     fields: dict[str, list[str]]
     units: Ints | None
     """For units, a row of where each starts in its document, and where the next would."""
+    position_layer: str | None
+    """The layer whose tokens the positions count, if they do not count words."""
 
     def _lines(self) -> dict[str, Any]:
         where = {"id": self.ids, "title": self.titles, "position": self.positions}
@@ -92,6 +95,7 @@ class Concordance(Table):
 
     def _facts(self) -> dict[str, Any]:
         sizes = {"total": self.total, "shown": len(self.ids)}
+        sizes |= given(position_layer=self.position_layer)
         return {"terms": self.terms, "counted": self.counted, **sizes}
 
 
@@ -122,31 +126,49 @@ def concordance(
     limit: int | None = None,
     show: str | Sequence[str] = (),
     unit: str | Unit | None = None,
+    each: str | None = None,
+    beside: Operand | None = None,
+    left: int = 5,
+    right: int = 5,
+    spelt: str | None = None,
+    only: Documents | None = None,
+    only_within: Operand | None = None,
+    rest: bool = False,
 ) -> Concordance:
     """Every hit of a term, on a line with the words before and after it.
 
     With several terms or a `unit`, there is a line for each unit that holds them all. Any
     `sample` is drawn first, then sorted, and then cut to `limit`.
     """
-    scope, operands = Scope(index, unit or DOCUMENT), listed(terms)
+    scope, operands = Scope(_side(index, only, only_within, rest), unit or DOCUMENT), listed(terms)
     shown = show.split(",") if isinstance(show, str) else list(show)
-    by_unit = unit is not None or len(terms) > 1
     if not operands:
         raise UsageError("name at least one term")
-    for name, value in {"context": context, "sample": sample, "seed": seed, "limit": limit}.items():
+    sizes = {"context": context, "sample": sample, "seed": seed, "limit": limit}
+    for name, value in (sizes | {"left": left, "right": right}).items():
         check_at_least(name, value, 0)
     searcher, context = scope.searcher, min(context, _LONGEST_CONTEXT)
     keys = _sort_keys(searcher, sort)
-    if not (by_unit or searcher.layer) and _is_pattern(operands[0]) and searcher.is_tagged:
-        searcher = searcher.in_layer(_WORD)  # where a match may be part of a word, or a comma
-    if by_unit:
+    counted = _counted(each, len(operands), unit, beside, spelt)
+    is_tag = searcher.member(operands[0]) is not None and not searcher.has_hits(operands[0])
+    if each and counted != "units" and is_tag:  # which counts once in each document that has it
+        scope, counted = Scope(scope.index, DOCUMENT), "units"
+    if counted == "units":
         units = searcher.unit_spans(operands, scope.unit)
         total = len(units)
         matches = _first_in_units(scope, operands, units[_chosen(total, sample, seed, keys, limit)])
     else:
-        _, starts, ends, documents = searcher.hits_of(operands[0], scope.unit)
-        total = len(starts)
-        matches = _Matches(documents, starts[:, None], ends[:, None])
+        if beside is not None:
+            from nwdindex.analysis.study.meetings import meetings
+
+            matches = _Matches(*meetings(scope, operands[0], read(beside), left, right))
+        else:
+            if not searcher.layer and _is_pattern(operands[0]) and searcher.is_tagged:
+                searcher = searcher.in_layer(_WORD)  # where a match may be a comma, or n't
+            matches = _hits(searcher, operands[0], scope.unit, spelt)
+        if counted == "documents":
+            matches = matches.take(np.flatnonzero(np.diff(matches.documents, prepend=-1)))
+        total = len(matches.documents)
         matches = matches.take(_chosen(total, sample, seed, keys, limit))
     drawn = total if sample is None else min(sample, total)
     if keys:
@@ -154,15 +176,15 @@ def concordance(
     first, last = searcher.stream.bounds(matches.documents)
     if shown:
         tokens, own = _in_layer(searcher, _WORD, matches)
-        read = tokens.stream.showing(list(map(tokens.checked_layer, shown))).in_context
+        text = tokens.stream.showing(list(map(tokens.checked_layer, shown))).in_context
         bounds = own.bounds or tokens.stream.bounds(own.documents)
-        left, match, right = _lines(read, own, *bounds, context)
+        before, match, after = _lines(text, own, *bounds, context)
     else:
         stream = searcher.stream
-        read = stream.in_context if searcher.has_text else stream.tokens_in_context
-        left, match, right = _lines(read, matches, *(matches.bounds or (first, last)), context)
+        text = stream.in_context if searcher.has_text else stream.tokens_in_context
+        before, match, after = _lines(text, matches, *(matches.bounds or (first, last)), context)
 
-    counted, notes = "units" if by_unit else "hits", []
+    notes = []
     if len(match) < total:
         notes.append(f"cut short: {len(match):,} of {total:,} {counted} are listed")
         notes[0] += f", from a sample of {drawn:,} with seed {seed}" * (drawn < total)
@@ -178,14 +200,63 @@ def concordance(
         ids=searcher.ids(matches.documents),
         titles=[title or None for title in searcher.stored("title", matches.documents)],
         positions=matches.starts[:, 0] - first,
-        left=left,
+        left=before,
         match=match,
-        right=right,
+        right=after,
         fields={name: _values(searcher, name, matches) for name in searcher.field_names},
         units=None if matches.units is None else matches.units - first[:, None],
+        position_layer=None if searcher.layer == scope.searcher.layer else searcher.layer,
         notes=notes,
         **scope.provenance(operands),
     )
+
+
+def _side(
+    index: IndexBase, only: Documents | None, within: Operand | None, rest: bool
+) -> IndexBase:
+    """Some documents, given as the target of `keywords` is, or all the others."""
+    part = documents_in(index, only, "choice of documents")
+    part = part if within is None else part.select(within=within)
+    if not rest:
+        return part
+    if part is index:
+        raise UsageError(
+            f"{option('rest', True)} needs {option('only')} or {option('only_within')}"
+        )
+    others = np.setdiff1d(searcher_of(index).numbers(), searcher_of(part).numbers(), True)
+    return part_of(
+        index, others, [f"not ({'; '.join(part._conditions[len(index._conditions) :])})"]
+    )
+
+
+def _counted(each: str | None, terms: int, unit: object, beside: object, spelt: object) -> str:
+    """What the lines stand for."""
+    is_special = beside is not None or spelt is not None
+    if each is None:
+        each = "unit" if (unit is not None or terms > 1) and not is_special else "hit"
+    if each not in ("hit", "unit", "document"):
+        raise UsageError(f"{option('each')} is hit, unit or document, not {each!r:.60}")
+    if beside is not None and spelt is not None:
+        raise UsageError(f"give either {option('beside')} or {option('spelt')}")
+    if is_special and each == "unit":
+        raise UsageError(f"{option('beside')} and {option('spelt')} choose hits, and not units")
+    if terms > 1 and each != "unit":
+        raise UsageError("hits are those of one term: several terms have a line for each unit")
+    return "meetings" if each == "hit" and beside is not None else f"{each}s"
+
+
+def _hits(searcher: "Searcher", operand: Operand, unit: Unit, spelt: str | None) -> _Matches:
+    if spelt is None:
+        _, starts, ends, documents = searcher.hits_of(operand, unit)
+    else:
+        from nwdindex.query.patterns import Pattern
+        from nwdindex.search.layers.matched import spelt_matches
+
+        if not isinstance(operand, Pattern):
+            raise UsageError(f"{option('spelt')} chooses among the matches of a token pattern")
+        starts, ends = spelt_matches(searcher, operand, unit, spelt).T.copy()
+        documents = searcher.stream.documents_at(starts)
+    return _Matches(documents, starts[:, None], ends[:, None])
 
 
 def _values(searcher: "Searcher", name: str, matches: _Matches) -> list[str]:
@@ -208,6 +279,8 @@ def _chosen(
 
 def _first_in_units(scope: Scope, operands: Sequence[Operand], units: Ints) -> _Matches:
     """Each term's first occurrence that lies whole in each unit, in the order of the text."""
+    from nwdindex.search.bounds import text_starts
+
     documents = scope.searcher.stream.documents_at(units[:, 0])
     absent = np.iinfo(np.int64).max
     firsts = [np.full((len(units), 2), absent)]
@@ -221,7 +294,11 @@ def _first_in_units(scope: Scope, operands: Sequence[Operand], units: Ints) -> _
     order = np.argsort(starts, axis=1)
     starts, ends = (np.take_along_axis(side, order, 1) for side in (starts, ends))
     # What a unit lacks, as it may under OR and NOT, is an empty match that adds nothing.
-    ends = np.maximum.accumulate(np.where(starts == absent, units[:, :1], ends), axis=1)
+    opening = units[:, :1].copy()
+    if scope.unit == DOCUMENT:  # A line with no match starts after the title, which it has anyway.
+        bare = (starts[:, 0] == absent) & (units[:, 0] < units[:, 1])
+        opening[bare, 0] = text_starts(scope.searcher, documents[bare])
+    ends = np.maximum.accumulate(np.where(starts == absent, opening, ends), axis=1)
     return _Matches(documents, np.where(starts == absent, ends, starts), ends, units)
 
 

@@ -9,6 +9,7 @@ from nwdindex import machine
 from nwdindex.analysis import grouped
 from nwdindex.analysis.base import IndexBase
 from nwdindex.analysis.grouped import By, Series
+from nwdindex.analysis.questions import Question, Questions
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least, listed
 from nwdindex.analysis.study.dispersion import Parts
@@ -82,6 +83,14 @@ class Frequency(Table):
     def share(self) -> Floats:
         """Of each group's documents, those that hold each term."""
         return self.shares.values
+
+    def _questions(self) -> Questions:
+        groups = map(self.grouping.conditions, range(len(self.grouping)))
+        rows = [([term], {"group": group}) for group in groups for term in self.terms]
+        return {
+            "occurrences": [Question(terms, "hit", group) for terms, group in rows],
+            "documents": [Question(terms, "document", group) for terms, group in rows],
+        }
 
     def _small(self, smooth: int = 0) -> Flags:
         sizes = self.all_documents if self.by_share else self.tokens

@@ -12,6 +12,7 @@ import numpy as np
 from nwdindex.analysis.among import Among, candidates, occurrences_of
 from nwdindex.analysis.base import IndexBase, part_of, searcher_of
 from nwdindex.analysis.grouped import By, Grouped, for_each_group
+from nwdindex.analysis.questions import Question, Questions, row_terms
 from nwdindex.analysis.ranking import smallest
 from nwdindex.analysis.result import Table, selection_caption
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
@@ -53,6 +54,16 @@ class Keywords(Table):
     """The parts that hold each word: of the target or, among the rarer words, of the reference."""
     dp: Floats
     criteria: "Criteria"
+    chosen: Sequence[Operand] | None = None
+    """What the `terms` stand for, unless they are words of the vocabulary."""
+
+    def _questions(self) -> Questions:
+        terms = row_terms(self.terms, self.chosen)
+        found = {s: [Question([term], "hit", {"side": s}) for term in terms] for s in self.compared}
+        if not self.criteria.parts:
+            side = {"side": "reference" if self.criteria.rarer else "target"}
+            found["range"] = [Question([term], "document", side) for term in terms]
+        return found
 
     def named_columns(self) -> Columns:
         counts = {"term": self.terms, "target": self.target, "reference": self.reference}
@@ -287,6 +298,7 @@ class Comparison:
             range=spread.range,
             dp=spread.dp,
             criteria=criteria,
+            chosen=self._among and [self._among[at] for at in places[best].tolist()],
             hidden=() if criteria.measure == "simple_maths" else ("simple_maths",),
             notes=notes,
             **scope.provenance(terms if self._among else ()),

@@ -11,6 +11,7 @@ import numpy as np
 from nwdindex import machine
 from nwdindex.analysis.among import occurrences_of
 from nwdindex.analysis.base import IndexBase, searcher_of
+from nwdindex.analysis.questions import Question, Questions
 from nwdindex.analysis.ranking import smallest
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
@@ -20,7 +21,7 @@ from nwdindex.distance.nwd import Floats
 from nwdindex.errors import LimitError, UsageError, option
 from nwdindex.kernels.arrays import Flags
 from nwdindex.output.formats import Columns
-from nwdindex.query.expression import Expression, Term
+from nwdindex.query.expression import Exact, Expression, has_bracket
 from nwdindex.query.terms import TermReader
 from nwdindex.search.unit import Unit
 
@@ -53,6 +54,13 @@ class Phrases(Table):
     sizes: Ints
     occurrences: Ints
     values: Floats | None
+
+    def _questions(self) -> Questions:
+        if self.pattern and has_bracket(self.pattern):
+            asked = [Question([self.pattern], "hit", {"spelt": term}) for term in self.terms]
+        else:
+            asked = [Question([Exact(term)], "hit") for term in self.terms]
+        return {"occurrences": asked}
 
     def named_columns(self) -> Columns:
         scores = {} if self.values is None else {self.measure: self.values}
@@ -239,7 +247,7 @@ def _fitting(
             # A concept or an OR may pass over some of a phrase's hits, or find it in two ways.
             terms = _spelt(words, list(rows.T)).tolist()
             is_new = np.array([term not in seen for term in terms], np.bool_)
-            counts = occurrences_of(searcher, list(map(Term, terms)), scope.unit) * is_new
+            counts = occurrences_of(searcher, list(map(Exact, terms)), scope.unit) * is_new
             seen.update(terms)
         total += int(counts.sum())
         kept = (counts >= min_count) & ~flagged(words, stopped)[rows[:, slots]].any(axis=1)

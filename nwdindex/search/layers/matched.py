@@ -67,6 +67,25 @@ def matched_phrases(
     return Words(terms, [], list), joined
 
 
+def spelt_matches(searcher: Searcher, pattern: Pattern, unit: Unit, phrase: str) -> I64s:
+    """The start and the end of each match that `matched_phrases` takes for this phrase."""
+    found = [np.empty((0, 2), np.int64)]
+    grids = _grids(searcher, pattern), searcher._grids(unit), searcher.stream.first_positions
+    for grid, units, first in zip(*grids, strict=False):
+        for spans, tokens, codes_of, spell in grid.patterns().found(pattern.text).values():
+            held = _selected(units, spans)
+            spans, tokens = spans[held], tokens[held]
+            lengths = tokens[:, 1] - tokens[:, 0]
+            for length in np.unique(lengths[lengths <= phrase.count(" ") + 1]).tolist():
+                used, places = np.unique(codes_of(tokens[lengths == length].ravel()), False, True)
+                values = np.array([v or _NO_VALUE for v in spell(used.astype(np.int64))], object)
+                rows, which = np.unique(places.reshape(-1, length), False, True, axis=0)
+                fits = np.array([" ".join(row) == phrase for row in values[rows].tolist()])
+                found.append(spans[lengths == length][fits[which.ravel()]] + first)
+    every = np.concatenate(found)
+    return every[np.argsort(every[:, 0], kind="stable")]
+
+
 def _length(table: _Table) -> int:
     return int(table[0].shape[1])
 
