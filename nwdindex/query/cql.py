@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 from nwdindex.errors import QueryError
 from nwdindex.query import regular
-from nwdindex.query.regexes import Regex, parse_regex
+from nwdindex.query.regexes import NO_CHARACTER, UNWRITABLE, Regex, parse_regex
 from nwdindex.query.regular import Leaf, Tree
 from nwdindex.query.syntax import RegularParser
 
@@ -41,7 +41,6 @@ _NAME = re.compile(r"[^\W\d][\w.:-]*")
 _GATE = re.compile(r"<(/?)(\w*)\s*>")
 _WITHIN = re.compile(r"within\b\s*<?(\w*)\s*/?>?")
 _LONGEST = re.compile(r"\(\?\s*longest\s*\)")
-_UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class Test(NamedTuple):
@@ -96,8 +95,8 @@ class _Parser(RegularParser):
         self.at = (_SPACE.match(self.text, to) or self.fail("")).end()
 
     def pattern(self) -> Parsed:
-        if found := _UNWRITABLE.search(self.text):
-            self.fail("no token has this character", found.start())
+        if found := UNWRITABLE.search(self.text):
+            self.fail(NO_CHARACTER, found.start())
         longest = bool(self.read(_LONGEST))
         first, tree, unit = self.at, self.alternatives(), "document"
         if within := self.read(_WITHIN):

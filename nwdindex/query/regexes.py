@@ -15,6 +15,9 @@ from nwdindex.query.syntax import RegularParser
 ANY = ""
 """The item of a full stop. A character stands for itself, and anything longer is a class."""
 
+UNWRITABLE = re.compile("[\0\ud800-\udfff]")
+NO_CHARACTER = "no token has this character"
+
 _MOST_LITERALS = 256
 _SPECIAL = re.compile(r"[\\.\[(){|?*+^$]")
 _CLASS = re.compile(
@@ -83,7 +86,8 @@ class _Parser(RegularParser):
             self.checked(at, functools.partial(members_of, found[0], False))
             return Leaf(found[0])
         if found := self.read(_CODE):
-            return Leaf(chr(int(found[found.lastindex or 0], 16)))
+            sign = chr(int(found[found.lastindex or 0], 16))
+            return self.fail(NO_CHARACTER, at) if UNWRITABLE.match(sign) else Leaf(sign)
         if self.accept("(?:") or self.accept("("):
             if text.startswith("(?", at) and self.at == at + 1:
                 self.fail("of the groups that start with (?, only (?: is read", at)

@@ -35,6 +35,7 @@ from nwdindex import Pattern, QueryError
         ('"a[b"', 3, "never closed"),
         ('"[z-a]"', 2, "class of characters"),
         (r'"(a)\1"', 5, "\\1 is not read"),
+        (r'"\x{d800}"', 2, "no token has this character"),
         ('"(?!a).*"', 2, "only (?: is read"),
         ("(([]{99}){99}){99}", 10, "over 4,000 parts"),
         ("(" * 40 + "[]" + ")" * 40, 34, "nested at most"),
