@@ -44,6 +44,8 @@ def sets(folder: Path) -> None:
     with nwdindex.build(records, folder / "sets", tag_fields="tag", jobs=1) as index:
         index.concepts({"c": ["a b"]}, "concept", jobs=1)
         index.delete([0], jobs=1)
+    (folder / "a.vrt").write_text("<s>\na\tA\n</s>\n")
+    nwdindex.build(folder / "a.vrt", folder / "tagged", jobs=1).close()
 
 
 def counts(folder: Path) -> None:

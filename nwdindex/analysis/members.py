@@ -44,6 +44,13 @@ def commonest_among(
     )
 
 
+def _are_fitting(terms: list[Operand]) -> bool:
+    """Whether they are the words that a bracket chose."""
+    from nwdindex.query.patterns import Fitting
+
+    return bool(terms) and isinstance(terms[0], Fitting)
+
+
 def nearest_among(
     scope: Scope,
     operand: Operand,
@@ -58,9 +65,12 @@ def nearest_among(
     scope.check_measure(measure)
     searcher, ranker = scope.searcher, Ranker(scope, measure, fdr)
     fx = int(scope.frequencies([operand])[0])
+    if is_bracket := not isinstance(among, str) and _are_fitting(among):
+        spelt = searcher.words_in(operand)
+        among = [word for word in among if str(word) not in spelt]
     if min_count is None:
         # Terms that someone has listed are all of interest, however seldom they meet this one.
-        is_sifted = isinstance(among, str) and not measure.is_test
+        is_sifted = (isinstance(among, str) or is_bracket) and not measure.is_test
         min_count = enough_evidence(scope, operand, fx) if is_sifted else 1
     # What the operand is made of would be its trivial neighbours.
     own = searcher._queries(operand.walk() if isinstance(operand, Expression) else [operand])

@@ -1,11 +1,12 @@
 """The layers that an index has, and what can be asked of them."""
 
+import re
 import string
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from nwdindex.errors import QueryError, UsageError, option
+from nwdindex.errors import NwdIndexWarning, QueryError, UsageError, option, warn
 from nwdindex.query.cql import WORD, Test, parse_pattern
 from nwdindex.query.regexes import members_of
 from nwdindex.query.regular import leaves_of
@@ -14,6 +15,7 @@ from nwdindex.segment.reader import Segment
 from nwdindex.text.analyzer import find_tokens, has_token
 
 _TAGGED_CORPUS = "build it from a tagged corpus, such as CoNLL-U, a vertical file or spaCy's Docs"
+_BARE_DOLLAR = re.compile(r"(?<!\\)\$")
 _INSIDE_WORDS = "'’.,+#·\"．"
 _PUNCTUATION = string.punctuation + "“”‘’«»–—…。、，！？"
 _SOME_LETTERS = string.ascii_letters + string.digits + "éÉжЖαΑ中あアאا한"
@@ -58,6 +60,8 @@ class Schema:
         for test in pattern.tests:
             if test.layer != WORD:
                 self.check_layer(test.layer)
+            if _BARE_DOLLAR.search(test.text):
+                self._warn_of_dollar(test)
         if not self.untagged:
             return
         if not self._has_spellings:
@@ -72,6 +76,14 @@ class Schema:
                     'untagged text is one word: write each by itself, as in "well" "known", '
                     f"or else {_TAGGED_CORPUS}"
                 )
+
+    def _warn_of_dollar(self, test: Test) -> None:
+        """The Penn tag PRP$ reads as PRP and then the end."""
+        layers = [held.layer(test.layer) for held in map(Tokens.of, self._segments) if held]
+        for value in test.regex.literals or ():
+            if any(layer.find(f"{value}$".encode()) for layer in layers):
+                advice = f"counts {value}, since $ is its end: write {value}\\$ for {value}$"
+                warn(NwdIndexWarning(f"{test.text:.60} {advice}"))
 
     def _asks_for_punctuation(self, test: Test) -> bool:
         if test.regex.literals is not None:

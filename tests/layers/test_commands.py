@@ -55,6 +55,8 @@ def test_collocates_keywords_and_phrases_in_a_layer(index):
     assert lemmas.keywords("side=x", among='[pos="N"]', min_count=1, top=1).terms == ["state"]
     assert listing(lemmas.phrases(size=2, top=1)) == {"mouse see": 2}
     assert listing(index.terms(among='[lemma="state" & pos="N"]')) == {"states": 2}
+    found = lemmas.neighbors("mouse", among='[pos="N"]', unit="sentence")
+    assert sorted(found.terms) == ["US", "saw", "state"]
     with pytest.raises(nwdindex.QueryError, match="one bracket"):
         lemmas.terms(among='[pos="J"] [pos="N"]')
 

@@ -88,3 +88,10 @@ def test_untagged_text_says_what_is_needed(build):
         assert index.count(Pattern(text)) == 1
     with pytest.raises(nwdindex.UsageError, match="must store text"):
         build("b.txt", "US", text=False).count(Pattern('"US"'))
+
+
+def test_a_dollar_that_may_be_part_of_a_tag(build):
+    index = build("a.vrt", "<s>\nhis\tPRP$\n</s>\n", layers=["word", "pos"])
+    with pytest.warns(nwdindex.NwdIndexWarning, match=r"write PRP\\\$ for PRP\$"):
+        assert index.count(Pattern('[pos="PRP$"]')) == 0
+    assert index.count(Pattern(r'[pos="PRP\$"]')) == 1

@@ -154,7 +154,7 @@ class _Reader:
         contents = {
             node: "".join(map(self._line, _found(node, new))) if new else ""
             for old, new in self._stand_ins
-            for node in _found(record, old)
+            for node in filter(etree.iselement, _found(record, old))
         }
         asked = (options.text_field, options.title_field, options.id_field)
         names = [] if is_table else [*options.keep_fields, *filter(None, asked)]
