@@ -138,6 +138,15 @@ def test_layers_are_part_of_the_fingerprint(build):
     assert len({index.fingerprint for index in tags}) == 2
 
 
+def test_nothing_is_stored_for_layers_once_no_document_has_any(build, tmp_path):
+    path = build("a.vrt", '<text id="x">\nrun\tV\n</text>\n').path
+    nwdindex.add(path, [{"id": "y", "text": "Plain words"}]).close()
+    nwdindex.merge([path], tmp_path / "b.nwd").close()
+    nwdindex.delete(tmp_path / "b.nwd", ids=["x"])
+    (segment,) = searcher_of(nwdindex.open(tmp_path / "b.nwd"))._snapshot.segments
+    assert not [name for name in segment.file.sections if name.startswith(("tokens", "layer"))]
+
+
 def test_what_would_run_away_is_bounded_or_refused(build, monkeypatch):
     monkeypatch.setattr(strings, "FREE_STEPS", 10_000)
     index = build("a.vrt", "<s>\n" + "a\n" * 30_000 + "a" * 3000 + "\nb\n</s>\n")

@@ -4,6 +4,7 @@ import bz2
 import contextlib
 import itertools
 import json
+import random
 import shutil
 import signal
 import socket
@@ -22,6 +23,7 @@ from nwdindex.corpus.sources import FileSource
 from nwdindex.errors import InputError, NwdIndexError, StorageError
 from nwdindex.indexing import cluster, compaction, contents, task
 from nwdindex.search import batches, sweep
+from tests.layers import model as layers
 from tests.support import corpus, small
 
 distributed = pytest.importorskip("distributed")
@@ -144,6 +146,20 @@ def test_a_link_is_led_through_a_redirect_that_another_worker_read(dask, tmp_pat
     ]
     index = nwdindex.build(dumps, tmp_path / "index", tags="link", scheduler=dask.client)
     assert index.count(nwdindex.Tag("link", "Owl")) == 1
+
+
+def test_workers_keep_layers_and_match_patterns(dask, tmp_path):
+    documents = layers.corpus(random.Random(0), 6)
+    files = [
+        corpus.write(tmp_path / f"{at}.vrt", layers.vertical(documents[at : at + 3], at))
+        for at in (0, 3)
+    ]
+    names = ["word", "pos", "lemma"]
+    index = nwdindex.build(files, tmp_path / "there", layers=names, scheduler=dask.client)
+    assert index.fingerprint == nwdindex.build(files, tmp_path / "here", layers=names).fingerprint
+    lemmas, pair = index.in_layer("lemma"), (",", nwdindex.Pattern('[pos="N.*"] []'))
+    counted = lemmas.pairs([pair], unit="sentence", scheduler=dask.client)
+    assert counted.to_dict()["pairs"][0]["fxy"] == lemmas.count(*pair, unit="sentence") > 0
 
 
 def test_an_iterable_is_indexed_by_the_client(dask, tmp_path):
