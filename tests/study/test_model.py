@@ -11,7 +11,7 @@ import pytest
 import nwdindex
 from nwdindex import parse_query
 from nwdindex.analysis.study import collocates
-from nwdindex.search import ngrams, patterns, stream
+from nwdindex.search import ngrams, slots, stream
 from tests.study.conftest import Corpus
 from tests.support import hits as model
 from tests.support.model import GAP, Model
@@ -276,7 +276,7 @@ def test_patterns(corpus, monkeypatch, pattern):
     fits = re.compile(pattern.replace("*", r"\S*")).fullmatch
     every = model.ngrams(corpus.texts, len(pattern.split()))
     for room in (30, 1 << 20):
-        monkeypatch.setattr(patterns, "POSITIONS_AT_ONCE", room)
+        monkeypatch.setattr(slots, "POSITIONS_AT_ONCE", room)
         found = corpus.index.phrases(pattern=pattern, top=None)
         assert listed(found) == {phrase: count for phrase, count in every.items() if fits(phrase)}
         assert found.total == found.occurrences.sum()

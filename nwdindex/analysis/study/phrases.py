@@ -237,13 +237,13 @@ def _scored(
 def _fitting(
     scope: Scope, pattern: str, query: bool, min_count: int, stopped: set[str]
 ) -> tuple[list[_Found], int]:
-    from nwdindex.search import patterns
+    from nwdindex.search import slots as slotted
 
     searcher = scope.searcher
-    found, total, parts = [], 0, patterns.parse(pattern, query)
+    found, total, parts = [], 0, slotted.parse(pattern, query)
     seen: set[str] = set()
-    for words, rows, counts, slots in patterns.fillings(searcher, parts, scope.unit):
-        if not patterns.is_literal(searcher, parts):
+    for words, rows, counts, slots in slotted.fillings(searcher, parts, scope.unit):
+        if not slotted.is_literal(searcher, parts):
             # A concept or an OR may pass over some of a phrase's hits, or find it in two ways.
             terms = _spelt(words, list(rows.T)).tolist()
             is_new = np.array([term not in seen for term in terms], np.bool_)
