@@ -14,7 +14,7 @@ from nwdindex.corpus import layout
 from nwdindex.corpus.checksums import promised_sums
 from nwdindex.corpus.containers.archives import unicode_name
 from nwdindex.corpus.containers.decoding import check_encoding
-from nwdindex.corpus.field_tables import describes_others, rows_of
+from nwdindex.corpus.field_tables import describes_others, is_metadata, rows_of
 from nwdindex.corpus.fields import WHOLE_RECORDS
 from nwdindex.corpus.formats import FORMATS
 from nwdindex.corpus.metadata import FieldTable, Metadata
@@ -25,7 +25,6 @@ from nwdindex.corpus.plan import Plan
 from nwdindex.corpus.precedent import Place, Precedent
 from nwdindex.corpus.recognition import (
     NOTES,
-    RECORDS,
     format_by_name,
     is_collection,
     is_dump_metadata,
@@ -125,8 +124,8 @@ def _find_tables(source: FileSource, wanted: set[str], plan: Plan) -> None:
     """An archive may have to be unpacked for it, so not one whose files have the fields."""
     for file in source.files:
         named = format_by_name(file.name)
-        is_list = "person" in file.name.lower()
-        if not (is_list or (named and (named.name in RECORDS or not named.reader))):
+        is_likely = named and (named.name in ("csv", "tsv") or not named.reader)
+        if not (is_likely or is_metadata(file.name)):
             continue
         with closing(opened_in(file, plan.options)) as found:
             for format, opened in found:

@@ -25,7 +25,9 @@ DESCRIBES = (
 )
 _LARGEST_UNASKED = 64 << 20
 _SAMPLE_ROWS = 100
-_META = re.compile(r"(?i)(?<![a-z])(?:meta_?(?:dat[a-z]+)?|docvars)(?![a-z])[^/]*$")
+_META = re.compile(
+    r"(?i)(?<![a-z])(?:meta_?(?:dat[a-z]+)?|docvars|(?:list)?persons?)(?![a-z])[^/]*$"
+)
 _SUFFIX = r"\.(?i:txt|md|html?|n?xml|tei|docx|odt|rtf|pdf|epub|srt|vtt|cha|eml|conllu|vrt|json)"
 _FILE_NAME = re.compile(rf"(?!\w+://).*\S{_SUFFIX}")
 _FILE_IN_A_CELL = re.compile(rf'{_SUFFIX}["\t,;|\r\n]'.encode())
@@ -44,12 +46,16 @@ def _ignore(name: str, reason: str) -> None:
     pass
 
 
+def is_metadata(name: str) -> bool:
+    return _META.search(name) is not None
+
+
 def describes_others(format: Format, file: Input) -> bool:
     """A table with no text does, if it is named like metadata or has a column of files' names."""
     if format.layout or format.name not in RECORDS:
         return bool(format.layout and format.layout.describes)
-    is_named = _META.search(file.label)
-    if not is_named and (format.is_binary or not _FILE_IN_A_CELL.search(file.stream.peek(4096))):
+    is_named, is_delimited = is_metadata(file.label), format.name in ("csv", "tsv")
+    if not (is_named or (is_delimited and _FILE_IN_A_CELL.search(file.stream.peek(4096)))):
         return False
     if file.options.format in ("csv", "tsv") and not file.listed:
         return False

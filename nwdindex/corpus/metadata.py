@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from unicodedata import normalize
 
 import msgspec
 import xxhash
@@ -14,7 +15,7 @@ from nwdindex.corpus import owners
 from nwdindex.corpus.batches import as_text
 from nwdindex.corpus.containers.compression import plain_name
 from nwdindex.corpus.field_tables import Record, column_of_files
-from nwdindex.corpus.fields import route_to, shown, value_at
+from nwdindex.corpus.fields import Route, route_to, shown, value_at
 from nwdindex.corpus.model import Batch, Chunk, ReadOptions
 from nwdindex.errors import InputError, UsageError, option
 
@@ -53,8 +54,8 @@ class FieldTable:
     def extend(self, rows: Iterable[Record], folder: str = "") -> None:
         for row in rows:
             self.columns |= dict.fromkeys(n for n in row if n and n not in _PERIOD)
-            if key := as_text(row.get(self.key)).strip().replace("\\", "/"):
-                self.rows[key.removeprefix("./").removeprefix("#")].append((folder, row))
+            if key := _as_key(as_text(row.get(self.key))):
+                self.rows[key].append((folder, row))
 
     @cached_property
     def _by_tail(self) -> dict[str, list[str]]:
@@ -71,11 +72,11 @@ class FieldTable:
         if by_field or (owner not in owners.OF_A_FILE and self.field != "file"):
             value = (batch.fields[self.field] if by_field else batch.ids)[at].decode().strip()
             value = value.rpartition(":")[0] if owner == owners.PIECE and not by_field else value
-            if (key := value.removeprefix("#")) in self.rows:
+            if (key := _as_key(value)) in self.rows:
                 return key
             if owner != owners.PATH and (by_field or value.isdecimal()):
                 return None
-        bare = re.sub(r"\.\w+$", "", path)
+        bare = re.sub(r"\.\w+$", "", path := _as_key(path))
         for name in (path, bare, re.sub(r"\.\w+$", "", bare)):
             keys = [tail for tail in _tails(name) if tail in self.rows] or self._by_tail.get(name)
             if keys and keys[0] != name and name in self._by_tail and keys[1:]:
@@ -84,17 +85,25 @@ class FieldTable:
                 return keys[0]
         return None
 
-    def values(self, key: str, path: str, date: str, names: Sequence[str]) -> list[str] | None:
+    def values(self, key: str, path: str, date: str, routes: Sequence[Route]) -> list[str] | None:
         near = [(folder, row) for folder, row in self.rows[key] if path.startswith(folder)]
-        rows = [row for folder, row in near if folder == max(near, key=lambda n: n[0])[0]]
+        nearest = max((folder for folder, _ in near), default="")
+        rows = [
+            row for folder, row in near if folder == nearest and (not date or _holds(row, date))
+        ]
         found = []
-        for name in names:
-            route = route_to(list(self.columns), name)
-            held = {as_text(value_at(row, route)): None for row in rows if _holds(row, date)}
+        for route in routes:
+            held = {normalize("NFC", as_text(value_at(row, route))): None for row in rows}
             if (values := [*filter(None, held)])[1:] and not self._has_periods:
                 raise InputError(f"{self.name}: rows for {key!r} differ: {shown(values)}")
             found.append(as_text(values) if values[1:] else "".join(values))
         return found if near else None
+
+
+def _as_key(value: str) -> str:
+    """macOS spells the names of files with separate accents, and pandas 7 as 7.0."""
+    key = normalize("NFC", value.strip()).replace("\\", "/").removeprefix("./").removeprefix("#")
+    return key[:-2] if key.endswith(".0") and key[:-2].isdecimal() else key
 
 
 def _tails(path: str) -> list[str]:
@@ -106,7 +115,7 @@ def _holds(row: Record, date: str) -> bool:
     start, end = (as_text(row.get(name)) for name in _PERIOD)
     if (start or end) and (odd := [d for d in (date, start, end) if d and not _ISO_DATE.match(d)]):
         raise InputError(f"to choose rows by {_PERIOD[0]}, write {odd[0]!r} like 2020-12-31")
-    return not date or (date >= start[: len(date)] and (not end or date[: len(end)] <= end))
+    return date >= start[: len(date)] and (not end or date[: len(end)] <= end)
 
 
 class NamePattern:
@@ -193,20 +202,22 @@ class Metadata:
     def fill(self, batch: Batch, kept: Sequence[str]) -> None:
         paths = [plain_name(origin.path.decode()) for origin in batch.origins]
         if self.pattern:
-            found = {path: self.pattern.values(path) for path in set(paths)}
+            found = {path: self.pattern.values(normalize("NFC", path)) for path in set(paths)}
             note = f"from files whose paths do not fit {self.pattern.template}"
             _put(batch, self.pattern.names, [found[path] for path in paths], note, True)
             batch.partners |= {"name"} if any(found.values()) else set()
         for number, table in enumerate(self.tables):
-            names = [name for name in kept if route_to([*table.columns], name)]
+            routes = {name: route for name in kept if (route := route_to([*table.columns], name))}
             rows = []
             for at, path in enumerate(paths):
                 key = table.key_of(batch, at, path)
                 date = batch.fields["date"][at].decode() if "date" in table.needs else ""
-                rows.append(None if key is None else table.values(key, path, date, names))
+                rows.append(
+                    None if key is None else table.values(key, path, date, [*routes.values()])
+                )
                 if rows[-1] is not None:
                     batch.partners.add(f"{number} {key}")
-            _put(batch, names, rows, f"without a row in {table.name}", table.is_asked)
+            _put(batch, [*routes], rows, f"without a row in {table.name}", table.is_asked)
             batch.offer(table.columns)
         batch.fields = {name: batch.fields[name] for name in kept}
 

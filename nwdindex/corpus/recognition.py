@@ -142,6 +142,15 @@ def binary_format(file: Input) -> Format | None:
     return None
 
 
+def check_fit(format: Format, file: Input) -> None:
+    """Under a layout of the user's, a folder's PDF is not read just because it is there."""
+    if file.listed and format.reader and layout.is_file(file.options.format):
+        described = layout.named(file.options.format)
+        assert described
+        if not (format.name in RECORDS or (format.single and described.engine == "lines")):
+            raise UnreadableError(f"no file of the layout {described.name}")
+
+
 def zipped_format(path: Path) -> Format | None:
     """The format of a zip file that is a document, and not an archive of them."""
     # Whoever reads the file reports its damage.

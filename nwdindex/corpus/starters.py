@@ -31,7 +31,8 @@ def unknown_xml(head: bytes, is_brief: bool) -> str:
     document = next((name for name, count in counts.items() if 1 < count <= most), tags[0][0])
     return (
         f"XML that fits no layout. Its elements are among: {elements_in(head)}. Most of its first "
-        f"words are in {text}. Save these lines as mine.toml, pass {option('format', 'mine.toml')} "
-        f"to extract, and correct them until it shows the right text:\n\n"
+        f"words are in {text}. Pass {option('record', document)} with "
+        f"{option('text_field', text.split('@')[-1])}, or save the lines below as mine.toml and "
+        f"pass {option('format', 'mine.toml')}. Check either with extract before you build.\n\n"
         f'engine = "xml"\ndocument = "{document}"\ntext = "descendant-or-self::{text}"\n'
     )

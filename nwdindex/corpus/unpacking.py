@@ -19,6 +19,7 @@ from nwdindex.corpus.origins import from_file
 from nwdindex.corpus.recognition import (
     UnreadableError,
     binary_format,
+    check_fit,
     format_by_name,
     text_format,
     zipped_format,
@@ -101,6 +102,7 @@ def _recognised(file: Input) -> Iterator[tuple[Format, Input]]:
                 # A damaged document must not pass for an archive of XML files.
                 named = format_by_name(file.label)
                 format = zipped_format(file.path) or (named if named and named.member else format)
+            check_fit(format, file)
         else:
             stream = ByteStream(
                 as_utf8(file.stream, file.name, file.options.encoding, file.reading.note)

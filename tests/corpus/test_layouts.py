@@ -60,11 +60,14 @@ def test_a_layout_extends_one_and_leaves_out_what_does_not_fit(tmp_path):
         tmp_path / "a.xml",
         "<TEI><text><sp><speaker>ANN</speaker><l>Go <del>on</del></l></sp></text></TEI>",
     )
+    write(tmp_path / "b.pdf", "%PDF-1.4")
     write(tmp_path / "b.txt", "Notes")
     layout = write(tmp_path / "play.toml", 'extends = "tei"\ndocument = "sp"\nomit = "speaker"\n')
     result = read(tmp_path, format=str(layout))
     assert result.texts == ["Go"]
-    assert result.plan.skipped_files == [("b.txt", "no file of the layout play.toml")]
+    assert dict(result.plan.skipped_files) == dict.fromkeys(
+        ["b.pdf", "b.txt"], "no file of the layout play.toml"
+    )
 
 
 @pytest.mark.parametrize(
@@ -169,8 +172,9 @@ SAMPLES = {
         "\u200e<This message was edited>\n",
         ["", "", "See: this"],
     ),
+    "orange-short": ("Category\tText\nd\tstring\n\t\nfable\tThe fox\n", ["The fox"]),
     "qualtrics-short": (
-        "StartDate,Status,ResponseId,text\nStart Date,Type,Response ID,Why?\n"
+        "StartDate,Status,ResponseId,text\n,,,\nStart Date,Type,Response ID,Why?\n"
         "2021-03-01,0,R_1,Owls\n",
         ["Owls"],
     ),
@@ -219,6 +223,10 @@ def test_each_line_of_a_transcript_has_its_speaker(tmp_path):
         ("a.txt", "##1 Owls\nThey hunt.\n"),
         ("a.txt", "**** *** ****\nA title\n"),
         ("a.csv", "kind,text\ntext,Owls hunt\n,Bats sleep\n"),
+        (
+            "a.csv",
+            "text" + ",x" * 40 + "\ntext" + ",a b c d e" * 40 + "\n" + "m=" * 40 + "," * 40 + "!",
+        ),
         ("a.csv", "StartDate,ResponseId,text\nMay 3,R_1,Owls\n"),
     ],
 )

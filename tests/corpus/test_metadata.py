@@ -2,6 +2,7 @@
 
 import io
 import json
+import pickle
 import re
 import tarfile
 import zipfile
@@ -57,6 +58,13 @@ def test_any_table_joins_and_says_what_has_no_partner(texts, name, save, caplog)
 def test_ways_to_write_a_path(texts, tmp_path, key):
     table = write(tmp_path / "t.csv", f"doc,n\n{key},1\nother/a01.txt/x,2\nother/sub/a03.md,3\n")
     assert column(read(texts, fields_from=(str(table),)), "n") == ["", "", "1"]
+
+
+def test_keys_match_however_a_system_spells_them(tmp_path):
+    for name in ("7.txt", "cafe\u0301.txt"):
+        write(tmp_path / "texts" / name, "a")
+    table = write(tmp_path / "t.csv", "doc,n\ncaf\xe9,1\n7.0,2\n")
+    assert column(read(tmp_path / "texts", fields_from=(str(table),)), "n") == ["2", "1"]
 
 
 def test_joining_on_an_id_or_a_field(tmp_path):
@@ -140,6 +148,15 @@ def test_a_changed_table_is_joined_anew_and_added_files_are_joined_too(texts, tm
         )
     with nwdindex.add(index, write(tmp_path / "b.txt", "mill")) as grown:
         assert [grown.select(where={"author": name}).total() for name in ("Oak", "Yew")] == [1, 1]
+
+
+def test_a_part_that_is_sent_to_a_worker_takes_the_table_along(texts, tmp_path):
+    table = write(tmp_path / "t.csv", "file,author\na03.txt,Ash\n")
+    (source,) = read(texts, fields_from=(str(table),)).plan.sources
+    parts = pickle.loads(pickle.dumps(source.splits(1)))
+    chunks = [chunk for part in parts for chunk in part.chunks(1, lambda _: None, 1 << 30)]
+    assert [chunk.parse().fields["author"] for chunk in chunks] == [[b""], [b"Ash"], [b""]]
+    assert b"Ash" not in pickle.dumps(chunks)
 
 
 def test_objects_are_joined_too(tmp_path):

@@ -110,9 +110,10 @@ def one_document(file: Input, extract: Callable[[Input], Content]) -> Iterator[C
 def _layout_within(file: Input, text: str) -> Layout | None:
     """`format` names a layout, or else the format, which then is read as it stands."""
     if file.options.format:
-        return (
-            layout if (layout := named(file.options.format)) and layout.engine == "lines" else None
-        )
+        layout = named(file.options.format)
+        if layout and file.listed and not layout.fits(text):
+            raise NoTextError(f"no file of the layout {layout.name}")
+        return layout if layout and layout.engine == "lines" else None
     inner = (layout for layout in built_in().values() if file.format in layout.within.split())
     return next((layout for layout in inner if layout.fits(text)), None)
 

@@ -75,10 +75,11 @@ def read(file: Input, layout: Layout) -> Iterator[Chunk]:
             raise InputError(f"{file.name}, {error}") from None
         builder.reject_message(f"{file.name}, {error}")
     if not number and not builder.batch.bad:
-        cause = f"has no element <{' | '.join(paths)}>. Choose with {option('record')} among: "
+        advice = f". Choose with {option('record')} among:" if options.record else ", but:"
+        cause = f"has no element <{' | '.join(paths)}>{advice} {elements_in(head)}"
         if not file.listed:
-            raise InputError(f"{file.name} {cause}{elements_in(head)}")
-        file.reading.skip(file.name, f"it {cause}{elements_in(head)}")
+            raise InputError(f"{file.name} {cause}")
+        file.reading.skip(file.name, f"it {cause}" if options.record else "it has no document")
     asked = {options.text_field, options.title_field, options.id_field} - {None, WHOLE_RECORDS}
     if number and asked:
         check_names(file.name, [sorted(seen | {"text"})], options, "element or attribute")

@@ -129,7 +129,8 @@ def read_rows(
     names, width = header.names, len(header.names)
     table = RecordTable(name, names, options, constants, unit, header.layout)
     if header.layout and (count := header.layout.skip_rows):
-        rows = islice(rows, count, None)
+        filled = (r for r in rows if r[1] is None or any(str(cell).strip() for cell in r[1]))
+        rows = islice(filled, count, None)
         table.builder.batch.skipped["row under the header"] = count
     is_strict = header.layout and header.layout.plain_rows
     table.rows = before
