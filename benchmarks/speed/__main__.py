@@ -12,6 +12,7 @@ from pathlib import Path
 from benchmarks.speed import (
     analyses,
     builds,
+    bulk,
     chance,
     dense_kernel,
     documents,
@@ -31,6 +32,7 @@ from benchmarks.speed import (
     study,
     tables,
     tenfold,
+    typed,
     wide,
 )
 from benchmarks.speed.corpora import Corpora
@@ -49,6 +51,10 @@ GROUPS = {
     "tables": (READING, tables.readers),
     "compile": (BUILDING, builds.first_run),
     "expressions": (REAL, partial(expressions.expressions, large=False)),
+    "typed": (REAL, partial(typed.typed, large=False)),
+    "long-phrases": (REAL, bulk.long_phrases),
+    "facts": (REAL, bulk.facts),
+    "listed-phrases": (REAL, bulk.listed_phrases),
     "tenfold": (REAL, tenfold.tenfold),
     "queries": (REAL, partial(queries.counting, large=False)),
     "analyses": (REAL, analyses.analyses),
@@ -64,6 +70,7 @@ GROUPS = {
     "patterns": (TAGGED, partial(layers.beside_cqp, copies=1)),
     "large-patterns": (TAGGED, partial(layers.beside_cqp, copies=20)),
     "large-expressions": (LARGE, partial(expressions.expressions, large=True)),
+    "large-typed": (LARGE, partial(typed.typed, large=True)),
     "large": (LARGE, partial(queries.counting, large=True)),
     "large-study": (LARGE, study.on_the_generated),
     "fields": (LARGE, fields.fields),

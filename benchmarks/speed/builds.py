@@ -151,13 +151,6 @@ def growth(corpora: Corpora, timer: Timer) -> Iterator[Row]:
         "building all of it", "a tenth of it", times["whole"], times["tenth"], 1 / 11, note=note
     )
     yield bound("peak memory of that", "`--memory 2G`", max(peaks) / 1e6, 2**31 / 1e6, 1, "MB")
-    times, _, _ = timer.interleave(
-        {
-            path.stem: lambda path=path: [nwdindex.open(path).close() for _ in range(200)]
-            for path in (whole, tenth)
-        }
-    )
-    yield bound("opening all of it", "a tenth of it", times["whole"] / 200, times["tenth"] / 200, 1)
 
 
 def first_run(corpora: Corpora, timer: Timer) -> Iterator[Row]:

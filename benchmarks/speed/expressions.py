@@ -1,15 +1,14 @@
 """Single counts by document beside tantivy: the words of each query, joined by each operator."""
 
-import json
 import statistics
 import time
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-import nwdindex
 from benchmarks.speed.corpora import Corpora
 from benchmarks.speed.timing import Row, Timer, same
+from benchmarks.speed.typed import searched
 from nwdindex import Near, Not, Or, Prefix
 
 Words = Sequence[str]
@@ -19,9 +18,7 @@ PREFIX_LETTERS = 4
 
 def expressions(corpora: Corpora, timer: Timer, large: bool) -> Iterator[Row]:
     index, peer = corpora.index(large), corpora.tantivy(large)
-    lines = (corpora.data / "eval" / "search-queries.jsonl").read_text().splitlines()
-    records = map(json.loads, lines)
-    asked = [r["query"].replace("+", "").split() for r in records if r["tags"][0] == "intersection"]
+    asked = searched(corpora)
     # Each phrase with a word of the next query.
     mixed = [
         [" ".join(own), other[-1]] for own, other in zip(asked, asked[1:] + asked, strict=False)
@@ -48,20 +45,6 @@ def expressions(corpora: Corpora, timer: Timer, large: bool) -> Iterator[Row]:
         same(kind, close if kind.startswith("NEAR") else (others == mine).all())
         rounds = [[_each(side, queries) for side in (ours, theirs)] for _ in range(timer.runs)]
         yield from _rows(f"one {kind} count", rounds, 2)
-
-    def first_round(queries: Sequence[Words], method: str) -> list[list[float]]:
-        with nwdindex.open(index.path) as opened:
-            return [
-                _each(opened.count, queries),
-                _each(getattr(corpora.tantivy(large), method), queries),
-            ]
-
-    for kind, queries, method, target in (
-        ("AND", asked, "all_of", 2),
-        ("phrase", phrases, "phrase", 1),
-    ):
-        rounds = [first_round(queries, method) for _ in range(timer.runs)]
-        yield from _rows(f"one {kind} count, first since opening", rounds, target)
 
 
 def _rows(work: str, rounds: list[list[list[float]]], target: float) -> Iterator[Row]:

@@ -1,10 +1,9 @@
-"""Tags and concepts on PubMed's records: storing a lexicon, pairs, and a daily update."""
+"""Tags and concepts on PubMed's records: storing a lexicon, and a daily update."""
 
-import random
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import ahocorasick
@@ -14,8 +13,6 @@ import nwdindex
 from benchmarks.speed.corpora import Corpora
 from benchmarks.speed.timing import Row, Timer, same
 
-PAIRS = 100_000
-PAIRED_MEMBERS = 2000
 TOKEN = re.compile(
     r"[^\W_]+(?:(?<=\d)[.,](?=\d)[^\W_]+)*(?:(?<=[nN])'[tT]\b)?(?:(?<=[^\W\d])(?:\+\+|#)(?!\w))?"
 )
@@ -43,24 +40,6 @@ def scanned(lexicon: Path, documents: Sequence[str]) -> dict[str, BitMap]:
     return {id: BitMap(numbers) for id, numbers in found.items()}
 
 
-def _pairs(index: nwdindex.Index, kind: str, bitmaps: Mapping[str, BitMap], timer: Timer) -> Row:
-    common = sorted(bitmaps, key=lambda term: (-len(bitmaps[term]), term))[:PAIRED_MEMBERS]
-    chance = random.Random(0)
-    pairs = [(chance.choice(common), chance.choice(common)) for _ in range(PAIRS)]
-    index.pair_counts(pairs)
-    times, answers, note = timer.interleave(
-        {
-            "nwdindex": lambda: index.pair_counts(pairs),
-            "pyroaring": lambda: [
-                bitmaps[x].intersection_cardinality(bitmaps[y]) for x, y in pairs
-            ],
-        }
-    )
-    same("pairs", answers["nwdindex"].tolist() == answers["pyroaring"])
-    work = f"{PAIRS:,} pairs of {kind}"
-    return Row(work, "pyroaring", times["nwdindex"], times["pyroaring"], 2, note=note)
-
-
 def sets(corpora: Corpora, timer: Timer) -> Iterator[Row]:
     folder, path = corpora.data / "pubmed", corpora.work / "sets.nwd"
     source, lexicon = folder / "pubmed20n0014.xml.gz", folder / "mesh.tsv"
@@ -83,13 +62,6 @@ def sets(corpora: Corpora, timer: Timer) -> Iterator[Row]:
     same("concepts", all(index.documents(term) == bitmap for term, bitmap in concepts.items()))
     work = "storing all of `mesh.tsv` on 30,000 records"
     yield Row(work, "pyahocorasick", times["nwdindex"], times["pyahocorasick"], 3, note=note)
-
-    tags: dict[str, BitMap] = defaultdict(BitMap)
-    for number, record in enumerate(records):
-        for id in re.findall(r"\w+", str(record.fields["mesh"])):
-            tags[f"mesh:{id}"].add(number)
-    yield _pairs(index, "tags", dict(tags), timer)
-    yield _pairs(index, "concepts", concepts, timer)
     index.close()
 
     revised, copy = records[::300], corpora.work / "revised.nwd"

@@ -62,6 +62,7 @@ class Counter:
 
     def __init__(self, path: Path) -> None:
         index = tantivy.Index.open(str(path))
+        self.path = path
         self.searcher, self._schema = index.searcher(), index.schema
 
     def _word(self, word: str) -> tantivy.Query:
@@ -90,6 +91,16 @@ class Counter:
 
     def phrase_and(self, phrase: str, word: str) -> int:
         return self._joined([(MUST, self._phrase(phrase.split())), (MUST, self._word(word))])
+
+    def any_phrase(self, phrases: Iterable[list[str]]) -> tuple[tantivy.Query, int]:
+        """A query for any of some words and phrases, and its count."""
+        distinct = map(list, set(map(tuple, phrases)))
+        parts = [self._phrase(words) if words[1:] else self._word(words[0]) for words in distinct]
+        query = tantivy.Query.boolean_query([(SHOULD, p) for p in parts]) if parts[1:] else parts[0]
+        return query, self._count(query)
+
+    def both(self, first: tantivy.Query, second: tantivy.Query) -> int:
+        return self._joined([(MUST, first), (MUST, second)])
 
     def sloppy(self, first: str, second: str, slop: int) -> int:
         return self._count(self._phrase([first, second], slop))
