@@ -24,6 +24,9 @@ def building(folder: Path) -> None:
     for path, content in sources.items():
         path.write_text("".join(content))
     nwdindex.build(list(sources), folder / _INDEX, jobs=1).close()
+    first, second = (nwdindex.Document(word, word, fields={"year": 2000}) for word in "ab")
+    nwdindex.build([first], folder / "grown", jobs=1).close()
+    nwdindex.add(folder / "grown", [second], jobs=1).close()
 
 
 def evaluator(folder: Path) -> None:

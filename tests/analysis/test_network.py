@@ -173,7 +173,8 @@ def test_neighbors_terms_and_pairs_among_some(world, unit, term):
         assert_rows(world.index.pairs(list(rows), **asked).to_dict()["pairs"], list(rows.values()))
 
         f = {one: len(world.holding(one, unit)) for one in terms}
-        listed = world.index.terms(among=among, unit=unit, min_count=2)
+        each_once = among if among == "topic" else terms
+        listed = world.index.terms(among=each_once, unit=unit, min_count=2)
         assert listed.terms == sorted((t for t in f if f[t] > 1), key=lambda t: -f[t])
         assert listed.f.tolist() == [f[one] for one in listed.terms]
         each = "document" if among == "topic" else "window:1"

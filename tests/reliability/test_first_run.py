@@ -23,7 +23,7 @@ def after(exercises):
     return loaded()
 
 before = after(first_run.WRITING)
-nwdindex.build(["a.xml", "b.txt"], "index", stem="english")
+nwdindex.build(["a.xml", "b.txt"], "index", stem="english", keep_fields="file")
 nwdindex.add("index", "c.jsonl")
 index = nwdindex.merge("index", "index")
 assert before and loaded() == before, loaded() - before
