@@ -180,6 +180,14 @@ def test_a_record_inherits_from_what_encloses_it_and_from_nothing_else(tmp_path)
     assert (result.ids, column(result, "topic")) == (["1", "2"], ["owls", "bats"])
 
 
+def test_the_first_speaker_does_not_get_every_sentence(tmp_path):
+    word = "1\tHi\thi\tX\t_\t_\t0\troot\t_\t_\n\n"
+    turns = ["# newdoc\n# speaker = A\n", "# speaker = B\n", "# newdoc\n# speaker = C\n", ""]
+    path, kept = write(tmp_path / "a.conllu", word.join(turns) + word), ("speaker",)
+    assert column(read(path, keep_fields=kept, split="line"), "speaker") == [*"ABCC"]
+    assert column(read(path, keep_fields=kept), "speaker") == ["", "C"]
+
+
 def test_a_speaker_has_the_party_of_the_day(tmp_path):
     for year in (2015, 2020, 2023):
         write(

@@ -102,6 +102,11 @@ class TaggedFile:
         self._fields: Fields = {}
         self._line = 1
 
+    def restate(self, own: Fields) -> None:
+        """A field that its sentences disagree on, such as the speaker, is not the document's."""
+        self.writer.local_fields = own
+        self._fields = {k: v for k, v in self._fields.items() if own.get(k, v) == v}
+
     def start_document(self, line: int, id: str | None, fields: Fields) -> None:
         self.end_document()
         self._documents += 1

@@ -74,7 +74,7 @@ def _follow_comments(lines: list[str], text: TaggedFile, line: int) -> None:
         text.start_document(line, own.get("newdoc id") or own.get("newdoc_id"), fields)
     elif "newpar" in comments or "newpar id" in comments:
         text.writer.part(PARAGRAPH)
-    text.writer.local_fields = own
+    text.restate(own)
 
 
 def _rows(lines: list[str], columns: list[str], places: list[int], as_written: bool) -> str:
