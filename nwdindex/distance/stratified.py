@@ -46,16 +46,19 @@ def log_tails(
     tails are left as `nan`.
     """
     tables, room = np.empty((5, len(sizes))), np.empty((3, _EXACT_COUNT + 2))
-    units = 1.0
+    shared, units = np.empty(len(sizes) + 1, np.uint64), 1.0
     for size in sizes:
         units += size
     steps = _EXACT_STEPS * max(1.0, _SMALL_CORPUS / units)
     for pair in range(len(out)):
         one, other, wanted = x[pair], y[pair], float(joint[pair])
         strata, mean, most, reach = 0, 0.0, 0.0, 0.0
-        for s in range(len(sizes) if wanted else 0):
-            if not min(counts[one, s], counts[other, s]):
-                continue
+        held = 0
+        for s in range(len(sizes) if wanted else 0):  # without a branch, which could not be guessed
+            shared[held] = s
+            held += min(counts[one, s], counts[other, s]) > 0
+        for at in range(held):
+            s = shared[at]
             a, b, size = float(counts[one, s]), float(counts[other, s]), sizes[s]
             if a + b > size:  # so many meetings are forced: count the units that hold neither
                 wanted, a, b = wanted - (a + b - size), size - a, size - b
@@ -68,7 +71,11 @@ def log_tails(
             out[pair] = 0.0 if rough or len(sizes) > 1 else math.nan
             continue
         p = 0.0
-        if max(wanted, mean) <= _EXACT_COUNT and (min(wanted, most - wanted + 1) * reach <= steps):
+        if wanted == 1 and most <= _EXACT_COUNT:
+            p = _at_least_one(tables, strata)
+        elif max(wanted, mean) <= _EXACT_COUNT and (
+            min(wanted, most - wanted + 1) * reach <= steps
+        ):
             p = _convolved(tables, strata, int(wanted), int(most), room)
         if len(sizes) == 1 and not _SMALLEST_EXACT < p < 0.9:
             out[pair] = math.nan
@@ -76,6 +83,16 @@ def log_tails(
             out[pair] = min(math.log(p), 0.0)
         else:
             out[pair] = _saddle_point(tables, strata, wanted - 0.5, mean, most)
+
+
+@inline
+def _at_least_one(tables: Floats, strata: int) -> float:
+    """The commonest case by far: each unit of the rarer term in turn may be the first to meet."""
+    p = 0.0
+    for s in range(strata):
+        for drawn in range(int(tables[_X, s])):
+            p += (1 - p) * (tables[_Y, s] / (tables[_SIZE, s] - drawn))
+    return p
 
 
 @inline
