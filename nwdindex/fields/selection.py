@@ -31,6 +31,8 @@ class _Span(NamedTuple):
     high: str | None
     is_range: bool = True
     only: range | None = None
+    is_stored: bool = False
+    """One value as some document spells it, which no value of another kind can be."""
 
 
 class _Verdict(NamedTuple):
@@ -148,7 +150,7 @@ def _span_of(field: Field, choice: object) -> _Span | None:
     if field.is_set or field.survey.leaning == "text":
         return None
     kind = _kind_asked(field, [text], is_range=False)
-    return None if kind == "text" else _Span(kind, text, text, is_range=False)
+    return None if kind == "text" else _Span(kind, text, text, False, is_stored=text in field)
 
 
 def _range(field: Field, low: str | None, high: str | None) -> _Span:
@@ -257,7 +259,8 @@ class _Judge:
             raise UsageError(f"{wrong!r} {dates.OPEN_ORDER}")
         answers = [_within(way, own, span) for way, own in zip(ways, bounds * 2, strict=False)]
         (fits, touches), (others, _) = answers[0], answers[-1]
-        doubts = {dates.NOT_A_DATE: ~ways[0].valid & ~missing, dates.OPEN_ORDER: fits != others}
+        unread = ~ways[0].valid & ~missing & (not span.is_stored)
+        doubts = {dates.NOT_A_DATE: unread, dates.OPEN_ORDER: fits != others}
         return _Verdict(fits & others, doubts | {_STRADDLES: touches & ~fits})
 
 

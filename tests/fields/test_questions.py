@@ -58,6 +58,7 @@ def test_an_empty_range_is_refused(tmp_path, capsys, span):
         (["1/2/2020", "25/4/2020"], "2/2/2020..", [1]),
         (["2020-01-01", "NA", ""], "..2020", [0]),
         (["2020-01-01", "unknown", "2019-01-01"], "unknown,2020..", [0, 1]),
+        (["May 2020", "Report", "2020-05"], "May 2020", [0, 2]),
         (["2.50", "2.5", "25e-1", "10"], "2.5", [0, 1, 2]),
         (["1234567890123456789", "1234567890123456788"], "1234567890123456789", [0]),
         (["1234567890123456789", "1234567890123456788"], "..1234567890123456788", [1]),
@@ -101,6 +102,11 @@ def test_only_the_values_that_an_answer_depends_on_must_be_dates(tmp_path):
     assert index.select(documents=[0, 2], where={"f": Between(2021)}).total() == 1
     with pytest.raises(nwdindex.InputError, match="day or the month first"):
         in_order(index_of(tmp_path, "1/2/2020", "2/1/2020"))
+
+
+def test_a_target_of_keywords_is_a_range_of_dates(tmp_path):
+    index = index_of(tmp_path, "25/12/2019", "09/03/2020", "14/01/2021")
+    assert index.keywords(target="f=2020..").to_dict()["target_tokens"] == 2
 
 
 def test_a_year_is_not_inside_a_part_of_itself(tmp_path):

@@ -190,9 +190,10 @@ def frequency(
             notes.append(f"{operand} is a tag, so it counts once in each document that has it")
         ranges[row], dp[row] = within[is_tag](documents, counts)
         places, homes = groups.of(documents)
-        hits, sizes = counts[places].astype(np.float64), lengths[documents[places]]
-        for total, values in zip(sums, (None, hits, hits**2, hits * sizes), strict=True):
-            total[row] = np.bincount(homes, values, len(groups))
+        hits = counts[places].astype(np.float64)
+        sums[0, row] = np.bincount(homes, minlength=len(groups))
+        for total, factor in zip(sums[1:], (1, hits, lengths[documents[places]]), strict=True):
+            total[row] = np.bincount(homes, hits * factor, len(groups))
     squares = np.zeros(len(groups))  # only intervals need them
     if sureness is not None:
         squares += groups.sums(lengths, squared=True)
