@@ -65,6 +65,7 @@ def tables(folder: Path) -> None:
         for unit in ("document", "passage:200", "window:5"):
             index.count_matrix(_WORDS, unit=unit)
             index.pairs([("a", "b"), ("a", "c")], unit=unit)
+        index.terms(top=1)
 
 
 if __name__ == "__main__":
