@@ -19,6 +19,7 @@ from nwdindex.kernels.memory import (
     load16,
     load32,
     load64,
+    prefetch,
     store64,
 )
 from nwdindex.store.breaks import DOCUMENT, PARAGRAPH, SENTENCE, VACANT
@@ -31,6 +32,7 @@ _CODES, _CODE_SIZE, _CLASSES, _STATES = range(4)
 _LAYER_SIZE = 32
 _MEMORY_WORDS = 1 << 17
 _SLOTS_A_START = 64
+_AHEAD = 12
 
 EVERYWHERE, AT_ANCHORS, BEFORE_ANCHORS = range(3)
 """Where matches may start."""
@@ -65,6 +67,14 @@ def _checked(text: Text, address: int) -> int:
 @inline
 def _break_at(text: Text, at: int) -> int:
     return load8(_checked(text, text.breaks + at), 0) if at < text.tokens else DOCUMENT
+
+
+@inline
+def _fetch_ahead(text: Text, at: int) -> None:
+    """Rare tokens lie far apart, so waiting for each one's memory would take most of the time."""
+    prefetch(text.breaks + at)
+    for layer in range(text.layers, text.layers + _LAYER_SIZE * text.layer_count, _LAYER_SIZE):
+        prefetch(load64(layer, _CODES) + load64(layer, _CODE_SIZE) * at)
 
 
 @inline
@@ -122,6 +132,7 @@ def _sweep_back(
     found, left, sets = spans.reserved(0, len(anchors)), len(anchors), machine.sets
     while left and budget >= 0:
         at = anchors[left - 1]
+        _fetch_ahead(text, anchors[max(left - _AHEAD, 0)])
         assign(states, 0, width)
         while budget >= 0:
             while left and anchors[left - 1] == at:
@@ -170,6 +181,8 @@ def _run_forward(
     found, reach, start = spans.reserved(0, 64), 0, -1
     for i in range(count):
         at, end = load32(first + step * i, 0) if first else i, 0
+        if first:
+            _fetch_ahead(text, load32(first + step * min(i + _AHEAD, count - 1), 0))
         if at == start:
             continue
         start, flags = at, _break_at(text, at)
