@@ -11,6 +11,7 @@ from pyroaring import BitMap64
 
 from nwdindex.corpus.discovery import discover
 from nwdindex.corpus.model import ReadOptions
+from nwdindex.corpus.sources import FileSource
 from nwdindex.errors import DamagedIndexError, InputError, UsageError, option
 from nwdindex.indexing import links, removal
 from nwdindex.indexing.budget import Budget
@@ -128,8 +129,11 @@ def add(
         with work.final_refusals():
             policy = _common_policy([manifest["wikitext_policy"], _policy_of(new, options)])
             if replacing:
-                ids_are_named = bool(options.id_field)
-                old, new = replaced(old, new, ids_are_named, work.folder, budget, progress)
+                given = [
+                    f for one in plan.sources if isinstance(one, FileSource) for f in one.files
+                ]
+                are_named = bool(options.id_field)
+                old, new = replaced(old, new, given, are_named, work.folder, budget, progress)
             rivals = replace(old, pages={}) if replacing else old
             copies = refuse_overlap(rivals, str(index), new, "the input", budget)
         new = new.without(copies, COPY, work.folder, budget.jobs)

@@ -1,7 +1,8 @@
 """Which documents `add --replace` takes the place of: those with the keys of the new ones."""
 
+import logging
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +10,13 @@ from pyroaring import BitMap64
 
 from nwdindex.corpus import owners
 from nwdindex.corpus.containers.compression import plain_name
+from nwdindex.corpus.sources import StoredFile
 from nwdindex.errors import InputError, option
+from nwdindex.fields.types import NO_VALUE
 from nwdindex.indexing import pages
 from nwdindex.indexing.budget import Budget
 from nwdindex.indexing.contents import Corpus
+from nwdindex.indexing.namesakes import Namesakes, another_file
 from nwdindex.indexing.older import Presumptions, page_number
 from nwdindex.indexing.removal import BYTES_AN_ID, forgetting_pages
 from nwdindex.segment.columns import ID, OWNER
@@ -25,7 +29,13 @@ _ASK = "delete the ones that are meant, and add without " + option("replace", Tr
 
 
 def replaced(
-    old: Corpus, new: Corpus, ids_are_named: bool, work: Path, budget: Budget, progress: bool
+    old: Corpus,
+    new: Corpus,
+    given: Iterable[StoredFile],
+    ids_are_named: bool,
+    work: Path,
+    budget: Budget,
+    progress: bool,
 ) -> tuple[Corpus, Corpus]:
     """Both, less what a later document replaces, or a newer revision outranks.
 
@@ -36,8 +46,11 @@ def replaced(
     presumed = Presumptions(old)
     records, files, repeated = _latest(new.keys)
     gone = _records(old.keys, records, presumed, ids_are_named)
-    of_files = _files(old.keys, files, presumed)
+    of_files = _files(old.keys, new.keys, files, presumed, Namesakes(old.steps, given))
     _refuse_nameless(new, files, bool(of_files))
+    _refuse_missing_ids(old.keys, gone)
+    _refuse_missing_ids(new.keys, repeated)
+    _report_emptied(old, new)
 
     won, lost = pages.contest(old.pages, old.page_files, new.pages, new.page_files, budget)
     outdated = _pages(old.keys, won, presumed)
@@ -105,7 +118,13 @@ def _records(
     return gone
 
 
-def _files(keys: Keys, files: dict[tuple[str, bytes], Key], presumed: Presumptions) -> BitMap64:
+def _files(
+    keys: Keys,
+    new: Keys,
+    files: dict[tuple[str, bytes], Key],
+    presumed: Presumptions,
+    namesakes: Namesakes,
+) -> BitMap64:
     """A file replaces all that the file of its path gave without ids."""
     if not files:
         return BitMap64()
@@ -127,11 +146,8 @@ def _files(keys: Keys, files: dict[tuple[str, bytes], Key], presumed: Presumptio
         elif holder in known:
             same = same or [source for source, own in holders.items() if not own]
         elif other := next(filter(None, holders.values()), None):
-            raise InputError(
-                f"{holder}/{path.decode()} may be another file than {other}/{path.decode()}, which "
-                f"the index has. If it is, add without {option('replace', True)}; if it is a new "
-                f"version, give it from within {other}"
-            )
+            name = path.decode()
+            raise another_file(f"{holder}/{name}", f"{other}/{name}", f"put it into {other}")
         else:
             same = list(holders)
         if len(same) > 1:
@@ -139,8 +155,33 @@ def _files(keys: Keys, files: dict[tuple[str, bytes], Key], presumed: Presumptio
                 f"{len(same):,} files of the index are called {path.decode()}, so it is not clear "
                 f"which to replace: {_ASK}"
             )
-        gone.update(*(found[path][source] for source in same))
+        for source in same:
+            key = files[holder, path]
+            namesakes.refuse(key, new.sources[key.source], keys.sources[source])
+            gone |= found[path][source]
     return gone
+
+
+def _refuse_missing_ids(keys: Keys, gone: BitMap64) -> None:
+    """Records that all have the id NA are not versions of each other."""
+    for id in keys.values(ID, as_array(gone)):
+        if id and id.decode() in NO_VALUE:
+            raise InputError(
+                f"several records have the id {id.decode()!r}, which may stand for a missing one, "
+                f"so it is not clear which to replace: {_ASK}"
+            )
+
+
+def _report_emptied(old: Corpus, new: Corpus) -> None:
+    """A failed download is empty too, so such a file replaces nothing."""
+    known = {(file.folder, file.name) for file in files_in(old.steps) if file.documents}
+    for file in files_in(new.steps):
+        if not (file.read or new.pages) and (file.folder, file.name) in known:
+            logging.getLogger("nwdindex").warning(
+                "%s now gives no document, and the index keeps those that it gave before: "
+                "delete them if they are to go",
+                file.name,
+            )
 
 
 def _refuse_nameless(new: Corpus, files: dict[tuple[str, bytes], Key], has_match: bool) -> None:

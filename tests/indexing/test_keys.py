@@ -159,6 +159,42 @@ def test_namesakes_from_two_folders_stay_apart(tmp_path):
     assert texts(index) == ["yes", "2021", "no"]
 
 
+@pytest.mark.parametrize(
+    ("built", "added"),
+    [
+        ("2020/jan.txt", "2021/jan.txt"),
+        ("2020", "2021/jan.txt"),
+        ("2020/texts", "2021/texts"),
+        ("2020/texts", "2021/texts/jan.txt"),
+    ],
+)
+def test_a_namesake_from_another_folder_replaces_nothing(tmp_path, monkeypatch, built, added):
+    name = "texts/jan.txt" if "texts" in built else "jan.txt"
+    write(tmp_path / "2020" / name, "old")
+    write(tmp_path / "2021" / name, "other")
+    path = nwdindex.build(tmp_path / built, tmp_path / "index").path
+    with pytest.raises(InputError, match=f"2021/{name} may be another file than 2020/{name}"):
+        nwdindex.add(path, tmp_path / added, replace=True)
+    monkeypatch.chdir(tmp_path / "2021")
+    assert texts(nwdindex.add(path, name, replace=True)) == ["other"]
+
+
+def test_a_file_that_gives_no_document_now_is_named(tmp_path, caplog):
+    files = [write(tmp_path / "y" / name, "old") for name in ("a.txt", "b.txt")]
+    path = nwdindex.build(tmp_path / "y", tmp_path / "index").path
+    write(files[0], "")
+    write(files[1], "new")
+    assert texts(nwdindex.add(path, tmp_path / "y", replace=True)) == ["old", "new"]
+    assert "a.txt now gives no document" in caplog.text
+
+
+@pytest.mark.parametrize(("first", "second"), [("NA", "b"), ("a", "NA")])
+def test_the_mark_of_a_missing_id_replaces_nothing(tmp_path, first, second):
+    index = nwdindex.build([{"id": first, "text": "one"}], tmp_path / "index")
+    with pytest.raises(InputError, match="the id 'NA', which may stand for a missing one"):
+        nwdindex.add(index.path, [{"id": id, "text": "x"} for id in ("NA", second)], replace=True)
+
+
 def test_other_tags_make_another_document(tmp_path):
     sources = [write(tmp_path / f"{t}.csv", f"id,text,t\na,one,{t}\nb,two,{t}\n") for t in "xy"]
     index = nwdindex.build(sources, tmp_path / "index", tag_fields="t")
