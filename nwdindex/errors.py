@@ -82,6 +82,10 @@ class NamesLeftOutWarning(NwdIndexWarning):
         return f"{self.args[0]:,} of the names have no letter or digit, and are left out"
 
 
+class SameNumberWarning(NwdIndexWarning):
+    """A condition such as `section=1.1` also took another spelling, which may be another code."""
+
+
 _PASSING_ON = ("nwdindex.", "contextlib")
 collected_warnings: ContextVar[list[NwdIndexWarning] | None] = ContextVar("warnings", default=None)
 """Where this thread's warnings go instead. Python's own filters are shared by all threads."""

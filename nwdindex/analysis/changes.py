@@ -1,20 +1,30 @@
 """Storing, listing and removing sets, and deleting documents, with what each reports."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nwdindex.analysis.base import IndexBase, searcher_of
 from nwdindex.analysis.result import Table
-from nwdindex.analysis.scope import Operand, Scope
-from nwdindex.errors import NamesLeftOutWarning, QueryError, UsageError, option
+from nwdindex.analysis.scope import Operand, Scope, read
+from nwdindex.analysis.unknown import unknown_notes
+from nwdindex.errors import (
+    NamesLeftOutWarning,
+    QueryError,
+    SameNumberWarning,
+    UsageError,
+    option,
+    warn,
+    warnings_collected,
+)
 from nwdindex.fields.conditions import Typed, settled
 from nwdindex.kernels.arrays import I64s
 from nwdindex.output.formats import Columns, table_lines
 from nwdindex.output.text import printable
-from nwdindex.query.expression import Tag, Term, as_expression
+from nwdindex.query.expression import And, Expression, Not, Tag, Term, as_expression
 from nwdindex.search.searcher import Searcher
 
 if TYPE_CHECKING:
@@ -101,6 +111,8 @@ class Deletion(Table):
         return self.n - len(self.ids or ())
 
     def named_columns(self) -> Columns:
+        if self.ids is not None:
+            return {"id": self.ids}
         return {
             "deleted": [self.deleted],
             "documents": [self._left],
@@ -231,9 +243,16 @@ def delete(
     def selected() -> I64s | None:
         """Called under the lock, since document numbers hold only until the next write."""
         with IndexBase(index.path) as current:
-            _refuse_unknown_members(searcher_of(current), where or {}, within)
-            return searcher_of(current.select(within, where)).selected
+            searcher = searcher_of(current)
+            _refuse_unknown_members(searcher, where or {}, within)
+            if within is not None:
+                _refuse_idle_exceptions(searcher, expression := as_expression(within))
+                notes.extend(unknown_notes(searcher, [], [And(expression)]))
+            with _one_spelling():
+                return searcher_of(current.select(within, where)).selected
 
+    notes: list[str] = []
+    within = within if within is None else read(within)
     if isinstance(where, Mapping):
         where = {name: settled(condition) for name, condition in where.items()}
     conditions = ["ids"] * (ids is not None) + ["within"] * (within is not None)
@@ -253,7 +272,7 @@ def delete(
         deleted=len(done.documents),
         missing=done.missing,
         ids=index.ids(done.documents) if dry_run else None,
-        notes=done.notes,
+        notes=[*notes, *done.notes],
         **Scope(index, "document").provenance(),
     )
 
@@ -280,5 +299,33 @@ def _refuse_unknown_members(
             problem = f"{operand.text!r:.60} is no member of a set, and occurs in no text"
         else:
             continue
-        hint = "".join(f" (did you mean {close!r}?)" for close in searcher.suggest(operand)[:1])
-        raise QueryError(f"{problem}{hint}. Nothing is deleted")
+        raise QueryError(f"{problem}{_hint(searcher, operand)}. Nothing is deleted")
+
+
+def _refuse_idle_exceptions(searcher: Searcher, within: Expression) -> None:
+    """A word after NOT that no document has is most likely a slip for one that some do."""
+    exceptions = (one for one in within.walk() if isinstance(one, Not))
+    for part in (part for one in exceptions for part in one.walk() if not part.operands):
+        if not searcher.count(part):
+            raise QueryError(
+                f"{str(part)!r:.60} does not occur{_hint(searcher, part)}, so after NOT it "
+                "protects nothing: correct it, or leave it out. Nothing is deleted"
+            )
+
+
+def _hint(searcher: Searcher, operand: Operand) -> str:
+    return "".join(f" (did you mean {close!r}?)" for close in searcher.suggest(operand)[:1])
+
+
+@contextmanager
+def _one_spelling() -> Iterator[None]:
+    """What is only a warning in a count would here come too late."""
+    with warnings_collected() as warnings:
+        yield
+    for warning in warnings:
+        if isinstance(warning, SameNumberWarning):
+            raise UsageError(
+                f"{warning}: list both, or name the documents with {option('ids')}. "
+                "Nothing is deleted"
+            )
+        warn(warning)

@@ -1,13 +1,14 @@
 """The documents whose field fits a condition."""
 
 import bisect
-from collections.abc import Callable, Container, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
 
-from nwdindex.errors import InputError, NwdIndexWarning, UsageError, warn
+from nwdindex.errors import InputError, NwdIndexWarning, SameNumberWarning, UsageError, warn
 from nwdindex.fields import dates, types
 from nwdindex.fields.conditions import Between, Typed, settled, text_of
 from nwdindex.fields.dates import NO_ZONE, Dates, read_dates
@@ -85,7 +86,7 @@ def _fitting(field: Field, condition: object, selected: Flags) -> Flags:
     ]
     owners, keys = np.array([at for at, _ in literal], np.int64), [key for _, key in literal]
     found, flags = np.zeros(len(asked), np.bool_), np.zeros(field.documents, np.bool_)
-    coarse = None
+    coarse, spellings = None, defaultdict[int, set[str]](set)
     for shelf, share in field.placed():
         codes = shelf.find(keys)
         found[owners[codes >= 0]] = True
@@ -93,12 +94,14 @@ def _fitting(field: Field, condition: object, selected: Flags) -> Flags:
             flags[share] = shelf.holders(codes[codes >= 0])
             continue
         items = shelf.items()
-        judge = _Judge(field, shelf.values(items))
+        judge = _Judge(field, values := shelf.values(items))
         fits, doubts = np.zeros(len(items), np.bool_), dict[str, Flags]()
         for at, span in spans.items():
             verdict = judge.verdict(span)
             found[at] |= verdict.fits.any()
             fits |= verdict.fits
+            if span.kind == "number" and not span.is_range and isinstance(asked[at][1], str):
+                spellings[at].update(unpacked(values.take(np.flatnonzero(verdict.fits))))
             for problem, doubtful in verdict.doubts.items():
                 doubts[problem] = doubtful | doubts.get(problem, False)
         flags[share] = shelf.holders(np.append(items[fits], codes[codes >= 0]))
@@ -115,12 +118,22 @@ def _fitting(field: Field, condition: object, selected: Flags) -> Flags:
                 "since only a part of that period was asked for"
             )
         )
+    _report_other_spellings(field, {text_of(choice) for _, choice, _ in asked}, spellings.values())
     for (given, choice, own), is_found in zip(asked, found, strict=True):
         if is_found or (own and own.is_range):
             continue
         if field.members is None or text_of(choice) not in field.members:
             _report_absent(field, text_of(choice), given, is_gap=own is not None)
     return flags
+
+
+def _report_other_spellings(field: Field, asked: set[str], numbers: Iterable[set[str]]) -> None:
+    """A field that has both 1.1 and 1.10, or 01234 and 1234, may hold codes and not numbers."""
+    asked = set(map(canonical, asked))
+    for spellings in ({canonical(text.strip()) for text in number} for number in numbers):
+        if (meant := spellings & asked) and (others := spellings - asked):
+            also = f"also takes {min(others):.60}, which is the same number"
+            warn(SameNumberWarning(f"{field.name}={min(meant):.60} {also}"))
 
 
 def _first_held(shelf: Shelf, codes: I64s, documents: Flags) -> str | None:
@@ -199,7 +212,8 @@ def _kind_asked(field: Field, ends: list[str], is_range: bool) -> Kind:
     are_numbers = all(number_in(end) is not None for end in ends)
     if not read.valid.all():
         return "number" if are_numbers and survey.leaning != "date" else "text"
-    if survey.leaning == "date" or not are_numbers:
+    has_some_dates = is_range and survey.leaning == "text" and types.SPELT in survey.clues
+    if survey.leaning == "date" or has_some_dates or not are_numbers:
         return "date"
     # In a field of 1560600000 and the like, nobody means 2020 as a number.
     shortest = min(survey.digits, default=0)

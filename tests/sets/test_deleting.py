@@ -96,6 +96,9 @@ def test_what_the_cache_derived_goes_too(news, tmp_path, monkeypatch):
         ({"within": parse_query("flu NOT topic:Health")}, "did you mean 'topic:health'"),
         ({"within": parse_query("flu NOT Topic:health")}, "no set 'Topic'"),
         ({"within": Term("flu") & ~Term("Topic:health")}, "no member of a set"),
+        ({"within": parse_query("flu NOT cancre")}, r"'cancre' does not occur .*'cancer'"),
+        ({"within": parse_query("flu NOT (cancer OR cancre*)")}, "protects nothing"),
+        ({"within": parse_query('flu NOT "cancer flu cancer"')}, "protects nothing"),
         ({"where": parse_where(["topic=sport,helth"])}, "no member 'helth'"),
         ({"where": parse_where(["year=.."])}, "empty range"),
     ],
@@ -107,7 +110,28 @@ def test_a_slip_deletes_nothing(news, conditions, message):
     assert small.contents(news.path) == before
 
 
+def test_an_unknown_word_that_only_spares_documents_is_named(news):
+    result = news.delete(within=parse_query("flu OR cancre"))
+    assert (result.deleted, result.notes) == (
+        2,
+        ["'cancre' does not occur: did you mean 'cancer'?"],
+    )
+
+
+@pytest.mark.parametrize(("meant", "other"), [("1.1", "1.10"), ("01234", "1234")])
+def test_a_code_does_not_take_another_that_is_the_same_number(tmp_path, meant, other):
+    records = [{"id": code, "text": "x", "code": code} for code in (meant, other, "7", "7.0", "9")]
+    index = nwdindex.build(records, tmp_path / "index", keep_fields="code")
+    with pytest.warns(nwdindex.NwdIndexWarning, match=f"code={meant} also takes {other}"):
+        assert index.select(where={"code": meant}).total() == 2
+    with pytest.raises(UsageError, match=f"code={meant} also takes {other}.*Nothing is deleted"):
+        index.delete(where={"code": meant})
+    assert index.delete(where={"code": "7"}).deleted == 2
+    assert index.delete(where={"code": [meant, other]}).deleted == 2
+
+
 def test_a_dry_run_names_what_would_go(news):
+    assert [row.id for row in news.delete(within="flu", dry_run=True)] == ["a", "b"]
     before = small.contents(news.path)
     result = news.delete(within="flu", dry_run=True).to_dict()
     assert (result["deleted"], result["documents"], result["ids"]) == (2, 2, ["a", "b"])
@@ -130,7 +154,7 @@ def test_ids_that_are_not_there(news, tmp_path):
     with pytest.raises(InputError, match=r"'#Report 7' \(did you mean '#report 7'\?\)"):
         news.delete(["#Report 7"])
     with pytest.raises(InputError, match="every document"):
-        news.delete(within=~nwdindex.Term("zebra"))
+        news.delete(within=Term("flu") | ~Term("flu"))
     with pytest.raises(UsageError, match="which documents"):
         news.delete(where={})
     with pytest.raises(UsageError, match="sub-corpus"):
