@@ -192,7 +192,8 @@ def frequency(
         places, homes = groups.of(documents)
         hits = counts[places].astype(np.float64)
         sums[0, row] = np.bincount(homes, minlength=len(groups))
-        for total, factor in zip(sums[1:], (1, hits, lengths[documents[places]]), strict=True):
+        factors: tuple[np.ndarray, ...] = np.ones(1), hits, lengths[documents[places]]
+        for total, factor in zip(sums[1:], factors, strict=True):
             total[row] = np.bincount(homes, hits * factor, len(groups))
     squares = np.zeros(len(groups))  # only intervals need them
     if sureness is not None:
