@@ -23,7 +23,7 @@ from tests.support.shared import REPOSITORY
         "reference/recipe",
         "reference/terms",
         "reference/study",
-        "tutorial",
+        "guide",
         "reference/python",
         "reference/methods",
         "reference/profiles",
