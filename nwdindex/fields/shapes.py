@@ -36,7 +36,8 @@ class Shape(NamedTuple):
 
     def digits(self, start: int, end: int) -> I64s:
         """The whole number that each value has between two offsets."""
-        number = self.rows[:, start].astype(np.uint16 if end - start <= 4 else np.int64)
+        kind = np.uint16 if end - start <= 4 else np.int64
+        number: np.ndarray = self.rows[:, start].astype(kind)
         for column in range(start + 1, end):
             number *= 10
             number += self.rows[:, column]
