@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from nwdindex.analysis.base import IndexBase, searcher_of
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.scope import Operand, Scope, read
-from nwdindex.analysis.unknown import unknown_notes
+from nwdindex.analysis.unknown import unknown_parts
 from nwdindex.errors import (
     NamesLeftOutWarning,
     QueryError,
@@ -247,7 +247,7 @@ def delete(
             _refuse_unknown_members(searcher, where or {}, within)
             if within is not None:
                 _refuse_idle_exceptions(searcher, expression := as_expression(within))
-                notes.extend(unknown_notes(searcher, [], [And(expression)]))
+                notes.extend(unknown_parts(searcher, [And(expression)]))
             with _one_spelling():
                 return searcher_of(current.select(within, where)).selected
 

@@ -110,7 +110,9 @@ def _term_columns(frame: Any) -> list[Any]:
         return ["x", "y"]
     if sides := fact_columns(list(map(str, names))):
         return [names[at] for at in sides]
-    return names if len(names) == 2 else [n for n in names if any(map(_is_term, frame[n]))]
+    if len(names) == 2 or not len(frame):  # without rows, any two will do
+        return names[:2]
+    return [name for name in names if any(map(_is_term, frame[name]))]
 
 
 def _rows(frame: Any, names: list[Any], count: int, optional: Sequence[Any] = ()) -> list[Any]:

@@ -10,15 +10,16 @@ from nwdindex.search.searcher import Searcher
 _MOST_EXPLAINED = 5
 
 
-def unknown_notes(
-    searcher: Searcher, absent: Iterable[Operand], asked: Iterable[Operand] = ()
-) -> list[str]:
-    """Name the `absent` terms, and the parts of the `asked` expressions that are in no document."""
+def unknown_parts(searcher: Searcher, asked: Iterable[Operand]) -> list[str]:
+    """Name the parts of some expressions that are in no document of the whole index."""
     wholes = (term for term in asked if isinstance(term, Expression) and term.operands)
     parts = list(dict.fromkeys(part for whole in wholes for part in whole.walk() if not part.depth))
     f = searcher.whole().frequencies(parts).tolist() if parts else []
-    lacking = [part for part, count in zip(parts, f, strict=True) if not count]
-    terms = {t.text if isinstance(t, Term) else str(t): t for t in (*lacking, *absent)}
+    return unknown_notes(searcher, [p for p, count in zip(parts, f, strict=True) if not count])
+
+
+def unknown_notes(searcher: Searcher, absent: Iterable[Operand]) -> list[str]:
+    terms = {term.text if isinstance(term, Term) else str(term): term for term in absent}
     notes = []
     for text, term in list(terms.items())[:_MOST_EXPLAINED]:
         try:

@@ -4,15 +4,18 @@ import datetime
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import fields
+from functools import cached_property, partial
+from itertools import compress
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+from nwdindex.analysis import unknown
 from nwdindex.analysis.base import searcher_of
 from nwdindex.analysis.frames import PairTable, with_aliases
 from nwdindex.analysis.index import Index
 from nwdindex.commands.command import TERMS, Arguments, Command, Slot
-from nwdindex.errors import InputError, QueryError, UsageError
+from nwdindex.errors import InputError, NwdIndexWarning, QueryError, UsageError, warn
 from nwdindex.query.expression import And, Expression, Operand, has_bracket
 from nwdindex.query.parser import parse_query
 from nwdindex.query.terms import TermReader
@@ -61,6 +64,8 @@ class Call:
         except QueryError:
             self._blame_a_file()
             raise
+        for note in self.unknown_parts:
+            warn(NwdIndexWarning(note))
         if not self.command.shown_by:
             return found
         from nwdindex.commands import reports
@@ -78,23 +83,26 @@ class Call:
                 found += _flattened(value.pairs if isinstance(value, PairTable) else value)
         return list(dict.fromkeys(found))
 
-    def unknown_notes(self, result: Any) -> list[str]:
-        """Sentences that name what was asked for and does not occur, with likely spellings."""
-        from nwdindex.analysis.unknown import unknown_notes
+    @cached_property
+    def unknown_parts(self) -> list[str]:
+        """Sentences that name the words and members in its expressions that do not occur."""
+        slots, asked = self.command.slots, self.operands() if self.reader != TermReader() else []
+        for name, value in self._given.items():
+            if slots[name].row.kind == "expression":
+                asked.append(And(parse_query(value)))
+        return unknown.unknown_parts(searcher_of(self.indexes[0]), asked) if self.indexes else []
 
+    def unknown_notes(self, result: Any) -> list[str]:
+        """Sentences that name the terms that do not occur, with likely spellings."""
         if not self.indexes or hasattr(result, "repairs"):  # which name them already
-            asked, absent = [], []
-        elif hasattr(result, "unknown"):
-            unknown, asked = set(result.unknown), self.operands()
-            absent = [term for term in asked if str(term) in unknown] if unknown else []
+            return []
+        if hasattr(result, "unknown"):
+            named = set(result.unknown)
+            absent = [term for term in self.operands() if str(term) in named] if named else []
         else:
             asked = self.operands()
-            counts = self.indexes[0].frequencies(asked) if asked else ()
-            absent = [term for term, f in zip(asked, counts, strict=True) if not f]
-        for name, value in self._given.items():
-            if self.command.slots[name].row.kind == "expression":
-                asked.append(And(parse_query(value)))
-        return unknown_notes(searcher_of(self.indexes[0]), absent, asked) if self.indexes else []
+            absent = list(compress(asked, self.indexes[0].frequencies(asked) == 0)) if asked else []
+        return unknown.unknown_notes(searcher_of(self.indexes[0]), absent)
 
     def _blame_a_file(self) -> None:
         """A bad term that came from a file is bad data in that file, and not bad usage."""
@@ -116,20 +124,27 @@ class Call:
             value = self._loaded(slot, value)
         if kind in ("among", "stop words") and isinstance(value, str):
             return str(value)
+        read = partial(self.reader.read, source=source, beside=() if source else self._typed(slot))
         if kind == "examples":
             pairs = [(item, None) if isinstance(item, str) else item for item in value]
-            terms = self.reader.read([term for term, _ in pairs], source)
+            terms = read([term for term, _ in pairs])
             return [(term, label) for term, (_, label) in zip(terms, pairs, strict=True)]
         if kind == "synonyms":
             value = [list(map(q.get, _ASKED)) if isinstance(q, dict) else [*q] for q in value]
         if isinstance(value, PairTable):
-            value = value._replace(pairs=self.reader.read(value.pairs, source))
+            value = value._replace(pairs=read(value.pairs))
             return value if "columns" in self.command.slots else value.pairs
         if kind in TERMS:
             # R writes a list of one term as that term.
             is_one = kind == "terms" and isinstance(value, str)
-            return self.reader.read([value] if is_one else value, source)
+            return read([value] if is_one else value)
         return _PLAIN[kind](value) if kind in _PLAIN else value
+
+    def _typed(self, but: Slot) -> list[Any]:
+        """The terms of the other arguments. A file decides for itself what its colons mean."""
+        slots = self.command.slots
+        others = (v for n, v in self._given.items() if n != but.name and slots[n].row.kind in TERMS)
+        return [value for value in others if not isinstance(value, File)]
 
     def _narrowed(self, source: Any) -> Index | None:
         """An index in the scope that is asked for. A second one is by default the first."""

@@ -15,10 +15,19 @@ from nwdindex.analysis.index import Index
 from nwdindex.analysis.methods.base import Ledger, Method
 from nwdindex.analysis.methods.registry import METHODS, method_for
 from nwdindex.analysis.repairs import NoEvidenceError
+from nwdindex.analysis.unknown import unknown_parts
 from nwdindex.commands.command import Arguments
 from nwdindex.commands.reading import Call, File, conditions
 from nwdindex.commands.reports import Report
-from nwdindex.errors import InputError, StorageError, UsageError, option, unknown_set
+from nwdindex.errors import (
+    InputError,
+    NwdIndexWarning,
+    StorageError,
+    UsageError,
+    option,
+    unknown_set,
+    warn,
+)
 from nwdindex.experiments import record, schema
 from nwdindex.experiments.comparison import Comparison, differing_lines
 from nwdindex.experiments.findings import Finding, Task
@@ -27,7 +36,7 @@ from nwdindex.extras import require
 from nwdindex.learn.wordnet import data_files
 from nwdindex.output.files import replacing
 from nwdindex.output.formats import plain_lines
-from nwdindex.query.expression import MEMBER
+from nwdindex.query.expression import MEMBER, And
 from nwdindex.query.parser import parse_query
 from nwdindex.search.unit import Unit
 from nwdindex.version import __version__
@@ -250,6 +259,8 @@ class _Plan:
 
 def _narrowed(index: Index, keys: Arguments) -> Index:
     within = parse_query(keys["within"]) if "within" in keys else None
+    for note in unknown_parts(searcher_of(index), [] if within is None else [And(within)]):
+        warn(NwdIndexWarning(note))
     return index.select(within, conditions(keys.get("where", [])))
 
 
@@ -271,4 +282,5 @@ def _attempt(
         found = step.kind.find(Task(step.title, call, step.given, methods))
     except NoEvidenceError as error:
         found = Finding(f"no result: {error}", None)
+    found.notes.extend(call.unknown_parts)
     return {"label": label, "summary": found.summary, "result": found.result}, found

@@ -13,12 +13,13 @@ from nwdindex.analysis.methods.base import INDEPENDENT, Learned, Method, Pair
 from nwdindex.analysis.methods.profiles import Context
 from nwdindex.analysis.methods.registry import MATCHING, method_for
 from nwdindex.analysis.repairs import NoEvidenceError, Repairs, infinite_pairs
-from nwdindex.analysis.scope import Operand, Total, listed, read
+from nwdindex.analysis.scope import Operand, Total, listed
 from nwdindex.errors import InputError, LimitError, UsageError, option
 from nwdindex.extras import require
 from nwdindex.kernels.arrays import Floats
 from nwdindex.machine import require_memory
 from nwdindex.profiles.translation import bridge, rows_over
+from nwdindex.query.terms import read_together
 from nwdindex.search.unit import Unit
 
 MOST_TERMS = 5_000
@@ -93,10 +94,11 @@ def match(
     The method is context, which compares the two sides on the words that both indexes spell alike
     and on any `known` pairs. It is nwd if `unit` or `n` is given. The two indexes may be one.
     """
+    left, right, known = read_together(left, right, known)
     left, right = listed(left), listed(right)
     a = method_for(left_index, method, unit, n, job=MATCHING, terms=left)
     b = a if right_index is left_index else method_for(right_index, a.name, unit, n, job=MATCHING)
-    return match_by(a, b, read(list(known or ())), left, right)
+    return match_by(a, b, known or [], left, right)
 
 
 def match_by(

@@ -15,6 +15,7 @@ from nwdindex.analysis.scope import Operand, Scope, check_at_least, listed, read
 from nwdindex.errors import InputError, UsageError, option
 from nwdindex.kernels.arrays import Floats, I64s
 from nwdindex.query.expression import And, Expression, Near, Or
+from nwdindex.query.terms import read_together
 from nwdindex.search.unit import Unit
 
 SCORES = ("near", "and")
@@ -156,8 +157,8 @@ def orientation(
     It is a term's PMI with any positive anchor less its PMI with any negative one, in bits.
     """
     scope, method = Scope(index, unit), _name(score, reach)
-    terms = listed(terms)
-    sides = {"positive": listed(positive), "negative": listed(negative)}
+    terms, positive, negative = map(listed, read_together(terms, positive, negative))
+    sides = {"positive": positive, "negative": negative}
     f = scope.frequencies(terms)
     unknown = list(compress(terms, f == 0))
     counts: dict[str, Any] = {}

@@ -17,7 +17,7 @@ from nwdindex.errors import (
     warnings_collected,
 )
 from nwdindex.lists.labelled import label_and_names
-from nwdindex.query.expression import Concept, Operand, has_bracket
+from nwdindex.query.expression import Concept, Expression, Operand, has_bracket
 from nwdindex.query.parser import STRING, parse_query
 from nwdindex.text.analyzer import has_token
 
@@ -25,6 +25,7 @@ _QUOTED = re.compile(r'["“„][^"“”„]*["“”]')
 _ITEM = re.compile(rf"(?:{_QUOTED.pattern}|(?<=\d),(?=\d{{3}}\b)|[^,،，、\t])+")
 _ITEM_OF_PATTERNS = re.compile(rf"(?:{STRING}|\{{[\d, ]*+\}}|[^,\t])+")
 _LABEL = re.compile(r"""\s*+(\w[^"'“„\[(<:]*+):""")
+_JOINING = re.compile(r"(?<=[\s)])(AND|OR|NOT|NEAR/\d+)(?=\s+[^\s|]|\()")
 _OPERATORS = re.compile(r'^=|["“”„*&|]|(?<![^\s()])(AND|OR|NOT|NEAR(/\S*)?)(?![^\s()])')
 
 
@@ -46,17 +47,20 @@ class TermReader:
         """Whether quotation marks in a file are the terms' own."""
         return self.query or self.cql
 
-    def read(self, typed: Any, source: object = None) -> Any:
+    def read(self, typed: Any, source: object = None, beside: Any = ()) -> Any:
         """A term, or any nesting of lists, tuples and dicts of terms, in the same shape.
 
-        Give all the terms of a file or a call at once, since what a colon means is decided for
-        them all. Anything but a string stays as it is. A bad term is blamed on the `source`.
+        What a colon means is decided for all the terms of a file or a call, so give them at once,
+        or the others as `beside`. Anything but a string stays as it is. A bad term is blamed on
+        the `source`.
         """
         texts = dict.fromkeys(_strings(typed))
         if self.cql:
             with _blaming(source):
                 return _mapped(typed, {text: _pattern(text) for text in texts}.__getitem__)
-        holds_concepts = any(self._concept(text) for text in texts if _may_have_names(text))
+        holds_concepts = any(
+            map(self._concept, filter(_may_have_names, (*texts, *_strings(beside))))
+        )
         if not (holds_concepts or self.query):
             return typed
         with _blaming(source), one_warning():
@@ -101,6 +105,11 @@ class TermReader:
 
     def _term(self, text: str, among_concepts: bool) -> Operand:
         if among_concepts and (concept := self._concept(text)):
+            if self.query and _JOINING.search(re.sub(STRING, "", text)):
+                raise QueryError(
+                    f"{text!r:.60} is a concept, whose names are words and take no operator: "
+                    "write (a OR b) for its names, or store it with `concepts`"
+                )
             return Concept(*concept)
         if self.query:
             return parse_query(text)
@@ -137,6 +146,12 @@ def with_concepts(terms: list[Operand]) -> list[Operand]:
         if type(term) is str and "|" in term:
             return list(TermReader().read(terms))
     return terms
+
+
+def read_together(*lists: Any) -> list[Any]:
+    """The lists of terms that one call was given. Whatever is no list is left for its reader."""
+    kept = str | Expression | None
+    return list(TermReader().read([own if isinstance(own, kept) else list(own) for own in lists]))
 
 
 @contextmanager

@@ -27,9 +27,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol, Self
 
-from nwdindex.errors import QueryError, unknown_set
+from nwdindex.errors import QueryError, option, unknown_set
 from nwdindex.lexicon.wildcards import WILDCARD, Fitter, case_folded, fitters, wild_tokens
-from nwdindex.query.expression import Operand, Prefix, Tag, Term, as_expression, literal
+from nwdindex.query.expression import MEMBER, Operand, Prefix, Tag, Term, as_expression, literal
 from nwdindex.segment.reader import Segment
 from nwdindex.text.analyzer import GAP, analyze, has_token, prefix_token
 from nwdindex.text.normalizer import Normalizer
@@ -189,6 +189,11 @@ class Translator:
         return [token for value in spelt for token in self.tokens(value)]
 
     def name(self, name: str, ignore_case: bool) -> str:
+        if ":" in name and MEMBER.fullmatch(name) and self._split(name):
+            raise QueryError(
+                f"{name!r:.60} is a member of a set, and a concept's names are words: join members "
+                f"with OR, under {option('query', True)}"
+            )
         if ignore_case and self._normalizer.keep_case:
             return _phrase(list(map(self._caseless_leaves, self.name_tokens(name))))
         wild = wild_tokens(name, self._normalizer)

@@ -49,6 +49,7 @@ ODD = [
     ("wom* NEAR/3 they", True, 1),
 ]
 REFUSED = ["paris&france", "kinds:memo", "paris OR", "paris france", "wom?n", '"city * light"']
+REFUSED += ["(x: paris | light) AND the", "x: paris | light NOT the", "x: kind:memo | paris"]
 ANY = "kind:note OR kind:memo"
 
 # For each command, its arguments around a term, and where its answer has that term's count.
@@ -170,6 +171,14 @@ def test_a_colon_is_decided_for_the_whole_file(index, cli):
         read(["a: b | c", "c | d"], "list.txt")
 
 
+def test_a_colon_is_decided_for_all_the_lists_of_a_call(index):
+    rows, columns = ["Q90: Paris | City of Light"], ["Q142: France"]
+    assert index.count_matrix(rows, iter(columns)).tolist() == [[1]]
+    assert index.matrix(iter(rows), columns).counts.tolist() == [[1]]
+    call = Call(COMMANDS["matrix"], {"index": index, "terms": rows, "columns": columns})
+    assert call.run().counts.tolist() == [[1]]
+
+
 def test_a_missing_set_is_an_error_that_names_the_right_one(index, cli):
     for words in (["--query", "kinds:memo"], ["the", "--within", "kinds:memo"]):
         outcome = cli("count", index.path, *words)
@@ -189,6 +198,24 @@ def test_what_is_unknown_inside_an_expression_is_named(index, cli, words):
         "'frnace' does not occur: did you mean 'france'?",
         "'kind:mem0' does not occur: did you mean 'kind:memo'?",
     ]
+
+
+def test_a_server_and_a_report_name_it_too(index, tmp_path):
+    with serving(index.path) as client:
+        for given in ({"terms": ["the NOT frnace"], "query": True}, {"within": "the NOT frnace"}):
+            answer = client.ask("count", **{"terms": ["the"], **given})
+            assert "did you mean 'france'" in answer.headers["nwdindex-warnings"]
+    lines = ['title = "T"', 'within = "the NOT frnace"', "[[step]]", 'kind = "count"']
+    lines += ['title = "S"', 'terms = ["the NOT prais"]', "query = true"]
+    (tmp_path / "e.toml").write_text("\n".join(lines))
+    with pytest.warns(nwdindex.NwdIndexWarning, match="did you mean 'france'"):
+        nwdindex.run_experiment(tmp_path / "e.toml", index, tmp_path / "out")
+    assert "does not occur: did you mean" in (tmp_path / "out" / "report.html").read_text("utf-8")
+
+
+def test_a_frame_without_rows_gives_no_pairs(index):
+    frame = pd.DataFrame({"a": ["paris"], "b": ["the"], "rating": [1.5]})
+    assert index.pairs(frame[frame.rating > 2]).to_frame()["nwd"].tolist() == []
 
 
 def test_a_text_is_found_in_its_own_document_only(tmp_path):
