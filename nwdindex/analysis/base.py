@@ -15,7 +15,7 @@ from nwdindex.errors import UsageError
 from nwdindex.kernels.arrays import I64s
 from nwdindex.output.text import printable, shorten
 from nwdindex.query.expression import Operand
-from nwdindex.query.terms import with_concepts
+from nwdindex.query.terms import read_together, with_concepts
 from nwdindex.search.searcher import Searcher
 from nwdindex.search.unit import Unit
 
@@ -204,7 +204,7 @@ class IndexBase:
         unit: str | Unit = "document",
     ) -> I64s:
         """The joint count of each term with each column, or with each term if there are none."""
-        return self._searcher.count_matrix(terms, columns, unit=unit)
+        return self._searcher.count_matrix(*read_together(terms, columns), unit=unit)
 
     def counts_by_document(self, *terms: Operand, unit: str | Unit = "document") -> I64s:
         """The joint count within each document of the whole index; with no term, its units."""

@@ -36,6 +36,7 @@ from nwdindex.distance.measures import MEASURES, measure_named
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import UsageError, option
 from nwdindex.query.expression import Expression
+from nwdindex.query.terms import read_together
 from nwdindex.search.unit import Unit
 
 if TYPE_CHECKING:
@@ -224,6 +225,7 @@ class Index(IndexBase):
     ) -> Matrix:
         """The distance between every two terms, as a table, an array or a heat map."""
         other = self._beside(method, measure, unit, n)
+        terms, columns = read_together(terms, columns)
         rows, along = listed(terms), None if columns is None else listed(columns)
         scope = Scope(self, unit or "document", n)
         plan = MatrixPlan(scope, rows, along, measure_named(measure), scheduler)

@@ -58,9 +58,8 @@ class TermReader:
         if self.cql:
             with _blaming(source):
                 return _mapped(typed, {text: _pattern(text) for text in texts}.__getitem__)
-        holds_concepts = any(
-            map(self._concept, filter(_may_have_names, (*texts, *_strings(beside))))
-        )
+        in_the_call = (*texts, *_strings(beside))
+        holds_concepts = any(self._concept(text) for text in in_the_call if _may_have_names(text))
         if not (holds_concepts or self.query):
             return typed
         with _blaming(source), one_warning():
