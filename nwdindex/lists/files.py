@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
+from nwdindex.corpus.delimited import MOST_TITLE_ROWS, sniff
 from nwdindex.lists.aliases import folded
 from nwdindex.lists.columns import LABELLED, PAIRS, RATED, find_columns, read_columns
 from nwdindex.lists.lexicons import unquoted
@@ -79,8 +80,15 @@ def _term_column(file: ListFile, rows: list[Row], delimiter: str) -> list[str] |
 
 
 def read_ids(path: ListPath, encoding: str | None = None) -> list[str]:
-    """An id a line, which may hold any character, so no line is a comment."""
+    """An id a line, which may hold any character, so no line is a comment; or a table's ids."""
     lines = re.split(r"[\r\n]+", text_of(path, encoding))
+    if str(path).lower().endswith((".csv", ".tsv")) and any(map(str.strip, lines)):
+        delimiter = sniff(lines, DELIMITERS, 2) or "\t"
+        rows = [cells_of(line, delimiter) for line in lines]
+        for at, row in enumerate(rows[:MOST_TITLE_ROWS]):
+            if "id" in (names := [cell.lower() for cell in row]):
+                column = names.index("id")
+                return [id for cells in rows[at + 1 :] for id in cells[column : column + 1] if id]
     return [id for line in lines if (id := unquoted(line))]
 
 

@@ -138,6 +138,17 @@ def test_a_dry_run_names_what_would_go(news):
     assert small.contents(news.path) == before
 
 
+@pytest.mark.parametrize("table", ["", "why;ID\nspam;a\n\nold, too;b\n;\n", '"id"\r\n"a"\r\nb'])
+def test_the_ids_may_be_a_column_of_a_table(news, tmp_path, table):
+    path = tmp_path / "ids.csv"
+    if table:
+        path.write_bytes(table.encode())
+    else:
+        news.delete(within="flu", dry_run=True).write(path)
+    result = news.delete(path)
+    assert (result.deleted, result.missing, news.count("flu")) == (2, [], 0)
+
+
 def test_another_lexicon_overwrites_a_set_only_by_force(news):
     news.concepts({"x": ["flu"]}, "c")
     news.concepts({"x": ["flu"]}, "c")
