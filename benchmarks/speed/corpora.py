@@ -13,11 +13,12 @@ import msgspec
 import zstandard
 
 import nwdindex
+from benchmarks import growing
 from benchmarks.speed import generated, tantivy_peer
 from nwdindex.machine import cores, stream_on_threads
 
 TEXTS = ("simplewiki", "enwiki-core")
-ENGLISH_DUMPS = ("enwiki-2014", "enwiki-2016", "enwiki-2022-multistream")
+PACKED_BYTES_AN_ARTICLE = 3000
 PAGES_A_STREAM = 100
 FILE_BYTES = 16 << 20
 
@@ -72,23 +73,9 @@ class Corpora:
         return [self._made(f"many-{self._dump_bytes // 10**6}", write)]
 
     def _streams(self) -> Iterator[bytes]:
-        """The real English pages again and again under new ids, between a header and a footer."""
-        dumps = [
-            bz2.decompress((self.data / "dumps" / f"{n}.xml.bz2").read_bytes())
-            for n in ENGLISH_DUMPS
-        ]
-        pages = [
-            page for xml in dumps for page in re.findall(rb"  <page>.*?</page>\n", xml, re.DOTALL)
-        ]
-        rounds = -(-self._dump_bytes // len(bz2.compress(b"".join(pages))))
-        renumbered = (
-            re.sub(rb"<id>\d+</id>", b"<id>%d</id>" % number, page, count=1)
-            for number, page in enumerate(pages * rounds, 1)
-        )
-        yield dumps[-1][: dumps[-1].index(b"  <page>")]
-        while stream := b"".join(itertools.islice(renumbered, PAGES_A_STREAM)):
-            yield stream
-        yield b"</mediawiki>\n"
+        """A generated dump, whose pages would pack to about the size that was asked for."""
+        articles = self._dump_bytes // PACKED_BYTES_AN_ARTICLE
+        return growing.wiki_dump(self.data, articles, PAGES_A_STREAM)
 
     def dump(self, multistream: bool) -> Path:
         def write(path: Path) -> None:

@@ -21,9 +21,13 @@ class Slab:
     keys: I64s
     blocks: I64s
     """Where each block starts in each of the parts."""
-    terms: int
-    max_occurrences: int
+    occurrences: I64s
+    """Of each term."""
     has_unit_counts: bool
+
+    @property
+    def terms(self) -> int:
+        return len(self.occurrences)
 
 
 @dataclass(frozen=True)
@@ -113,4 +117,4 @@ def encode(postings: Postings, documents: int, positions: int) -> Slab:
         blocks,
     )
     parts = (entries[: sizes[0]], docs[: sizes[1]], encoded[: sizes[2]])
-    return Slab(parts, keys, blocks, len(terms), int(postings.occurrences.max()), counted)
+    return Slab(parts, keys, blocks, postings.occurrences, counted)

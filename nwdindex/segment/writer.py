@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from nwdindex.kernels import elias_fano
 from nwdindex.kernels.arrays import Bytes, I32s
-from nwdindex.segment import layout, strata
+from nwdindex.segment import commonest, layout, strata
 from nwdindex.segment.columns import Block, field_column, write_column
 from nwdindex.segment.forward import write_sheets
 from nwdindex.segment.labels import write_labels
@@ -100,7 +100,7 @@ def write_dictionary(
             keys.append(slab.keys)
             ordinals.append(range(terms, terms + slab.terms, layout.BLOCK_TERMS))
             terms, counted = terms + slab.terms, slab.has_unit_counts
-            max_occurrences = max(max_occurrences, slab.max_occurrences)
+            max_occurrences = max(max_occurrences, int(slab.occurrences.max()))
         if not terms:  # a search always ends in some block
             blocks.append(np.array([[out.append(_EMPTY_BLOCK), out.size, out.size]]))
             keys, ordinals, counted = [np.zeros(1, np.int64)], [range(1)], True
@@ -181,7 +181,11 @@ def write_segment(folder: Path, contents: Contents, durable: bool) -> Part:
     documents, positions = len(contents.document_starts) - 1, int(contents.document_starts[-1])
     marks, sizes = {}, {}
     with paged_writer(folder) as out:
-        meta, ordinals = write_dictionary(out, "", contents.slabs, documents, positions)
+        common = commonest.Collector(positions)
+        slabs = common.watching(contents.slabs) if durable else contents.slabs
+        meta, ordinals = write_dictionary(out, "", slabs, documents, positions)
+        if durable:
+            common.write(out)
         out.add("documents", np.asarray(contents.document_starts, np.int32))
         sizes["document"] = _write_strata(out, "document", contents.document_starts)
         for name in (*layout.BOUNDARIES, layout.GAPS):
