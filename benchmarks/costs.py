@@ -19,7 +19,7 @@ class Cost(NamedTuple):
     cpu: float
     seconds: float
     memory: float
-    """The peak of anonymous memory, in MB. Mapped files are left out, as the system can drop them."""
+    """The peak of anonymous memory in MB, which leaves out mapped files."""
     read: float
     """MB that came from the disk."""
     disk: float

@@ -1,4 +1,4 @@
-"""Web-like text and a MediaWiki dump of any size, whose vocabulary, redirects and links keep growing.
+"""Web-like text and a MediaWiki dump whose vocabulary, redirects and links grow with their size.
 
     python -m benchmarks.growing web DATA 5000000 | nwdindex build - --format jsonl -o web.nwd
     python -m benchmarks.growing wiki DATA 7000000 | nwdindex build - --format mediawiki -o wiki.nwd

@@ -26,6 +26,7 @@ from benchmarks.speed import (
     pubmed,
     queries,
     report,
+    scale,
     serial,
     serving,
     sets,
@@ -41,6 +42,7 @@ from benchmarks.speed.timing import SLOW_SECONDS, Row, Timer
 BUILDING, REAL, LARGE = "Building", "Counting on the real corpus", "On the generated corpus"
 READING = "Reading files, beside the bare library"
 TAGGED = "Token patterns in a tagged corpus"
+SCALE = "At the size of Wikipedia and beyond, on generated text"
 GROUPS = {
     "dumps": (BUILDING, builds.dumps),
     "jsonl": (BUILDING, builds.json_lines),
@@ -75,6 +77,11 @@ GROUPS = {
     "large-study": (LARGE, study.on_the_generated),
     "fields": (LARGE, fields.fields),
     "many-links": (LARGE, fields.many_links),
+    "scale": (SCALE, scale.questions),
+    "scale-long": (SCALE, scale.long_questions),
+    "scale-cold": (SCALE, scale.cold),
+    "scale-huge": (SCALE, scale.huge),
+    "scale-wiki": (SCALE, scale.wiki),
     "growth": (LARGE, builds.growth),
     "wide": ("On inputs that nothing was tuned to, in CPU seconds", wide.wide),
 }
@@ -83,7 +90,7 @@ GROUPS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA")
-    parser.add_argument("--work", type=Path, default=Path("out/bench"), help="needs about 35 GB")
+    parser.add_argument("--work", type=Path, default=Path("out/bench"), help="needs about 75 GB")
     parser.add_argument("--only", nargs="*", choices=GROUPS, default=list(GROUPS))
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--dump-mb", type=int, default=300, help="compressed size of the dumps")

@@ -1,12 +1,13 @@
 """The part of `Index` that opens, narrows and counts. It gives plain numbers, and no results."""
 
 import copy
+import functools
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from pyroaring import BitMap
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 
 AnIndex = TypeVar("AnIndex", bound="IndexBase")
+Asking = TypeVar("Asking", bound=Callable[..., Any])
 
 
 class IndexBase:
@@ -250,7 +252,7 @@ def searcher_of(index: IndexBase) -> Searcher:
 
 @contextmanager
 def on_cluster(index: AnIndex, scheduler: Any) -> Iterator[AnIndex]:
-    """The same index, whose frequencies, pairs and matrices a Dask cluster counts, if given one."""
+    """The same index, whose segments a Dask cluster counts in, if given one."""
     if scheduler is None:
         yield index
         return
@@ -260,3 +262,14 @@ def on_cluster(index: AnIndex, scheduler: Any) -> Iterator[AnIndex]:
     with connected(scheduler, index.path) as cluster:
         assert cluster
         yield index._over(SpreadSearcher.of(index._searcher, cluster), [])
+
+
+def clustered(question: Asking) -> Asking:
+    """Put a question to its index `on_cluster`, by its keyword `scheduler`."""
+
+    @functools.wraps(question)
+    def ask(index: IndexBase, *operands: Any, scheduler: Any = None, **options: Any) -> Any:
+        with on_cluster(index, scheduler) as spread:
+            return question(spread, *operands, **options)
+
+    return cast(Asking, ask)

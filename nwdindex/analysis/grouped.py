@@ -1,5 +1,6 @@
 """What answers by group have in common, and any table once for each group."""
 
+import contextvars
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from nwdindex.analysis import saturation
 from nwdindex.analysis.base import AnyIndex, part_of
 from nwdindex.analysis.result import Result, Table
 from nwdindex.analysis.scope import Ints, Operand, Scope
@@ -114,10 +116,13 @@ def for_each_group(
     groups = some_groups(scope, by)
     advice = "take longer steps, or a sub-corpus"
     require_memory(bytes_each * len(groups), f"answers for {len(groups):,} groups", advice)
-    results = []
+    results, context = [], contextvars.copy_context()
     with waiting("Counting by group", len(groups)) as advance:
         for group in range(len(groups)):
-            results.append(ask(part_of(index, groups.members(group), groups.conditions(group))))
+            part = part_of(index, groups.members(group), groups.conditions(group))
+            results.append(context.run(ask, part))
+            if results[-1].notes:
+                context.run(saturation.is_wanted.set, False)
             advance(1)
     notes = groups.notes()
     empty = [

@@ -18,7 +18,7 @@ from nwdindex.analysis import (
     topics,
 )
 from nwdindex.analysis.among import Among, candidates, settled
-from nwdindex.analysis.base import IndexBase, on_cluster
+from nwdindex.analysis.base import IndexBase, clustered, on_cluster
 from nwdindex.analysis.breakdown import Breakdown, breakdown
 from nwdindex.analysis.distances import Counts, Distance, Measures
 from nwdindex.analysis.frames import File, Names, PairSource, pair_table
@@ -253,7 +253,8 @@ class Index(IndexBase):
     def neighbors(self, term: Operand, *, by: None = None, **options: Any) -> Neighbors: ...
     @overload
     def neighbors(self, term: Operand, *, by: By, **options: Any) -> Grouped[Neighbors]: ...
-    def neighbors(  # type: ignore[misc]
+    @clustered  # type: ignore[misc]
+    def neighbors(
         self,
         term: Operand,
         *,
@@ -267,6 +268,7 @@ class Index(IndexBase):
         by: By | None = None,
         among: Among = None,
         evidence: int = 0,
+        scheduler: Any = None,
     ) -> Neighbors | Grouped[Neighbors]:
         """The words nearest to a term, other than its own.
 
@@ -307,6 +309,7 @@ class Index(IndexBase):
             return ask(self)
         return replace(for_each_group(self, by, unit, ask), method=method)
 
+    @clustered
     def terms(
         self,
         *,
@@ -317,6 +320,7 @@ class Index(IndexBase):
         stop_words: StopWords = None,
         parts: str | None = None,
         dispersion: bool = True,
+        scheduler: Any = None,
     ) -> Terms:
         """The vocabulary with its counts, the commonest words first.
 

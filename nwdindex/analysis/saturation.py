@@ -1,6 +1,7 @@
 """Noticing terms that are in so many documents that a distance by document says little."""
 
 from collections.abc import Sequence
+from contextvars import ContextVar
 
 import numpy as np
 
@@ -14,10 +15,13 @@ _PASSAGE_SIZES = (200, 100, 50, 20, 10, 4, 2)
 _ROOMY_SHARE = 1 / 3
 _MOST_NAMED = 3
 
+is_wanted: ContextVar[bool] = ContextVar("is_wanted", default=True)
+"""An answer by group shows one note, and its advice may cost more than a group's answer."""
+
 
 def notes_on(scope: Scope, operands: Sequence[Operand], f: Ints | Sequence[int]) -> list[str]:
     """A note if any operand is in most documents, with a unit by which none is common."""
-    if scope.unit != DOCUMENT:
+    if scope.unit != DOCUMENT or not is_wanted.get():
         return []
     searcher = scope.searcher
     documents = searcher.total() + searcher.unlisted

@@ -139,7 +139,15 @@ def commonest(
 ) -> Terms:
     check_at_least("top", top, 0)
     check_at_least("min_count", min_count, 1)
-    met = scope.searcher.meetings(unit=scope.unit, min_count=min_count)
+    # The higher the bar, the fewer words are looked at. By Zipf's law this one is seldom too high.
+    searcher, bar = scope.searcher, min_count
+    if top is not None:
+        bar = min(searcher.total(unit=scope.unit) // 2, searcher.total_tokens() // (40 * top + 40))
+    while True:
+        met = searcher.meetings(unit=scope.unit, min_count=max(bar, min_count))
+        if bar <= min_count or len(met.joint) >= (top or 0):
+            break
+        bar //= 4
     f, left_out = met.joint, met.words.numbers_of(stopped)
     best = smallest(-f, len(f) if top is None else top + len(left_out), f)
     best = best[~np.isin(met.numbers[best], left_out)][:top]

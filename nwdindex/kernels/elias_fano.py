@@ -158,6 +158,43 @@ def _seek(encoded: int, bits: int, bucket: int, bit: int, wanted: int) -> int:
 
 
 @inline
+def first_above(encoded: int, count: int, universe: int, limit: int) -> tuple[int, int]:
+    """The place of the first value above a limit, and that value; or `count` and `universe`."""
+    width = _low_width(count, universe)
+    buckets = (universe >> width) + 1
+    bits, mask = encoded + 4 * (buckets >> _SKIP_SHIFT), (1 << width) - 1
+    bit = _seek(encoded, bits, 0, 0, limit >> width)
+    for i in range(bit - (limit >> width), count):
+        while not _bits_at(bits, bit) & (1 << _STRIDE) - 1:
+            bit += _STRIDE
+        bit += trailing_zeros(_bits_at(bits, bit))
+        value = bit - i << width | _bits_at(bits, count + buckets + i * width) & mask
+        if value > limit:
+            return i, value
+        bit += 1
+    return count, universe
+
+
+@helper
+def value_at(encoded: int, count: int, universe: int, place: int) -> int:
+    width = _low_width(count, universe)
+    buckets = (universe >> width) + 1
+    bits, block, span = encoded + 4 * (buckets >> _SKIP_SHIFT), 0, (buckets >> _SKIP_SHIFT) + 1
+    while span > 1:
+        half = span >> 1
+        block += half if load32(encoded, block + half - 1) <= place else 0
+        span -= half
+    passed = load32(encoded, block - 1) if block else 0
+    bit = passed + (block << _SKIP_SHIFT)
+    while True:
+        word = _bits_at(bits, bit) & (1 << _STRIDE) - 1
+        if passed + popcount(word) > place:
+            low = _bits_at(bits, count + buckets + place * width) & (1 << width) - 1
+            return bit + _nth_bit(word, place - passed) - place << width | low
+        passed, bit = passed + popcount(word), bit + _STRIDE
+
+
+@inline
 def _fetch_near(encoded: int, bits: int, lows: int, width: int, value: int) -> None:
     """Start to load what a later `_seek` will read. A bucket holds about 3/4 of a value."""
     bucket = value >> width

@@ -6,6 +6,7 @@ compiling a copy of each function for read-only arrays. Nothing here checks boun
 """
 
 import functools
+import mmap
 from collections.abc import Callable
 from typing import Any, cast
 
@@ -89,6 +90,16 @@ def _emit_free(builder: Any, block: Any) -> Any:
     return _WORD(0)
 
 
+def _emit_will_need(builder: Any, address: Any, size: Any) -> Any:
+    if hasattr(mmap, "MADV_WILLNEED"):
+        small = ir.IntType(32)
+        signature = ir.FunctionType(small, [cgutils.voidptr_t, _WORD, small])
+        function = cgutils.get_or_insert_function(builder.module, signature, "madvise")
+        start = builder.inttoptr(address, cgutils.voidptr_t)
+        builder.call(function, [start, size, small(mmap.MADV_WILLNEED)])
+    return size
+
+
 def _lanes(builder: Any, base: Any, bits: int) -> Any:
     vector = ir.VectorType(ir.IntType(bits), LANES)
     return builder.load(builder.inttoptr(base, vector.as_pointer()), align=1)
@@ -134,6 +145,8 @@ store8, store16, store32, store64 = map(_storer, (8, 16, 32, 64))
 copy: Callable[[int, int, int], int] = _instruction(_emit_copy, 3)
 clear: Callable[[int, int], int] = _instruction(_emit_clear, 2)
 prefetch: Callable[[int], int] = _instruction(_emit_prefetch, 1)
+# Has the system start to read some pages of a mapped file. On Windows it does nothing.
+will_need: Callable[[int, int], int] = _instruction(_emit_will_need, 2)
 # As realloc and free, from Python's raw allocator, which needs no GIL. `free` returns 0.
 reallocate: Callable[[int, int], int] = _instruction(_emit_reallocate, 2)
 free: Callable[[int], int] = _instruction(_emit_free, 1)

@@ -86,6 +86,13 @@ class Strings:
         """The place of a string among these, which are sorted and distinct; or -1."""
         return _find(self.data, self.starts, self.sizes, string + PADDING, len(string))
 
+    def find_all(self, strings: "Strings") -> I64s:
+        """`find` for each of some strings."""
+        places = np.empty(len(strings), np.int64)
+        wanted = strings.data, strings.starts, strings.sizes
+        _find_all(self.data, self.starts, self.sizes, wanted, places)
+        return places
+
     def take(self, which: I64s | Flags | slice) -> "Strings":
         return Strings(self.data, self.starts[which], self.sizes[which])
 
@@ -153,6 +160,16 @@ def place_of(data: Bytes, starts: I64s, sizes: I64s, string: int, size: int) -> 
 @kernel
 def _find(data: Bytes, starts: I64s, sizes: I64s, string: bytes, size: int) -> int:
     return place_of(data, starts, sizes, address_of(string), size)
+
+
+@kernel
+def _find_all(
+    data: Bytes, starts: I64s, sizes: I64s, wanted: tuple[Bytes, I64s, I64s], places: I64s
+) -> None:
+    for i in range(len(places)):
+        places[i] = place_of(
+            data, starts, sizes, address_of(wanted[0]) + wanted[1][i], wanted[2][i]
+        )
 
 
 @kernel

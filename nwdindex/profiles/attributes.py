@@ -1,15 +1,14 @@
 """The contexts that two terms have in common."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from nwdindex.profiles.counting import ORDER, Anchors
-from nwdindex.profiles.reading import Contexts, contexts
+from nwdindex.profiles.reading import Contexts
 from nwdindex.profiles.space import Space
 from nwdindex.query.expression import Operand
-from nwdindex.search.searcher import Searcher
 
 Attribute = tuple[str, float, float, float]
 """A context, its weight for each of two terms, and its part in their cosine."""
@@ -19,7 +18,7 @@ def shared_contexts(
     space: Space, x: Operand, y: Operand, top: int
 ) -> dict[str, tuple[float, list[Attribute]]]:
     """For each view, the cosine of the two terms' PMI and the contexts that add most to it."""
-    commonest, vocabulary = space.commonest, space.searcher.vocabulary
+    commonest, vocabulary = space.commonest, space.commonest.known
 
     def nearby(column: int) -> str:
         return vocabulary[int(commonest.groups.words[column])]
@@ -31,15 +30,15 @@ def shared_contexts(
         return " ".join(words if offset > 0 else reversed(words))
 
     return {
-        "topic": _shared(space.inflecting, commonest.topic, [x, y], top, nearby),
-        "order": _shared(space.searcher, commonest.order, [x, y], top, placed),
+        "topic": _shared(space.contexts([x, y]), commonest.topic, top, nearby),
+        "order": _shared(space.contexts([x, y], inflected=False), commonest.order, top, placed),
     }
 
 
 def _shared(
-    searcher: Searcher, anchors: Anchors, pair: list[Operand], top: int, name: Callable[[int], str]
+    pair: Iterable[Contexts], anchors: Anchors, top: int, name: Callable[[int], str]
 ) -> tuple[float, list[Attribute]]:
-    places = Contexts.joined(contexts(searcher, pair)).places
+    places = Contexts.joined(pair).places
     x, y = anchors.weighed(anchors.counts(places)).dense().astype(np.float64)
     if not (x.any() and y.any()):
         return math.nan, []

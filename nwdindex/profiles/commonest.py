@@ -8,6 +8,7 @@ import numpy as np
 
 from nwdindex.kernels.arrays import I32s, I64s
 from nwdindex.profiles.counting import ORDER, SETTING, TOPIC, Anchors, Places, Window, places_in
+from nwdindex.search.words import Words
 
 TOPIC_ANCHORS, ORDER_ANCHORS = 25_000, 5_000
 MOST_HITS = 5_000
@@ -22,13 +23,13 @@ class Ranking(NamedTuple):
     """The commonest entries, each a word or a stem group, by falling number of occurrences."""
 
     rank_of: I32s
-    """For each word of the vocabulary, and last for a gap, the rank of its entry or -1."""
+    """For each known word, and last for any other and for a gap, the rank of its entry or -1."""
     occurrences: I64s
     words: I64s
     """The commonest word of each entry."""
 
     @classmethod
-    def of(cls, entry_of: I32s, occurrences: I64s, most: int) -> "Ranking":
+    def of(cls, entry_of: I64s, occurrences: I64s, most: int) -> "Ranking":
         present = np.flatnonzero(occurrences)
         present = present[np.argsort(-occurrences[present], kind="stable")]
         _, firsts, entries = np.unique(entry_of[present], return_index=True, return_inverse=True)
@@ -41,6 +42,11 @@ class Ranking(NamedTuple):
         rank_of = np.full(len(entry_of) + 1, -1, np.int32)
         rank_of[present] = ranks[entries]
         return cls(rank_of, totals[best], present[firsts[best]])
+
+    def among(self, numbers: I64s) -> "Ranking":
+        """The same for some ascending words alone, which include all that have a rank."""
+        rank_of = self.rank_of[np.append(numbers, -1)]
+        return Ranking(rank_of, self.occurrences, np.searchsorted(numbers, self.words))
 
     @property
     def size(self) -> int:
@@ -58,18 +64,21 @@ class Ranking(NamedTuple):
 
 @dataclass(frozen=True)
 class Commonest:
+    known: Words
+    """The words that have a rank, or whose group has. Text is read as their numbers."""
     words: Ranking
     groups: Ranking
 
     @classmethod
-    def of(cls, text: I32s, group_of: I32s) -> Self:
-        occurrences = np.zeros(len(group_of) + 1, np.int64)
+    def of(cls, text: I32s, every: Words, group_of: I64s) -> Self:
+        """`text` has the numbers of `every` word in it."""
+        occurrences = np.zeros(len(every) + 1, np.int64)
         np.add.at(occurrences, text, 1)  # gaps come last
-        each_alone = np.arange(len(group_of), dtype=np.int32)
-        return cls(
-            Ranking.of(each_alone, occurrences[:-1], _WORDS),
-            Ranking.of(group_of, occurrences[:-1], _GROUPS),
-        )
+        words = Ranking.of(np.arange(len(every)), occurrences[:-1], _WORDS)
+        groups = Ranking.of(group_of, occurrences[:-1], _GROUPS)
+        ranked = np.maximum(words.rank_of, groups.rank_of)[:-1] >= 0
+        numbers = np.flatnonzero(ranked)
+        return cls(every.only(ranked), words.among(numbers), groups.among(numbers))
 
     @cached_property
     def topic(self) -> Anchors:

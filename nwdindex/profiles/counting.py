@@ -24,8 +24,8 @@ _HITS_AT_ONCE = 256
 class Places(NamedTuple):
     """Term i stands in `text` at `centres[bounds[i] : bounds[i + 1]]`.
 
-    The text has vocabulary numbers. Every place that a window reaches from a centre is in the
-    text, and holds -1 if it is outside the centre's document.
+    The text has the numbers of the known words. Every place that a window reaches from a centre is
+    in the text, and holds -1 if it has another word or is outside the centre's document.
     """
 
     text: I32s

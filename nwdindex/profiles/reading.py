@@ -18,33 +18,47 @@ from nwdindex.query.expression import (
     as_expression,
 )
 from nwdindex.search.searcher import Searcher
+from nwdindex.search.share import Share
+from nwdindex.search.words import Words
 
 MOST_POSITIONS = 100_000_000
 """A fit reads so many, of documents that are spread evenly over a larger corpus."""
 
-Pattern = tuple[bool, tuple[int, ...]]
-"""Whether x comes before y, and the vocabulary numbers of the words between them."""
+Pattern = tuple[bool, tuple[str, ...]]
+"""Whether x comes before y, and the tokens between them."""
 
 _POSITIONS_AT_ONCE = 1 << 24
 _DOCUMENTS_AT_ONCE = 1 << 19
 _MOST_JOINING_DOCUMENTS = 20_000
 
 
-def sample(searcher: Searcher) -> I32s:
-    """The text as vocabulary numbers, with `REACH` gaps around each document."""
-    documents = np.array(searcher.documents().to_array(), np.int64)
-    starts, ends = searcher.stream.bounds(documents)
-    size = int((ends - starts).sum()) + REACH * len(documents)
-    if size > MOST_POSITIONS:
-        kept = _spread(len(documents), max(1, len(documents) * MOST_POSITIONS // size))
-        searcher = searcher.select(documents=documents[kept])
-    text, filled = np.full(min(size, MOST_POSITIONS) + 2 * REACH, -1, np.int32), REACH
-    for block in searcher.blocks():
-        parted = np.insert(block.terms, block.starts[1:].repeat(REACH), -1)
-        parted = parted[: len(text) - REACH - filled]
-        text[filled : filled + len(parted)] = parted
-        filled += len(parted)
-    return text[: filled + REACH]
+class Sample:
+    def __init__(self, searcher: Searcher) -> None:
+        documents = searcher.numbers()
+        size = REACH * len(documents) + sum(searcher.by_segment(_positions))
+        if size > MOST_POSITIONS:
+            kept = _spread(len(documents), max(1, len(documents) * MOST_POSITIONS // size))
+            searcher = searcher.select(documents=documents[kept])
+        self._searcher, self._size = searcher, min(size, MOST_POSITIONS)
+
+    def words(self) -> Words:
+        """All that it holds, and perhaps some others."""
+        return self._searcher.tallies.candidates(1)
+
+    def text(self, words: Words) -> I32s:
+        """As the numbers of some words, with `REACH` gaps around each document."""
+        text, filled = np.full(self._size + 2 * REACH, -1, np.int32), REACH
+        for block in self._searcher.blocks(words):
+            parted = np.insert(block.terms, block.starts[1:].repeat(REACH), -1)
+            parted = parted[: len(text) - REACH - filled]
+            text[filled : filled + len(parted)] = parted
+            filled += len(parted)
+        return text[: filled + REACH]
+
+
+def _positions(share: Share) -> int:
+    lengths = np.diff(share.segment.document_starts())
+    return int((lengths if share.selected is None else lengths[share.selected]).sum())
 
 
 def _spread(total: int, most: int) -> I64s:
@@ -82,7 +96,7 @@ class Contexts(NamedTuple):
 
 
 def contexts(
-    searcher: Searcher, terms: Sequence[Operand], reach: int = REACH
+    searcher: Searcher, known: Words, terms: Sequence[Operand], reach: int = REACH
 ) -> Iterator[Contexts]:
     """Those of up to `MOST_HITS` hits of each term, for a run of the terms at a time.
 
@@ -93,7 +107,8 @@ def contexts(
     sizes = np.array([own.shape[1] for own in hits], np.int64)
     for cut in even_cuts(sizes * width + 1, _POSITIONS_AT_ONCE) or [slice(0, 0)]:
         starts, ends, documents = np.hstack([np.empty((3, 0), np.int64), *hits[cut]])
-        rows, _ = searcher.stream.around(starts, ends, reach, reach, searcher.vocabulary)
+        rows, words = searcher.stream.around(starts, ends, reach, reach)
+        rows = np.append(known.terms.find_all(words.terms), -1).astype(np.int32)[rows]
         text = np.insert(rows, reach, -1, axis=1).ravel()
         centres = np.arange(reach, len(text), width, dtype=np.int32)
         yield Contexts(Places(text, centres, offsets_of(sizes[cut])), documents)
@@ -141,11 +156,12 @@ def between(
             runs.append(_runs_between(first, second, most))
             owners += [(number, x_first)] * runs[-1].shape[1]
     starts, ends = np.hstack(runs)
-    words = searcher.stream.terms(starts, ends, searcher.vocabulary)[0].tolist()
+    numbers, met = searcher.stream.terms(starts, ends)
+    words = np.array([*met.terms.decode(), None], object)[numbers].tolist()
     found: list[Counter[Pattern]] = [Counter() for _ in pairs]
     cuts = itertools.pairwise(offsets_of(ends - starts).tolist())
     for (number, x_first), (start, end) in zip(owners, cuts, strict=True):
-        if -1 not in words[start:end]:
+        if None not in words[start:end]:
             found[number][x_first, tuple(words[start:end])] += 1
     return found
 

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from nwdindex.kernels.arrays import F32s, Floats, I64s
+from nwdindex.kernels.strings import Strings
 from nwdindex.profiles.projection import of_length_one
 from nwdindex.profiles.reading import Pattern, between
 from nwdindex.profiles.space import Space, joined
@@ -17,7 +18,7 @@ from nwdindex.search.searcher import Searcher
 MOST_BETWEEN = 4
 _TOPIC_SHARE = 0.5
 _QUESTIONS_AT_ONCE = 256
-_ADJACENT = -1
+_ADJACENT = ""
 
 
 Patterns = Counter[Pattern]
@@ -57,7 +58,7 @@ class Relations:
         scores[own[own >= 0]] = 0
         best = np.argsort(-scores, kind="stable")[: top if vectors.any(axis=1).all() else 0]
         best = best[scores[best] > 0]
-        words = self._searcher.vocabulary.take(self._space.commonest.words.words[best])
+        words = self._space.commonest.known.take(self._space.commonest.words.words[best])
         return dict(zip(words, scores[best].tolist(), strict=True))
 
     def best_answers(self, questions: I64s) -> I64s:
@@ -92,30 +93,27 @@ class Relations:
         known = np.asarray(vectors.any(axis=1).reshape(-1, 2).all(axis=1))
         return np.where(known[1:] & known[0], offsets[1:] @ offsets[0] + shared, np.nan).round(6)
 
-    def _features(self, patterns: Patterns) -> dict[tuple[bool, int], float]:
+    def _features(self, patterns: Patterns) -> dict[tuple[bool, str], float]:
         """The tf-idf of each word between a pair, for each order of the pair, at length 1."""
-        counts: Counter[tuple[bool, int]] = Counter()
+        counts: Counter[tuple[bool, str]] = Counter()
         for (x_first, words), count in patterns.items():
             counts.update({(x_first, word): count for word in words or [_ADJACENT]})
-        occurrences = self._searcher.vocabulary.occurrences
+        tokens = sorted({word for _, word in counts} - {_ADJACENT})
+        every = self._searcher.words(Strings.of(list(map(str.encode, tokens)))).occurrences
+        rarity = dict(zip(tokens, self._searcher.whole().total_tokens() / every, strict=True))
         weights = {
-            key: math.log1p(count)
-            * math.log1p(self._tokens / occurrences[key[1]] if key[1] >= 0 else 1)
+            key: math.log1p(count) * math.log1p(rarity.get(key[1], 1))
             for key, count in counts.items()
         }
         length = math.hypot(*weights.values())
         return {key: weight / length for key, weight in weights.items()}
-
-    @cached_property
-    def _tokens(self) -> int:
-        return int(self._searcher.vocabulary.occurrences.sum())
 
     def shown(self, patterns: Patterns, model: Patterns, most: int) -> list[str]:
         """A pair's commonest patterns as text, and before them those that `model` has too."""
         best = sorted(
             patterns, key=lambda one: (-min(patterns[one], model[one]), -patterns[one], one)
         )
-        take = self._searcher.vocabulary.take
+        take = self._searcher.spell
         return [
             " ".join(["X", *take(words), "Y"] if x_first else ["Y", *take(words), "X"])
             for x_first, words in best[:most]

@@ -57,16 +57,12 @@ def nearest_profiles(
     if among is not None:
         cosines = space.profiles(among, topic_share) @ vector if among else np.empty(0)
         return _ranked(among, cosine_distance(cosines), top)
-    groups, vocabulary = space.commonest.groups, space.searcher.vocabulary
+    groups, vocabulary = space.commonest.groups, space.commonest.known
     topic, order = np.split(vector.astype(np.float32), [space.topic.vectors.shape[1]])
     cosines = np.sqrt(topic_share) * (space.topic.vectors.astype(np.float32) @ topic)
     by_order = np.append(space.order.vectors.astype(np.float32) @ order, 0)
     cosines += np.sqrt(1 - topic_share) * by_order[space.commonest.words.rank_of[groups.words]]
-    own = [
-        number
-        for word in space.searcher.words_in(term)
-        for number in space.stems.forms(word).values()
-    ]
+    own = [number for word in space.searcher.words_in(term) for number in space.numbers(word)]
     candidates = np.setdiff1d(np.flatnonzero(cosines), groups.rank_of[own])
     if allowed is not None:
         candidates = candidates[allowed(vocabulary.take(groups.words[candidates]))]

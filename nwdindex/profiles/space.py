@@ -3,18 +3,19 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
 from nwdindex.kernels.arrays import F32s, Floats, I32s, I64s
+from nwdindex.kernels.strings import Strings
 from nwdindex.profiles import projection
 from nwdindex.profiles.commonest import TOPIC_ANCHORS, Commonest, Ranking
-from nwdindex.profiles.counting import Anchors
+from nwdindex.profiles.counting import REACH, Anchors
 from nwdindex.profiles.projection import Projection, of_length_one
-from nwdindex.profiles.reading import Contexts, contexts, sample
+from nwdindex.profiles.reading import Contexts, Sample, contexts
 from nwdindex.profiles.sparse import Rows
 from nwdindex.profiles.spelling import Lookalikes
 from nwdindex.progress import waiting
@@ -49,11 +50,22 @@ class Space:
     @cached_property
     def commonest(self) -> Commonest:
         def count() -> Arrays:
-            counted = Commonest.of(sample(self.searcher), self.stems.group_of)
-            return _packed(words=counted.words, groups=counted.groups)
+            sample = Sample(self.searcher)
+            every = sample.words()
+            counted = Commonest.of(sample.text(every), every, self.stems.groups_of(every.terms))
+            known = np.frombuffer(counted.known.terms.lines(), np.uint8)
+            return _packed(words=counted.words, groups=counted.groups) | {"known": known}
 
         arrays = self._remembered("commonest", count)
-        return Commonest(_unpacked(Ranking, "words", arrays), _unpacked(Ranking, "groups", arrays))
+        known = self.searcher.words(Strings.from_lines(arrays["known"].tobytes()))
+        return Commonest(known, *(_unpacked(Ranking, name, arrays) for name in ("words", "groups")))
+
+    def _text(self) -> I32s:
+        return Sample(self.searcher).text(self.commonest.known)
+
+    def numbers(self, word: str) -> list[int]:
+        """Of those of a word's inflections that are known."""
+        return self.commonest.known.numbers_of(self.stems.forms(word))
 
     @cached_property
     def topic(self) -> Projection:
@@ -72,14 +84,20 @@ class Space:
         def project() -> Arrays:
             topic = self.topic
             with self._fitting("word forms", 1):
-                rows = self.commonest.topic.ppmi(self.commonest.words.places(sample(self.searcher)))
+                rows = self.commonest.topic.ppmi(self.commonest.words.places(self._text()))
                 return {"vectors": topic.project(rows).astype(np.float16)}
 
         return self._remembered("topics of words", project)["vectors"]
 
+    def contexts(
+        self, terms: Sequence[Operand], reach: int = REACH, inflected: bool = True
+    ) -> Iterator[Contexts]:
+        searcher = self.inflecting if inflected else self.searcher
+        return contexts(searcher, self.commonest.known, terms, reach)
+
     def ppmi(self, terms: Sequence[Operand]) -> Rows:
         """The topic view's rows before any SVD. They need no fit."""
-        batches = contexts(self.inflecting, terms)
+        batches = self.contexts(terms)
         return Rows.stacked([self.commonest.topic.ppmi(batch.places) for batch in batches])
 
     def profiles(self, terms: Sequence[Operand], topic_share: float = TOPIC_SHARE) -> Floats:
@@ -93,7 +111,7 @@ class Space:
             return self.backed_off(vectors, others, batch.sizes)
 
         ranks = self.ranks(terms, self.commonest.groups)
-        return _stored_or_read(self.topic.vectors, ranks, self.inflecting, terms, read)
+        return _stored_or_read(self.topic.vectors, ranks, self.contexts, terms, read)
 
     def order_vectors(self, terms: Sequence[Operand]) -> F32s:
         return self._as_written(terms, self.commonest.order, self.order, self.order.vectors)
@@ -112,7 +130,7 @@ class Space:
             return fitted.project(anchors.ppmi(batch.places))
 
         ranks = self.ranks(terms, self.commonest.words)
-        return _stored_or_read(stored, ranks, self.searcher, terms, read)
+        return _stored_or_read(stored, ranks, partial(self.contexts, inflected=False), terms, read)
 
     def ranks(self, terms: Sequence[Operand], ranking: Ranking) -> I64s:
         """Where each term is among the commonest words or groups: -1 unless it is one of them."""
@@ -120,8 +138,8 @@ class Space:
         def rank(term: Operand) -> int:
             if (word := self.searcher.word(term)) is None:
                 return -1
-            forms = self.stems.forms(word)
-            numbers = forms.values() if ranking is self.commonest.groups else [forms.get(word, -1)]
+            is_group = ranking is self.commonest.groups
+            numbers = self.numbers(word) if is_group else self.commonest.known.numbers_of([word])
             return int(ranking.rank_of[[*numbers, -1]].max())
 
         return np.array([rank(term) for term in terms], np.int64)
@@ -149,7 +167,7 @@ class Space:
 
     @cached_property
     def _lookalikes(self) -> Lookalikes:
-        return Lookalikes(self.searcher.vocabulary.tokens(self.commonest.groups.words))
+        return Lookalikes(self.commonest.known.tokens(self.commonest.groups.words))
 
     def _fit(self) -> Arrays:
         commonest = self.commonest
@@ -158,7 +176,7 @@ class Space:
             _MOST_DIMENSIONS * commonest.topic.width // TOPIC_ANCHORS, _FEWEST_DIMENSIONS
         )
         with self._fitting("profiles", 3 + 2 * projection.STEPS) as tick:
-            text: I32s = sample(self.searcher)
+            text = self._text()
             tick()
             rows = commonest.order.ppmi(commonest.words.places(text))
             tick()
@@ -167,7 +185,7 @@ class Space:
             del text
             tick()
             topic = Projection.fit(rows, dimensions, tick)
-        words = self.searcher.vocabulary.tokens(commonest.groups.words)
+        words = commonest.known.tokens(commonest.groups.words)
         topic.vectors[:] = self._towards_lookalikes(
             topic.vectors.astype(np.float32), words, commonest.groups.occurrences, topic.vectors
         )
@@ -194,16 +212,14 @@ def joined(topic: F32s, order: F32s, topic_share: float) -> Floats:
 def _stored_or_read(
     stored: projection.F16s,
     ranks: I64s,
-    searcher: Searcher,
+    around: Callable[[list[Operand]], Iterator[Contexts]],
     terms: Sequence[Operand],
     read: Callable[[list[Operand], Contexts], F32s],
 ) -> F32s:
     vectors = np.zeros((len(terms), stored.shape[1]), np.float32)
     vectors[ranks >= 0] = of_length_one(stored[ranks[ranks >= 0]].astype(np.float32))
     pending = np.flatnonzero(ranks < 0)
-    for batch in (
-        contexts(searcher, [terms[row] for row in pending.tolist()]) if len(pending) else ()
-    ):
+    for batch in around([terms[row] for row in pending.tolist()]) if len(pending) else ():
         rows, pending = np.split(pending, [len(batch.sizes)])
         vectors[rows] = read([terms[row] for row in rows.tolist()], batch)
     return vectors

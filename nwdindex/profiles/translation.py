@@ -37,7 +37,7 @@ def rows_over(ppmi: Rows, anchors: I64s) -> Floats:
 
 def _spellings(space: Space) -> dict[str, int]:
     """The anchors by their stems, without case or accents. Of two alike, the commoner stays."""
-    words = space.searcher.vocabulary.tokens(
+    words = space.commonest.known.tokens(
         space.commonest.groups.words[: space.commonest.topic.width]
     )
     stems = _PLAINEST.fold("\n".join(space.stems.of(words))).split("\n")[: len(words)]
@@ -50,6 +50,6 @@ def _anchor(space: Space, term: Operand) -> int:
 
     def ranks() -> Iterator[int]:
         for word in space.searcher.words_in(term):
-            yield from commonest.groups.rank_of[[*space.stems.forms(word).values()]].tolist()
+            yield from commonest.groups.rank_of[space.numbers(word)].tolist()
 
     return max((rank for rank in ranks() if rank < commonest.topic.width), default=-1)

@@ -44,13 +44,13 @@ def _add_documents(bits: int, leaf: int) -> None:
 
 @helper
 def _tagged_units(grid: int, leaf: int) -> int:
-    count, firsts = load64(leaf, layout.DOCUMENT_COUNT), load64(grid, grids.FIRST_UNITS)
+    count = load64(leaf, layout.DOCUMENT_COUNT)
     out = spans.reserved(0, count)
     documents = spans.items(out) + 4 * count  # each is read before a span overwrites it
     lists.decode_documents(load64(leaf, SOURCE), leaf, 0, documents)
     for i in range(count):
         document = load32(documents, i)
-        spans.put(out, i, load32(firsts, document), load32(firsts, document + 1))
+        spans.put(out, i, grids.first_unit(grid, document), grids.first_unit(grid, document + 1))
     spans.resize(out, count)
     spans.coalesce(out)
     return out

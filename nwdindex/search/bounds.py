@@ -1,18 +1,20 @@
-"""How far a unit lets a span or a phrase reach. Positions are those of `Stream`."""
+"""How far a unit lets a span or a phrase reach."""
 
 import numpy as np
 
 from nwdindex import machine
 from nwdindex.kernels import range_sets
-from nwdindex.kernels.arrays import I64s
+from nwdindex.kernels.arrays import I32s, I64s
+from nwdindex.search.grid import Grid
 from nwdindex.search.unit import Unit
 from nwdindex.search.view import View
+from nwdindex.segment import lists
 from nwdindex.store.manifest import counts_titles
 from nwdindex.text.analyzer import has_token
 
 
 def bounds_of(view: View, unit: Unit, starts: I64s, ends: I64s) -> tuple[I64s, I64s]:
-    """Where the unit of each span's start begins and ends.
+    """Where the unit of each span's start begins and ends, by the positions of `Stream`.
 
     For windows, that is as far as the windows that hold the whole span reach.
     """
@@ -27,9 +29,9 @@ def bounds_of(view: View, unit: Unit, starts: I64s, ends: I64s) -> tuple[I64s, I
     if unit.kind != "document":
         grids = view._grids(unit)
         for number, places in stream.shares(starts, stream.first_positions):
-            origin, pieces = stream.first_positions[number], grids[number].starts
-            after = np.searchsorted(pieces, (starts[places] - origin).astype(np.int32), "right")
-            first[places], last[places] = pieces[after - 1] + origin, pieces[after] + origin
+            origin, grid = stream.first_positions[number], grids[number]
+            spans = grid.spans(grid.pieces_at(starts[places] - origin))
+            first[places], last[places] = spans.T + origin
     return first, last
 
 
@@ -43,17 +45,11 @@ def text_starts(view: View, documents: I64s) -> I64s:
     return starts
 
 
-def phrase_breaks(view: View, unit: Unit) -> I64s:
-    """The positions that carry on no phrase: where a paragraph starts, or a unit does."""
-    paragraphs = view.stream.paragraph_starts
-    if unit.kind in ("document", "window"):
+def phrase_breaks(grid: Grid) -> I32s:
+    """A segment's positions that carry on no phrase: where a paragraph starts, or a unit does."""
+    paragraphs = lists.marked_positions(grid.segment, "paragraph")
+    if grid.unit.kind in ("document", "window"):
         return paragraphs
-    grids, origins = view._grids(unit), view.stream.first_positions
-    machine.require_memory(
-        32 * sum(g.units for g in grids), f"phrases by {unit}", "take longer ones"
-    )
-    starts = (
-        grid.spans(range_sets.members(grid.everything()))[:, 0] + origin
-        for grid, origin in zip(grids, origins, strict=False)
-    )
-    return np.sort(np.concatenate([paragraphs, *starts]), kind="stable")
+    machine.require_memory(24 * grid.units, f"phrases by {grid.unit}", "take longer ones")
+    starts = grid.spans(range_sets.members(grid.everything()))[:, 0].astype(np.int32)
+    return np.sort(np.concatenate([paragraphs, starts]), kind="stable")

@@ -1,13 +1,13 @@
 """Arrays that take seconds to derive from an index, kept in the user's cache folder."""
 
 import hashlib
-import io
+import json
 import os
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -24,6 +24,7 @@ Arrays = dict[str, NDArray[Any]]
 
 MOST_BYTES = 2 << 30
 SMALLEST_BYTES = 4 << 20
+_ALIGNMENT = 64
 
 # The latest arrays of each purpose, for as long as their index is open.
 _in_memory: WeakKeyDictionary[object, dict[str, tuple[str, Arrays]]] = WeakKeyDictionary()
@@ -38,16 +39,16 @@ def remembered(
     `settings` has all else that `compute` depends on: plain values, arrays, and the paths of its
     source files.
     """
-    vocabulary = view.vocabulary
+    snapshot = view._snapshot
     digest = hashlib.sha256(
-        f"{__version__} {view.fingerprint} {view.layer} {len(vocabulary)} {purpose}".encode()
+        f"{__version__} {view.fingerprint} {view.layer} {snapshot.terms} {purpose}".encode()
     )
     for setting in settings:
         digest.update(hashlib.sha256(_as_bytes(setting)).digest())
-    key, held = digest.hexdigest()[:32], _in_memory.setdefault(vocabulary, {})
+    key, held = digest.hexdigest()[:32], _in_memory.setdefault(snapshot, {})
     latest = held.get(purpose)
     if latest is None or latest[0] != key:
-        with _turns.setdefault(vocabulary, {}).setdefault(purpose, threading.RLock()):
+        with _turns.setdefault(snapshot, {}).setdefault(purpose, threading.RLock()):
             latest = held.get(purpose)  # which the thread before may have made
             if latest is None or latest[0] != key:
                 path = derived.path_of(view.fingerprint, key)
@@ -63,9 +64,7 @@ def _as_bytes(setting: object) -> bytes:
 
 def _from_disk(path: Path, compute: Callable[[], Arrays]) -> Arrays:
     with suppress(OSError, ValueError):
-        _check(np.memmap(path, mode="r"))
-        with path.open("rb") as file, np.load(file) as stored:
-            arrays = dict(stored)
+        arrays = _load(path)
         with suppress(OSError):
             path.touch()  # the least recently used go first
         return arrays
@@ -77,17 +76,36 @@ def _from_disk(path: Path, compute: Callable[[], Arrays]) -> Arrays:
     return arrays
 
 
-def _check(whole: NDArray[np.uint8]) -> None:
-    """The zip's own checksums miss a damaged header that makes an array shorter."""
+def _load(path: Path) -> Arrays:
+    """The file is mapped, except on Windows, where that would keep it from being removed."""
+    whole = (
+        np.fromfile(path, np.uint8) if os.name == "nt" else np.asarray(np.memmap(path, mode="c"))
+    )
     if xxhash.xxh3_64_digest(whole[:-8].data) != whole[-8:].tobytes():
         raise ValueError("the file is damaged")
+    end = len(whole) - 16
+    contents = json.loads(whole[int.from_bytes(whole[end : end + 8], "little") : end].tobytes())
+    return {
+        name: np.ndarray(shape, kind, whole, offset, order=order)
+        for name, (shape, kind, offset, order) in contents.items()
+    }
 
 
 def _save(path: Path, arrays: Arrays) -> None:
+    """The arrays' bytes, what they are in JSON, where that starts, and a hash of it all."""
+    pieces: list[Any] = []
+    contents, size, digest = {}, 0, xxhash.xxh3_64()
+    for name, array in arrays.items():
+        order: Literal["C", "F"] = "F" if np.isfortran(array) else "C"
+        contents[name] = array.shape, array.dtype.str, size, order
+        pieces += [array.ravel(order).view(np.uint8).data, bytes(-array.nbytes % _ALIGNMENT)]
+        size += array.nbytes + len(pieces[-1])
+    pieces += [json.dumps(contents).encode(), size.to_bytes(8, "little")]
+    for piece in pieces:
+        digest.update(piece)
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    np.savez(packed := io.BytesIO(), **arrays)  # type: ignore[arg-type]
     with disk.replacing(path) as file:
-        file.writelines([packed.getbuffer(), xxhash.xxh3_64_digest(packed.getbuffer())])
+        file.writelines([*pieces, digest.digest()])
     total = 0
     for kept in sorted(path.parent.iterdir(), key=os.path.getmtime, reverse=True):
         total += kept.stat().st_size

@@ -2,27 +2,31 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
-from nwdindex import machine
 from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import I32s, I64s, even_cuts
 from nwdindex.kernels.jit import kernel
 from nwdindex.kernels.memory import address_of, load32, load64, store64
 from nwdindex.search import batches
 from nwdindex.search.evaluate import units_with
-from nwdindex.search.grid import Grid, Grids
+from nwdindex.search.list_counts import list_counts
 from nwdindex.search.program import Query, word_query
-from nwdindex.search.snapshot import Snapshot
+from nwdindex.search.share import Share
+from nwdindex.search.tally import Tallies, Tally
+from nwdindex.search.unit import Unit
 from nwdindex.search.unit_lists import Queries
+from nwdindex.search.view import View
 from nwdindex.search.words import Words
-from nwdindex.segment import layout
+from nwdindex.segment import dictionary, layout
 from nwdindex.segment.layer_stream import stream_of
 
 # The share of a corpus whose text can be read in the time of a pass over all its lists.
 _SHARE_BY_DOCUMENT, _SHARE_BY_POSITION = 1 / 24, 1 / 2
 _POSITIONS_AT_ONCE = 1 << 18
+_NO_ENTRIES = np.empty((0, layout.ENTRY_FIELDS), np.int64)
 
 
 @dataclass(frozen=True)
@@ -45,29 +49,37 @@ class Meetings:
         return f
 
 
-def meetings(snapshot: Snapshot, grids: Grids, query: Query, min_count: int) -> Meetings:
+def meetings(view: View, unit: Unit, query: Query, min_count: int) -> Meetings:
     """Of the words that are in `min_count` units with a query. The empty query is in all."""
-    targets = [units_with(grid, query) for grid in grids]
-    if not min_count or not _is_little(grids, targets):
-        numbers, f, joint = snapshot.vocabulary.counts(grids, targets, min_count)
-        return Meetings(snapshot.vocabulary, numbers, joint, f, f)
-    # A word that has enough in all has its share of that in some segment.
-    share = -(-min_count // max(sum(len(target) > 0 for target in targets), 1))
-    tallies = _tallies(grids, targets, share)
-    words = Words.at(snapshot.segments, [enough for _, enough in tallies], snapshot.speller.spell)
-    joint = _summed(words, tallies)
-    stored = [grid.stored_counts(own[0]) for grid, own in zip(grids, words.members, strict=True)]
-    selected = [grid.everything() for grid in grids]
-    if all(counts is not None for counts in stored):
-        least = most = words.summed(counts for counts in stored if counts is not None)
-    elif _is_little(grids, selected):
-        least = most = _summed(words, _tallies(grids, selected, share)) if query else joint
+    snapshot, grids = view._snapshot, view._grids(unit)
+    window = max(max(grid.window for grid in grids), 1)
+    if not min_count or not _is_little(view, unit, query):
+        # An occurrence lies in one unit, or in at most K windows, so rarer tokens cannot qualify.
+        words = Tallies(snapshot).at_least(-(-min_count // window))
+        totals = np.zeros((2, len(words)), np.int64)
+        for numbers, counts in view.by_segment(_by_lists, unit, query, words):
+            totals[:, numbers] += counts
+        numbers = np.flatnonzero(totals[1] >= min_count)
+        f, joint = totals[:, numbers]
+        return Meetings(words, numbers, joint, f, f)
+
+    def tallied(query: Query) -> Tallies:
+        return Tallies(snapshot, list(view.by_segment(_by_text, unit, query, together=True)))
+
+    tallies = tallied(query)
+    words = tallies.candidates(min_count)
+    joint = tallies.of(words)
+    if all(grid.stored_counts(_NO_ENTRIES) is not None for grid in grids):
+        least = most = words.summed(
+            lambda n, held: cast(I64s, grids[n].stored_counts(held.entries))
+        )
+    elif _is_little(view, unit, ""):
+        least = most = tallied("").of(words) if query else joint
     else:
-        least, most = joint, words.occurrences * max(max(grid.window for grid in grids), 1)
+        least, most = joint, np.minimum(words.occurrences * window, grids.total)
         if grids[0].documents is None:
-            held = words.summed(own[0][:, layout.DOCUMENT_COUNT] for own in words.members)
-            least = np.maximum(joint, held)
-        most = np.minimum(most, sum(map(range_sets.size, selected)))
+            documents = words.summed(lambda _, held: held.entries[:, layout.DOCUMENT_COUNT])
+            least = np.maximum(joint, documents)
     numbers = np.flatnonzero(joint >= min_count)
 
     def count(tokens: list[str]) -> I64s:
@@ -76,32 +88,43 @@ def meetings(snapshot: Snapshot, grids: Grids, query: Query, min_count: int) -> 
     return Meetings(words, numbers, joint[numbers], least[numbers], most[numbers], count)
 
 
-def _is_little(grids: Grids, targets: list[I32s]) -> bool:
-    if not all(grid.segment.has_stream for grid in grids):
+def postings(view: View, unit: Unit) -> int:
+    """The sum of f over all tokens."""
+    return sum(view.by_segment(_postings, unit, _is_little(view, unit, "")))
+
+
+def _postings(share: Share, unit: Unit, by_text: bool) -> int:
+    if by_text:
+        return int(_by_text(share, unit, "").counts.sum(dtype=np.int64))
+    grid, parts = share.grid(unit), dictionary.read_all(share.segment)
+    return sum(int(list_counts(grid, grid.everything(), own)[1].sum()) for _, own in parts)
+
+
+def _is_little(view: View, unit: Unit, query: Query) -> bool:
+    segments = view._snapshot.segments
+    if not all(segment.has_stream for segment in segments):
         return False
-    covered = sum(
-        range_sets.size(target) + grid.window * len(target) // 2
-        if grid.window
-        else range_sets.size(grid.starts[target])
-        for grid, target in zip(grids, targets, strict=True)
-    )
-    share = _SHARE_BY_DOCUMENT if grids[0].by_document else _SHARE_BY_POSITION
-    return covered <= max(share * sum(grid.segment.positions for grid in grids), _POSITIONS_AT_ONCE)
+    share = _SHARE_BY_DOCUMENT if unit.kind == "document" else _SHARE_BY_POSITION
+    most = max(share * sum(segment.positions for segment in segments), _POSITIONS_AT_ONCE)
+    return sum(view.by_segment(_covered, unit, query)) <= most
 
 
-def _summed(words: Words, tallies: list[tuple[I32s, I64s]]) -> I64s:
-    return words.summed(
-        counts[own[1]].astype(np.int64)
-        for (counts, _), own in zip(tallies, words.members, strict=True)
-    )
+def _covered(share: Share, unit: Unit, query: Query) -> int:
+    """About how many positions the units that hold a query have."""
+    target = units_with(grid := share.grid(unit), query)
+    if grid.window:
+        return range_sets.size(target) + grid.window * len(target) // 2
+    return range_sets.size(grid.starts_of(target))
 
 
-def _tallies(grids: Grids, targets: list[I32s], enough: int) -> list[tuple[I32s, I64s]]:
-    return machine.on_threads(lambda i: _tally(grids[i], targets[i], enough), range(len(grids)))
+def _by_lists(share: Share, unit: Unit, query: Query, words: Words) -> tuple[I64s, I64s]:
+    grid, held = share.grid(unit), words.held_by(share.segment)
+    return held.numbers, list_counts(grid, units_with(grid, query), held.entries)
 
 
-def _tally(grid: Grid, target: I32s, enough: int) -> tuple[I32s, I64s]:
-    """In how many of the target's units each of a segment's terms is, and those with `enough`."""
+def _by_text(share: Share, unit: Unit, query: Query) -> Tally:
+    """In how many of the units that hold a query each of a segment's terms is."""
+    target = units_with(grid := share.grid(unit), query)
     if grid.window:
         units = range_sets.intersection(target, grid.first_units.repeat(2)[1:-1]).reshape(-1, 2)
         document = np.searchsorted(grid.first_units, units[:, 0], "right") - 1
@@ -111,13 +134,14 @@ def _tally(grid: Grid, target: I32s, enough: int) -> tuple[I32s, I64s]:
         )
     else:
         units = np.add.outer(range_sets.members(target), np.array([0, 1], np.int32))
-        ranges = grid.starts[units]
+        ranges = grid.starts_of(units)
     state = np.zeros((grid.segment.terms + 1, 2), np.int32)
     found, size, forward = np.empty(len(state) + 1, np.int64), 0, stream_of(grid.segment)
     for cut in even_cuts(ranges[:, 1] - ranges[:, 0], _POSITIONS_AT_ONCE):
         terms, width = forward.terms(ranges[cut].ravel()), grid.window or grid.segment.positions
-        size = _add(terms, ranges[cut], units[cut], width, enough, state, found, size)
-    return state[1:, 0], found[:size][found[:size] >= 0]
+        size = _add(terms, ranges[cut], units[cut], width, state, found, size)
+    ordinals = np.sort(found[:size][found[:size] >= 0].astype(np.int32))
+    return Tally(ordinals, state[ordinals + 1, 0], range_sets.size(target))
 
 
 @kernel
@@ -126,7 +150,6 @@ def _add(
     ranges: I32s,
     units: I32s,
     width: int,
-    enough: int,
     state: I32s,
     found: I64s,
     size: int,
@@ -145,6 +168,6 @@ def _add(
             total = count + high - max(first + max(j + 1 - width, 0), before >> 32)
             store64(address_of(state), row, high << 32 | total)
             store64(address_of(found), size, row - 1)
-            size += (count < enough) & (enough <= total)
+            size += (count == 0) & (total > 0)
         at += 4 * length
     return size

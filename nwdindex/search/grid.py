@@ -1,18 +1,24 @@
-"""A segment cut into units, which are numbered document by document."""
+"""A segment cut into units, which are numbered document by document.
+
+A table of every unit's start finds a position's unit soonest, but making it costs what the segment
+holds. So a large segment's grid starts *packed*: it searches the stored list of starts, or works
+passages out from their documents, until a question is large enough to pay for the table.
+"""
 
 import copy
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nwdindex import machine
-from nwdindex.kernels import range_sets, spans
+from nwdindex.kernels import elias_fano, range_sets, spans
 from nwdindex.kernels.arrays import Flags, I32s, I64s, offsets_of
-from nwdindex.kernels.jit import helper, inline
-from nwdindex.kernels.memory import load8, load32, load64, store32
-from nwdindex.kernels.pieces import Pieces, gallop, locate
+from nwdindex.kernels.jit import helper, inline, kernel
+from nwdindex.kernels.memory import address_of, load8, load32, load64, store32
+from nwdindex.kernels.pieces import Pieces, distinct_pieces, gallop, locate
 from nwdindex.search.unit import Unit
 from nwdindex.segment import dictionary, layout, lists
 from nwdindex.segment.reader import Segment
@@ -20,6 +26,9 @@ from nwdindex.store.trust import trust
 
 if TYPE_CHECKING:
     from nwdindex.search.layers.atoms import Patterns
+
+PACKED_FROM = 1 << 26
+"""The positions of a segment whose grids start packed."""
 
 # The fields of a grid's handle. A piece is a unit or, for windows, a document.
 (
@@ -30,12 +39,14 @@ if TYPE_CHECKING:
     UNIT_COLUMN,  # the unit's place in the segment's `counted_units`, or -1
     WINDOW,  # the size of a window, or 0 for units that do not overlap
     STARTS,  # of the pieces
-    HINTS,  # 0 for documents, which are asked for too seldom to pay for them
-    FIRST_UNITS,
+    HINTS,  # 0 if packed, and for documents, which are asked for too seldom to pay for them
+    FIRST_UNITS,  # of the documents; 0 while a packed grid can do without
+    MARKS,  # the stored list of where the units start, or 0
+    PASSAGE,  # the size of a passage, or 0
     SELECTED_EDGES,  # a list of the units that count, or 0 when all do
     SELECTED_PIECES,  # the same as a byte for each piece
     _FIELDS,
-) = range(12)
+) = range(14)
 
 
 class Grid:
@@ -52,6 +63,7 @@ class Grid:
         """The documents that count, unless all do."""
         self._edges: I32s | None = None
         self._pointed_at: list[object] = []
+        self._shared: dict[str, Any] = {}
         self._fields = np.zeros(_FIELDS, np.int64)
         self._sets, self._fields[SETS] = sets, sets.ctypes.data
         if self.by_document:
@@ -69,32 +81,80 @@ class Grid:
         )
 
     def _cut(self, unit: Unit, size: int) -> None:
-        starts = documents = self.segment.document_starts()
-        if self.window:
-            firsts = offsets_of(np.maximum(np.diff(documents) - (size - 1), 1))
-        elif unit.kind == "passage":
-            firsts = offsets_of((np.diff(documents) - 1) // size + 1)
-            machine.require_memory(24 * int(firsts[-1]), str(unit), "choose longer passages")
-            offsets = np.repeat(documents[:-1] - size * firsts[:-1], np.diff(firsts))
-            starts = np.append(size * np.arange(firsts[-1]) + offsets, documents[-1]).astype("i4")
+        segment, documents = self.segment, self.segment.document_starts()
+        if self.window or unit.kind == "passage":
+            lengths = np.diff(documents)
+            counts = np.maximum(lengths - (size - 1), 1) if self.window else -(-lengths // size)
+            self._shared["firsts"] = offsets_of(counts).astype(np.int32)
+            self.units = int(self.first_units[-1])
+            self._fields[PASSAGE] = 0 if self.window else size
         else:
-            starts = np.append(lists.marked_positions(self.segment, unit.kind), documents[-1])
-            firsts = np.searchsorted(starts, documents)
-        self.starts, self.first_units = starts, firsts.astype(np.int32)
-        self.units = int(firsts[-1])
-        self._pieces = Pieces(starts)
-        self._fields[[STARTS, HINTS]] = self._pieces.addresses
-        self._fields[FIRST_UNITS] = self.first_units.ctypes.data
+            segment.file.read(*segment.section(unit.kind))
+            self.units, self._fields[MARKS] = segment.marks[unit.kind], segment.address(unit.kind)
+        self._fields[[SEGMENT, UNITS]] = segment.handle, self.units
+        if self.window or segment.positions < PACKED_FROM:
+            self._unpack()
 
-    @cached_property
+    def _kept(self, name: str, make: Callable[[], Any]) -> Any:
+        """Made once for a grid and all its copies. Kernels may be using what came first."""
+        return self._shared[name] if name in self._shared else self._shared.setdefault(name, make())
+
+    def _every_start(self) -> I32s:
+        if self.window:
+            return self.segment.document_starts()
+        if self._fields[MARKS]:
+            marked = lists.marked_positions(self.segment, self.unit.kind)
+            return np.append(marked, np.int32(self.segment.positions))
+        machine.require_memory(12 * self.units, str(self.unit), "choose longer passages")
+        return self.starts_of(np.arange(self.units + 1, dtype=np.int32))
+
+    def _unpack(self) -> I32s:
+        pieces: Pieces = self._kept("pieces", lambda: Pieces(self._every_start()))
+        # One after the other, since a kernel on another thread goes by the hints.
+        self._fields[STARTS], self._fields[HINTS] = pieces.addresses
+        return pieces.starts
+
+    def expect(self, positions: int) -> None:
+        """Get ready to find the units of so many positions."""
+        is_worth = not (self.by_document or self._fields[HINTS]) and positions > 2 * self.units
+        if is_worth and 32 * self.units < machine.free_memory() // 4:
+            self._unpack()
+
+    @property
     def starts(self) -> I32s:
-        """The first position of each piece, and then the number of positions."""
-        return self.segment.document_starts()
+        """The first position of each piece, and then the number of positions. It unpacks."""
+        return self.segment.document_starts() if self.by_document else self._unpack()
 
-    @cached_property
+    def starts_of(self, pieces: NDArray[np.integer]) -> I32s:
+        """`starts[pieces]`, at the cost of those alone."""
+        if self.by_document or self._fields[HINTS]:
+            return self.starts.take(pieces)
+        found = np.array(pieces, np.int32, order="C")
+        _replace_by_starts(self.handle, found.ravel())
+        return found
+
+    def pieces_at(self, positions: NDArray[np.integer]) -> I32s:
+        """Those that some positions lie in."""
+        found = np.array(positions, np.int32)
+        _replace_by_pieces(self.handle, found)
+        return found
+
+    @property
     def first_units(self) -> I32s:
         """The first unit of each document, and then the number of units."""
-        return np.arange(self.units + 1, dtype=np.int32)
+
+        def find() -> I32s:
+            if self.by_document:
+                return np.arange(self.units + 1, dtype=np.int32)
+            starts = self.segment.document_starts()
+            inside = starts[: np.searchsorted(starts, starts[-1])]
+            firsts = np.full(len(starts), self.units, np.int32)
+            firsts[: len(inside)] = self.pieces_at(inside)
+            return firsts
+
+        firsts: I32s = self._kept("firsts", find)
+        self._fields[FIRST_UNITS] = firsts.ctypes.data
+        return firsts
 
     @property
     def handle(self) -> int:
@@ -128,7 +188,7 @@ class Grid:
     def spans(self, units: I32s) -> I64s:
         """A row for each of some units, with its first position and the one after its last."""
         if not self.window:
-            return self.starts[np.add.outer(units, [0, 1])].astype(np.int64)
+            return self.starts_of(np.add.outer(units, [0, 1])).astype(np.int64)
         documents = np.searchsorted(self.first_units, units, "right") - 1
         starts = units.astype(np.int64) - self.first_units[documents] + self.starts[documents]
         ends = np.minimum(starts + self.window, self.starts[documents + 1])
@@ -165,6 +225,108 @@ def _checked_starts(grid: int) -> int:
     return starts
 
 
+@inline
+def _is_packed(grid: int) -> bool:
+    return not (load64(grid, HINTS) or load64(grid, BY_DOCUMENT))
+
+
+@inline
+def _packed_unit(grid: int, position: int, document: int) -> tuple[int, int, int]:
+    """A position's unit and its end. Passages are sought from a `document`, which moves on."""
+    segment, size = load64(grid, SEGMENT), load64(grid, PASSAGE)
+    if not size:
+        marks, universe = load64(grid, MARKS), load64(segment, layout.POSITIONS)
+        after, end = elias_fano.first_above(marks, load64(grid, UNITS), universe, position)
+        return after - 1, end, document
+    starts = load64(segment, layout.DOCUMENT_STARTS)
+    document = gallop(starts, load64(segment, layout.DOCUMENTS), document, position)
+    passed = (position - load32(starts, document)) // size
+    end = min(load32(starts, document) + (passed + 1) * size, load32(starts, document + 1))
+    return load32(load64(grid, FIRST_UNITS), document) + passed, end, document
+
+
+@helper
+def _packed_start(grid: int, unit: int, document: int) -> tuple[int, int]:
+    """Where a unit starts, or the one after the last would. The `document` moves on likewise."""
+    segment, size, firsts = load64(grid, SEGMENT), load64(grid, PASSAGE), load64(grid, FIRST_UNITS)
+    units, universe = load64(grid, UNITS), load64(segment, layout.POSITIONS)
+    if unit == units:
+        return universe, document
+    if not size:
+        return elias_fano.value_at(load64(grid, MARKS), units, universe, unit), document
+    document = gallop(firsts, load64(segment, layout.DOCUMENTS), document, unit)
+    start = load32(load64(segment, layout.DOCUMENT_STARTS), document)
+    return start + (unit - load32(firsts, document)) * size, document
+
+
+@kernel
+def _replace_by_starts(grid: int, units: I32s) -> None:
+    document = previous = 0
+    for i in range(len(units)):
+        unit = load32(address_of(units), i)
+        units[i], document = _packed_start(grid, unit, document if unit >= previous else 0)
+        previous = unit
+
+
+@kernel
+def _replace_by_pieces(grid: int, positions: I32s) -> None:
+    packed, hints = _is_packed(grid), load64(grid, HINTS)
+    starts, document, previous = _checked_starts(grid), 0, 0
+    for i in range(len(positions)):
+        position = load32(address_of(positions), i)
+        document, previous = document if position >= previous else 0, position
+        if packed:
+            positions[i], _, document = _packed_unit(grid, position, document)
+        elif hints:
+            positions[i] = locate(starts, hints, position)
+        else:
+            positions[i] = document = gallop(starts, load64(grid, UNITS), document, position)
+
+
+@helper
+def first_unit(grid: int, document: int) -> int:
+    """Of a document, or of the one after the last."""
+    if load64(grid, FIRST_UNITS):
+        return load32(load64(grid, FIRST_UNITS), document)
+    segment = load64(grid, SEGMENT)
+    start = load32(load64(segment, layout.DOCUMENT_STARTS), document)
+    if start == load64(segment, layout.POSITIONS):
+        return load64(grid, UNITS)
+    return _packed_unit(grid, start, 0)[0]
+
+
+@helper
+def distinct_units(grid: int, positions: int, count: int) -> int:
+    """Replace ascending positions by their units, each once, and return how many those are."""
+    hints = load64(grid, HINTS)
+    if hints:
+        return distinct_pieces(load64(grid, STARTS), hints, positions, count, positions)
+    size = end = document = 0
+    for i in range(count):
+        if load32(positions, i) >= end:
+            unit, end, document = _packed_unit(grid, load32(positions, i), document)
+            store32(positions, size, unit)
+            size += 1
+    return size
+
+
+@helper
+def _packed_edges(
+    grid: int, starts: int, count: int, step: int, ends: int, extra: int, out: int
+) -> int:
+    selected, size, reach, unit, limit, document = load64(grid, SELECTED_PIECES), 0, -1, 0, 0, 0
+    for i in range(count):
+        start, end = load32(starts, step * i), load32(ends, step * i) + extra
+        if start >= limit:
+            unit, limit, document = _packed_unit(grid, start, document)
+        if end <= limit and (not selected or load8(selected, unit)):
+            store32(out, size, unit)
+            size += 2 * (unit > reach)
+            store32(out, size - 1, unit + 1)
+            reach = unit + 1
+    return size
+
+
 @helper
 def spans_to_edges(
     grid: int, starts: int, count: int, step: int, ends: int, extra: int, out: int
@@ -175,6 +337,8 @@ def spans_to_edges(
     """
     if not count:
         return 0
+    if _is_packed(grid):
+        return _packed_edges(grid, starts, count, step, ends, extra, out)
     pieces, hints, window = _checked_starts(grid), load64(grid, HINTS), load64(grid, WINDOW)
     first_units, selected = load64(grid, FIRST_UNITS), load64(grid, SELECTED_PIECES)
     size, reach, piece, units = 0, -1, 0, load64(grid, UNITS)
@@ -201,6 +365,7 @@ def spans_to_edges(
 @helper
 def cover(grid: int, ranges: int) -> None:
     """Turn a list of edges of units into that of the positions in them."""
+    packed = _is_packed(grid)
     pieces, window, firsts = _checked_starts(grid), load64(grid, WINDOW), load64(grid, FIRST_UNITS)
     documents, document = load64(load64(grid, SEGMENT), layout.DOCUMENTS), 0
     for i in range(spans.size(ranges)):
@@ -211,6 +376,10 @@ def cover(grid: int, ranges: int) -> None:
             document = gallop(firsts, documents, document, high - 1)
             last = load32(pieces, document) + high - 1 - load32(firsts, document)
             spans.put(ranges, i, start, min(last + window, load32(pieces, document + 1)))
+        elif packed:
+            start, document = _packed_start(grid, low, document)
+            end, document = _packed_start(grid, high, document)
+            spans.put(ranges, i, start, end)
         else:
             spans.put(ranges, i, load32(pieces, low), load32(pieces, high))
     spans.coalesce(ranges)

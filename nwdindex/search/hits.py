@@ -6,16 +6,53 @@ in the units that hold it, so NOT and tags take hits away and have none of their
 Every hit lies whole in a unit.
 """
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
 
-from nwdindex.kernels.arrays import I32s
+from nwdindex.kernels import range_sets
+from nwdindex.kernels.arrays import I32s, I64s
 from nwdindex.query.expression import And, Expression, Or, alternatives
 from nwdindex.search.evaluate import spans_of, units_with
 from nwdindex.search.grid import Grid
 from nwdindex.search.highlight import held_by
 from nwdindex.search.program import Translator
+from nwdindex.search.share import Share
+from nwdindex.search.unit import DOCUMENT, Unit
+
+_STRETCH = 1 << 25
+"""The positions whose hits are listed at once, if the expression allows that."""
+
+
+def hits_in(share: Share, expression: Expression, unit: Unit) -> Iterator[I32s]:
+    """The `hit_spans` in a segment's selected documents, some whole documents at a time."""
+    documents, selected, translator = share.grid(DOCUMENT), share.selected, share.view._translator
+    units, starts = share.grid(unit), documents.starts
+    cuts = [0, documents.units]
+    if expression.is_plain and not expression.may_share_starts:
+        inner = np.searchsorted(starts, np.arange(0, starts[-1], _STRETCH, dtype=np.int32))
+        cuts = sorted({*cuts, *inner.tolist()})
+    for cut in itertools.pairwise(cuts):
+        if len(cuts) == 2:
+            found = hit_spans(documents, units, translator, expression)
+        elif len(own := range_sets.intersection(np.array(cut, np.int32), documents.everything())):
+            found = hit_spans(documents.within(own), units, translator, expression)
+            found = found[slice(*np.searchsorted(found[:, 0], starts[list(cut)]))]
+        else:
+            continue
+        yield found if selected is None else found[selected[documents.pieces_at(found[:, 0])]]
+
+
+def counts_in(share: Share, expression: Expression, unit: Unit) -> I64s:
+    """Two rows: the documents of a segment that have any hit, and how many each has."""
+    parts = [np.empty((2, 0), np.int64)]
+    for found in hits_in(share, expression, unit):
+        homes = share.grid(DOCUMENT).pieces_at(found[:, 0])
+        firsts = np.flatnonzero(np.diff(homes, prepend=np.int32(-1)))
+        documents = homes[firsts].astype(np.int64) + share.first_document
+        parts.append(np.array([documents, np.diff(firsts, append=len(homes))]))
+    return np.hstack(parts)
 
 
 def hit_spans(documents: Grid, units: Grid, translator: Translator, expression: Expression) -> I32s:

@@ -1,25 +1,28 @@
 """The words of a vocabulary that share a lemma, and terms rewritten to stand for them all."""
 
-from collections.abc import Iterable
+import operator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from nwdindex.kernels.arrays import I32s, offsets_of
+from nwdindex.kernels.arrays import I64s, offsets_of
+from nwdindex.kernels.strings import Strings
+from nwdindex.progress import waiting
+from nwdindex.search import vocabulary
 from nwdindex.search.cache import Arrays, remembered
 from nwdindex.search.program import Translator
 from nwdindex.search.view import View
 from nwdindex.text.languages import NO_LANGUAGE
 from nwdindex.text.lemmas import Lemmatizer
 
-_WORDS_AT_ONCE = 1 << 17
-
 
 class Stems:
-    """The vocabulary in numbered groups. With no `language`, each word is a group."""
+    """The vocabulary in groups. With no `language`, each word is a group."""
 
     def __init__(self, view: View, language: str | None) -> None:
         self.language = None if language == NO_LANGUAGE else language
@@ -28,43 +31,78 @@ class Stems:
         """What tells the inflections, with its version."""
         self.settings = [self.language, self.source, Path(__file__)]
         """All that the groups depend on, for the keys of what is derived from them."""
-        self._view, self._vocabulary = view, view.vocabulary
-
-    @property
-    def group_of(self) -> I32s:
-        return self._table["group_of"]
+        self._view = view
 
     def of(self, tokens: list[str]) -> list[str]:
         return self._lemmatizer.of(tokens) if self._lemmatizer else tokens
 
-    def forms(self, token: str) -> dict[str, int]:
-        """The words that have this token's lemma, each with its number in the vocabulary."""
-        hashes, bounds = self._table["hashes"], self._table["bounds"]
-        if known := self._vocabulary.numbers_of([token]):  # which spares loading a dictionary
-            group = int(self.group_of[known[0]])
-        else:
-            (key,) = _hashed(self.of([token]))
-            group = int(np.searchsorted(hashes, key))
-            if group == len(hashes) or hashes[group] != key:
-                return {}
-        numbers = self._table["members"][bounds[group] : bounds[group + 1]]
-        return dict(zip(self._vocabulary.tokens(numbers), numbers.tolist(), strict=True))
+    def forms(self, token: str) -> list[str]:
+        """The words that have this token's lemma, in order."""
+        if (row := self._listed.find(token.encode())) >= 0:
+            return self._members(int(self._table["groups"][row]))
+        if self._is_known(token):  # which spares loading a dictionary
+            return [token]
+        hashes, (lemma,) = self._table["hashes"], self.of([token])
+        (key,) = _hashed([lemma])
+        group = int(np.searchsorted(hashes, key))
+        if group < len(hashes) and hashes[group] == key:
+            return self._members(group)
+        return [lemma] if self._is_known(lemma) and self._listed.find(lemma.encode()) < 0 else []
+
+    def groups_of(self, words: Strings) -> I64s:
+        """For each of some distinct words, a number that only its inflections share."""
+        rows, groups = self._listed.find_all(words), np.arange(len(words))
+        groups[rows >= 0] = len(words) + self._table["groups"][rows[rows >= 0]]
+        return groups
+
+    def _is_known(self, token: str) -> bool:
+        return any(segment.find(token.encode()) for segment in self._view._snapshot.segments)
+
+    def _members(self, group: int) -> list[str]:
+        first, end = self._table["bounds"][group : group + 2]
+        return self._listed.take(self._table["members"][first:end]).decode()
+
+    @cached_property
+    def _listed(self) -> Strings:
+        """The words that are not their own lemma, with their lemmas. Any other word is alone."""
+        return Strings(self._table["text"], self._table["starts"], self._table["sizes"])
 
     @cached_property
     def _table(self) -> Arrays:
         return remembered(self._view, "stems", self.settings, self._group)
 
+    def _inflected(self) -> Iterator[tuple[Strings, Strings, NDArray[np.uint64]]]:
+        """Some words that are not their own lemma, those lemmas, and their hashes."""
+        yield Strings.of([]), Strings.of([]), _hashed([])
+        segments = self._view._snapshot.segments if self.language else []
+        with waiting("Grouping inflections", sum(s.terms for s in segments)) as advance:
+            for words in vocabulary.in_ranges(segments, list) if segments else ():
+                lemmas = self.of(tokens := words.terms.decode())
+                differ = np.fromiter(map(operator.ne, tokens, lemmas), np.bool_)
+                lemmas = list(compress(lemmas, differ.tolist()))
+                inflected = Strings.from_lines(words.terms.take(differ).lines())
+                yield inflected, Strings.of(list(map(str.encode, lemmas))), _hashed(lemmas)
+                advance(sum(len(words.held_by(segment).numbers) for segment in segments))
+
     def _group(self) -> Arrays:
-        """Lemmas go by their hashes: the strings of a large vocabulary would take gigabytes."""
-        hashes = np.empty(len(self._vocabulary), np.uint64)
-        for first in range(0, len(hashes), _WORDS_AT_ONCE):
-            numbers = np.arange(first, min(first + _WORDS_AT_ONCE, len(hashes)))
-            hashes[numbers] = _hashed(self.of(self._vocabulary.tokens(numbers)))
-        distinct, group_of, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
+        words, lemmas, keys = zip(*self._inflected(), strict=True)
+        inflected, hashes = Strings.concatenate(words), np.concatenate(keys)
+        heads, places = Strings.concatenate(lemmas).distinct()
+        head_hashes = np.empty(len(heads), np.uint64)
+        head_hashes[places] = hashes
+        joins = (self._view.words(heads).occurrences > 0) & (inflected.find_all(heads) < 0)
+        listed = Strings.concatenate([inflected, heads.take(joins)])
+        order = listed.sort()[0]
+        listed = Strings.from_lines(listed.take(order).lines())
+        hashes = np.append(hashes, head_hashes[joins])[order]
+        distinct, groups, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
         return {
+            "text": listed.data,
+            "starts": listed.starts,
+            "sizes": listed.sizes,
             "hashes": distinct,
-            "group_of": group_of.astype(np.int32),
-            "members": np.argsort(group_of, kind="stable").astype(np.int32),
+            "groups": groups,
+            "members": np.argsort(groups, kind="stable"),
             "bounds": offsets_of(sizes),
         }
 

@@ -142,6 +142,11 @@ def matches(segment: int, node: int, ranges: int) -> int:
         copy(spans.items(found), load64(node, SOURCE), 8 * load64(node, COST))
         spans.resize(found, load64(node, COST))
         return found
+    if kind == plan.PREFIX:
+        nodes = plan.expanded(node)
+        found = matches(segment, spans.items(nodes), ranges)
+        free(nodes)
+        return found
     if kind == plan.CHOICE:
         found, child = 0, node + NODE_SIZE
         while child < plan.after(node):
@@ -177,9 +182,8 @@ def matches(segment: int, node: int, ranges: int) -> int:
         leaf, place = choice + NODE_SIZE, load64(choice, NUMBER)
         count = load64(choice, COST)
         probed = count >= _SIEVE_RATIO * spans.size(found)
-        if load64(choice, DESCENDANTS) == 1 and (
-            probed or elias_fano.can_screen(count, positions, spans.size(found))
-        ):
+        is_word = load64(choice, DESCENDANTS) == 1 and plan.is_leaf(leaf)
+        if is_word and (probed or elias_fano.can_screen(count, positions, spans.size(found))):
             _retain(segment, load64(leaf, layout.POSITION_LIST), count, found, place, True)
         elif spans.size(found):
             _move(found, place, 1, positions)

@@ -6,7 +6,7 @@ and then that word's. Where the keys would not fit in memory, a pass takes a ran
 """
 
 import functools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,8 +15,12 @@ from nwdindex import machine
 from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import I32s, I64s
 from nwdindex.kernels.jit import inline, kernel
+from nwdindex.search.bounds import phrase_breaks
 from nwdindex.search.searcher import Searcher
+from nwdindex.search.share import Share
 from nwdindex.search.stream import Block
+from nwdindex.search.unit import DOCUMENT, Unit
+from nwdindex.search.words import Words
 
 KEYS_AT_ONCE = 1 << 24
 """About 1 GB while they are merged."""
@@ -53,7 +57,7 @@ class Level:
         return np.searchsorted(self.shorter.keys, middles << _WORD_BITS | lasts)
 
     def words(self, phrases: I64s) -> list[I64s]:
-        """A column of the vocabulary's numbers for each position."""
+        """A column of the words' numbers for each position."""
         before = self.shorter.words(self.heads(phrases)) if self.shorter else []
         return [*before, self.keys[phrases] & _WORD_MASK]
 
@@ -73,27 +77,41 @@ class Level:
         return np.searchsorted(self.keys, np.arange(len(self.shorter.keys) + 1) << _WORD_BITS)
 
 
-def single_words(searcher: Searcher) -> Level:
-    counts = searcher.word_counts(searcher.vocabulary)
-    return Level(None, np.arange(len(counts)), counts)
+def single_words(searcher: Searcher, words: Words) -> Level:
+    return Level(None, np.arange(len(words)), searcher.word_counts(words))
 
 
-def longer(searcher: Searcher, level: Level, min_count: int, breaks: I64s) -> Level:
-    """The phrases of one more word. `level` must have all its own that reach `min_count`.
-
-    No phrase goes on at one of the `breaks`, which ascend.
-    """
+def longer(searcher: Searcher, unit: Unit, words: Words, level: Level, min_count: int) -> Level:
+    """The phrases of one more word. `level` must have all its own that reach `min_count`."""
     chain = [level]
     while chain[0].shorter:
         chain.insert(0, chain[0].shorter)
     tables = [(own.keys, own.rows) for own in chain[1:]]
     usable = np.append(np.where(chain[0].counts >= min_count, chain[0].keys, -1), -1).astype("i4")
-    stream = searcher.stream
+    kept, low = [(np.empty(0, np.int64),) * 2], 0 if (level.counts >= min_count).any() else _NO_KEY
+    while low < _NO_KEY:
+        lowest = _Lowest()
+        for tally, high in searcher.by_segment(_count_keys, unit, words, usable, tables, low):
+            lowest.high = min(lowest.high, high)
+            lowest.add(tally)
+        (keys, counts), low = lowest.whole(), lowest.high
+        kept.append((keys[counts >= min_count], counts[counts >= min_count]))
+        size = sum(len(own) for own, _ in kept)
+        machine.require_memory(48 * size, "keeping so many phrases", "ask for commoner ones")
+    return Level(level, *map(np.concatenate, zip(*kept, strict=True)))
 
-    def tally(block: Block, low: int, high: int) -> Tally:
-        starts, ends = stream.bounds(block.documents)
-        ranges = np.searchsorted(breaks, np.column_stack([starts, ends]))
-        shifts = (block.starts[:-1] - starts).repeat(ranges[:, 1] - ranges[:, 0])
+
+def _count_keys(
+    share: Share, unit: Unit, words: Words, usable: I32s, tables: list[Tally], low: int
+) -> tuple[Tally, int]:
+    """A segment's counts of as many keys from `low` as fit, and where the others start."""
+    grid = share.grid(DOCUMENT if unit.kind == "window" else unit)
+    breaks, documents, lowest = phrase_breaks(grid), share.segment.document_starts(), _Lowest()
+
+    def tally(block: Block) -> Tally:
+        bounds = documents[np.add.outer(block.documents - share.first_document, [0, 1])]
+        ranges = np.searchsorted(breaks, bounds)
+        shifts = (block.starts[:-1] - bounds[:, 0]).repeat(ranges[:, 1] - ranges[:, 0])
         numbers = usable[block.terms]
         # Unlike `numbers`, these are of words that may carry on a phrase.
         following = numbers.copy()
@@ -101,46 +119,41 @@ def longer(searcher: Searcher, level: Level, min_count: int, breaks: I64s) -> Le
         for size, (keys, rows) in enumerate(tables, 1):
             _lengthen(numbers, following, size, keys, rows)
         found = np.empty(len(numbers), np.int64)
-        found = found[: _list_keys(numbers, following, level.size, low, high, found)]
+        found = found[: _list_keys(numbers, following, len(tables) + 1, low, lowest.high, found)]
         found.sort()
         firsts = _run_starts(found)
         return found[firsts], np.diff(firsts, append=len(found))
 
-    def tallies(low: int, high: Callable[[], int]) -> Iterator[Tally]:
-        return machine.stream_on_threads(
-            lambda block: tally(block, low, high()), searcher.blocks(), machine.cores()
-        )
-
-    kept, low = [(np.empty(0, np.int64),) * 2], 0 if (level.counts >= min_count).any() else _NO_KEY
-    while low < _NO_KEY:
-        (keys, counts), low = _lowest_keys(functools.partial(tallies, low))
-        kept.append((keys[counts >= min_count], counts[counts >= min_count]))
-        size = sum(len(own) for own, _ in kept)
-        machine.require_memory(48 * size, "keeping so many phrases", "ask for commoner ones")
-    return Level(level, *map(np.concatenate, zip(*kept, strict=True)))
+    blocks = share.view.blocks(words, share.number)
+    for own in machine.stream_on_threads(tally, blocks, machine.cores()):
+        lowest.add(own)
+    return lowest.whole(), lowest.high
 
 
-def _lowest_keys(tallies: Callable[[Callable[[], int]], Iterable[Tally]]) -> tuple[Tally, int]:
-    """The whole counts of as many keys as fit, and the key from which the others start."""
-    most = max(1, min(KEYS_AT_ONCE, machine.free_memory() // 256))
-    held: list[Tally] = []
-    high = _NO_KEY
+class _Lowest:
+    """The whole counts of as many keys as fit, which are those below `high`."""
 
-    def bound() -> int:
-        return high
+    def __init__(self) -> None:
+        self.high = _NO_KEY
+        self._most = max(1, min(KEYS_AT_ONCE, machine.free_memory() // 256))
+        self._held: list[Tally] = []
 
-    for tally in tallies(bound):
-        held.append(tally)
-        if sum(len(keys) for keys, _ in held) > most + most // 2:
-            keys, counts = _merged(held, high)
-            high = int(keys[most]) if len(keys) > most else high
-            held = [(keys[:most], counts[:most])]
-    return _merged(held, high), high
+    def add(self, tally: Tally) -> None:
+        self._held.append(tally)
+        if sum(len(keys) for keys, _ in self._held) > self._most + self._most // 2:
+            keys, counts = self.whole()
+            self.high = int(keys[self._most]) if len(keys) > self._most else self.high
+            self._held = [(keys[: self._most], counts[: self._most])]
+
+    def whole(self) -> Tally:
+        return _merged(self._held, self.high)
 
 
 def _merged(tallies: list[Tally], high: int) -> Tally:
     """Of the keys below `high`."""
     cuts = [np.searchsorted(keys, high) for keys, _ in tallies]
+    if len(tallies) == 1:
+        return tallies[0][0][: cuts[0]], tallies[0][1][: cuts[0]]
     keys, counts = (
         np.concatenate(
             [np.empty(0, np.int64), *(t[i][:c] for t, c in zip(tallies, cuts, strict=True))]

@@ -1,7 +1,8 @@
 """A program's next question as a tree of nodes, with its terms looked up and its costs known.
 
 A node is a row of int64 that starts as a dictionary entry does. Its descendants follow it. A prefix
-becomes a leaf for each of its terms, and a term that the segment lacks becomes none.
+becomes a leaf for each of its terms, and a term that the segment lacks becomes none. Once a tree is
+large, a prefix in a choice stays one node, which is `expanded` only if its positions are needed.
 """
 
 from nwdindex.kernels import spans, varint
@@ -27,6 +28,7 @@ KIND, SOURCE, DESCENDANTS, COST, LENGTH, NUMBER, BREAKS, _PARENT, _FIELDS = rang
 NODE_SIZE = 8 * _FIELDS
 UNBOUNDED = (1 << 31) - 1
 
+_MOST_NODES = 1 << 18
 _LINE_FEED, _ZERO, _NINE = b"\n09"
 
 
@@ -124,11 +126,40 @@ def _add_prefixed(nodes: int, parent: int, source: int, prefix: int, size: int, 
 
 
 @helper
+def _add_prefix(nodes: int, parent: int, source: int, key: int, size: int) -> int:
+    """Its leaves tell on the parent's cost, and are then dropped for a node that names it."""
+    before = spans.size(nodes)
+    nodes = _add_prefixed(nodes, parent, source, key, size, False)
+    if spans.size(nodes) > before:
+        spans.resize(nodes, before)
+        nodes, node = _opened(nodes, PREFIX, parent)
+        spans.resize(nodes, before + _FIELDS)
+        store64(node, SOURCE, source)
+        store64(node, COST, load64(nodes + parent, COST))
+        store64(node, layout.POSITION_LIST, key)
+        store64(node, NUMBER, size)
+    return nodes
+
+
+@helper
+def expanded(prefix: int) -> int:
+    """A list of nodes whose first is a choice among a prefix's terms."""
+    nodes, root = _opened(spans.reserved(0, 16 * _FIELDS), CHOICE, 0)
+    spans.resize(nodes, _FIELDS)
+    key, size = load64(prefix, layout.POSITION_LIST), load64(prefix, NUMBER)
+    nodes = _add_prefixed(nodes, root - nodes, load64(prefix, SOURCE), key, size, False)
+    _close(nodes, spans.items(nodes))
+    return nodes
+
+
+@helper
 def _add_leaves(
     nodes: int, parent: int, grid: int, kind: int, source: int, key: int, size: int
 ) -> int:
     parent_kind = load64(nodes + parent, KIND)
     as_documents = load64(grid, grids.BY_DOCUMENT) and parent_kind != CHOICE
+    if kind == PREFIX and parent_kind == CHOICE and spans.size(nodes) > _MOST_NODES * _FIELDS:
+        return _add_prefix(nodes, parent, source, key, size)
     if kind == PREFIX or (kind == CONCEPT and not as_documents):
         prefix = spans.reserved(0, (size >> 3) + 2)
         copy(spans.items(prefix), key, size)

@@ -5,7 +5,7 @@ import copy
 import functools
 import itertools
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -16,6 +16,7 @@ from nwdindex.errors import UsageError, option
 from nwdindex.kernels.arrays import Flags, I32s, I64s
 from nwdindex.query.expression import And, Expression, Not, Operand, Or, Term, as_expression
 from nwdindex.search.program import Query, Translator, member_of, pattern_of, word_of
+from nwdindex.search.share import Share
 from nwdindex.search.unit import DOCUMENT, Unit
 from nwdindex.search.view import View
 from nwdindex.segment.reader import Dictionary
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 # that many before it pays.
 _LIGHT_WORDS = 64
 _light_calls = itertools.count(-32)
+_MOST_HELD_HITS = 1 << 23
 _Lookup = tuple[Sequence[Dictionary | None], bytes]
 
 
@@ -235,8 +237,10 @@ class Searcher(View):
 
     def postings(self, *, unit: str | Unit = "document") -> int:
         """The sum of f over all tokens."""
-        unit = Unit.parse(unit)
-        return int(self._remembered("postings", unit, lambda: self.meetings(unit=unit).joint.sum()))
+        from nwdindex.search.cooccurrence import postings
+
+        parsed = Unit.parse(unit)
+        return int(self._remembered("postings", parsed, lambda: postings(self, parsed)))
 
     def _is_light(self, queries: Sized) -> bool:
         few = "numba" not in sys.modules and 0 < len(queries) <= _LIGHT_WORDS
@@ -423,41 +427,63 @@ class Searcher(View):
         """Whether an operand is of a kind that has places in the text."""
         return bool(self.placed_parts(operand))
 
-    def _hits_by_segment(
-        self, operand: Operand, unit: str | Unit
-    ) -> Iterator[tuple[int, I32s, I64s]]:
-        """Each segment's first position, its hits by its own positions, and their documents."""
-        from nwdindex.search.hits import hit_spans
-
-        expression, snapshot = as_expression(operand), self._snapshot
-        if not self.has_hits(expression):
+    def _placed(self, operand: Operand, unit: str | Unit) -> tuple[Expression, Unit]:
+        """An operand that has hits, and the unit that they have to lie in."""
+        if not self.has_hits(expression := as_expression(operand)):
             raise UsageError(
                 f"{expression} has no hits, since it is at no place in the text: "
                 f"join it with AND, or select by it with {option('within')}"
             )
-        documents = self._grids("document")
-        units = documents if word_of(self._translator.query(expression)) else self._grids(unit)
-        for number, grids in enumerate(zip(documents, units, strict=True)):
-            found = hit_spans(*grids, self._translator, expression)
-            homes = np.searchsorted(grids[0].starts, found[:, 0], "right")
-            homes += snapshot.first_documents[number] - 1
-            kept = slice(None) if self._selected is None else self._selected[homes]
-            yield self.stream.first_positions[number], found[kept], homes[kept]
+        is_word = word_of(self._translator.query(expression))
+        return expression, DOCUMENT if is_word else Unit.parse(unit)
+
+    def _hit_parts(self, operand: Operand, unit: str | Unit) -> Iterator[tuple[int, I32s]]:
+        """Some of the hits at a time, by the positions of a segment, after its first position."""
+        from nwdindex.search.hits import hits_in
+
+        asked = self._placed(operand, unit)
+        for number, first in enumerate(self.stream.first_positions[:-1]):
+            yield from ((first, found) for found in hits_in(Share(self, number), *asked))
+
+    def _as_hits(self, parts: Iterable[tuple[int, I32s]]) -> Hits:
+        rows = [np.empty((0, 2), np.int64), *(found + np.int64(first) for first, found in parts)]
+        starts, ends = np.concatenate(rows).T.copy()
+        return Hits(np.zeros_like(starts), starts, ends, self.stream.documents_at(starts))
 
     def hits_of(self, operand: Operand, unit: str | Unit = "document") -> Hits:
         """Of any one expression. AND, NOT and NEAR look within a `unit`: see `search.hits`."""
-        parts = list(self._hits_by_segment(operand, unit))
-        starts, ends = np.concatenate([found + first for first, found, _ in parts]).T.copy()
-        documents = np.concatenate([homes for _, _, homes in parts])
-        return Hits(np.zeros_like(starts), starts, ends, documents)
+        return self._as_hits(self._hit_parts(operand, unit))
+
+    def some_hits(
+        self, operand: Operand, unit: str | Unit, choose: Callable[[int], I64s | slice]
+    ) -> tuple[Hits, int]:
+        """Those of `hits_of` at the ascending places that are chosen, given the total; and that."""
+        held: list[tuple[int, I32s]] | None = None
+        if self._selected is None and word_of(self._translator.query(operand)):
+            total = self.occurrences(operand, unit)
+        else:
+            total, held = 0, []
+            for part in self._hit_parts(operand, unit):
+                total += len(part[1])
+                held = [*held, part] if held is not None and total <= _MOST_HELD_HITS else None
+        places = choose(total)
+        ranks = np.arange(*places.indices(total)) if isinstance(places, slice) else places
+        taken, done = [], 0
+        for first, found in self._hit_parts(operand, unit) if held is None else held:
+            low, high = np.searchsorted(ranks, [done, done + len(found)])
+            taken.append((first, found[ranks[low:high] - done]))
+            done += len(found)
+            if high == len(ranks):
+                break
+        return self._as_hits(taken), total
 
     def hit_counts(self, operand: Operand, unit: str | Unit = "document") -> tuple[I64s, I64s]:
         """The documents that have any of `hits_of`, and how many each has."""
-        parts = []
-        for _, _, homes in self._hits_by_segment(operand, unit):
-            firsts = np.flatnonzero(np.diff(homes, prepend=-1))
-            parts.append((homes[firsts], np.diff(firsts, append=len(homes))))
-        documents, counts = map(np.concatenate, zip(*parts, strict=True))
+        from nwdindex.search.hits import counts_in
+
+        documents, counts = np.hstack(
+            list(self.by_segment(counts_in, *self._placed(operand, unit)))
+        )
         return documents, counts
 
     def occurrences(self, operand: Operand, unit: str | Unit = "document") -> int:
@@ -471,7 +497,7 @@ class Searcher(View):
                 return _evaluator().occurrences(self._grids(unit), word)
             entries = (segment.find(word.encode()) for segment in self._snapshot.segments)
             return sum(entry.occurrences for entry in entries if entry)
-        return sum(len(homes) for _, _, homes in self._hits_by_segment(operand, unit))
+        return sum(len(found) for _, found in self._hit_parts(operand, unit))
 
     def unit_spans(self, operands: Sequence[Operand], unit: str | Unit) -> I64s:
         """A row for each unit that holds all the operands, with its start and its end."""
@@ -514,4 +540,4 @@ class Searcher(View):
         from nwdindex.search.cooccurrence import meetings
 
         query = "" if operand is None else self._translator.query(operand)
-        return meetings(self._snapshot, self._grids(unit), query, min_count)
+        return meetings(self, Unit.parse(unit), query, min_count)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from nwdindex.search.grid import Grid, Grids
     from nwdindex.search.layers.atoms import Patterns
     from nwdindex.search.stream import Stream
-    from nwdindex.search.vocabulary import Vocabulary
+    from nwdindex.search.words import Words
 
 _CACHED_UNITS = 4
 
@@ -140,10 +140,24 @@ class Snapshot:
         return grids
 
     @functools.cached_property
-    def vocabulary(self) -> "Vocabulary":
-        from nwdindex.search.vocabulary import Vocabulary
+    def vocabulary(self) -> "Words":
+        from nwdindex.search import vocabulary
 
-        return Vocabulary(self.segments, self.speller.spell)
+        return vocabulary.whole(self.segments, self.speller.spell)
+
+    @functools.cached_property
+    def common_words(self) -> "Words":
+        """Some tens of thousands at most, which the segments list."""
+        from nwdindex.search.tally import Tallies
+        from nwdindex.segment.commonest import least_stored
+
+        positions = sum(segment.positions for segment in self.segments)
+        return Tallies(self).at_least(8 * least_stored(positions))
+
+    @property
+    def terms(self) -> int | None:
+        """The size of the vocabulary, unless that is a layer's."""
+        return self.manifest["terms"] if self.segments is self.whole_segments else None
 
     @functools.cached_property
     def stream(self) -> "Stream":

@@ -7,7 +7,7 @@ import numpy as np
 
 from nwdindex import machine
 from nwdindex.kernels import roaring
-from nwdindex.kernels.arrays import Bytes, I32s, I64s, even_cuts
+from nwdindex.kernels.arrays import Bytes, I32s, I64s, even_cuts, offsets_of
 from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import (
     address_of,
@@ -49,6 +49,19 @@ class _Pieces(NamedTuple):
     """The stratum of a whole window. A shorter document is one window of its own length."""
 
 
+def _strata_of(grid: Grid) -> Bytes:
+    if grid.window or grid.unit.kind != "passage":
+        return strata_of(grid.starts)
+    # Only a document's last passage can be short.
+    size = min(grid.unit.size or 0, grid.segment.positions)
+    lengths = np.diff(grid.segment.document_starts())
+    strata = np.full(grid.units, stratum_of(size), np.uint8)
+    short = np.flatnonzero(lengths % size)
+    rests = offsets_of(lengths[short] % size).astype(np.int32)
+    strata[grid.first_units[short + 1] - 1] = strata_of(rests)
+    return strata
+
+
 def _pieces_of(grid: Grid) -> tuple[_Pieces, object]:
     """And what has to be kept for as long as they are used."""
     segment, name = grid.segment, "document" if grid.window else str(grid.unit)
@@ -58,7 +71,7 @@ def _pieces_of(grid: Grid) -> tuple[_Pieces, object]:
         return _Pieces(segment.address(section_of(name)), segment.handle, *rest), None
     known = _computed.get(segment)
     if known is None or known[0] != name:
-        known = _computed[segment] = name, strata_of(grid.starts)
+        known = _computed[segment] = name, _strata_of(grid)
     return _Pieces(known[1].ctypes.data, 0, *rest), known
 
 

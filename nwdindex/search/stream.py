@@ -114,18 +114,24 @@ class Stream:
         machine.require_memory(12 * int(offsets[-1]), "reading this much text", "ask for less")
         shares = list(self._ranges(starts, ends))
         read = machine.on_threads(lambda share: self.readers[share[0]].terms(share[2]), shares)
+        numbers: list[I32s] = []
         if words is None:
             present = [np.empty(0, np.int64)] * len(self._segments)
             for (number, _, _), ordinals in zip(shares, read, strict=True):
                 seen = np.zeros(self._segments[number].terms + 1, np.bool_)
                 seen[ordinals] = True
                 present[number] = np.flatnonzero(seen[:-1])
-            words = Words.at(self._segments, present, self._spell)
+            words, numbers = Words.at(self._segments, present, self._spell)
         terms = np.empty(offsets[-1], np.int32)
         for (number, places, _), ordinals in zip(shares, read, strict=True):
             targets = np.column_stack([offsets[places], offsets[places + 1]]).ravel()
             into = slice(None) if len(shares) == 1 else range_sets.members(targets)
-            terms[into] = words.numbering(number, self._segments[number].terms)[ordinals]
+            if numbers:
+                numbering = np.empty(self._segments[number].terms + 1, np.int32)
+                numbering[present[number]], numbering[-1] = numbers[number], -1
+            else:
+                numbering = words.numbering(self._segments[number])
+            terms[into] = numbering[ordinals]
         return terms, words
 
     def around(
@@ -150,21 +156,20 @@ class Stream:
         rows[(offsets >= (first - starts)[:, None]) & (offsets < (last - ends)[:, None])] = terms
         return rows, words
 
-    def blocks(self, words: Words, selected: Flags | None) -> Iterator[Block]:
-        """The selected documents in turn, some millions of positions at a time."""
-        for number, (segment, reader) in enumerate(zip(self._segments, self.readers, strict=True)):
-            first, starts = self._first_documents[number], segment.document_starts()
-            own = np.arange(segment.documents)
-            if selected is not None:
-                own = own[selected[first : first + segment.documents]]
-            numbering = words.numbering(number, segment.terms)
-            lengths = starts[own + 1] - starts[own]
-            size = _BLOCK_POSITIONS if segment.has_stream else _RECOVERED_BLOCK_POSITIONS
-            for cut in even_cuts(lengths, size):
-                ranges = starts[np.add.outer(own[cut], [0, 1]).ravel()]
-                yield Block(
-                    own[cut] + first, offsets_of(lengths[cut]), numbering[reader.terms(ranges)]
-                )
+    def blocks(self, number: int, words: Words, selected: Flags | None) -> Iterator[Block]:
+        """The selected documents of a segment in turn, some millions of positions at a time."""
+        segment, reader = self._segments[number], self.readers[number]
+        first, starts = self._first_documents[number], segment.document_starts()
+        own = np.arange(segment.documents)
+        if selected is not None:
+            own = own[selected[first : first + segment.documents]]
+        if not len(own):
+            return
+        numbering, lengths = words.numbering(segment), starts[own + 1] - starts[own]
+        size = _BLOCK_POSITIONS if segment.has_stream else _RECOVERED_BLOCK_POSITIONS
+        for cut in even_cuts(lengths, size):
+            ranges = starts[np.add.outer(own[cut], [0, 1]).ravel()]
+            yield Block(own[cut] + first, offsets_of(lengths[cut]), numbering[reader.terms(ranges)])
 
     def showing(self, layers: Sequence[str]) -> "Stream":
         """Of a layer: the same, whose text has each token's values in some layers after it."""

@@ -1,57 +1,142 @@
-"""How often words occur in some of the documents."""
+"""How often words occur in an index or in some of its documents, without a list of all words."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from nwdindex import machine
-from nwdindex.kernels.arrays import Flags, I32s, I64s, even_cuts
+from nwdindex.kernels.arrays import I32s, I64s, even_cuts
 from nwdindex.kernels.jit import kernel
-from nwdindex.search.words import Words
-from nwdindex.segment import layout
-from nwdindex.segment.forward import Forward
-from nwdindex.segment.layer_stream import LayerStream
+from nwdindex.kernels.strings import Strings
+from nwdindex.search import vocabulary
+from nwdindex.search.share import Share
+from nwdindex.search.snapshot import Snapshot
+from nwdindex.search.words import Held, Words
+from nwdindex.segment import commonest, layout
 from nwdindex.segment.reader import Segment
-from nwdindex.segment.recovered import Recovered
+from nwdindex.segment.union import TermRange
 
 _POSITIONS_AT_ONCE = 1 << 18
 _RECOVERED_AT_ONCE = 1 << 25
 
 
-def occurrences_in(
-    segments: Sequence[Segment],
-    readers: Sequence[Forward | LayerStream | Recovered],
-    selected: Sequence[Flags],
-    words: Words,
-) -> I64s:
-    """Of each segment, the selected documents are read or else the others, if those are shorter."""
+class Tally(NamedTuple):
+    """Counts in one segment. Its ordinals ascend, and those that it lacks have 0."""
 
-    def counts(number: int) -> I64s:
-        entries, ordinals, _ = words.members[number]
-        segment, flags = segments[number], selected[number]
-        starts = segment.document_starts()
-        is_most = 2 * np.diff(starts)[flags].sum() > segment.positions
-        ranges = starts[np.add.outer(np.flatnonzero(flags != is_most), [0, 1])]
-        read = _tally(segment, readers[number], ranges)[ordinals + 1].astype(np.int64)
-        return entries[:, layout.OCCURRENCES] - read if is_most else read
+    ordinals: I32s
+    counts: I32s
+    weight: int
+    """The size of what was counted in."""
+    is_rest: bool = False
+    """Whether the counts are to be taken from the dictionary's occurrences."""
 
-    return words.summed(map(counts, range(len(segments))))
+    @classmethod
+    def of_all(cls, segment: Segment) -> "Tally":
+        return cls(np.empty(0, np.int32), np.empty(0, np.int32), segment.positions, is_rest=True)
+
+    def of(self, held: Held) -> I64s:
+        counts = np.zeros(len(held.ordinals), np.int64)
+        if len(self.ordinals):
+            at = np.searchsorted(self.ordinals[:-1], held.ordinals.astype(np.int32))
+            counts += self.counts[at] * (self.ordinals[at] == held.ordinals)
+        return held.entries[:, layout.OCCURRENCES] - counts if self.is_rest else counts
+
+    def reaching(self, segment: Segment, least: int) -> I64s:
+        """The ordinals whose count may be so high."""
+        if self.is_rest:
+            return commonest.ordinals_from(segment, least)
+        return self.ordinals[self.counts >= least].astype(np.int64)
 
 
-def _tally(segment: Segment, reader: Forward | LayerStream | Recovered, ranges: I32s) -> I32s:
-    """The count of the gap, and then those of the segment's terms."""
+class Tallies:
+    def __init__(self, snapshot: Snapshot, tallies: Sequence[Tally] | None = None) -> None:
+        """By default, the occurrences in the whole index."""
+        self._snapshot, self._is_whole = snapshot, tallies is None
+        self._tallies = tallies or list(map(Tally.of_all, snapshot.segments))
+
+    def of(self, words: Words) -> I64s:
+        if self._is_whole:
+            return words.occurrences
+        return words.summed(lambda number, held: self._tallies[number].of(held))
+
+    def candidates(self, least: int) -> Words:
+        """All the words with such a count, and some others."""
+        snapshot = self._snapshot
+        if least < 1 or (least == 1 and self._is_whole):
+            return snapshot.vocabulary
+        # A word that has enough in all has its share of that in some segment.
+        total = max(sum(tally.weight for tally in self._tallies), 1)
+        ordinals = [
+            tally.reaching(segment, max(-(-least * tally.weight // total), 1))
+            for tally, segment in zip(self._tallies, snapshot.segments, strict=True)
+        ]
+        return Words.at(snapshot.segments, ordinals, snapshot.speller.spell)[0]
+
+    def at_least(self, least: int) -> Words:
+        words = self.candidates(least)
+        enough = self.of(words) >= least
+        return words if enough.all() else words.only(enough)
+
+    def starting_with(self, prefix: bytes, top: int) -> Words:
+        """Words with a prefix, among which are its `top` commonest in the whole index."""
+        snapshot, span = self._snapshot, (prefix, prefix + b"\xff")
+        common = snapshot.common_words
+        inside = np.zeros(len(common), np.bool_)
+        inside[slice(*map(common.terms.bisect, span))] = True
+        if np.count_nonzero(inside) >= top:
+            return common.only(inside)
+        return vocabulary.words_between(snapshot.segments, span, snapshot.speller.spell)
+
+    def count_words(self, least: int, *others: "Tallies") -> int:
+        """How many words have such a count, here and in the others together."""
+        if least == 1 and self._is_whole and not others and self._snapshot.terms is not None:
+            return self._snapshot.terms
+        by_segment: dict[Segment, list[Tally]] = {}
+        for own in (self, *others):
+            for segment, tally in zip(own._snapshot.segments, own._tallies, strict=True):
+                by_segment.setdefault(segment, []).append(tally)
+
+        def count(span: TermRange) -> int:
+            terms, counts = [], []
+            for segment, tallies in by_segment.items():
+                own, held = vocabulary.read_span(segment, span)
+                total = np.sum([tally.of(held) for tally in tallies], axis=0)
+                terms.append(own.take(total > 0))
+                counts.append(total[total > 0])
+            if len(terms) > 1:
+                places = Strings.concatenate(terms).distinct()[1]
+                counts = [np.bincount(places, np.concatenate(counts))]
+            return int(np.count_nonzero(counts[0] >= least))
+
+        ranges = vocabulary.ranges_of(list(by_segment))
+        return sum(machine.stream_on_threads(count, ranges, machine.cores()))
+
+
+def occurrences_in(share: Share) -> Tally:
+    """The selected documents are read or else the others, if those are shorter."""
+    segment, flags, reader = share.segment, share.selected, share.view.stream.readers[share.number]
+    if flags is None:
+        return Tally.of_all(segment)
+    starts = segment.document_starts()
+    weight = int(np.diff(starts)[flags].sum())
+    is_most = 2 * weight > segment.positions
+    ranges = starts[np.add.outer(np.flatnonzero(flags != is_most), [0, 1])]
     size = _POSITIONS_AT_ONCE if segment.has_stream else _RECOVERED_AT_ONCE
     cuts = even_cuts(ranges[:, 1] - ranges[:, 0], size)
     jobs = max(1, min(machine.cores(), len(cuts)))
 
-    def share(job: int) -> I32s:
+    def count(job: int) -> I32s:
         counts = np.zeros(segment.terms + 1, np.int32)
         for cut in cuts[job::jobs]:
             _add(reader.terms(ranges[cut].ravel()), counts)
         return counts
 
-    first, *others = machine.on_threads(share, range(jobs))
-    return sum(others, first)
+    counts, *others = machine.on_threads(count, range(jobs))
+    for other in others:
+        counts += other
+    ordinals = np.flatnonzero(counts[1:] != 0)  # the gap's count is the first
+    return Tally(ordinals.astype(np.int32), counts[1:][ordinals], weight, is_most)
 
 
 @kernel

@@ -14,7 +14,6 @@ from nwdindex.kernels import range_sets, roaring
 from nwdindex.kernels.arrays import Bytes, I32s, I64s, even_cuts
 from nwdindex.kernels.jit import kernel
 from nwdindex.kernels.memory import address_of, load8, load32, load64, store32
-from nwdindex.kernels.pieces import distinct_pieces
 from nwdindex.kernels.strings import Strings
 from nwdindex.search import evaluate
 from nwdindex.search import grid as grids
@@ -75,9 +74,7 @@ def _word_lists(
             continue
         if not load64(grid, grids.BY_DOCUMENT):
             count = lists.decode_positions(segment, entry, 0, values)
-            count = distinct_pieces(
-                load64(grid, grids.STARTS), load64(grid, grids.HINTS), values, count, values
-            )
+            count = grids.distinct_units(grid, values, count)
         elif not selected and not lists.is_short(segment, entry):
             out[i, 0], out[i, 1], out[i, 2] = lists.document_list(segment, entry), count, count
             continue
@@ -122,6 +119,7 @@ def unit_lists(grid: Grid, batch: Queries, keep: bool = True) -> UnitLists:
     stored = None if keep else grid.stored_counts(entries)
     if stored is not None:
         work = work[:0]
+    grid.expect(int(work.sum()))
     bounds = 8 * work + 8 if grid.window else _bitmap_bound(work, grid.units)
     if keep:
         machine.require_memory(

@@ -3,12 +3,13 @@
 import bisect
 import copy
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 
+from nwdindex import machine
 from nwdindex.errors import StorageError, UsageError, similar_set, unknown_set
 from nwdindex.kernels.arrays import Flags, I64s
 from nwdindex.progress import waiting
@@ -16,6 +17,7 @@ from nwdindex.query.expression import Operand, Tag, Term, as_expression
 from nwdindex.query.terms import with_concepts
 from nwdindex.search.program import Query, Translator
 from nwdindex.search.sets import Members
+from nwdindex.search.share import Share
 from nwdindex.search.snapshot import Snapshot
 from nwdindex.search.unit import Unit
 from nwdindex.store.manifest import Manifest, counts_titles, still_there
@@ -23,11 +25,14 @@ from nwdindex.store.manifest import Manifest, counts_titles, still_there
 if TYPE_CHECKING:
     from nwdindex.corpus.model import Document
     from nwdindex.fields.field import Field
-    from nwdindex.search.grid import Grid, Grids
+    from nwdindex.kernels.strings import Strings
+    from nwdindex.search.grid import Grids
     from nwdindex.search.stream import Block, Stream
-    from nwdindex.search.vocabulary import Vocabulary
+    from nwdindex.search.tally import Tallies
     from nwdindex.search.words import Words
     from nwdindex.text.normalizer import Normalizer
+
+R = TypeVar("R")
 
 
 def _identity(manifest: Manifest) -> object:
@@ -268,11 +273,17 @@ class View:
         grids: Grids = self._remembered("grids", unit, restricted)
         return grids
 
-    def grid(self, unit: Unit, number: int) -> "Grid":
-        """One segment's grid, without the cost of the others'."""
-        grid = self._snapshot.grid(unit, number)
-        first, end = self._snapshot.first_documents[number : number + 2]
-        return grid if self._selected is None else grid.restricted(self._selected[first:end])
+    def by_segment(
+        self, work: Callable[..., R], *arguments: object, together: bool = False
+    ) -> Iterator[R]:
+        """`work(share, *arguments)` for each segment in turn, which a cluster may do instead.
+
+        Work that has no threads of its own is best done `together` with that of other segments.
+        """
+        shares = [Share(self, number) for number in range(len(self._snapshot.segments))]
+        if not together or len(shares) == 1:
+            return (work(share, *arguments) for share in shares)
+        return machine.stream_on_threads(lambda one: work(one, *arguments), shares, machine.cores())
 
     def _queries(self, operands: Iterable[Operand]) -> list[Query]:
         if isinstance(operands, str):
@@ -291,6 +302,10 @@ class View:
         if isinstance(operand, str | Term):
             return spell(self.tokens(operand))
         return [str(as_expression(operand).counted(self._translator, spell))]
+
+    def spell(self, tokens: Iterable[str]) -> list[str]:
+        """Tokens as they are shown, and can be asked for: a stem as its commonest word."""
+        return self._snapshot.speller.spell(list(tokens))
 
     def suggest(self, term: Operand) -> list[str]:
         """Known terms that look like one with an unknown token."""
@@ -311,18 +326,41 @@ class View:
         """The text of the whole index, by position."""
         return self._snapshot.stream
 
-    def blocks(self) -> "Iterator[Block]":
-        """The documents in turn, as the `vocabulary`'s numbers of their tokens."""
-        total = self._snapshot.first_documents[-1] if self.flags is None else self.flags.sum()
+    def blocks(self, words: "Words | None" = None, segment: int | None = None) -> "Iterator[Block]":
+        """The documents in turn, or one segment's, as numbers of `words` or the `vocabulary`."""
+        firsts = self._snapshot.first_documents
+        numbers = range(len(firsts) - 1) if segment is None else range(segment, segment + 1)
+        first, end = firsts[numbers.start], firsts[numbers.stop]
+        total = end - first if self._selected is None else self._selected[first:end].sum()
+        words = self.vocabulary if words is None else words
         with waiting("Reading the text", int(total)) as advance:
-            for block in self.stream.blocks(self.vocabulary, self._selected):
-                yield block
-                advance(len(block.documents))
+            for number in numbers:
+                for block in self.stream.blocks(number, words, self._selected):
+                    yield block
+                    advance(len(block.documents))
 
     @property
-    def vocabulary(self) -> "Vocabulary":
-        """The tokens of the whole index."""
+    def vocabulary(self) -> "Words":
+        """All the tokens of the whole index, which may take gigabytes: see `tallies`."""
         return self._snapshot.vocabulary
+
+    def words(self, terms: "Strings") -> "Words":
+        """Tokens that are distinct and in order. The index need not have them."""
+        from nwdindex.search.words import Words
+
+        return Words(terms, self._snapshot.segments, self._snapshot.speller.spell)
+
+    @property
+    def tallies(self) -> "Tallies":
+        """The occurrences of words here. A sub-corpus reads its text for them, once."""
+        from nwdindex.search.tally import Tallies, occurrences_in
+
+        def count() -> Tallies:
+            own = None if self._selected is None else list(self.by_segment(occurrences_in))
+            return Tallies(self._snapshot, own)
+
+        tallies: Tallies = self._remembered("tallies", None, count)
+        return tallies
 
     def total_tokens(self) -> int:
         if self._selected is None:
@@ -331,13 +369,7 @@ class View:
 
     def word_counts(self, words: "Words") -> I64s:
         """How often each of some words occurs here."""
-        if self._selected is None:
-            return words.occurrences
-        from nwdindex.search.tally import occurrences_in
-
-        snapshot = self._snapshot
-        shares = np.split(self._selected, snapshot.first_documents[1:-1])
-        return occurrences_in(snapshot.segments, self.stream.readers, shares, words)
+        return self.tallies.of(words)
 
     def _locate(self, number: int) -> tuple[int, int]:
         firsts = self._snapshot.first_documents

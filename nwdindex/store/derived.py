@@ -11,13 +11,13 @@ def folder() -> Path:
 
 
 def path_of(fingerprint: str, key: str) -> Path:
-    return folder() / f"{fingerprint}-{key}.npz"
+    return folder() / f"{fingerprint}-{key}.arrays"
 
 
 def forget(fingerprint: str) -> None:
     """Remove all that was derived from a corpus, and whatever does not say what it is from."""
     with suppress(OSError):
-        for path in folder().glob("*.npz"):
+        for path in [*folder().glob("*.arrays"), *folder().glob("*.npz")]:
             if path.name.startswith(fingerprint) or "-" not in path.name:
                 with suppress(OSError):
                     path.unlink()

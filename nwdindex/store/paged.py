@@ -33,10 +33,13 @@ T = TypeVar("T", bound=np.generic)
 FORMAT_VERSION = 3
 PAGE_SIZE = 1 << 12
 """Small, since a first look at any byte reads its whole page."""
+ADVISED_AT_ONCE = 1 << 17
+"""Linux may ignore the rest of a longer request to read ahead."""
 # The fields of a file's handle, by which kernels check its pages.
 BASE, DATA_SIZE, CHECKED, PAGE_SHIFT = range(4)
 HANDLE_FIELDS = 4
 
+_TAKES_ADVICE = hasattr(mmap, "MADV_RANDOM")
 _HEADER = b"NWDINDEX" + struct.pack("<II", FORMAT_VERSION, 0)
 _PAGE_SIZE_OF_VERSION_1 = 1 << 14
 _TAIL = struct.Struct("<II")
@@ -137,13 +140,16 @@ class PagedFile:
         self.path = path
         try:
             with path.open("rb") as file:
-                self._view = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+                self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         except FileNotFoundError:
             raise damaged(path, "the file is missing") from None
         except ValueError:
             raise damaged(path, "the file is empty") from None
         except OSError as error:
             raise StorageError(f"{path}: cannot read: {error.strerror}") from error
+        if _TAKES_ADVICE:  # or else a look at one page reads a hundred more from a cold disk
+            self._map.madvise(mmap.MADV_RANDOM)
+        self._view = memoryview(self._map)
         footer = self._read_footer()
         self.meta: dict[str, Any] = footer["meta"]
         self.sections: dict[str, list[int]] = footer["sections"]
@@ -178,6 +184,9 @@ class PagedFile:
         step = self.page_size
         end = -(-(offset + size) // step)
         page = self._checked.find(0, offset // step, end)
+        if _TAKES_ADVICE and 0 <= page < end - 2:
+            for at in range(page * step & -mmap.PAGESIZE, offset + size, ADVISED_AT_ONCE):
+                self._map.madvise(mmap.MADV_WILLNEED, at, min(offset + size - at, ADVISED_AT_ONCE))
         while page >= 0:
             data = self._view[page * step : min((page + 1) * step, self.data_size)]
             if (crc32(data),) != struct.unpack_from("<I", self._view, self.data_size + 4 * page):

@@ -1,5 +1,6 @@
 """The page check of `paged`, for kernels: they check no bounds, so they trust no unchecked byte."""
 
+import mmap
 import zlib
 
 import numpy as np
@@ -15,11 +16,22 @@ from nwdindex.kernels.memory import (
     load64,
     store8,
     store32,
+    will_need,
 )
-from nwdindex.store.paged import BASE, CHECKED, DATA_SIZE, PAGE_SHIFT, DamagedPageError
+from nwdindex.store.paged import (
+    ADVISED_AT_ONCE,
+    BASE,
+    CHECKED,
+    DATA_SIZE,
+    PAGE_SHIFT,
+    DamagedPageError,
+)
 
 _ONES = 0xFFFFFFFF
 _SPAN = 300
+_SYSTEM_PAGE = mmap.PAGESIZE
+_EIGHT_CHECKED = 0x0101010101010101
+_LONGEST_RUN = 256
 # Row k is the CRC of a byte followed by k zeros, so that eight bytes take one step.
 _TABLE = np.array(
     [zlib.crc32(bytes([byte]) + bytes(k), _ONES) ^ _ONES for k in range(8) for byte in range(256)],
@@ -76,12 +88,39 @@ def _check_page(handle: int, page: int) -> None:
 
 
 @inline
+def _run_before(handle: int, page: int) -> int:
+    """How many pages just before this one have been read, in eights."""
+    flags, run = load64(handle, CHECKED) + page, 0
+    while run + 8 <= min(page, _LONGEST_RUN) and load64(flags - run, -1) == _EIGHT_CHECKED:
+        run += 8
+    return run
+
+
+@helper
+def _check_pages(handle: int, first: int, end: int) -> None:
+    """The system reads no page unasked. So ask for these at once, and for more if a scan is on."""
+    shift, flags = load64(handle, PAGE_SHIFT), load64(handle, CHECKED)
+    # A scan gets as much ahead as it has behind it, and asks again every so many pages.
+    run = _run_before(handle, first)
+    step = 8 if run < 64 else 32
+    ahead = run if first % step == 0 or first // step != (end - 1) // step else 0
+    if end + ahead - first > 2:
+        limit = min(end + ahead << shift, load64(handle, DATA_SIZE))
+        for at in range(first << shift & -_SYSTEM_PAGE, limit, ADVISED_AT_ONCE):
+            will_need(load64(handle, BASE) + at, min(limit - at, ADVISED_AT_ONCE))
+    for page in range(first, end):
+        if not load8(flags, page):
+            _check_page(handle, page)
+
+
+@inline
 def trust(handle: int, address: int, size: int) -> int:
     """Check the pages under these bytes of a file, and return their address."""
     offset, shift = address - load64(handle, BASE), load64(handle, PAGE_SHIFT)
     page = offset >> shift
     while page << shift < offset + size:
         if not load8(load64(handle, CHECKED), page):
-            _check_page(handle, page)
+            _check_pages(handle, page, (offset + size - 1 >> shift) + 1)
+            break
         page += 1
     return address

@@ -48,12 +48,11 @@ def _words(index: Index, start: str) -> list[Offer]:
         prefix = index.analyze(Prefix(last))[0].removesuffix("*").encode()
     except QueryError:
         return []
-    words = searcher_of(index).vocabulary
-    first, end = words.terms.bisect(prefix), words.terms.bisect(prefix + b"\xff")
-    counts = words.occurrences[first:end]
     # Few of the common words will go on from the words before.
-    tried = smallest(-counts, _WORDS * (10 if before else 1), counts)
-    terms = (before + space + word for word in words.take(first + tried))
+    most = _WORDS * (10 if before else 1)
+    words = searcher_of(index).whole().tallies.starting_with(prefix, most)
+    tried = smallest(-words.occurrences, most, words.occurrences)
+    terms = (before + space + word for word in words.take(tried))
     return [(term, None, Term(term)) for term in terms]
 
 

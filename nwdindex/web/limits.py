@@ -84,8 +84,7 @@ def check_vocabulary(index: Index, asked: dict[str, Any]) -> None:
         and "among" not in asked
         and searcher_of(index).info()["terms"] > ROWS
     ):
-        occurrences = searcher_of(index).vocabulary.occurrences
-        rows = int((occurrences >= asked.get("min_count", 1)).sum())
+        rows = searcher_of(index).whole().tallies.count_words(asked.get("min_count") or 1)
         _at_most(ROWS, rows, "words", f"give a {option('top')} or a {option('min_count')}")
 
 

@@ -24,6 +24,7 @@ _WHOLE = re.compile(r"-?[0-9]{1,15}")
 _LISTED_SOURCES = 5
 _LISTED_VALUES = 50
 _COMMON_WORDS = 2000
+_SAMPLED_TOKENS, _SAMPLED_RUNS = 1 << 24, 64
 
 
 def overview(index: Index, *terms: Operand, unit: str = "document") -> Json:
@@ -75,12 +76,18 @@ def suggest(index: Index, term: Operand) -> Json:
 
 def examples(index: Index) -> Json:
     """Groups of words that meet, each led by one that is common in some documents only."""
+    if (tokens := searcher_of(index).total_tokens()) > 4 * _SAMPLED_TOKENS:
+        # Stretches from all over a large corpus give examples that are as good.
+        numbers = searcher_of(index).numbers()
+        run = max(len(numbers) * _SAMPLED_TOKENS // (tokens * _SAMPLED_RUNS), 1)
+        runs = [own[:run] for own in np.array_split(numbers, _SAMPLED_RUNS)]
+        index = index.select(documents=np.concatenate(runs))
     common = index.terms(top=_COMMON_WORDS, dispersion=False)
     if not common.terms:
         return {"groups": []}
     # Church and Gale's residual IDF: in how many more documents chance would have put a word.
     # Documents differ so much in length that each quantile of lengths needs its own chance.
-    lengths = searcher_of(index).stream.document_tokens
+    lengths = searcher_of(index).stream.document_tokens[searcher_of(index).numbers()]
     typical = np.array(
         [part.mean() for part in np.array_split(np.sort(lengths), min(len(lengths), 500))]
     )

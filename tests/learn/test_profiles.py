@@ -103,7 +103,7 @@ def test_a_fitted_vector_is_the_one_that_reading_gives(index):
 def test_an_expression_has_the_contexts_of_its_words_where_it_holds(index):
     space = Space(searcher_of(index))
     both = nwdindex.parse_query("the AND NOT ship")
-    (found,) = reading.contexts(space.searcher, [both, "nowhere"])
+    (found,) = space.contexts([both, "nowhere"], inflected=False)
     assert found.documents.tolist() == list(index.documents(both))
     assert found.sizes.tolist() == [index.count(both), 0]
     assert index.neighbors(~nwdindex.Term("ship")).measure == "nwd"
@@ -117,14 +117,14 @@ def test_a_large_corpus_is_read_within_bounds(index, monkeypatch):
     monkeypatch.setattr(commonest, "MOST_HITS", 50)
     view = index.select(documents=range(1, 1500))
     space = Space(searcher_of(view))
-    text = reading.sample(space.searcher)
+    text = reading.Sample(space.searcher).text(space.commonest.known)
     assert 9_000 < len(text) <= 10_018
     for places in (
         space.commonest.words.places(text),
-        next(reading.contexts(space.searcher, ["the"])).places,
+        next(space.contexts(["the"])).places,
     ):
         assert np.diff(places.bounds).max() == 50
-    assert next(reading.contexts(space.searcher, ["the"])).documents.max() > 1400
+    assert next(space.contexts(["the"])).documents.max() > 1400
     assert all(word.startswith("sky") for word in view.neighbors("sky5", top=5).terms)
 
 

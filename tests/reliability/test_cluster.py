@@ -199,6 +199,22 @@ def test_workers_count_pairs_and_matrices(dask, grown, unit):
         assert_answers_as_local(index, unit, dask.client)
 
 
+def test_workers_count_words_and_phrases(dask, grown):
+    for index in (grown[1], grown[1].select(where={"year": (2018, 2019)})):
+        for ask, local_work in (
+            (partial(index.terms, top=5, unit="window:4"), "cooccurrence.units_with"),
+            (partial(index.neighbors, "bal", unit="sentence"), "cooccurrence.units_with"),
+            (partial(index.neighbors, "bal", measure="fisher"), "cooccurrence.units_with"),
+            (partial(index.keywords, "year=2019", top=5), "tally._add"),
+            (partial(index.phrases, unit="sentence"), "ngrams._list_keys"),
+            (partial(index.frequency, "bal ban", by="year"), "hits.hit_spans"),
+        ):
+            expected = ask().to_json()
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setattr(f"nwdindex.search.{local_work}", None)
+                assert ask(scheduler=dask.client).to_json() == expected
+
+
 @pytest.mark.parametrize("is_long", [False, True])
 def test_workers_count_a_network(dask, grown, is_long, monkeypatch):
     phrases = map(" ".join, itertools.product(small.WORDS[:13], repeat=3))

@@ -15,7 +15,7 @@ from nwdindex.analysis.repairs import NoEvidenceError
 from nwdindex.analysis.scope import Operand, Total, listed
 from nwdindex.kernels.arrays import Flags, Floats, I64s
 from nwdindex.profiles.counting import SETTING_REACH, Anchors
-from nwdindex.profiles.reading import Contexts, contexts
+from nwdindex.profiles.reading import Contexts
 from nwdindex.profiles.similarity import blended, cosine_distance
 from nwdindex.profiles.space import TOPIC_SHARE, Space, joined
 from nwdindex.profiles.sparse import Rows
@@ -83,8 +83,10 @@ class Profiles(_FromText, VectorMethod):
         self, terms: Sequence[Operand], resampling: Resampling
     ) -> Iterator[Floats]:
         space = self.space
-        topics = _resampled(contexts(space.inflecting, terms), space.commonest.topic, resampling)
-        orders = _resampled(contexts(space.searcher, terms), space.commonest.order, resampling)
+        topics = _resampled(space.contexts(terms), space.commonest.topic, resampling)
+        orders = _resampled(
+            space.contexts(terms, inflected=False), space.commonest.order, resampling
+        )
         both = zip(topics, orders, strict=True)
         # A projection has a high fixed cost, so several resamples share one.
         while some := list(islice(both, _ROWS_AT_ONCE // len(terms) + 1)):
@@ -139,7 +141,7 @@ class Context(_FromText):
         return self.rows(terms).sizes > 0
 
     def resampled(self, terms: Sequence[Operand], resampling: Resampling) -> Iterator[Floats]:
-        batches = contexts(self.space.inflecting, terms)
+        batches = self.space.contexts(terms)
         for rows, _ in _resampled(batches, self.space.commonest.topic, resampling):
             yield cosine_distance(_cosines(rows, rows))
 
@@ -169,7 +171,7 @@ class TreeProfiles(Profiles):
         return (self._mixed(profiles, *setting) for profiles, setting in both)
 
     def _settings(self, terms: Sequence[Operand]) -> Iterator[Contexts]:
-        return contexts(self.space.inflecting, terms, SETTING_REACH)
+        return self.space.contexts(terms, SETTING_REACH)
 
     def _mixed(self, profiles: Floats, settings: Rows, hits: I64s) -> Floats:
         weights = (hits + self._FEW_HITS) / (hits + 2 * self._FEW_HITS)

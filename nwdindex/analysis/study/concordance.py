@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -158,18 +159,21 @@ def concordance(
         total = len(units)
         matches = _first_in_units(scope, operands, units[_chosen(total, sample, seed, keys, limit)])
     else:
+        choose = partial(_chosen, sample=sample, seed=seed, keys=keys, limit=limit)
         if beside is not None:
             from nwdindex.analysis.study.meetings import meetings
 
-            matches = _Matches(*meetings(scope, operands[0], read(beside), left, right))
+            every = _Matches(*meetings(scope, operands[0], read(beside), left, right))
+            matches, total = _some_of(every, counted, choose)
         else:
             if not searcher.layer and _is_pattern(operands[0]) and searcher.is_tagged:
                 searcher = searcher.in_layer(_WORD)  # where a match may be a comma, or n't
-            matches = _hits(searcher, operands[0], scope.unit, spelt)
-        if counted == "documents":
-            matches = matches.take(np.flatnonzero(np.diff(matches.documents, prepend=-1)))
-        total = len(matches.documents)
-        matches = matches.take(_chosen(total, sample, seed, keys, limit))
+            if spelt is None and counted != "documents":
+                hits, total = searcher.some_hits(operands[0], scope.unit, choose)
+                matches = _Matches(hits.documents, hits.starts[:, None], hits.ends[:, None])
+            else:
+                every = _hits(searcher, operands[0], scope.unit, spelt)
+                matches, total = _some_of(every, counted, choose)
     drawn = total if sample is None else min(sample, total)
     if keys:
         matches = matches.take(_order(searcher, matches, keys)[:limit])
@@ -243,6 +247,15 @@ def _counted(each: str | None, terms: int, unit: object, beside: object, spelt: 
     if terms > 1 and each != "unit":
         raise UsageError("hits are those of one term: several terms have a line for each unit")
     return "meetings" if each == "hit" and beside is not None else f"{each}s"
+
+
+def _some_of(
+    every: _Matches, counted: str, choose: Callable[[int], Ints | slice]
+) -> tuple[_Matches, int]:
+    """The lines to go on with, and how many there are in all."""
+    if counted == "documents":
+        every = every.take(np.flatnonzero(np.diff(every.documents, prepend=-1)))
+    return every.take(choose(len(every.documents))), len(every.documents)
 
 
 def _hits(searcher: "Searcher", operand: Operand, unit: Unit, spelt: str | None) -> _Matches:

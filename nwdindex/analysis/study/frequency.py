@@ -7,7 +7,7 @@ import numpy as np
 
 from nwdindex import machine
 from nwdindex.analysis import grouped
-from nwdindex.analysis.base import IndexBase
+from nwdindex.analysis.base import IndexBase, clustered
 from nwdindex.analysis.grouped import By, Series
 from nwdindex.analysis.questions import Question, Questions
 from nwdindex.analysis.result import Table
@@ -145,6 +145,7 @@ class Frequency(Table):
         return grouped.trend(ax, self.grouping, series, title, caption, self._small, self.smooth)
 
 
+@clustered
 def frequency(
     index: IndexBase,
     *terms: Operand,
@@ -154,6 +155,7 @@ def frequency(
     level: float = 0.95,
     parts: str | None = None,
     unit: str | Unit = "document",
+    scheduler: Any = None,
 ) -> Frequency:
     """How often terms occur: in all, per million tokens, and over time or by any kept field."""
     from nwdindex.distance.rates import Moments, per_million, rate_interval, share_interval

@@ -4,13 +4,14 @@ import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from nwdindex.analysis.among import Among, candidates, occurrences_of
-from nwdindex.analysis.base import IndexBase, part_of, searcher_of
+from nwdindex.analysis.base import IndexBase, clustered, part_of, searcher_of
 from nwdindex.analysis.grouped import By, Grouped, for_each_group
 from nwdindex.analysis.questions import Question, Questions, row_terms
 from nwdindex.analysis.ranking import smallest
@@ -30,6 +31,7 @@ Documents = str | Sequence[str] | Mapping[str, object] | Expression | IndexBase
 """Conditions such as "party=Whig", a `where` mapping, an expression that they hold, or an index."""
 
 TITLES = {"g2": "G²", "log_ratio": "log ratio", "simple_maths": "simple maths"}
+_TOKENS_FOR_BAR = 4000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -159,7 +161,8 @@ class Comparison:
         self._is_foreign = self._base.fingerprint != scope.index.fingerprint
         if self._is_foreign:
             _check_alike(scope.index, self._base)
-        self._base_counts = self._occurrences(self._base)
+        self._among_base = None if among is None else self._occurrences(self._base, among)
+        self._candidates: int | None = None
         self._base_size = self._size(self._base)
 
     def chosen(self, documents: Documents, role: str) -> IndexBase:
@@ -178,13 +181,10 @@ class Comparison:
             raise InputError(f"the {role} is empty: no document fits {named}")
         return part
 
-    def _occurrences(self, index: IndexBase) -> Ints:
-        searcher = searcher_of(index)
-        if self._among is None:
-            return searcher.word_counts(searcher.vocabulary)
+    def _occurrences(self, index: IndexBase, among: Sequence[Operand]) -> Ints:
         if self._counts_documents:
-            return searcher.frequencies(self._among)
-        return occurrences_of(searcher, self._among, self._scope.unit)
+            return searcher_of(index).frequencies(among)
+        return occurrences_of(searcher_of(index), among, self._scope.unit)
 
     def _size(self, index: IndexBase) -> int:
         searcher = searcher_of(index)
@@ -192,52 +192,55 @@ class Comparison:
             return searcher.total() + searcher.unlisted
         return searcher.total_tokens()
 
-    def _counts(self, target: IndexBase) -> _Counts:
-        counts, others = self._occurrences(target), self._base_counts
-        others = others if self._reference else others - counts
-        if (among := self._among) is not None:
-            allowed = np.ones(len(among), np.bool_)
+    def _counts(self, target: IndexBase, bar: int) -> _Counts:
+        """Of all the words that occur `bar` times on the side that is listed, and some others."""
+        if (among := self._among) is not None and self._among_base is not None:
+            counts = self._occurrences(target, among)
             return _Counts(
                 counts,
-                others,
-                allowed,
+                self._among_base - (0 if self._reference else counts),
+                np.ones(len(among), np.bool_),
                 lambda at: [str(among[i]) for i in at],
                 lambda parts, at: parts.of_terms([among[i] for i in at], self._scope.unit),
             )
-        words = self._scope.searcher.vocabulary
-        if not self._is_foreign:
-            return _Counts(
-                counts,
-                others,
-                ~flagged(words, self._stopped),
-                words.take,
-                lambda parts, at: parts.of_words(words.terms.take(at)),
-            )
         from nwdindex.kernels.strings import Strings
 
-        theirs = searcher_of(self._base).vocabulary
-        tokens = Strings.concatenate([words.terms, theirs.terms])
-        order, runs = tokens.sort()
-        firsts = order[runs[:-1]]
+        own, base = searcher_of(target), searcher_of(self._base)
+        ours = theirs = (base if self._criteria.rarer else own).tallies.candidates(bar)
+        if own._snapshot is not base._snapshot:
+            terms = ours.terms
+            if not bar:
+                terms = Strings.concatenate([own.vocabulary.terms, base.vocabulary.terms])
+                terms = terms.distinct()[0]
+            ours, theirs = own.words(terms), base.words(terms)
 
         def names(places: Ints) -> list[str]:
-            numbers = firsts[places]
-            is_ours = numbers < len(words)
+            is_ours = ours.occurrences[places] > 0
             found = np.empty(len(places), object)
-            found[is_ours] = words.take(numbers[is_ours])
-            found[~is_ours] = theirs.take(numbers[~is_ours] - len(words))
+            found[is_ours] = ours.take(places[is_ours])
+            found[~is_ours] = theirs.take(places[~is_ours])
             return list(found)
 
-        stopped = np.concatenate([flagged(own, self._stopped) for own in (words, theirs)])
-        padded = np.pad(counts, (0, len(theirs))), np.pad(others, (len(words), 0))
-        counts, others = (np.add.reduceat(side[order], runs[:-1]) for side in padded)
+        counts = own.word_counts(ours)
         return _Counts(
             counts,
-            others,
-            ~stopped[firsts],
+            base.word_counts(theirs) - (0 if self._reference else counts),
+            ~flagged(ours, self._stopped),
             names,
-            lambda parts, at: parts.of_words(tokens.take(firsts[at])),
+            lambda parts, at: parts.of_words(ours.terms.take(at)),
         )
+
+    def _count_candidates(self, target: IndexBase) -> int:
+        """The words that occur often enough on the two sides together, but for stop words."""
+        from nwdindex.kernels.strings import Strings
+
+        if self._reference or self._candidates is None:
+            sides = [searcher_of(own) for own in (self._base, *[target] * bool(self._reference))]
+            least, (first, *others) = self._criteria.min_count or 1, [s.tallies for s in sides]
+            stopped = Strings.of(sorted(map(str.encode, filter(None, self._stopped))))
+            both = sum(side.word_counts(side.words(stopped)) for side in sides)
+            self._candidates = first.count_words(least, *others) - int(np.sum(both >= least))
+        return self._candidates
 
     def keywords(self, target: IndexBase) -> Keywords:
         """There are none if the target leaves nothing to compare it with."""
@@ -245,7 +248,8 @@ class Comparison:
         size, numbers = self._size(target), searcher_of(target).numbers()
         other_size = self._base_size - (0 if reference else size)
         if not reference:
-            rest = np.setdiff1d(scope.searcher.numbers(), numbers, assume_unique=True)
+            every = scope.searcher.numbers()
+            rest = every[np.isin(every, numbers, invert=True, kind="table")]
             reference = part_of(scope.index, rest, ["the rest"])
         elif not self._is_foreign:
             shared = int(np.isin(numbers, searcher_of(reference).numbers(), kind="table").sum())
@@ -255,46 +259,62 @@ class Comparison:
             notes.append(
                 f"tags are no tokens, so documents are compared: {size:,} with {other_size:,}"
             )
-        counts, criteria = self._counts(target), self._criteria
-        both = counts.target + counts.reference
-        places = np.flatnonzero(
-            counts.allowed & (both >= (criteria.min_count or 1)) & bool(other_size)
-        )
-        here, there = counts.target[places], counts.reference[places]
-
-        def scores(measure: str, at: Ints | slice) -> Floats:
-            if measure == "g2":
-                return signed_g2(here[at], size, here[at] + there[at], size + other_size)
-            if measure == "simple_maths":
-                return simple_maths(here[at], there[at], size, other_size, criteria.constant)
-            return log_ratio(here[at], there[at], size, other_size)
-
-        side, own = (reference, there) if criteria.rarer else (target, here)
+        criteria = self._criteria
+        side, sign = (reference, 1) if criteria.rarer else (target, -1)
         parts, least = Parts(searcher_of(side), criteria.parts), criteria.min_range or 0
-        # A hit is in one part, unless the parts are of a field with lists.
-        ranked = np.flatnonzero(own >= (min(least, 1) if criteria.parts else min(least, 1 << 62)))
-        keys = scores(criteria.measure, ranked)
-        best, spread = _widespread(
-            keys if criteria.rarer else -keys,
-            both[places[ranked]],
-            len(ranked) if criteria.top is None else criteria.top,
-            least,
-            lambda at: counts.dispersion(parts, places[ranked[at]]),
-        )
+
+        def scores(measure: str, here: Ints, there: Ints) -> Floats:
+            if measure == "g2":
+                return signed_g2(here, size, here + there, size + other_size)
+            if measure == "simple_maths":
+                return simple_maths(here, there, size, other_size, criteria.constant)
+            return log_ratio(here, there, size, other_size)
+
+        def best_key(count: int) -> float:
+            """No word that occurs at most so often on the listed side has a lower key."""
+            pair = np.array([count]), np.array([int(not count)])
+            return float(sign * scores(criteria.measure, *pair[::-sign])[0])
+
+        # Only words above a bar are looked at. It comes down until no other word could be listed.
+        bar, top = 0, criteria.top
+        if top is not None and self._among is None and size and other_size:
+            bar = (other_size if criteria.rarer else size) // (_TOKENS_FOR_BAR * (top + 10)) + 1
+        while True:
+            counts = self._counts(target, bar)
+            both = counts.target + counts.reference
+            places = np.flatnonzero(
+                counts.allowed & (both >= (criteria.min_count or 1)) & bool(other_size)
+            )
+            here, there = counts.target[places], counts.reference[places]
+            # A hit is in one part, unless the parts are of a field with lists.
+            own = there if criteria.rarer else here
+            ranked = np.flatnonzero(own >= min(least, 1 if criteria.parts else 1 << 62))
+            keys = sign * scores(criteria.measure, here[ranked], there[ranked])
+            sure = np.flatnonzero(keys < best_key(bar - 1)) if bar else np.arange(len(keys))
+            wanted, ranked = len(ranked) if top is None else top, ranked[sure]
+            if not bar or len(ranked) >= wanted:
+                disperse = partial(_dispersion_of, counts, parts, places[ranked])
+                best, spread = _widespread(
+                    keys[sure], both[places[ranked]], wanted, least, disperse
+                )
+                if not bar or len(best) == wanted:
+                    break
+            bar = bar // 4 or int(bar > 1)
         best = ranked[best]
+        is_listed = self._among is not None or not bar
         terms = counts.names(places[best])
         return Keywords(
             target_tokens=searcher_of(target).total_tokens(),
             reference_tokens=searcher_of(reference).total_tokens(),
             compared={"target": _side(target), "reference": _side(reference)},
-            candidates=len(places),
+            candidates=len(places) if is_listed else self._count_candidates(target),
             measure=criteria.measure,
             terms=terms,
             target=here[best],
             reference=there[best],
-            g2=scores("g2", best),
-            log_ratio=scores("log_ratio", best),
-            simple_maths=scores("simple_maths", best),
+            g2=scores("g2", here[best], there[best]),
+            log_ratio=scores("log_ratio", here[best], there[best]),
+            simple_maths=scores("simple_maths", here[best], there[best]),
             range=spread.range,
             dp=spread.dp,
             criteria=criteria,
@@ -303,6 +323,10 @@ class Comparison:
             notes=notes,
             **scope.provenance(terms if self._among else ()),
         )
+
+
+def _dispersion_of(counts: _Counts, parts: Parts, places: Ints, at: Ints) -> Dispersion:
+    return counts.dispersion(parts, places[at])
 
 
 def _widespread(
@@ -317,6 +341,7 @@ def _widespread(
     return best[kept], Dispersion(spread.range[kept], spread.dp[kept])
 
 
+@clustered
 def keywords(
     index: IndexBase,
     target: Documents | None = None,
@@ -335,6 +360,7 @@ def keywords(
     min_range: int | None = None,
     constant: float = 1.0,
     unit: str | Unit = "document",
+    scheduler: Any = None,
 ) -> Keywords | Grouped[Keywords]:
     """The words that are commoner in some documents than in the rest, or than in another index.
 

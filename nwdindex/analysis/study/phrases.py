@@ -10,7 +10,7 @@ import numpy as np
 
 from nwdindex import machine
 from nwdindex.analysis.among import occurrences_of
-from nwdindex.analysis.base import IndexBase, searcher_of
+from nwdindex.analysis.base import IndexBase, clustered, searcher_of
 from nwdindex.analysis.questions import Question, Questions
 from nwdindex.analysis.ranking import smallest
 from nwdindex.analysis.result import Table
@@ -93,6 +93,7 @@ class _Found(NamedTuple):
     values: Floats | None = None
 
 
+@clustered
 def phrases(
     index: IndexBase,
     *,
@@ -105,6 +106,7 @@ def phrases(
     min_count: int | None = None,
     stop_words: StopWords = None,
     unit: str | Unit = "document",
+    scheduler: Any = None,
 ) -> Phrases:
     """The commonest phrases, the most cohesive ones, or those that fill a pattern.
 
@@ -193,18 +195,16 @@ def _ngrams(
     stopped: set[str],
 ) -> list[_Found]:
     from nwdindex.search import ngrams
-    from nwdindex.search.bounds import phrase_breaks
 
     searcher, unit = scope.searcher, scope.unit
-    breaks, longest = phrase_breaks(searcher, unit), unit.size or LONGEST
-    words, tokens = searcher.vocabulary, searcher.total_tokens()
-    stop, singles = flagged(words, stopped), ngrams.single_words(searcher)
+    longest, tokens = unit.size or LONGEST, searcher.total_tokens()
     # The higher the bar, the less there is to count. So it starts high, and comes down if need be.
     bar = min_count if cohesion or top is None else max(min_count, tokens // (1000 * (top + 10)))
     while True:
-        level, found = singles, []
+        words = searcher.tallies.at_least(bar)
+        level, stop, found = ngrams.single_words(searcher, words), flagged(words, stopped), []
         for size in range(1, min(sizes.stop, longest + 1)):
-            level = level if size == 1 else ngrams.longer(searcher, level, bar, breaks)
+            level = level if size == 1 else ngrams.longer(searcher, unit, words, level, bar)
             if size in sizes:
                 found.append(_scored(words, level, bar, stop, cohesion, tokens))
             if top and not cohesion and sum(len(own.counts) for own in found) >= top:

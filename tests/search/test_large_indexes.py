@@ -1,0 +1,163 @@
+"""What only a large index does, made to happen in a small one."""
+
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+import Stemmer
+
+import nwdindex
+from nwdindex import Near, Prefix, parse_query
+from nwdindex.analysis import saturation
+from nwdindex.analysis.base import searcher_of
+from nwdindex.analysis.study import keywords
+from nwdindex.search import grid, hits, searcher, vocabulary
+from nwdindex.search.snapshot import Snapshot
+from nwdindex.segment import dictionary
+from tests.search.test_counts import assert_counts
+from tests.support import hits as model
+from tests.support import small
+from tests.support.indexes import index_of
+from tests.support.model import Model
+
+WORDS = [*small.WORDS, *(word + end for word in small.WORDS for end in ("s", "ed", "ing", "q"))]
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    """Three segments, of which the first has enough sentences for their list to have skips."""
+    chance = random.Random(5)
+    parts = [
+        [small.prose(chance, chance.choice([1, 9, 60]), WORDS[turn:]) for _ in range(size)]
+        for turn, size in enumerate((200, 40, 3))
+    ]
+    path = index_of(tmp_path_factory.mktemp("large"), *parts).path
+    texts = [text for part in parts for text in part]
+    return path, Model([nwdindex.Document(str(n), text) for n, text in enumerate(texts)])
+
+
+@pytest.fixture
+def without_vocabulary(monkeypatch):
+    monkeypatch.setattr(Snapshot, "vocabulary", None)
+    monkeypatch.setattr(vocabulary, "_ENTRIES_AT_ONCE", 40)
+
+
+@pytest.mark.parametrize("unit", ["sentence", "paragraph", "passage:7"])
+def test_a_packed_grid_counts_without_a_table_of_its_units(corpus, monkeypatch, unit):
+    path, expected = corpus
+    plain = nwdindex.open(path)
+    questions = (
+        lambda index: index.neighbors("ban", unit=unit),
+        lambda index: index.collocates("ban", unit=unit),
+        lambda index: index.distance("ban", "bara", unit=unit),
+        lambda index: index.concordance("ban", "bara", unit=unit),
+    )
+    answers = [ask(plain).to_json() for ask in questions]
+    monkeypatch.setattr(grid, "PACKED_FROM", 0)
+    monkeypatch.setattr(grid.Grid, "expect", lambda *_: None)
+    monkeypatch.setattr(grid.Grid, "_every_start", None)
+    index, some = nwdindex.open(path), list(range(3, 243, 2))
+    operands = ["bal", "teya", "bal ban", Near("ban", "bara", 2), parse_query("ko* AND NOT bal")]
+    assert_counts(index, expected, operands, unit)
+    assert_counts(index.select(documents=some), expected, operands[:2], unit, some)
+    assert [ask(index).to_json() for ask in questions] == answers
+
+
+def test_the_commonest_words_come_from_what_the_segments_list(corpus, monkeypatch):
+    index = nwdindex.open(corpus[0])
+    counts = model.words(corpus[1].texts)
+    for least in (2, 17, 60, 400):
+        words = searcher_of(index).tallies.at_least(least)
+        found = dict(zip(words.terms.decode(), words.occurrences, strict=True))
+        assert found == {word: count for word, count in counts.items() if count >= least}
+        assert searcher_of(index).tallies.count_words(least) == len(found)
+    read_all, first = dictionary.read_all, searcher_of(index)._snapshot.segments[0]
+    monkeypatch.setattr(dictionary, "read_all", lambda s: None if s is first else read_all(s))
+    assert set(index.terms(top=2).terms) == {word for word, _ in counts.most_common(2)}
+
+
+@pytest.mark.parametrize("unit", ["document", "sentence", "window:3"])
+def test_the_first_terms_are_those_of_the_whole_list(corpus, unit):
+    index = nwdindex.open(corpus[0])
+    for view in (index, index.select(documents=range(150, 243)), index.select(within="teya")):
+        every = view.terms(unit=unit).to_dict()["terms"]
+        for top in (0, 1, 7, 60, 1000):
+            assert view.terms(top=top, unit=unit).to_dict()["terms"] == every[:top]
+
+
+@pytest.mark.parametrize("measure", list(keywords.TITLES))
+def test_the_first_keywords_are_those_of_the_whole_list(corpus, monkeypatch, measure):
+    monkeypatch.setattr(keywords, "_TOKENS_FOR_BAR", 1)
+    monkeypatch.setattr(vocabulary, "_ENTRIES_AT_ONCE", 40)
+    index, chance = nwdindex.open(corpus[0]), random.Random(measure)
+    other = nwdindex.open(corpus[0]).select(documents=range(120))
+    for _ in range(12):
+        target = index.select(documents=range(chance.choice([20, 190]), 243))
+        asked = {
+            "reference": chance.choice([None, other, index.select(documents=range(60))]),
+            "rarer": chance.random() < 0.5,
+            "min_count": chance.choice([None, 9]),
+            "min_range": chance.choice([None, 4]),
+            "stop_words": chance.choice([None, ["ban", "koto", "absent"]]),
+        }
+        every = index.keywords(target, measure=measure, top=None, **asked).to_dict()
+        first = index.keywords(target, measure=measure, top=4, **asked).to_dict()
+        assert first["keywords"] == every["keywords"][:4]
+        assert first["candidates"] == every["candidates"]
+
+
+def test_everyday_questions_load_no_whole_vocabulary(corpus, without_vocabulary):
+    index, texts = nwdindex.open(corpus[0]), corpus[1].texts
+    pairs = Counter(dict(model.ngrams(texts, 2)))
+    assert index.phrases(size=2, top=1, min_count=2).occurrences[0] == max(pairs.values())
+    assert index.keywords(index.select(documents=range(200, 243)), top=1).candidates == len(
+        model.words(texts)
+    )
+    assert index.postings() == sum(len(model.words([text])) for text in texts)
+    inflected = index.in_language("english:snowball").inflected()
+    stem, known = Stemmer.Stemmer("english").stemWord, sorted(model.words(texts))
+    for word in (*known, "konned", "konqs", "kone", "absent"):
+        forms = [other for other in known if stem(other) == stem(word)]
+        assert inflected.analyze(word) == ["/".join(forms) or word]
+
+
+@pytest.mark.parametrize("term", ["bal", "ban bal", Prefix("ko"), Near("ban", "bara", 3)])
+def test_hits_are_listed_a_stretch_at_a_time(corpus, monkeypatch, term):
+    index = nwdindex.open(corpus[0])
+    views = index, index.select(documents=range(30, 220, 3))
+
+    def answers():
+        asked = ({}, {"limit": 3}, {"limit": 0}, {"sample": 5}, {"unit": "sentence"})
+        listed = [view.concordance(term, **own) for view in views for own in asked]
+        return [own.to_json() for own in (*listed, *(view.frequency(term) for view in views))]
+
+    expected = answers()
+    monkeypatch.setattr(hits, "_STRETCH", 300)
+    monkeypatch.setattr(searcher, "_MOST_HELD_HITS", 4)
+    assert answers() == expected
+
+
+def test_a_limit_stops_the_listing_of_a_word(corpus, monkeypatch):
+    listed, hit_spans = [], hits.hit_spans
+    monkeypatch.setattr(hits, "hit_spans", lambda *a: listed.append(a) or hit_spans(*a))
+    found = nwdindex.open(corpus[0]).concordance("bal", limit=2)
+    assert (found.total, len(listed)) == (model.words(corpus[1].texts)["bal"], 1)
+
+
+def test_a_phrase_of_prefixes_that_are_too_many_to_expand_at_once(tmp_path):
+    words = [f"a{number}" for number in np.random.default_rng(0).permutation(3000)]
+    index = index_of(tmp_path, [" ".join([*words[:120], "b1"]), " ".join([*words[120:], "c"])])
+    phrase = ["a*"] * 100
+    assert index.count(parse_query(f'"{" ".join([*phrase, "b*"])}"')) == 1
+    assert index.count(parse_query(f'"{" ".join([*phrase, "d*"])}"')) == 0
+    assert index.counts(parse_query(f'"{" ".join(phrase)}"')).occurrences == [21 + 2781]
+
+
+def test_an_answer_by_group_works_out_one_note(tmp_path, monkeypatch):
+    index = nwdindex.build(small.documents(1, 60), tmp_path / "a.nwd", keep_fields=["year"])
+    asked = []
+    monkeypatch.setattr(saturation, "_unit_that_serves", lambda *own: asked.append(own))
+    found = index.neighbors("bal", method="nwd", by="year")
+    assert len(asked) == 1 and "in most documents" in found.notes[-1]
+    assert index.neighbors("bal", method="nwd").notes
