@@ -25,6 +25,7 @@ from nwdindex.errors import UsageError, option
 from nwdindex.machine import on_threads, require_memory
 from nwdindex.output.files import format_of, require_room
 from nwdindex.output.formats import delimited_lines, delimited_matrix
+from nwdindex.query.terms import read_together
 
 if TYPE_CHECKING:
     from nwdindex.plot.heatmap import HeatMap
@@ -200,6 +201,7 @@ class MatrixPlan:
         scope.check_measure(measure)
         self.scope, self.measure, self._scheduler = scope, measure, scheduler
         self.square = columns is None
+        terms, columns = read_together(terms, columns)
         self._rows = listed(terms)
         self._columns = self._rows if columns is None else listed(columns)
         self.terms = [str(term) for term in self._rows]

@@ -174,6 +174,7 @@ def test_a_colon_is_decided_for_the_whole_file(index, cli):
 def test_a_colon_is_decided_for_all_the_lists_of_a_call(index):
     rows, columns = ["Q90: Paris | City of Light"], ["Q142: France"]
     assert index.count_matrix(rows, iter(columns)).tolist() == [[1]]
+    assert index.sparse_counts(rows, columns).toarray().tolist() == [[1]]
     assert index.matrix(iter(rows), columns).counts.tolist() == [[1]]
     call = Call(COMMANDS["matrix"], {"index": index, "terms": rows, "columns": columns})
     assert call.run().counts.tolist() == [[1]]
