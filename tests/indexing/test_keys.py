@@ -226,7 +226,7 @@ def test_add_reads_as_the_build_did(tmp_path):
 
 
 def mixed_sources(folder):
-    """Those of `version-2-mixed.nwd`."""
+    """Those of `version-2-mixed.nwd`, and but for PubMed and mail of `version-1-mixed.nwd`."""
     files = {
         "en.xml": wiki("enwiki", page(1, "A", "one"), page(2, "B", "two"), page(4, "D", "four")),
         "de.xml": wiki(
@@ -244,9 +244,9 @@ def mixed_sources(folder):
     return list(dict.fromkeys(folder / name.partition("/")[0] for name in files))
 
 
-@pytest.fixture
-def older(tmp_path):
-    frozen = REPOSITORY / "tests" / "frozen" / "version-2-mixed.nwd"
+@pytest.fixture(params=[1, 2])
+def older(request, tmp_path):
+    frozen = REPOSITORY / "tests" / "frozen" / f"version-{request.param}-mixed.nwd"
     return nwdindex.open(shutil.copytree(frozen, tmp_path / "index"))
 
 
@@ -269,7 +269,9 @@ def older(tmp_path):
     ],
     ids=["other mail", "same mail", "rows", "wiki", "pubmed", "own ids", "path"],
 )
-def test_version_2_replaces_by_key(older, tmp_path, name, content, gone, new, is_merged):
+def test_an_older_index_replaces_by_key(older, tmp_path, name, content, gone, new, is_merged):
+    if gone == ["letter"] and older.info()["version"] == 1:  # which could not read PubMed
+        new = ["lower"]
     expected = [text for text in texts(older) if text not in gone] + new
     older.close()
     if is_merged:
@@ -279,7 +281,7 @@ def test_version_2_replaces_by_key(older, tmp_path, name, content, gone, new, is
     )
 
 
-def test_version_2_asks_where_it_cannot_tell_an_id_from_a_row(older):
+def test_an_older_index_asks_where_it_cannot_tell_an_id_from_a_row(older):
     record = [{"id": 2, "text": "new"}]
     with pytest.raises(InputError, match="a record's own or the number of its row"):
         nwdindex.add(older.path, record, replace=True)
@@ -287,9 +289,9 @@ def test_version_2_asks_where_it_cannot_tell_an_id_from_a_row(older):
     assert texts(nwdindex.add(older.path, record, replace=True, id_field="id")) == expected
 
 
-def test_version_2_shows_ids_that_name_one_document(older):
+def test_an_older_index_shows_ids_that_name_one_document(older):
     left = texts(older)
-    with pytest.raises(InputError, match="4 different documents"):
+    with pytest.raises(InputError, match="[24] different documents"):
         older.delete(["2"])
     for id in ids(older)[:0:-1]:
         older.delete([id])
