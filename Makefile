@@ -1,10 +1,11 @@
-# Everything is installed into .venv, from pyproject.toml.
+# Python's packages are installed into .venv, from pyproject.toml. `make lint` also needs npm.
 PYTHON ?= python3
 # The real corpora, for bench and reproduce: see docs/performance.md and docs/experiments.md.
 DATA ?= ../shared/data
 CORPORA ?= $(DATA)/text
 BIN := .venv/bin
 DEMO := out/demo
+PAGE_BIN := tools/page/node_modules/.bin
 
 .PHONY: demo test test-lowest lint bench reproduce clean
 
@@ -28,11 +29,13 @@ test-lowest: .venv/dev.installed
 	$(BIN)/uv pip install --quiet --python out/lowest hypothesis odfpy openpyxl polars pytest-xdist
 	out/lowest/bin/pytest -q -n auto --dist loadfile tests/corpus tests/lists tests/test_cases.py
 
-lint: .venv/dev.installed
+lint: .venv/dev.installed $(PAGE_BIN)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(PAGE_BIN)/prettier --print-width 100 --log-level warn --check "nwdindex/web/page/**/*.{js,css}"
+	$(PAGE_BIN)/tsc --project tools/page
 
 bench: .venv/bench.installed
 	$(BIN)/python -m benchmarks.speed $(DATA) $(BENCH_OPTIONS)
@@ -42,13 +45,17 @@ reproduce: .venv/all.installed
 	$(BIN)/python benchmarks/reproduce.py $(CORPORA) out/reproduce
 
 clean:
-	rm -rf .venv out dist
+	rm -rf .venv out dist tools/page/node_modules
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/%.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --disable-pip-version-check -e ".[$*]"
+	touch $@
+
+$(PAGE_BIN): tools/page/package.json
+	npm install --prefix tools/page --silent --no-package-lock --no-audit --no-fund --ignore-scripts
 	touch $@
 
 # gensim's test data holds the first pages of a real English dump.

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 Kind = Literal[
     # plain values
-    "switch", "whole", "number", "text", "choice", "total", "size",
+    "switch", "whole", "number", "text", "line", "choice", "total", "size",
     "fields", "names", "integers", "columns",
     # terms, which the reader of terms reads
     "term", "terms",

@@ -45,6 +45,7 @@ class Terms(Table):
         return {
             "f": [Question([term], "unit") for term in terms],
             "occurrences": [Question([term], "hit") for term in terms],
+            "range": [Question([term], "document") for term in terms],
         }
 
     def named_columns(self) -> Columns:

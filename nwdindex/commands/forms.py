@@ -48,6 +48,7 @@ SHAPES: dict[str, Any] = {
     "whole": int,
     "number": float,
     "text": _Name,
+    "line": Text,
     "choice": _Name,
     "total": int | float | _Name,
     "size": int | _Name | _exactly(2, int),

@@ -1,6 +1,7 @@
-"""The routes: the page's files, and `POST /api/COMMAND`."""
+"""The routes: the page's files, `POST /api/COMMAND`, and the page's own `POST /page/COMMAND`."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -10,15 +11,20 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
+from nwdindex.analysis.base import searcher_of
 from nwdindex.analysis.index import Index
+from nwdindex.analysis.tabular import Tabular
 from nwdindex.commands.command import Arguments
 from nwdindex.errors import NwdIndexError, StorageError, UsageError, warnings_collected
 from nwdindex.machine import format_size
 from nwdindex.web import limits, routes
+from nwdindex.web.cost import is_heavy
 from nwdindex.web.guard import Guard
+from nwdindex.web.page_answers import PageAnswer, labelled
 from nwdindex.web.replies import FORMATS, failure, success
 from nwdindex.web.served import Served
-from nwdindex.web.work import Workers
+from nwdindex.web.typed import Typed, plain_arguments
+from nwdindex.web.work import Work, Workers
 
 # Not from `mimetypes`, which on Windows may call a script plain text.
 _MEDIA = {
@@ -30,9 +36,27 @@ _MEDIA = {
 _PAGE = Path(__file__).with_name("page")
 
 
-def _answer(route: routes.Route, index: Index, arguments: Arguments, format: str) -> Response:
-    with warnings_collected() as warnings:
-        return success(route.ask(index, arguments), format, warnings)
+def _work(route: routes.Route, index: Index, given: Arguments, format: str, typed: bool) -> Work:
+    """The page's terms are `typed`, and its answers have more than the command prints."""
+    plain, terms = given, dict[str, list[Typed]]()
+    with warnings_collected() as earlier:
+        if typed:
+            reader = index.in_layer(given["layer"]) if "layer" in given else index
+            plain, terms = plain_arguments(searcher_of(reader), route.command, given)
+            limits.check_arguments(route.command, plain)
+        call = route.call(index, plain)
+
+    def answer() -> Response:
+        with warnings_collected() as warnings:
+            limits.check_answer(call)
+            result = call.run()
+            if typed and isinstance(result, Tabular):
+                limits.check_rows(len(result))
+                page = PageAnswer(call, given, plain, terms)
+                result = page.json(result) if format == "json" else labelled(result)
+            return success(result, format, [*earlier, *warnings])
+
+    return Work(not routes.is_instant(route.command.name, given) and is_heavy(call), answer)
 
 
 async def _body(request: Request) -> bytes:
@@ -82,11 +106,11 @@ def application(
             raise UsageError(f"format is one of {', '.join(FORMATS)}")
         route = routes.ROUTES[name]
         arguments, index = route.read(await _body(request)), served.current()
-        if index is served.warm and routes.is_instant(name, arguments):
-            return _answer(route, index, arguments, format)
-        slow = route.is_slow(arguments)
+        typed = request.scope["path"].startswith("/page/")
+        if index is served.warm and not typed and routes.is_instant(name, arguments):
+            return _work(route, index, arguments, format, typed).answer()
         return await workers.run(
-            request, name, slow, lambda: _answer(route, index, arguments, format)
+            request, name, partial(_work, route, index, arguments, format, typed)
         )
 
     async def progress(request: Request) -> Response:
@@ -99,6 +123,7 @@ def application(
 
     paths = [
         Route("/api/{command}", ask, methods=["GET", "POST"]),
+        Route("/page/{command}", ask, methods=["POST"]),
         Route("/progress", progress),
         Route("/{name:path}", page),
     ]

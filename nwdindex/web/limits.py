@@ -10,6 +10,9 @@ from nwdindex.errors import LimitError, option
 
 REQUEST_BYTES = 8 << 20
 ANSWER_BYTES = 64 << 20
+REQUEST_SECONDS = 5.0
+SLOWEST_BYTES_A_SECOND = 10_000
+"""A request has so many seconds to arrive, and more for its size."""
 
 TERMS = 10_000
 TERMS_TOGETHER = 100
@@ -122,7 +125,8 @@ def check_context(index: Index, asked: dict[str, Any]) -> None:
 def check_lines(index: Index, asked: dict[str, Any]) -> None:
     bounds = [asked[name] for name in ("limit", "sample") if name in asked]
     if not bounds:
-        bounds = [index.concordance(*asked.get("terms", ()), unit=asked.get("unit"), limit=0).total]
+        options = {name: asked[name] for name in asked.keys() - {"index", "terms", "sort"}}
+        bounds = [index.concordance(*asked.get("terms", ()), **options, limit=0).total]
     _at_most(HITS, min(bounds), "lines", f"give a {option('limit')} or a {option('sample')}")
     check_context(index, asked | {"limit": min(bounds)})
 

@@ -1,22 +1,16 @@
 """What the page needs to know that no command prints. Each function gives a JSON object."""
 
-import os
 import re
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from nwdindex.analysis.base import searcher_of
 from nwdindex.analysis.index import Index
-from nwdindex.analysis.scope import Operand
-from nwdindex.analysis.snippet import merged
 from nwdindex.analysis.study.stopwords import has_list
 from nwdindex.distance.measures import MEASURES
-from nwdindex.segment.columns import field_column
 from nwdindex.version import __version__
-from nwdindex.web import limits
 
 Json = dict[str, Any]
 
@@ -27,16 +21,14 @@ _COMMON_WORDS = 2000
 _SAMPLED_TOKENS, _SAMPLED_RUNS = 1 << 24, 64
 
 
-def overview(index: Index, *terms: Operand, unit: str = "document") -> Json:
-    """The index in brief, the size of the sub-corpus, and the labels that `terms` have."""
+def overview(index: Index, unit: str = "document") -> Json:
+    """The index in brief, and the size of the sub-corpus."""
     searcher = searcher_of(index)
     info = searcher.info()
-    sources, here = info["sources"], Path.cwd()
+    sources = info["sources"]
     return {
         **{key: info[key] for key in ("documents", "tokens", "terms", "settings", "text")},
         "name": index.path.name,
-        "path": str(index.path.relative_to(here) if here in index.path.parents else index.path),
-        "windows": os.name == "nt",
         "fingerprint": index.fingerprint,
         "version": __version__,
         "sources": {"total": len(sources), "names": [s["name"] for s in sources[:_LISTED_SOURCES]]},
@@ -45,7 +37,7 @@ def overview(index: Index, *terms: Operand, unit: str = "document") -> Json:
             name: {"kind": kind, "digest": searcher.members(name).digest}
             for name, kind in searcher.sets.items()
         },
-        "labels": searcher.labels(terms),
+        "layers": index.layers if searcher.is_tagged else [],
         "measures": {
             m.name: {"title": m.title, "distance": m.is_distance} for m in MEASURES.values()
         },
@@ -68,10 +60,6 @@ def values(index: Index, field: str, start: str = "") -> Json:
     fitting = (value for value in commonest if start.casefold() in value.casefold())
     listed = list(islice(fitting, _LISTED_VALUES))
     return {"total": total, "kind": kind, "range": ends, "values": listed}
-
-
-def suggest(index: Index, term: Operand) -> Json:
-    return {"terms": index.suggest(term)}
 
 
 def examples(index: Index) -> Json:
@@ -110,37 +98,3 @@ def examples(index: Index) -> Json:
 
 def _is_telling(word: str) -> bool:
     return not any(map(str.isdigit, word)) and len(word.encode()) > (4 if word.isascii() else 2)
-
-
-def document(
-    index: Index, *terms: Operand, number: int, unit: str = "document", position: int | None = None
-) -> Json:
-    """A document, or the part of a long one that is around `position` or its first match.
-
-    `spans` are the matches that a count of `terms` rests on, and `focus` is the one to look at.
-    """
-    searcher = searcher_of(index)
-    (label,), (title,) = index.ids([number]), searcher.stored("title", [number])
-    found: Json = {"number": number, "id": label, "title": title or None}
-    names = searcher.field_names
-    found["fields"] = {name: searcher.stored(field_column(name), [number])[0] for name in names}
-    if not index.has_text:
-        return found | {"text": None}
-    first, last = (int(bound[0]) for bound in searcher.stream.bounds(np.array([number])))
-    parts = searcher.counted_spans(terms, unit, [number]) if terms else []
-    matches = merged(map(tuple, np.concatenate([np.empty((0, 2), int), *parts]).tolist()))
-    centre = first + position if position is not None else matches[0][0] if matches else first
-    start = max(
-        first, min(centre - limits.DOCUMENT_POSITIONS // 2, last - limits.DOCUMENT_POSITIONS)
-    )
-    end = min(start + limits.DOCUMENT_POSITIONS, last)
-    (passage,) = searcher.stream.passages(np.array([start]), np.array([end]))
-    matches = [(a, b) for a, b in matches if start <= a and b <= end]
-    return found | {
-        "text": passage.text,
-        "spans": [
-            [passage.words[a - start, 0], passage.words[b - 1 - start, 1]] for a, b in matches
-        ],
-        "focus": next((at for at, (_, b) in enumerate(matches) if centre < b), None),
-        "part": {"start": start - first, "end": end - first, "positions": last - first},
-    }

@@ -1,7 +1,6 @@
 """A route for each command that only reads the index, and for what the page needs besides."""
 
 from functools import cached_property
-from typing import Any
 
 from nwdindex.analysis.index import Index
 from nwdindex.commands.catalogue import COMMANDS, WHOLE
@@ -10,20 +9,25 @@ from nwdindex.commands.forms import Form, missing, shapes_of
 from nwdindex.commands.reading import Call
 from nwdindex.errors import UsageError
 from nwdindex.parameters import P, whole
-from nwdindex.web import limits, lookups
-from nwdindex.web.completion import complete
+from nwdindex.web import documents, limits, lookups
+from nwdindex.web.completion import complete, complete_values
+from nwdindex.web.names import reading
 
-_START, _FIELD = P("text", "", "what has been typed"), P("text", "", "a kept field")
+_TYPED, _FIELD = P("line", "", "what has been typed"), P("text", "", "a kept field")
+_NUMBER, _NAME = whole("", "a hit's", 0), P("text", "", "of a set or a layer")
 _LOOKUPS = [
     Command("overview", lookups.overview),
     Command("examples", lookups.examples, rows=WHOLE),
-    Command("complete", complete, rows={**WHOLE, "start": _START}),
-    Command("suggest", lookups.suggest),
-    Command("values", lookups.values, rows={"field": _FIELD, "start": _START}),
+    Command("values", lookups.values, rows={"field": _FIELD, "start": _TYPED}),
+    Command("reading", reading, rows={"typed": _TYPED, "narrowed_by": _TYPED, "names_in": _NAME}),
+    Command("complete", complete, rows={"start": _TYPED}),
+    Command("complete_values", complete_values, rows={"field": _FIELD, "start": _TYPED}),
+    Command("titles", documents.titles),
+    Command("tags", documents.tags, rows={**WHOLE, "number": _NUMBER}, slow=True),
     Command(
         "document",
-        lookups.document,
-        rows={"number": whole("", "a hit's", 0), "position": whole("", "where to look", 0)},
+        documents.document,
+        rows={"number": _NUMBER, "position": _NUMBER, "position_layer": _NAME},
     ),
 ]
 
@@ -43,13 +47,8 @@ class Route:
         limits.check_arguments(self.command, given)
         return given
 
-    def is_slow(self, given: Arguments) -> bool:
-        return self.command.slow or "by" in given or given.get("method", "nwd") != "nwd"
-
-    def ask(self, index: Index, given: Arguments) -> Any:
-        call = Call(self.command, {**given, self.command.indexes[0]: index})
-        limits.check_answer(call)
-        return call.run()
+    def call(self, index: Index, given: Arguments) -> Call:
+        return Call(self.command, {**given, self.command.indexes[0]: index})
 
 
 ROUTES = {c.name: Route(c) for c in COMMANDS.values() if c.reach == "http"}

@@ -1,5 +1,6 @@
 """Listening on a port."""
 
+import asyncio
 import ipaddress
 import logging
 import os
@@ -19,6 +20,7 @@ from starlette.types import ASGIApp
 
 from nwdindex.errors import NwdIndexError, UsageError, option
 from nwdindex.web.app import application
+from nwdindex.web.connection import Complaints, Connection, allow_many
 from nwdindex.web.guard import LOOPBACK_NAMES
 from nwdindex.web.work import REPORTS
 
@@ -34,6 +36,7 @@ class Server(uvicorn.Server):
         # R and Java keep a connection between calls, and do not all retry when it has been closed.
         config = uvicorn.Config(
             app,
+            http=Connection,
             lifespan="off",
             ws="none",
             log_level="error",
@@ -44,6 +47,10 @@ class Server(uvicorn.Server):
         )
         super().__init__(config)
         self.listener = listener
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        asyncio.get_running_loop().set_exception_handler(Complaints())
+        await super().startup(sockets)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         # Python would wait for every running kernel, and a reader has nothing to finish.
@@ -122,6 +129,7 @@ def open_in_browser(address: str) -> None:
 
 def take_over_process() -> None:
     """The settings of the whole interpreter that suit a server."""
+    allow_many()
     logging.getLogger("nwdindex").addHandler(REPORTS)
     steps = logging.getLogger("nwdindex.progress")
     steps.addHandler(REPORTS)

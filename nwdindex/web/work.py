@@ -7,17 +7,27 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
+from nwdindex.progress import checkpoint
 from nwdindex.web import limits
 from nwdindex.web.replies import failure
 
-# Slow commands have threads of their own, so that no number of them can take all.
+# Slow questions have threads of their own, so that no number of them can take all.
 _THREADS = {"slow": 4, "quick": 8}
 _PATIENCE = 0.25
+
+T = TypeVar("T")
+
+
+class Work(NamedTuple):
+    """A question that has been read."""
+
+    is_heavy: bool
+    answer: Callable[[], Response]
 
 
 @dataclass(eq=False)
@@ -25,8 +35,13 @@ class _Job:
     command: str
     since: float = field(default_factory=time.monotonic)
     running: bool = False
+    abandoned: bool = False
     message: str | None = None
     share: float | None = None
+
+    def check(self) -> None:
+        if self.abandoned:
+            raise ClientDisconnect
 
 
 _job: ContextVar[_Job | None] = ContextVar("job", default=None)
@@ -55,25 +70,36 @@ class Workers:
         jobs = sorted(self._jobs.copy(), key=lambda job: job.since)
         return [{**{k: getattr(job, k) for k in shown}, "seconds": now - job.since} for job in jobs]
 
-    async def run(
-        self, request: Request, command: str, slow: bool, answer: Callable[[], Response]
-    ) -> Response:
-        """A question whose asker leaves is dropped, unless it has begun: a kernel cannot stop."""
+    async def run(self, request: Request, command: str, prepare: Callable[[], Work]) -> Response:
+        """A question is read on a quick thread, and stays there unless it turns out to be heavy."""
         if len(self._jobs) >= limits.QUESTIONS:
             return failure(503, f"{limits.QUESTIONS} questions are under way: ask again later")
-        job = _Job(command)
 
-        def work() -> Response:
+        def begin() -> Work | Response:
+            work = prepare()
+            return work if work.is_heavy else work.answer()
+
+        found = await self._in_lane("quick", request, _Job(command), begin)
+        if isinstance(found, Work):
+            return await self._in_lane("slow", request, _Job(command), found.answer)
+        return found
+
+    async def _in_lane(self, lane: str, request: Request, job: _Job, task: Callable[[], T]) -> T:
+        """If its asker leaves, a job is dropped, or stops after the step that it is in."""
+
+        def work() -> T:
             job.running = True
             _job.set(job)
-            return answer()
+            checkpoint.set(job.check)
+            return task()
 
         self._jobs.add(job)
-        future = self._pools["slow" if slow else "quick"].submit(work)
+        future = self._pools[lane].submit(work)
         future.add_done_callback(lambda _: self._jobs.discard(job))
         waiting = asyncio.wrap_future(future)
         while not (await asyncio.wait([waiting], timeout=_PATIENCE))[0]:
             if await request.is_disconnected():
+                job.abandoned = True
                 waiting.cancel()
                 raise ClientDisconnect
         return waiting.result()

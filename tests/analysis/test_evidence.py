@@ -49,9 +49,9 @@ def test_a_snippet_is_one_safe_line(stories):
     assert hit.snippet == r"中國 \x1b[2J «café au» lait\x07 ¶ end"
 
 
-def test_without_a_match_to_mark_the_document_begins(stories):
+def test_without_a_match_to_mark_the_text_begins_after_the_title(stories):
     hit = stories.show(Not(Term("owl")), context=18).hits[0]
-    assert (hit.title, hit.snippet) == ("Stables", "Stables ¶ A horse …")
+    assert (hit.title, hit.snippet) == ("Stables", "A horse filler …")
 
 
 def test_without_stored_text_the_documents_are_still_listed(tmp_path, caplog):

@@ -1,7 +1,7 @@
 import http.client
 import json
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -11,6 +11,7 @@ import nwdindex
 from nwdindex.web.server import open_server
 from tests.cli.conftest import cli as cli
 from tests.support import farm
+from tests.web import abstracts
 
 MARKUP = '<img src=x onerror="window.ran=1"><script>window.ran=1</script> <b>bold</b>'
 HEBREW = "הסוס אוכל חציר ליד האסם"
@@ -39,19 +40,27 @@ class Reply(NamedTuple):
 class Client(NamedTuple):
     address: str
 
-    def send(self, method, target, body=None, **headers):
+    def _sent(self, method, target, body, headers):
         connection = http.client.HTTPConnection("127.0.0.1", urlsplit(self.address).port, 300)
-        try:
-            token = self.address.partition("?token=")[2]
-            known = {"Authorization": f"Bearer {token}"} if token else {}
-            connection.request(method, target, body, known | headers)
+        token = self.address.partition("?token=")[2]
+        known = {"Authorization": f"Bearer {token}"} if token else {}
+        connection.request(method, target, body, known | headers)
+        return connection
+
+    def send(self, method, target, body=None, **headers):
+        with closing(self._sent(method, target, body, headers)) as connection:
             response = connection.getresponse()
             return Reply(response.status, response.headers, response.read().decode())
-        finally:
-            connection.close()
+
+    def begin(self, command, /, **arguments):
+        """The connection on which a question has been sent."""
+        return self._sent("POST", f"/api/{command}", json.dumps(arguments), {})
 
     def ask(self, command, /, **arguments):
         return self.send("POST", f"/api/{command}", json.dumps(arguments))
+
+    def as_the_page(self, command, /, **arguments):
+        return self.send("POST", f"/page/{command}", json.dumps(arguments))
 
 
 @contextmanager
@@ -77,4 +86,10 @@ def path(tmp_path_factory):
 @pytest.fixture(scope="session")
 def client(path):
     with serving(path) as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def abstracts_client(tmp_path_factory):
+    with serving(abstracts.build(tmp_path_factory.mktemp("abstracts"))) as client:
         yield client

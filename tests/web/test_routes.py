@@ -145,7 +145,7 @@ def test_completions_are_the_commonest_words_that_start_so(client):
         expected.items(), key=lambda item: -item[1]
     )
     assert client.ask("complete", start="stirrup a").json["terms"] == [
-        {"term": "stirrup again", "label": None, "f": 1}
+        {"term": "stirrup again", "label": None, "f": 1, "line": "stirrup again"}
     ]
     assert client.ask("complete", start="?!").json["terms"] == []
 

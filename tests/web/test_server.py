@@ -1,10 +1,12 @@
 """Who is answered, what is refused, and how the server lives and stops."""
 
+import contextvars
 import json
 import logging
 import queue
 import re
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -15,10 +17,13 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import pytest
+from starlette.requests import ClientDisconnect
 
 import nwdindex
+from nwdindex.commands.catalogue import COMMANDS
 from nwdindex.commands.command import Command
 from nwdindex.errors import UsageError
+from nwdindex.progress import checkpoint, waited_for
 from nwdindex.web import limits, work
 from nwdindex.web.routes import ROUTES, Route
 from nwdindex.web.server import admission, open_in_browser
@@ -242,3 +247,63 @@ main(["serve", sys.argv[1], "--port", "0"])"""
             assert server.wait(60) == 130
         finally:
             server.kill()
+
+
+def test_heavy_questions_leave_the_quick_lane_and_stop_when_their_askers_leave(client, monkeypatch):
+    begun, ended, lanes = threading.Semaphore(0), queue.Queue(), set()
+
+    def endless(index, term, left=5):
+        lanes.add(threading.current_thread().name.partition("_")[0])
+        begun.release()
+        try:
+            for _ in waited_for("Waiting", range(12_000 * (left > 5))):
+                time.sleep(0.01)
+        except Exception as error:
+            ended.put(error)
+            raise
+        return {}
+
+    command = Command("collocates", endless, rows=COMMANDS["collocates"].rows)
+    monkeypatch.setitem(ROUTES, "collocates", Route(command))
+    monkeypatch.setattr("nwdindex.web.cost.HEAVY", 50_000)
+    askers = [client.begin("collocates", term="the", left=1000) for _ in range(12)]
+    assert all(begun.acquire(timeout=60) for _ in range(4))
+    assert lanes == {"slow"}
+    assert client.ask("collocates", term="the").status == 200
+    assert lanes == {"slow", "quick"}
+    for asker in askers:
+        asker.close()
+    assert all(isinstance(ended.get(timeout=60), ClientDisconnect) for _ in range(4))
+    deadline = time.monotonic() + 60
+    while client.send("GET", "/progress").json["questions"]:
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_collocates_stop_between_batches_and_what_is_kept_does_not(path, monkeypatch):
+    def leave():
+        raise ClientDisconnect
+
+    monkeypatch.setattr("nwdindex.analysis.study.collocates.POSITIONS_AT_ONCE", 100)
+    context = contextvars.copy_context()
+    context.run(checkpoint.set, leave)
+    with nwdindex.open(path) as index:
+        with pytest.raises(ClientDisconnect):
+            context.run(index.collocates, "the")
+        assert context.run(index.neighbors, "horse", method="profile").terms
+
+
+def test_a_half_sent_request_is_timed_out_and_a_slow_answer_is_not(client, monkeypatch):
+    monkeypatch.setattr(limits, "REQUEST_SECONDS", 0.3)
+    released = threading.Event()
+    waits = Command("waits", lambda index: {"released": released.wait(60)})
+    monkeypatch.setitem(ROUTES, "waits", Route(waits))
+    patient, address = client.begin("waits"), urlsplit(client.address)
+    head = f"POST /api/info?{address.query} HTTP/1.1\r\nHost: localhost\r\n"
+    for start in ("", head, head + "Content-Length: 9\r\n\r\n{"):
+        with socket.create_connection((address.hostname, address.port), 60) as connection:
+            connection.sendall(start.encode())
+            assert connection.recv(1) == b""
+    released.set()
+    assert patient.getresponse().status == 200
+    patient.close()

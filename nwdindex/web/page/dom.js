@@ -4,7 +4,8 @@ function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     // The content security policy forbids the attribute, but not the object.
-    else if (name === "style") Object.assign(element.style, value);
+    else if (name === "style")
+      for (const own of Object.entries(value)) element.style.setProperty(...own);
     else if (value === true) element.setAttribute(name, "");
     else if (value !== false && value != null) element.setAttribute(name, value);
   }
@@ -21,9 +22,16 @@ export function fill(element, ...children) {
   return element;
 }
 
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, any>} [attributes]
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
 export const h = (tag, attributes, ...children) =>
   filled(document.createElement(tag), attributes, children);
 
+/** @returns {SVGElement} */
 export const svg = (tag, attributes, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 

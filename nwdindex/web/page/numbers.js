@@ -12,6 +12,11 @@ export function decimal(number, places = 3) {
   return text.replace(/-/g, "−");
 }
 
+export const percent = (share) =>
+  share == null
+    ? "–"
+    : `${(100 * share).toLocaleString("en-US", { maximumSignificantDigits: 2 })}%`;
+
 export const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 export const unitNoun = (unit) => unit.split(":")[0];

@@ -1,8 +1,7 @@
 // One question and its answer: waiting, failing, downloading, and the command that repeats it.
 
 import { ask, post, progress } from "./api.js";
-import { TERMS_FILE, commandWords, needsFile, readable } from "./command.js";
-import { fill, h, joined, save } from "./dom.js";
+import { fill, h, joined, save, svg } from "./dom.js";
 
 const QUIET_MS = 250;
 const POLL_MS = 700;
@@ -20,6 +19,14 @@ export function leave() {
 /** Once every panel of the view has its answer, including those that an answer brought in. */
 export async function settled() {
   for (const panel of loading) await panel;
+}
+
+/** The library's messages name Python's keywords, which mean nothing to someone who clicks. */
+function readable(message) {
+  const plain = message.replace(/`(\w+)=([^`\n]*)`/g, (_, name, value) =>
+    `${name.replaceAll("_", " ")} ${value === "True" ? "" : value.replace(/[[\]']/g, "")}`.trim(),
+  );
+  return plain.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase());
 }
 
 /** The lines after a message's first point at the place of a syntax error. */
@@ -40,7 +47,7 @@ function waiting(command, stop, signal) {
     else bar.value = report.share;
   }, POLL_MS);
   signal.addEventListener("abort", () => clearInterval(timer));
-  clock.ariaHidden = true;
+  clock.ariaHidden = "true";
   const button = h("button", { onclick: stop }, "Stop waiting");
   return h(
     "div",
@@ -51,23 +58,23 @@ function waiting(command, stop, signal) {
   );
 }
 
-function footer({ command, body, table = true, files = () => [] }, answer, content) {
-  const words = commandWords(command, body);
+function footer({ command, body, whole = body, table = true, files }, answer, content) {
+  const words = answer.command;
   const button = (name, title, onclick) => h("button", { class: "plain", title, onclick }, name);
   const picture = content.querySelector("svg");
   const tools = h("div", { class: "tools" });
   const attempt = (action) => (event) =>
     action(event).catch((error) => tools.after(problem(error.message)));
   const csv = async () => {
-    const rows = await (await post(command, body, { format: "csv" })).blob();
+    const rows = await (await post(command, whole, { format: "csv" })).blob();
     // Without the mark, Excel takes UTF-8 for its local code page.
-    save(`${command}.csv`, "text/csv", "\ufeff", rows);
+    save(`${answer.file}.csv`, "text/csv", "\ufeff", rows);
   };
   const drawing = () =>
     save(
-      `${command}.svg`,
+      `${answer.file}.svg`,
       "image/svg+xml",
-      new XMLSerializer().serializeToString(standalone(picture)),
+      new XMLSerializer().serializeToString(standalone(picture, words)),
     );
   const copy = async ({ target }) => {
     getSelection().selectAllChildren(target.closest("footer").querySelector("code"));
@@ -75,12 +82,12 @@ function footer({ command, body, table = true, files = () => [] }, answer, conte
     await navigator.clipboard.writeText(words.join(" "));
     target.textContent = "Copied";
   };
-  const list = needsFile(command, body) ? [[TERMS_FILE, TERMS_FILE, body.terms.join("\n")]] : [];
+  const list = answer.listed ? [["terms.txt", "terms.txt", answer.listed.join("\n")]] : [];
   fill(
     tools,
     table && button("CSV", "Download the table", attempt(csv)),
     picture && button("SVG", "Download the picture", drawing),
-    [...files(answer), ...list].map(([label, name, text]) =>
+    [...(files?.(answer) ?? []), ...list].map(([label, name, text]) =>
       button(label, `Download ${name}`, () => save(name, "text/plain", text, "\n")),
     ),
     button("Copy command", null, attempt(copy)),
@@ -93,16 +100,19 @@ function footer({ command, body, table = true, files = () => [] }, answer, conte
   return h("footer", null, h("code", null, line), tools);
 }
 
-/** A picture without its links, which lead nowhere outside this page. */
-function standalone(picture) {
+/** A picture with its command, and without the links and the dark colours of this page. */
+function standalone(picture, command) {
   const copy = picture.cloneNode(true);
   for (const link of copy.querySelectorAll("a")) link.removeAttribute("href");
+  for (const part of copy.querySelectorAll("[style]")) part.removeAttribute("style");
+  copy.prepend(svg("desc", null, command.join(" ")));
   return copy;
 }
 
 /**
  * A section that asks `command` with `body`, and shows what `draw` makes of the answer.
- * Notes that match `quiet` are left out, since `draw` says as much.
+ * A download asks for the `whole`, if the screen has only a part. Notes that match `quiet` are
+ * left out, since `draw` says as much.
  */
 export function panel(question) {
   const { title, about, controls, command, body, draw, quiet } = question;
@@ -114,13 +124,11 @@ export function panel(question) {
     const signal = AbortSignal.any([view, done.signal]);
     const stop = () => done.abort();
     const timer = setTimeout(() => fill(content, waiting(command, stop, signal)), QUIET_MS);
-    content.ariaBusy = true;
+    content.ariaBusy = "true";
     try {
       const answer = await ask(command, body, signal);
-      const notes = [...answer.warnings, ...(answer.notes ?? [])].filter(
-        (note) => !quiet?.test(note),
-      );
-      fill(content, await draw(answer, signal));
+      const notes = [...answer.warnings, ...answer.notes].filter((note) => !quiet?.test(note));
+      fill(content, draw(answer));
       content.append(
         ...notes.map((note) => h("p", { class: "note" }, readable(note))),
         footer(question, answer, content),
@@ -132,7 +140,7 @@ export function panel(question) {
     } finally {
       clearTimeout(timer);
       stop();
-      content.ariaBusy = false;
+      content.ariaBusy = "false";
     }
   }
 
@@ -140,6 +148,7 @@ export function panel(question) {
   return section({ title, about, controls }, content);
 }
 
+/** @param {{title: any, about?: any, controls?: any}} heading */
 export const section = ({ title, about, controls }, ...content) =>
   h(
     "section",

@@ -1,42 +1,62 @@
 // What several views are made of.
 
-import { changed, current, go, link } from "./address.js";
-import { ask, corpus, labels } from "./api.js";
+import { changed, follow, go, link } from "./address.js";
+import { corpus } from "./api.js";
 import { h, joined, own } from "./dom.js";
 import { decimal, whole } from "./numbers.js";
-import { askedOne, scopeOf, typed } from "./terms.js";
 
-const MOST_EXPLAINED = 5;
+// The server describes a term by its `text` as one would type it, its `name` for people, and for
+// a member of a set its `id`.
 
 export const empty = (...words) => h("p", { class: "empty" }, words);
 
-export const nameOf = (term) => labels.get(term) ?? term;
+export const texts = (terms) => terms.map((term) => term.text);
 
 export const named = (terms) =>
   joined(
-    terms.map((term) => h("i", null, own(nameOf(term)))),
+    terms.map((term) => h("i", null, own(term.name))),
     ", ",
   );
 
-/** A result's term, with its label if it is a tag or a concept. */
-export const labelled = (term, label = labels.get(term)) =>
-  label ? [own(label), " ", h("small", null, own(term))] : own(term);
+export const labelled = ({ name, id }) => [own(name), id && [" ", h("small", null, own(id))]];
 
-/** A count, which leads to the units or the hits that it counts. */
-export const evidence = (count, view, changes) =>
-  count
-    ? h(
-        "a",
-        { class: "count", href: link(view, changes), title: "See what was counted" },
-        whole(count),
-      )
-    : "0";
+/** A count, which leads to the lines that it counts. */
+export const evidence = (count, lead) => leading(count, follow("concordance", lead));
+
+/** The address at which the terms of a lead have their counts, their distance and passages. */
+export const countsOf = (lead) => follow("counts", { ...lead, each: null });
+
+export const leading = (count, href) =>
+  count ? h("a", { class: "count", href, title: "See what was counted" }, whole(count)) : "0";
 
 export const documentLink = (hit, changes) =>
-  h("a", { href: link("document", { number: hit.number, ...changes }) }, own(hit.title ?? hit.id));
+  h(
+    "a",
+    { href: link("document", { number: hit.number, position: hit.position, ...changes }) },
+    own(hit.title ?? hit.id),
+  );
+
+/** The rows of an answer, each with its described `term`, and its `leads` by their columns. */
+export const rowsOf = (answer, key) =>
+  answer[key].map((row, at) => ({
+    ...row,
+    term: answer.names[row.term],
+    leads: Object.fromEntries(Object.entries(answer.leads).map(([name, own]) => [name, own[at]])),
+  }));
+
+/** A column of counts. */
+export const countColumn = (heading, name, kind = "number") => [
+  heading,
+  (row) => evidence(row[name], row.leads[name]),
+  kind,
+];
+
+/** What chance would give: the score if that is known, and else the joint count. */
+export const byChance = (measure, { chance, expected }) =>
+  measure === "nwd" ? `NWD ${decimal(chance)}` : `${decimal(expected, 1)} together`;
 
 /** Columns are [heading, cell of a row, class]. */
-export function table(columns, rows, attributes) {
+export function table(columns, rows, attributes = null) {
   const shown = columns.filter(Boolean);
   const head = shown.map(([heading, , kind]) => h("th", { scope: "col", class: kind }, heading));
   const body = rows.map((row) =>
@@ -102,10 +122,10 @@ export function amongChoice(value = "") {
   return sets.length > 0 && choice("Among", "among", [["", "words"], ...sets], value);
 }
 
-export const stopList = ({ all }) => (all ? undefined : (corpus.stop_list ?? undefined));
+export const stopList = ({ all, among }) => (all || among ? null : corpus.stop_list);
 
-export const stopChoice = ({ all }) =>
-  corpus.stop_list && toggle("with function words", "all", all);
+export const stopChoice = ({ all, among }) =>
+  corpus.stop_list && !among && toggle("with function words", "all", all);
 
 /** For a view of one term, when several have been typed. */
 export const termChoice = (terms, term) =>
@@ -113,11 +133,11 @@ export const termChoice = (terms, term) =>
   choice(
     "Term",
     "of",
-    terms.map((own) => [own, nameOf(own)]),
-    term,
+    terms.map((own) => [own.text, own.name]),
+    term.text,
   );
 
-export const chosenTerm = ({ terms, of }) => (terms.includes(of) ? of : terms[0]);
+export const chosenTerm = (terms, { of }) => terms.find((term) => term.text === of) ?? terms[0];
 
 export const more = (name, shown, isCut) =>
   isCut &&
@@ -127,20 +147,11 @@ export const more = (name, shown, isCut) =>
     h("a", { id: `more-${name}`, href: changed({ [name]: 4 * shown }) }, "Show more"),
   );
 
-/** That some terms do not occur, each with the spellings that do. */
-export async function unknown(terms, signal) {
-  const question = current();
-  const place = scopeOf(question).where || question.within ? "this sub-corpus" : "the corpus";
-  const lines = terms.slice(0, MOST_EXPLAINED).map(async (term) => {
-    const close = await ask("suggest", askedOne(term), signal).catch(() => ({ terms: [] }));
-    const offers = close.terms.map((word) => {
-      const mended = question.terms.map((own) => (own === term ? typed(word) : own));
-      return h("a", { href: changed({ terms: mended }) }, labelled(word));
-    });
-    const hint = offers.length > 0 && [" Did you mean ", joined(offers, " or "), "?"];
-    return h("p", { class: "unknown" }, named([term]), ` does not occur in ${place}.`, hint);
-  });
-  const rest = terms.slice(MOST_EXPLAINED);
-  const others = rest.length > 0 && h("p", { class: "unknown" }, "Nor do ", named(rest), ".");
-  return [await Promise.all(lines), others];
+/** The server's doubt about what was typed, with what may have been meant. */
+export function hint({ about, says, offers }) {
+  const links = offers.map(({ name, id, terms, within }) =>
+    h("a", { href: changed(terms ? { terms } : { within }) }, labelled({ name, id })),
+  );
+  const question = links.length > 0 && [" Did you mean ", joined(links, " or "), "?"];
+  return h("p", { class: "unknown" }, named(about.map((name) => ({ name }))), ` ${says}`, question);
 }

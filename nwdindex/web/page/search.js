@@ -1,107 +1,44 @@
-// The box in which terms are typed, with its completions.
+// The box in which terms are typed.
 
-import { post } from "./api.js";
-import { fill, h } from "./dom.js";
-import { whole } from "./numbers.js";
-import { labelled } from "./parts.js";
-import { split, typed } from "./terms.js";
+import { current } from "./address.js";
+import { ask } from "./api.js";
+import { completions } from "./completion.js";
 
-const PAUSE_MS = 70;
-const box = document.getElementById("terms");
-const list = document.getElementById("offers");
+const box = /** @type {HTMLInputElement} */ (document.getElementById("terms"));
 
-let offers = [];
-let active = -1;
-let pending = new AbortController();
-
-function show(found, at = -1) {
-  [offers, active] = [found, at];
-  const items = offers.map((offer, place) =>
-    h(
-      "li",
-      { id: `offer-${place}`, role: "option", "aria-selected": String(place === active) },
-      h("span", null, labelled(offer.term, offer.label)),
-      h("small", { title: "documents" }, whole(offer.f)),
-    ),
-  );
-  fill(list, items).hidden = !offers.length;
-  box.ariaExpanded = offers.length > 0;
-  if (active < 0) box.removeAttribute("aria-activedescendant");
-  else box.setAttribute("aria-activedescendant", `offer-${active}`);
-}
-
-function close() {
-  pending.abort();
-  show([]);
-}
-
-function offer() {
-  pending.abort();
-  const { signal } = (pending = new AbortController());
-  const start = split(box.value).at(-1);
-  if (!start || !box.value.endsWith(start) || box.selectionEnd < box.value.length) return show([]);
-  show(offers);
-  setTimeout(async () => {
-    // A failed completion is not worth a message: asking will give the reason.
-    const found = await post("complete", { start }, { signal }).then(
-      (r) => r.json(),
-      () => null,
-    );
-    if (!signal.aborted) show(found?.terms ?? []);
-  }, PAUSE_MS);
-}
-
-function accept(place) {
-  box.value = [...split(box.value).slice(0, -1), typed(offers[place].term)].join(", ");
-  close();
-}
-
-function onKey(event) {
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (event.isComposing) return;
-  if (event.key === "Escape") close();
-  else if (step && offers.length) {
-    show(offers, ((active + 1 + step + offers.length + 1) % (offers.length + 1)) - 1);
-    event.preventDefault();
-  } else if (active >= 0 && ["Enter", "Tab", ","].includes(event.key)) {
-    accept(active);
-    if (event.key === "Tab") event.preventDefault();
-  }
-}
+export const termsRequest = () => ["complete", { layer: current().layer }];
 
 /** A text box would run the lines of a pasted list together. */
-function onPaste(event) {
-  const lines = event.clipboardData
-    .getData("text")
-    .split(/[\r\n]+/)
-    .filter((line) => line.trim());
-  if (lines.length < 2) return;
+async function onPaste(event) {
+  const typed = event.clipboardData.getData("text").trim();
+  if (!/[\r\n]/.test(typed)) return;
   event.preventDefault();
-  box.setRangeText(lines.join(", "), box.selectionStart, box.selectionEnd, "end");
+  const texts = await ask("reading", { typed }).then(
+    ({ terms }) => terms.map((term) => term.text),
+    () => typed.split(/[\r\n]+/),
+  );
+  box.setRangeText(texts.join(", "), box.selectionStart, box.selectionEnd, "end");
 }
 
+/** The terms in the box, if they are not those of the address. */
+export const unasked = () => (box.value === box.defaultValue ? null : [box.value.trim()]);
+
+/** What is being typed stays, unless the address has new terms. */
 export function showTerms(terms) {
-  close();
-  box.value = terms.join(", ");
+  const line = terms.join(", ");
+  if (line !== box.defaultValue) box.value = box.defaultValue = line;
 }
 
 export function startSearch(onAsk) {
-  box.addEventListener("input", offer);
-  box.addEventListener("keydown", onKey);
+  box.form.append(completions(box, termsRequest, { onClick: () => box.form.requestSubmit() }));
   box.addEventListener("paste", onPaste);
-  box.addEventListener("blur", close);
-  list.addEventListener("mousedown", (event) => event.preventDefault());
-  list.addEventListener("click", ({ target }) => {
-    accept([...list.children].indexOf(target.closest("li")));
-    box.form.requestSubmit();
-  });
   box.form.addEventListener("submit", (event) => {
     event.preventDefault();
-    close();
-    onAsk(split(box.value));
+    onAsk(unasked() ?? current().terms);
   });
   addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target.matches("input, textarea")) return;
+    const isTyping = /** @type {Element} */ (event.target).matches("input, textarea");
+    if (event.key !== "/" || isTyping) return;
     event.preventDefault();
     box.select();
     box.focus();

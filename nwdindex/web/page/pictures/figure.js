@@ -1,7 +1,7 @@
 // What pictures share. Their looks are attributes, so that a download needs no style sheet.
 
 import { h, svg } from "../dom.js";
-import { shortened, whole } from "../numbers.js";
+import { shortened } from "../numbers.js";
 
 export const COLOURS = [
   "#2478a0",
@@ -46,12 +46,20 @@ export const linked = (href, tip, content, many = false) =>
     content,
   );
 
+/** The lines of a faint text. */
+export function wrapped(content, width) {
+  const lines = [];
+  for (const word of content.split(" ")) {
+    const longer = `${lines.at(-1)} ${word}`;
+    if (lines.length && widthOf(longer, 11) <= width) lines[lines.length - 1] = longer;
+    else lines.push(word);
+  }
+  return lines;
+}
+
 /** A picture with the provenance of its answer beneath it. */
 export function figure(name, width, height, answer, ...content) {
-  const lines = [
-    `by ${answer.unit}, N = ${whole(answer.n)}, index ${answer.fingerprint.slice(0, 12)}`,
-  ];
-  if (answer.selection) lines.push(shortened(answer.selection.conditions.join("; "), 90));
+  const lines = wrapped(answer.caption, Math.max(width, Math.min(room(260), 480)));
   const across = Math.ceil(Math.max(width, ...lines.map((line) => widthOf(line, 11))));
   const down = Math.ceil(height + 10 + 16 * lines.length);
   const picture = svg(

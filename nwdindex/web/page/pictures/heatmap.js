@@ -2,23 +2,38 @@
 
 import { svg } from "../dom.js";
 import { decimal, whole } from "../numbers.js";
+import { byChance } from "../parts.js";
 import { FAINT, figure, label, linked, room, text, widest } from "./figure.js";
 
-const RAMP = [
-  [238, 243, 236],
+// Each runs from near the colour of its paper to far from it.
+const LIGHT = [
+  [226, 238, 234],
   [166, 205, 200],
   [72, 146, 172],
   [22, 66, 110],
 ];
+const DARK = [
+  [34, 52, 62],
+  [40, 92, 118],
+  [84, 160, 188],
+  [190, 230, 240],
+];
+const [INK, PALE] = ["#15232d", "#fff"];
 
-function colour(share) {
-  const place = share * (RAMP.length - 1);
-  const step = Math.min(Math.floor(place), RAMP.length - 2);
-  const mixed = RAMP[step].map((low, at) =>
-    Math.round(low + (place - step) * (RAMP[step + 1][at] - low)),
+/** The style sheet takes the second colour on a dark page. A download has only the first. */
+const painted = (light, dark) => ({ fill: light, style: { "--dark": dark } });
+const BELOW_CHANCE = painted("#f3cfa6", "#6b4420");
+
+function mixed(ramp, share) {
+  const place = share * (ramp.length - 1);
+  const step = Math.min(Math.floor(place), ramp.length - 2);
+  const parts = ramp[step].map((low, at) =>
+    Math.round(low + (place - step) * (ramp[step + 1][at] - low)),
   );
-  return `rgb(${mixed})`;
+  return `rgb(${parts})`;
 }
+
+const colour = (share) => painted(mixed(LIGHT, share), mixed(DARK, share));
 
 /** Arrow keys move between the cells, which would be too many to tab through. */
 function onArrow(event, cells) {
@@ -31,7 +46,10 @@ function onArrow(event, cells) {
   cells[row + step[0]]?.[cells[row].indexOf(event.target) + step[1]]?.focus();
 }
 
-export function heatMap({ names, values, counts, title, lowIsNear, href, answer }) {
+export function heatMap(answer, { title, distance: lowIsNear }, address) {
+  const { counts, expected, chance, measure, [measure]: values } = answer;
+  const names = answer.terms.map((term) => answer.names[term].name);
+  const href = (row, column) => address(answer.leads.counts[row][column]);
   const labels = names.map(label);
   const left = widest(labels) + 10;
   const top = 0.75 * left + 16;
@@ -39,7 +57,10 @@ export function heatMap({ names, values, counts, title, lowIsNear, href, answer 
   const side = size * names.length;
   const isScored = (row, column) =>
     row !== column && counts[row][column] && values[row][column] != null;
-  const scored = values.flatMap((own, row) => own.filter((_, column) => isScored(row, column)));
+  const isBelow = (row, column) => counts[row][column] < expected[row][column];
+  const scored = values.flatMap((own, row) =>
+    own.filter((_, column) => isScored(row, column) && !isBelow(row, column)),
+  );
   const [low, high] = [Math.min(...scored), Math.max(...scored)];
 
   function cell(row, column) {
@@ -52,18 +73,24 @@ export function heatMap({ names, values, counts, title, lowIsNear, href, answer 
       return linked(href(row, column), count, blank, row + column > 0);
     }
     const place = high > low ? (value - low) / (high - low) : 0.5;
-    const share = lowIsNear ? 1 - place : place;
+    const share = isBelow(row, column) ? 0 : lowIsNear ? 1 - place : place;
     const brief = Math.abs(value) >= 10 ? Math.round(value) : value.toFixed(2);
     const ink = {
-      fill: share > 0.62 ? "#fff" : "#15232d",
+      ...(share > 0.62 ? painted(PALE, INK) : painted(INK, PALE)),
       "font-size": 11,
       "text-anchor": "middle",
     };
     const content = [
-      svg("rect", { ...box, fill: colour(share) }),
+      svg("rect", { ...box, ...(isBelow(row, column) ? BELOW_CHANCE : colour(share)) }),
       size >= 34 && text(x + size / 2, y + size / 2, ink, brief),
     ];
-    return linked(href(row, column), `${count}, ${title} ${decimal(value)}`, content, true);
+    const level = byChance(measure, {
+      chance: chance[row][column],
+      expected: expected[row][column],
+    });
+    const side = isBelow(row, column) ? "less" : "more";
+    const tip = `${count}, ${title} ${decimal(value)}; ${side} than by chance, which gives ${level}`;
+    return linked(href(row, column), tip, content, true);
   }
 
   const cells = names.map((_, row) => names.map((_, column) => cell(row, column)));
@@ -77,26 +104,17 @@ export function heatMap({ names, values, counts, title, lowIsNear, href, answer 
     ),
   ]);
   const [near, far] = lowIsNear ? [low, high] : [high, low];
-  const key = scored.length > 0 && [
-    Array.from({ length: 12 }, (_, at) =>
-      svg("rect", {
-        x: left + 10 * at,
-        y: top + side + 14,
-        width: 10,
-        height: 8,
-        fill: colour(1 - at / 11),
-      }),
-    ),
-    text(left + 128, top + side + 18, FAINT, `${title} ${decimal(near)} to ${decimal(far)}`),
+  const swatch = (x, y, paint) => svg("rect", { x, y: y - 4, width: 10, height: 8, ...paint });
+  const [first, second] = [top + side + 18, top + side + 34];
+  const key = [
+    scored.length > 0 && [
+      Array.from({ length: 8 }, (_, at) => swatch(10 * at, first, colour(1 - at / 7))),
+      text(88, first, FAINT, `${title} from ${decimal(near)}, the closest, to ${decimal(far)}`),
+    ],
+    swatch(70, second, BELOW_CHANCE),
+    text(88, second, FAINT, "they meet less than by chance"),
   ];
   const grid = svg("g", { onkeydown: (event) => onArrow(event, cells) }, cells);
-  return figure(
-    "Heat map",
-    left + Math.max(side + 0.6 * left, 270),
-    top + side + 26,
-    answer,
-    axes,
-    grid,
-    key,
-  );
+  const width = Math.max(left + side + 0.6 * left, 320);
+  return figure("Heat map", width, second + 6, answer, axes, grid, svg("g", { class: "key" }, key));
 }

@@ -2,7 +2,7 @@
 
 import { svg } from "../dom.js";
 import { decimal, whole } from "../numbers.js";
-import { nameOf } from "../parts.js";
+import { byChance } from "../parts.js";
 import { COLOURS, figure, label, linked, room, text, widest } from "./figure.js";
 
 const ROUNDS = 400;
@@ -26,7 +26,8 @@ function layout(size, links) {
     };
     for (let a = 0; a < size; a++)
       for (let b = 0; b < a; b++) push(a, b, (gap) => 1 / gap ** 2 + 0.4 / gap ** 4);
-    for (const { ends, weight } of links) push(...ends, (gap) => -gap * (0.15 + 0.5 * weight));
+    for (const { ends, weight } of links)
+      push(ends[0], ends[1], (gap) => -gap * (0.15 + 0.5 * weight));
     const limit = 0.5 * (1 - round / ROUNDS);
     points.forEach((point, at) => {
       const share = Math.min(0.2, limit / Math.hypot(...moves[at]));
@@ -43,13 +44,14 @@ function stretched(values, from, to) {
   );
 }
 
-export function network(answer, measure, href) {
+export function network(answer, measure, termHref, pairHref) {
   const nodes = answer.nodes.filter((node) => node.f);
   const places = new Map(nodes.map((node, at) => [node.term, at]));
-  const names = nodes.map((node) => label(nameOf(node.term)));
+  const names = nodes.map((node) => label(answer.names[node.term].name));
   // Two terms that are among each other's nearest are listed twice.
+  const led = answer.edges.map((edge, at) => ({ ...edge, lead: answer.leads.fxy[at] }));
   const edges = [
-    ...new Map(answer.edges.map((edge) => [[edge.x, edge.y].sort().join("\n"), edge])).values(),
+    ...new Map(led.map((edge) => [[edge.x, edge.y].sort().join("\n"), edge])).values(),
   ];
   const scores = edges.map((edge) => edge[answer.measure] ?? 0);
   const weights = measure.distance ? stretched(scores, 1, 0) : stretched(scores, 0, 1);
@@ -81,21 +83,22 @@ export function network(answer, measure, href) {
     9,
   );
   const lines = links.map(({ edge, ends: [a, b], weight }) => {
-    const line = (width, opacity) =>
+    const line = (width, opacity, isDashed = false) =>
       svg("path", {
         d: `M${xs[a]} ${ys[a]}L${xs[b]} ${ys[b]}`,
         stroke: COLOURS[0],
         "stroke-width": width,
         "stroke-opacity": opacity,
+        "stroke-dasharray": isDashed && "5 4",
       });
-    const tip = `${names[a]} and ${names[b]}: count ${whole(edge.fxy)}, ${measure.title} ${decimal(edge[answer.measure])}`;
-    return linked(href([edge.x, edge.y]), tip, [
+    const tip = `${names[a]} and ${names[b]}: count ${whole(edge.fxy)}, ${measure.title} ${decimal(edge[answer.measure])}, by chance ${byChance(answer.measure, edge)}`;
+    return linked(pairHref(edge.lead), tip, [
       line(10, 0),
-      line(1 + 2.5 * weight, 0.18 + 0.3 * weight),
+      line(1 + 2.5 * weight, 0.18 + 0.3 * weight, edge.fxy < edge.expected),
     ]);
   });
   const dots = nodes.map((node, at) =>
-    linked(href([node.term]), `${names[at]}: count ${whole(node.f)}`, [
+    linked(termHref(answer.names[node.term]), `${names[at]}: count ${whole(node.f)}`, [
       svg("circle", { cx: xs[at], cy: ys[at], r: radii[at], fill: COLOURS[0] }),
       text(
         xs[at],

@@ -1,8 +1,7 @@
 // A quartet tree, hung from its middle. It has no root, and its branches have no lengths.
 
 import { svg } from "../dom.js";
-import { nameOf } from "../parts.js";
-import { FAINT, figure, label, linked, room, text, widest } from "./figure.js";
+import { FAINT, figure, label, linked, room, text, widest, wrapped } from "./figure.js";
 
 const ROW = 24;
 
@@ -26,7 +25,7 @@ const height = (node) => Math.max(0, ...node.children.map((child) => 1 + height(
 
 export function tree(answer, href) {
   const root = nested(answer);
-  const name = (term) => label(nameOf(term));
+  const name = (term) => label(answer.names[term].name);
   const names = widest(answer.ring.map(name)) + 12;
   const step = Math.max(28, Math.min(90, (room(260) - names - 8) / height(root)));
   const right = 2 + step * height(root);
@@ -37,7 +36,13 @@ export function tree(answer, href) {
     const x = right - step * height(node);
     if (!node.children.length) {
       const [[term], y] = [node.terms, ROW * (rows++ + 0.5)];
-      parts.push(linked(href(term), `Neighbours of ${term}`, text(x + 8, y, null, name(term))));
+      parts.push(
+        linked(
+          href(answer.names[term]),
+          `Neighbours of ${name(term)}`,
+          text(x + 8, y, null, name(term)),
+        ),
+      );
       return [x, y];
     }
     const ends = node.children.map(draw);
@@ -60,11 +65,13 @@ export function tree(answer, href) {
   }
 
   draw(root);
-  const fit = text(
-    0,
-    ROW * rows + 18,
-    FAINT,
-    `S(T) = ${answer.score.toFixed(4)}, where 1 is a perfect fit; method ${answer.method}`,
+  const [unmet, size] = [answer.never_together.length, answer.ring.length];
+  const verdict = unmet
+    ? `but ${unmet} of the ${(size * (size - 1)) / 2} pairs never meet, so that their distances are not measured`
+    : "where 1 is a perfect fit";
+  const width = Math.max(right + names, 320);
+  const fit = wrapped(`S(T) = ${answer.score.toFixed(4)}, ${verdict}`, width).map((line, at) =>
+    text(0, ROW * rows + 18 + 16 * at, FAINT, line),
   );
-  return figure("Tree", Math.max(right + names, 340), ROW * rows + 18, answer, parts, fit);
+  return figure("Tree", width, ROW * rows + 2 + 16 * fit.length, answer, parts, fit);
 }

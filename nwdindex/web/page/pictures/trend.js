@@ -1,11 +1,24 @@
 // Series across a field: lines along numbers and dates, and rows of dots for anything else.
 // A point has its `group`, `y`, the ends `low` and `high`, a `weight`, a `tip` and an `href`.
+// It may have a level of `chance`, and be `small`: too small a group to set the scale.
 
 import { svg } from "../dom.js";
 import { shortened, whole } from "../numbers.js";
-import { COLOURS, FAINT, figure, label, linked, room, text, widest, widthOf } from "./figure.js";
+import {
+  COLOURS,
+  FAINT,
+  figure,
+  label,
+  linked,
+  room,
+  text,
+  widest,
+  widthOf,
+  wrapped,
+} from "./figure.js";
 
 const MOST_GROUPS = 50;
+const REACH = 9;
 const GRID = { stroke: "currentColor", "stroke-opacity": 0.12 };
 
 const colourOf = (at) => COLOURS[at % COLOURS.length];
@@ -24,8 +37,9 @@ function ticks(low, high, wanted, finest = 0) {
 }
 
 /** The ticks of the values' axis. One wide interval must not flatten all the rest. */
-function valueTicks(points, floor, wanted) {
-  const ys = points.map((point) => point.y);
+function valueTicks(all, floor, wanted) {
+  const points = all.some(({ small }) => !small) ? all.filter(({ small }) => !small) : all;
+  const ys = points.flatMap(({ y, chance }) => (chance == null ? [y] : [y, chance]));
   const [low, high] = [Math.min(...ys), Math.max(...ys)];
   const slack = 0.35 * (high - (floor ?? low)) || 0.1;
   const least = Math.max(low - slack, Math.min(low, ...points.map((point) => point.low ?? low)));
@@ -36,7 +50,12 @@ function valueTicks(points, floor, wanted) {
   return ticks(floor ?? least, most, wanted);
 }
 
-function legend(series, title, width) {
+function legend(series, remarks, width) {
+  const hasChance = series.some(({ points }) => points.some(({ chance }) => chance != null));
+  const title = wrapped(
+    [...remarks, ...(hasChance ? ["dashes mark chance"] : [])].join("; "),
+    width,
+  );
   let [x, y] = [0, 10];
   const keys = series.map(({ name }, at) => {
     const size = widthOf(label(name)) + 34;
@@ -47,16 +66,48 @@ function legend(series, title, width) {
       text(x - size + 15, y, null, label(name)),
     ];
   });
-  return [[keys, text(0, y + 22, FAINT, title)], y + 42];
+  const lines = title.map((line, at) => text(0, y + 22 + 16 * at, FAINT, line));
+  return { key: [keys, lines], top: y + 26 + 16 * title.length };
 }
 
-const dot = (name, point, cx, cy, r, fill) =>
-  linked(
-    point.href,
-    `${name}, ${point.group || "(none)"}: ${point.tip}`,
-    [svg("circle", { cx, cy, r: 9, "fill-opacity": 0 }), svg("circle", { cx, cy, r, fill })],
-    true,
-  );
+/** The part of a polygon that is nearer to `own` than to `other`. */
+function nearer(polygon, own, other) {
+  const lead = ([x, y]) =>
+    (x - other.cx) ** 2 + (y - other.cy) ** 2 - (x - own.cx) ** 2 - (y - own.cy) ** 2;
+  return polygon.flatMap((from, at) => {
+    const to = polygon[(at + 1) % polygon.length];
+    const [a, b] = [lead(from), lead(to)];
+    const crossing = from.map((part, axis) => part + ((to[axis] - part) * a) / (a - b));
+    return [...(a >= 0 ? [from] : []), ...(a * b < 0 ? [crossing] : [])];
+  });
+}
+
+/** Dots with their links. A click near several goes to the nearest, whichever was drawn last. */
+function dots(exact, radius) {
+  // Those that coincide share their room.
+  const places = exact.map((own, at) => ({ ...own, cy: own.cy + (0.01 * at) / exact.length }));
+  const columnOf = (place) => Math.floor(place.cx / (2 * REACH));
+  const columns = Map.groupBy(places, columnOf);
+  return places.map((own) => {
+    const { cx, cy, point, name, colour } = own;
+    const square = [
+      [-1, -1],
+      [1, -1],
+      [1, 1],
+      [-1, 1],
+    ].map(([x, y]) => [cx + REACH * x, cy + REACH * y]);
+    const area = [-1, 0, 1]
+      .flatMap((step) => columns.get(columnOf(own) + step) ?? [])
+      .filter((other) => Math.abs(other.cy - cy) < 2 * REACH)
+      .reduce((polygon, other) => nearer(polygon, own, other), square);
+    const paint = point.small ? { fill: "none", stroke: colour } : { fill: colour };
+    const shapes = [
+      svg("polygon", { points: area.join(" "), "fill-opacity": 0 }),
+      svg("circle", { cx, cy, r: radius, ...paint, "pointer-events": "none" }),
+    ];
+    return linked(point.href, `${name}, ${point.group || "(none)"}: ${point.tip}`, shapes, true);
+  });
+}
 
 /** Stretches of points with no gap in the evidence between them. */
 function runs(points, step) {
@@ -70,14 +121,15 @@ function runs(points, step) {
 
 export function lineChart(axis, series, title, answer, floor) {
   const placed = series.map(({ points }) =>
-    points.filter((p) => p.group).map((p) => ({ ...p, x: axis.place(p.group) })),
+    points.map((p) => ({ ...p, x: axis.place(p.group) })).filter((p) => Number.isFinite(p.x)),
   );
   const drawn = placed.map((points) => points.filter((point) => point.y != null));
   if (!drawn.flat().length) return dotChart(axis, series, title, answer, floor);
   const width = Math.min(room(), 1100);
-  const [key, top] = legend(series, title, width);
+  const { key, top } = legend(series, title, width);
   const bottom = top + Math.min(300, 0.7 * width);
-  const [first, last] = [placed[0][0].x, placed[0].at(-1).x];
+  const steps = [...new Map(placed.flat().map((p) => [p.x, p])).values()].sort((a, b) => a.x - b.x);
+  const [first, last] = [steps[0].x, steps.at(-1).x];
   const ys = valueTicks(drawn.flat(), floor, 5);
   const left = widest(ys.map(written)) + 4;
   const x = along(first, last, left + 14, width - 20);
@@ -88,7 +140,7 @@ export function lineChart(axis, series, title, answer, floor) {
   );
   const marks =
     axis.monthly && xs.length < 2
-      ? placed[0]
+      ? steps
           .filter((_, at, all) => at % Math.ceil((80 * all.length) / width) === 0)
           .map((p) => [p.x, p.group])
       : xs.map((at) => [at, +at.toPrecision(12)]);
@@ -101,10 +153,13 @@ export function lineChart(axis, series, title, answer, floor) {
       text(x(at), bottom + 14, { ...FAINT, "text-anchor": "middle" }, name),
     ),
   ];
-  const radius = placed[0].length > width / 10 ? 1.5 : 3;
+  const radius = steps.length > width / 10 ? 1.5 : 3;
   const lines = drawn.map((points, at) => {
     const colour = colourOf(at);
-    return runs(points, axis.step || Infinity).map((run) => {
+    return runs(
+      points.filter(({ small }) => !small),
+      axis.step || Infinity,
+    ).map((run) => {
       const edge = (end, beyond) =>
         run.map((point) => `${x(point.x)},${point[end] == null ? beyond : inside(point[end])}`);
       const band = [...edge("high", top), ...edge("low", bottom).reverse()].join(" ");
@@ -115,6 +170,13 @@ export function lineChart(axis, series, title, answer, floor) {
       };
       return [
         svg("polygon", { points: band, fill: colour, "fill-opacity": 0.13, ...alone }),
+        run.every(({ chance }) => chance != null) &&
+          svg("polyline", {
+            points: edge("chance").join(" "),
+            fill: "none",
+            stroke: colour,
+            "stroke-dasharray": "4 4",
+          }),
         svg("polyline", {
           points: edge("y").join(" "),
           fill: "none",
@@ -125,52 +187,68 @@ export function lineChart(axis, series, title, answer, floor) {
       ];
     });
   });
-  const dots = drawn.map((points, at) =>
-    points.map((point) =>
-      dot(series[at].name, point, x(point.x), y(point.y), radius, colourOf(at)),
-    ),
+  const places = drawn.flatMap((points, at) =>
+    points.map((point) => ({
+      point,
+      name: series[at].name,
+      colour: colourOf(at),
+      cx: x(point.x),
+      cy: inside(point.y),
+    })),
   );
-  return figure(`Trend by ${axis.field}`, width, bottom + 26, answer, key, grid, lines, dots);
+  const content = [key, grid, lines, dots(places, radius)];
+  return figure(`Trend by ${axis.field}`, width, bottom + 26, answer, content);
 }
 
 export function dotChart(axis, series, title, answer, floor) {
-  const total = (at) => series.reduce((sum, { points }) => sum + points[at].weight, 0);
-  const every = series[0].points.map((_, at) => at);
+  const all = series.flatMap(({ points }, at) => points.map((point) => ({ ...point, at })));
+  const every = [...Map.groupBy(all, (point) => point.group).values()];
+  const total = (row) => row.reduce((sum, { weight }) => sum + weight, 0);
   const rows = every
-    .filter((at) => series[0].points[at].y != null)
+    .map((row) => row.filter(({ y }) => y != null))
+    .filter((row) => row.length)
     .sort((a, b) => total(b) - total(a))
     .slice(0, MOST_GROUPS);
-  rows.sort((a, b) => series[0].points[b].y - series[0].points[a].y);
+  rows.sort((a, b) => b[0].y - a[0].y);
   if (!rows.length) return null;
   const width = Math.min(room(), 820);
-  const [key, top] = legend(series, title, width);
-  const names = rows.map((at) =>
-    shortened(series[0].points[at].group || "(none)", Math.min(40, Math.floor(width / 20))),
+  const { key, top } = legend(series, title, width);
+  const names = rows.map(([{ group }]) =>
+    shortened(group || "(none)", Math.min(40, Math.floor(width / 20))),
   );
   const [left, height] = [widest(names) + 16, 14 + 8 * series.length];
   const bottom = top + height * rows.length;
-  const xs = valueTicks(
-    series.flatMap(({ points }) => rows.map((at) => points[at])),
-    floor,
-    (width - left) / 90,
-  );
+  const xs = valueTicks(rows.flat(), floor, (width - left) / 90);
   const x = along(xs[0], xs.at(-1), left, width - 24);
   const inside = (value) => Math.min(width - 24, Math.max(left, x(value)));
   const grid = xs.map((at) => [
     svg("path", { d: `M${x(at)} ${top}V${bottom}`, ...GRID }),
     text(x(at), top - 8, { ...FAINT, "text-anchor": "middle" }, written(at)),
   ]);
-  const marks = rows.map((row, place) => [
-    text(left - 12, top + height * (place + 0.5), { "text-anchor": "end" }, names[place]),
-    series.map(({ name, points: { [row]: point } }, at) => {
-      const y = top + height * place + 11 + 8 * at;
-      const ends = `M${inside(point.low ?? -Infinity)} ${y}H${inside(point.high ?? Infinity)}`;
-      return [
-        svg("path", { d: ends, stroke: colourOf(at), "stroke-width": 2, "stroke-opacity": 0.35 }),
-        dot(name, point, x(point.y), y, 3.5, colourOf(at)),
-      ];
-    }),
-  ]);
+  const places = rows.flatMap((row, place) =>
+    row.map((point) => ({
+      point,
+      name: series[point.at].name,
+      colour: colourOf(point.at),
+      cx: inside(point.y),
+      cy: top + height * place + 11 + 8 * point.at,
+    })),
+  );
+  const marks = [
+    names.map((name, place) =>
+      text(left - 12, top + height * (place + 0.5), { "text-anchor": "end" }, name),
+    ),
+    places.map(({ point: { low, high, chance }, colour: stroke, cy }) => [
+      svg("path", {
+        d: `M${inside(low ?? -Infinity)} ${cy}H${inside(high ?? Infinity)}`,
+        stroke,
+        "stroke-width": 2,
+        "stroke-opacity": 0.35,
+      }),
+      chance != null && svg("path", { d: `M${inside(chance)} ${cy - 5}v10`, stroke }),
+    ]),
+    dots(places, 3.5),
+  ];
   const cut =
     rows.length === MOST_GROUPS &&
     every.length > MOST_GROUPS &&

@@ -1,27 +1,27 @@
 // The words that stand beside a term.
 
-import { changed } from "../address.js";
+import { changed, scopeOf } from "../address.js";
 import { h } from "../dom.js";
-import { counted, decimal, whole } from "../numbers.js";
+import { decimal, unitNoun, whole } from "../numbers.js";
 import { panel } from "../panel.js";
 import {
   amongChoice,
   choice,
   chosenTerm,
+  countColumn,
   empty,
   evidence,
   labelled,
   more,
   named,
   numbers,
+  rowsOf,
   scores,
   stopChoice,
   stopList,
   table,
   termChoice,
-  unknown,
 } from "../parts.js";
-import { askedOne, near, needsUnit, scopeOf, typed } from "../terms.js";
 
 const MEASURES = new Map([
   ["logdice", "logDice"],
@@ -50,67 +50,60 @@ function positions(row, span) {
   );
 }
 
-export function collocates(question) {
-  const { terms, measure, among } = question;
-  const [term, span, top] = [
-    chosenTerm(question),
-    Number(question.span ?? 5),
-    Number(question.top ?? 30),
-  ];
+export function collocates(question, { terms }) {
+  const { rank, among, unit } = question;
+  const term = chosenTerm(terms, question);
+  const [span, top] = [Number(question.span ?? 5), Number(question.top ?? 30)];
   const found = panel({
     title: ["Beside ", named([term])],
     controls: [
       termChoice(terms, term),
       choice("Words either side", "span", numbers(1, 2, 3, 5, 10), String(span)),
-      choice("Measure", "measure", [...MEASURES], measure ?? "logdice"),
+      choice("Measure", "rank", [...MEASURES], rank ?? "logdice"),
       amongChoice(among),
-      !among && stopChoice(question),
+      stopChoice(question),
     ],
     command: "collocates",
     body: {
-      ...askedOne(term),
+      term: term.text,
       left: span,
       right: span,
-      measure,
+      measure: rank,
       top,
       among,
-      unit: needsUnit(term) ? question.unit : undefined,
-      stop_words: among ? undefined : stopList(question),
+      unit,
+      stop_words: stopList(question),
       ...scopeOf(question),
     },
-    draw(answer, signal) {
-      const rows = answer.collocates;
-      if (!answer.hits) return unknown([term], signal);
+    draw(answer) {
+      const { hits, measure } = answer;
+      const rows = rowsOf(answer, "collocates");
+      if (!hits) return empty("It has no hits.");
       if (!rows.length) return empty("Nothing stands beside it often enough.");
+      const next = (row) => changed({ terms: [row.term.text], top: null });
       const columns = [
-        [
-          "term",
-          (row) =>
-            h("a", { href: changed({ terms: [typed(row.term)], top: null }) }, labelled(row.term)),
-          "term",
-        ],
+        ["term", (row) => h("a", { href: next(row) }, labelled(row.term)), "term"],
         ["before | after", (row) => positions(row, span), "middle"],
-        [
-          "beside it",
-          (row) =>
-            evidence(row.total, "concordance", { terms: [near(term, typed(row.term), span)] }),
-          "number",
-        ],
-        [
-          "in all",
-          (row) => evidence(row.occurrences, "concordance", { terms: [typed(row.term)] }),
-          "number minor",
-        ],
+        countColumn("beside it", "total"),
+        countColumn("in all", "occurrences", "number minor"),
         scores(
-          MEASURES.get(answer.measure),
+          MEASURES.get(measure),
           rows,
-          (row) => row[answer.measure],
+          (row) => row[measure],
           undefined,
           (score) => decimal(score, 2),
         ),
       ];
-      const size = h("p", { class: "about" }, "Around its ", counted(answer.hits, "hit"), ".");
-      return [size, table(columns, rows), more("top", top, rows.length === top)];
+      const size = [
+        "Around its ",
+        evidence(hits, answer.leads.hits),
+        hits === 1 ? " hit" : " hits",
+      ];
+      return [
+        h("p", { class: "about" }, size, `, within the ${unitNoun(unit)}.`),
+        table(columns, rows),
+        more("top", top, rows.length === top),
+      ];
     },
   });
   return h("div", { class: "single" }, found);

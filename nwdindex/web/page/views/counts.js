@@ -1,11 +1,12 @@
 // Some terms' counts, their distance, and the text in which they meet.
 
-import { link } from "../address.js";
+import { changed, link, scopeOf } from "../address.js";
 import { corpus } from "../api.js";
 import { h, marked, own } from "../dom.js";
-import { counted, decimal, unitNoun, whole } from "../numbers.js";
+import { counted, decimal, percent, unitNoun, whole } from "../numbers.js";
 import { panel } from "../panel.js";
 import {
+  countColumn,
   documentLink,
   empty,
   evidence,
@@ -15,86 +16,104 @@ import {
   more,
   named,
   table,
-  unknown,
+  texts,
 } from "../parts.js";
-import { asked, scopeOf } from "../terms.js";
 
 const FEW_DOCUMENTS = 10;
 
-/** Where an NWD lies between terms that always meet and terms that meet by chance. */
-function scale(value, interval) {
-  const end = Math.max(1.2, value, interval?.high ?? 0);
+/** Where a distance lies between terms that always meet and terms that meet by chance. */
+function scale(value, interval, chance) {
+  const end = 1.1 * Math.max(1, value, interval?.high ?? 0, chance ?? 0);
   const at = (number) => `${(100 * number) / end}%`;
   const [low, high] = [interval?.low ?? value, interval ? (interval.high ?? end) : value];
+  const side = chance > 0.7 * end ? "chance before" : "chance";
   return h(
     "div",
     { class: "scale", "aria-hidden": "true" },
     h("span", { class: "interval", style: { left: at(low), width: at(high - low) } }),
     h("span", { class: "point", style: { left: at(value) } }),
     h("small", { style: { left: 0 } }, "0 inseparable"),
-    h("small", { style: { left: at(1) } }, "1 chance"),
+    chance != null &&
+      h("small", { class: side, style: { left: at(chance) } }, `chance ${decimal(chance, 2)}`),
   );
 }
 
 function verdict(answer) {
-  const { measure, interval, joint, unit } = answer;
+  const { measure, interval, joint, unit, expected, chance } = answer;
   const value = answer[measure];
-  const figure = h("strong", null, value == null && measure === "nwd" ? "∞" : decimal(value));
-  const high = interval?.high == null && measure === "nwd" ? "∞" : decimal(interval?.high);
+  const written = (score) => (score == null && measure === "nwd" ? "∞" : decimal(score));
   const rough =
     interval?.documents < FEW_DOCUMENTS &&
     `, a rough one from ${counted(interval.documents, "document")}`;
   const remark = joint
-    ? interval && [`95% interval ${decimal(interval.low)} to ${high}`, rough]
+    ? interval && [`95% interval ${decimal(interval.low)} to ${written(interval.high)}`, rough]
     : `They never share a ${unitNoun(unit)}.`;
+  const title = measure === "nwd" ? "Normalized Web Distance (NWD)" : measureTitle(measure);
+  const side = joint > expected ? "more often" : joint < expected ? "less often" : "as often";
+  const level = { nwd: chance, relative: 1 }[measure];
   return h(
     "div",
     { class: "verdict" },
-    h("p", null, figure, " ", measureTitle(measure)),
+    h("p", null, h("strong", null, written(value)), " ", title),
     h("p", { class: "about" }, remark),
-    measure === "nwd" && value != null && scale(value, interval),
+    level !== undefined && value != null && scale(value, interval, level),
+    h(
+      "p",
+      { class: "about by-chance" },
+      `By chance they would share ${decimal(expected, 1)} ${unitNoun(unit)}s, `,
+      chance != null && `for an NWD of ${decimal(chance)}, `,
+      `and they meet ${side}.`,
+    ),
   );
 }
 
-function countsTable({ f, joint, n, tokens, occurrences, unit }, terms) {
+function countsTable({ f, joint, n, tokens, occurrences, unit, leads }, terms) {
   const rows = terms.map((term, at) => {
     const read = tokens[at].join(" ").replaceAll("\ufffc", "(gap)");
     const bare = (text) => text.toLowerCase().replace(/["\s]/g, "");
-    const aside = bare(read) !== bare(term) && [" ", h("small", null, "as ", own(read))];
-    const name = h("a", { href: link("neighbors", { terms: [term] }) }, labelled(term));
-    return { name: [name, aside], f: f[at], hits: occurrences?.[at], terms: [term] };
+    const isOther = !term.id && bare(read) !== bare(term.text);
+    const name = h("a", { href: link("neighbors", { terms: [term.text] }) }, labelled(term));
+    return {
+      name: [name, isOther && [" ", h("small", null, "as ", own(read))]],
+      f: f[at],
+      hits: occurrences?.[at],
+      leads: { f: leads.f[at], hits: leads.occurrences[at] },
+    };
   });
-  if (terms.length > 1)
-    rows.push({ name: h("span", { class: "together" }, "together"), f: joint, terms });
+  const together = h("span", { class: "together" }, "together");
+  if (terms.length > 1) rows.push({ name: together, f: joint, leads: { f: leads.joint } });
   return table(
     [
       ["term", (row) => row.name, "term"],
-      [
-        `${unitNoun(unit)}s`,
-        (row) => evidence(row.f, "concordance", { terms: row.terms, units: 1 }),
-        "number",
-      ],
-      [
-        "share",
-        (row) =>
-          `${((100 * row.f) / (n || 1)).toLocaleString("en-US", { maximumSignificantDigits: 2 })}%`,
-        "number",
-      ],
-      occurrences?.[0] != null && [
-        "occurrences",
-        (row) => evidence(row.hits, "concordance", { terms: row.terms }),
-        "number",
-      ],
+      countColumn(`${unitNoun(unit)}s`, "f"),
+      ["share", (row) => percent(row.f / (n || 1)), "number"],
+      occurrences?.[0] != null && countColumn("occurrences", "hits"),
     ],
     rows,
   );
 }
 
-function passages(answer, question) {
+const secondTerm = ({ apart }) =>
+  h(
+    "p",
+    { class: "about" },
+    apart
+      ? [
+          "This counts the phrase. For the distance of its words, write ",
+          h("a", { href: changed({ terms: apart }) }, own(apart.join(", "))),
+          ".",
+        ]
+      : "Add a comma and a second term for their distance.",
+  );
+
+function passages(answer) {
   const { hits, joint, documents, unit } = answer;
   if (!joint)
-    return empty(`No ${unitNoun(unit)} holds `, question.terms.length > 1 ? "them all." : "it.");
-  const units = unit !== "document" && `${counted(joint, unitNoun(unit))} in `;
+    return empty(`No ${unitNoun(unit)} holds `, answer.terms.length > 1 ? "them all." : "it.");
+  const units = unit !== "document" && [
+    evidence(joint, answer.leads.joint),
+    ` ${unitNoun(unit)}${joint === 1 ? "" : "s"} in `,
+  ];
   const first =
     hits.length < documents && ` Here is one place in each of the first ${whole(hits.length)}.`;
   const items = hits.map((hit) =>
@@ -115,9 +134,9 @@ function passages(answer, question) {
   ];
 }
 
-export function counts(question) {
-  const { terms, unit, limit = 10 } = question;
-  const body = { ...asked(terms), unit, ...scopeOf(question) };
+export function counts(question, { terms }) {
+  const { unit, limit = 10 } = question;
+  const body = { terms: texts(terms), unit, ...scopeOf(question) };
   const measure = terms.length === 2 ? question.measure : undefined;
   const several = terms.length > 1;
   const numbers = panel({
@@ -125,23 +144,18 @@ export function counts(question) {
     controls: terms.length === 2 && measureChoice(measure ?? "nwd"),
     command: several ? "distance" : "count",
     body: several ? { ...body, measure, interval: true } : body,
-    draw: async (answer, signal) => [
-      await unknown(
-        terms.filter((_, at) => !answer.f[at]),
-        signal,
-      ),
+    draw: (answer) => [
       several && answer.f.every(Boolean) && verdict(answer),
       countsTable(answer, terms),
-      !several &&
-        answer.joint > 0 &&
-        h("p", { class: "about" }, "Add a comma and a second term for their distance."),
+      !several && answer.joint > 0 && secondTerm(terms[0]),
     ],
   });
   const text = panel({
     title: [several ? "Where they meet" : ["Where ", named(terms), " occurs"]],
     command: "show",
     body: { ...body, limit: Number(limit), context: 110 },
-    draw: (answer) => passages(answer, question),
+    quiet: /^cut short/,
+    draw: passages,
   });
   return h("div", { class: "columns aside" }, numbers, text);
 }

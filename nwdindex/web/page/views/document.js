@@ -1,12 +1,12 @@
 // One document, with the matches marked.
 
-import { changed, link } from "../address.js";
-import { ask } from "../api.js";
+import { changed, link, scopeOf } from "../address.js";
+import { ask, corpus } from "../api.js";
 import { replaced } from "../conditions.js";
-import { h, marked, own, save } from "../dom.js";
+import { fill, h, joined, marked, own, save } from "../dom.js";
 import { whole } from "../numbers.js";
-import { empty } from "../parts.js";
-import { asked, scopeOf } from "../terms.js";
+import { problem } from "../panel.js";
+import { empty, texts } from "../parts.js";
 
 function stepper(title, marks, focus) {
   const place = h("span", { role: "status" });
@@ -21,7 +21,7 @@ function stepper(title, marks, focus) {
   const button = (name, step) => h("button", { onclick: () => move(step) }, name);
   return h(
     "div",
-    { class: "stepper" },
+    { class: "stepper", id: "stepper", tabindex: -1 },
     own(title),
     place,
     marks.length > 1 && [button("Previous", -1), button("Next", 1)],
@@ -41,10 +41,26 @@ function otherParts({ start, end, positions }) {
   );
 }
 
-export async function documentView(question) {
-  const { terms, unit, number, position } = question;
-  const place = { number: Number(number), position: position && Number(position) };
-  const found = await ask("document", { ...asked(terms), ...place, unit, ...scopeOf(question) });
+/** They come when they are ready, since a large set takes a while to look through. */
+function tags(number) {
+  const element = h("div", { class: "tags" });
+  const tag = ({ text, name }) => h("a", { href: link("counts", { terms: [text] }) }, own(name));
+  const line = ([set, members]) =>
+    members.length > 0 && h("p", null, own(set), " ", joined(members.map(tag), " · "));
+  if (Object.values(corpus.sets).some(({ kind }) => kind === "tags")) {
+    ask("tags", { number }).then(
+      ({ sets }) => fill(element, Object.entries(sets).map(line)),
+      (error) => fill(element, problem(error.message)),
+    );
+  }
+  return element;
+}
+
+export async function documentView(question, { terms }) {
+  const { unit, number, position, position_layer, beside } = question;
+  const place = { number: Number(number), position: position && Number(position), position_layer };
+  const marking = { terms: [...texts(terms), ...(beside ? [beside] : [])], unit };
+  const found = await ask("document", { ...marking, ...place, ...scopeOf(question) });
   const fields = Object.entries(found.fields)
     .filter(([, value]) => value)
     .map(([name, value]) => {
@@ -59,22 +75,24 @@ export async function documentView(question) {
     h("h1", { dir: "auto" }, found.title ?? found.id),
     h("p", { class: "fields" }, h("span", null, "id ", own(found.id)), fields),
   ];
-  if (found.text == null) return h("article", null, heading, empty("This index stores no text."));
+  if (found.text == null)
+    return h("article", null, heading, tags(place.number), empty("This index stores no text."));
   const text = h("div", { class: "text" }, marked(found.text, found.spans));
   const marks = [...text.querySelectorAll("mark")];
   const download = h(
     "button",
-    { class: "plain", onclick: () => save("document.txt", "text/plain", found.text) },
+    { class: "plain", onclick: () => save(`${found.id}.txt`, "text/plain", found.text) },
     "Download the text",
   );
   return h(
     "article",
     null,
     heading,
+    h("p", { class: "fields" }, download),
+    marks.length > 0 && stepper(found.title ?? found.id, marks, found.focus ?? 0),
     otherParts(found.part),
     text,
     otherParts(found.part),
-    download,
-    marks.length > 0 && stepper(found.title ?? found.id, marks, found.focus ?? 0),
+    tags(place.number),
   );
 }

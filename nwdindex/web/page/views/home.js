@@ -5,8 +5,7 @@ import { ask, corpus } from "../api.js";
 import { fill, h, joined, own } from "../dom.js";
 import { counted, shortened, whole } from "../numbers.js";
 import { section } from "../panel.js";
-import { empty, named } from "../parts.js";
-import { typed } from "../terms.js";
+import { documentLink, empty, named as namedTerms } from "../parts.js";
 
 const WAYS = [
   ["civil war", "a phrase"],
@@ -14,7 +13,12 @@ const WAYS = [
   ["hors*", "any word that starts so"],
   ['car OR "motor car"', "either; there are AND and NOT too"],
   ["bank NEAR/5 river", "within five words"],
+  ["=horses", "this very form, even with inflections"],
+  ['[word=".*ness"]', "a token pattern"],
 ];
+const TAGGED_WAY = ['[lemma="go"] []', "a pattern of layers"];
+
+const named = (words) => namedTerms(words.map((name) => ({ name })));
 
 const definitions = (pairs) =>
   h(
@@ -33,7 +37,7 @@ function later(element, content) {
 }
 
 async function questions() {
-  const groups = (await ask("examples", {})).groups.map((group) => group.map(typed));
+  const { groups } = await ask("examples", {});
   if (!groups[0]?.length) return [];
   const [[x, y], [second], [third]] = [0, 1, 2].map((at) => groups[at % groups.length]);
   const all = groups.flat();
@@ -70,9 +74,7 @@ const offered = (found) =>
 export function invitation(purpose, view) {
   const examples = ask("examples", {}).then(({ groups }) => {
     const words = groups.map(([word]) => word).filter(Boolean);
-    const links = words.map((word) =>
-      h("a", { href: link(view, { terms: [typed(word)] }) }, own(word)),
-    );
+    const links = words.map((word) => h("a", { href: link(view, { terms: [word] }) }, own(word)));
     return links.length > 0 && [" Try ", joined(links, " or "), "."];
   });
   return empty(`Type terms above, to see ${purpose}.`, later(h("span"), examples));
@@ -81,11 +83,14 @@ export function invitation(purpose, view) {
 function fieldSummary(field) {
   const summary = ask("values", { field }).then(({ total, range, kind, values }) => {
     if (kind !== "text") return [own(range[0]), " to ", own(range[1])];
-    const first = values.slice(0, total > 5 ? 3 : 5).map((value) => own(shortened(value, 28)));
-    return [joined(first, ", "), total > 5 && ` and ${whole(total - 3)} more`];
+    const isCut = total == null || total > 5;
+    const first = values.slice(0, isCut ? 3 : 5).map((value) => own(shortened(value, 28)));
+    return [joined(first, ", "), isCut && ` and ${total ? whole(total - 3) : "many"} more`];
   });
   return [own(field), later(h("span"), summary)];
 }
+
+const titles = ({ documents }) => documents.map((own) => documentLink(own, { terms: [] }));
 
 export function home() {
   const { settings, sources } = corpus;
@@ -101,6 +106,8 @@ export function home() {
       "sources",
       [joined(sources.names.map(own), ", "), unlisted > 0 && ` and ${whole(unlisted)} more`],
     ],
+    ["documents", later(h("span", { class: "titles" }), ask("titles", {}).then(titles))],
+    corpus.layers.length > 0 && ["layers", joined(corpus.layers.map(own), ", ")],
     ["words", reading.filter(Boolean).join(", ")],
     ...corpus.fields.map(fieldSummary),
     ...Object.entries(corpus.sets).map(([name, { kind }]) => [
@@ -113,6 +120,11 @@ export function home() {
   return [
     h("h1", null, own(corpus.name)),
     h("p", { class: "lead" }, size),
+    h(
+      "p",
+      { class: "preface" },
+      "The Normalized Web Distance (NWD) says how closely terms keep company here. It is 0 for terms that always occur together, and grows as they meet less often. Beside it stands the value that chance alone would give.",
+    ),
     h(
       "div",
       { class: "columns" },
@@ -129,7 +141,11 @@ export function home() {
         section({ title: "The corpus" }, facts),
         section(
           { title: "What you can type" },
-          definitions(WAYS.map(([way, meaning]) => [h("code", null, way), meaning])),
+          definitions(
+            [...WAYS, ...(corpus.layers.includes("lemma") ? [TAGGED_WAY] : [])].map(
+              ([way, meaning]) => [h("code", null, way), meaning],
+            ),
+          ),
         ),
       ),
     ),

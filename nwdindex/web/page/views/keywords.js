@@ -1,120 +1,96 @@
 // The words that set some documents apart from others.
 
-import { changed, go, link } from "../address.js";
+import { changed, go, link, scopeOf } from "../address.js";
 import { corpus } from "../api.js";
-import { conditionInputs, fieldOf, narrowed, spoken } from "../conditions.js";
+import { conditionInputs, fieldOf, spoken } from "../conditions.js";
 import { h, own } from "../dom.js";
 import { counted, decimal, whole } from "../numbers.js";
 import { panel } from "../panel.js";
 import {
   amongChoice,
+  choice,
   empty,
   evidence,
   labelled,
   more,
-  nameOf,
   named,
+  numbers,
+  rowsOf,
   scores,
   stopChoice,
   stopList,
   table,
 } from "../parts.js";
-import { expression, scopeOf, typed } from "../terms.js";
 
-function sidesForm({ target, reference }) {
-  const sides = [
-    conditionInputs("target", target),
-    conditionInputs("reference", reference ?? `${fieldOf(target ?? "")}=`, "anything else"),
-  ];
-  for (const side of sides) side.offer();
+function sidesForm({ target: [target], reference: [reference] }) {
+  const first = conditionInputs("target", target);
+  const second = conditionInputs(
+    "reference",
+    reference ?? `${fieldOf(target ?? "")}=`,
+    "anything else",
+  );
+  first.giveExample();
+  first.field.addEventListener("change", () => second.choose(first.field.value));
   function onsubmit(event) {
     event.preventDefault();
-    go(changed({ target: sides[0].read(), reference: sides[1].read() }));
+    go(changed({ target: first.read(), target_within: null, reference: second.read() }));
   }
   return h(
     "form",
     { class: "controls", onsubmit },
     "Documents whose",
-    sides[0].element,
+    first.element,
     "against those whose",
-    sides[1].element,
+    second.element,
     h("button", { id: "compare" }, "Compare"),
   );
 }
 
-/** With no target of its own, the view describes the sub-corpus against the rest. */
+/** The arguments that say what is compared. With no target of its own, that is the sub-corpus. */
 function sides(question) {
-  const { target, reference, where, within } = question;
-  if (target) {
-    return {
-      name: spoken(target),
-      body: { target, reference, ...scopeOf(question) },
-      target: { where: narrowed(where, target) },
-      reference: reference && { where: narrowed(where, reference) },
-      field: fieldOf(target),
-    };
-  }
-  return {
-    name: [...where.map(spoken), ...(within ? [`documents with ${nameOf(within)}`] : [])].join(
-      "; ",
-    ),
-    body: {
-      ...scopeOf({ ...question, where: [], within: undefined }),
-      target: scopeOf(question).where,
-      target_within: within,
-    },
-    target: {},
-    reference: !where.length && { within: `NOT (${within})` },
-    field: where.length > 0 && fieldOf(where[0]),
-    outside: { where: [], within: null },
-  };
+  const { target, target_within, reference, where, within } = question;
+  if (target.length || target_within)
+    return { ...scopeOf(question), target, target_within, reference };
+  const outer = scopeOf({ ...question, where: [], within: null });
+  return { ...outer, target: where, target_within: within, reference };
 }
 
+const described = (conditions, holding = null) =>
+  [...conditions.map(spoken), ...(holding ? [`documents with ${holding}`] : [])].join("; ");
+
 function ranking(question, compared, rarer) {
-  const { among } = question;
+  const { among, unit, min_range } = question;
+  const { target, target_within, reference } = compared;
   const top = Number(question.top ?? 25);
-  function referenceCount(row, terms) {
-    if (compared.reference || !row.reference)
-      return evidence(row.reference, "concordance", { terms, ...compared.reference });
-    // No condition says "the rest", but a count for each value of the field takes it apart.
-    const href = link("trends", { terms, by: compared.field, ...compared.outside });
-    return h(
-      "a",
-      { class: "count", href, title: `See it by ${compared.field}` },
-      whole(row.reference),
-    );
-  }
+  const name = described(target, target_within) || "all documents";
   return panel({
-    title: [rarer ? "Rarer in " : "Typical of ", h("i", null, own(compared.name))],
+    title: [rarer ? "Rarer in " : "Typical of ", h("i", null, own(name))],
     command: "keywords",
     body: {
-      ...compared.body,
-      rarer: rarer || undefined,
+      ...compared,
+      rarer,
       top,
       among,
-      stop_words: among ? undefined : stopList(question),
+      unit,
+      min_range: min_range && Number(min_range),
+      stop_words: stopList(question),
     },
     draw(answer) {
-      const rows = answer.keywords.filter((row) => (rarer ? row.g2 < 0 : row.g2 > 0));
+      const rows = rowsOf(answer, "keywords").filter((row) => (rarer ? row.g2 < 0 : row.g2 > 0));
       if (!rows.length) return empty("Nothing stands out.");
-      const terms = (row) => [typed(row.term)];
+      // The comparison goes along, so that its tab leads back to it.
+      const count = (key) => (row) =>
+        evidence(row[key], { ...row.leads[key], target, target_within });
+      const counts = (row) => link("counts", { terms: [row.term.text] });
       const columns = [
+        ["term", (row) => h("a", { href: counts(row) }, labelled(row.term)), "term"],
+        ["here", count("target"), "number"],
+        ["there", count("reference"), "number"],
         [
-          "term",
-          (row) =>
-            h(
-              "a",
-              { href: link("counts", { terms: terms(row), ...(rarer ? {} : compared.target) }) },
-              labelled(row.term),
-            ),
-          "term",
-        ],
-        [
-          "here",
-          (row) => evidence(row.target, "concordance", { terms: terms(row), ...compared.target }),
+          h("abbr", { title: `The documents ${rarer ? "there" : "here"} that hold it` }, "range"),
+          count("range"),
           "number",
         ],
-        ["elsewhere", (row) => referenceCount(row, terms(row)), "number"],
         ["log ratio", (row) => decimal(row.log_ratio, 1), "number minor"],
         scores(
           "G²",
@@ -124,9 +100,9 @@ function ranking(question, compared, rarer) {
           (g2) => decimal(g2, 0),
         ),
       ];
-      const size = `${counted(answer.target_tokens, "word")} here, against ${whole(answer.reference_tokens)} elsewhere.`;
+      const size = `${counted(answer.target_tokens, "word")} here, against ${whole(answer.reference_tokens)} in `;
       return [
-        h("p", { class: "about" }, size),
+        h("p", { class: "about" }, size, own(described(reference) || "all other documents"), "."),
         table(columns, rows),
         more("top", top, rows.length === top),
       ];
@@ -134,18 +110,13 @@ function ranking(question, compared, rarer) {
   });
 }
 
-export function keywords(question) {
-  const { target, where, within, terms, among } = question;
+export function keywords(question, { terms, together }) {
   const form = corpus.fields.length > 0 && sidesForm(question);
-  if (!target && !where.length && !within) {
-    const holding = terms.length > 0 && [
+  const compared = sides(question);
+  if (!compared.target.length && !compared.target_within && !compared.reference.length) {
+    const holding = together && [
       " Try ",
-      h(
-        "a",
-        { href: changed({ within: terms.map(expression).join(" AND ") }) },
-        "those that contain ",
-        named(terms),
-      ),
+      h("a", { href: changed({ within: together }) }, "those that contain ", named(terms)),
       ".",
     ];
     const how = form
@@ -153,10 +124,16 @@ export function keywords(question) {
       : "Narrow the corpus to some documents,";
     return [form, empty(how, " to see which words set them apart.", holding)];
   }
-  const compared = sides(question);
+  const ranges = [["", "1"], ...numbers(2, 3, 5, 10, 20)];
   return [
     form,
-    h("div", { class: "controls" }, amongChoice(among), !among && stopChoice(question)),
+    h(
+      "div",
+      { class: "controls" },
+      amongChoice(question.among),
+      choice("Least range, in documents", "min_range", ranges, question.min_range ?? ""),
+      stopChoice(question),
+    ),
     h(
       "div",
       { class: "columns" },

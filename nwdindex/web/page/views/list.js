@@ -1,14 +1,13 @@
 // A list of terms as a heat map, a tree or a network.
 
-import { changed, go, link } from "../address.js";
-import { corpus } from "../api.js";
-import { h } from "../dom.js";
-import { panel } from "../panel.js";
-import { choice, empty, measureChoice, measureTitle, nameOf, numbers, unknown } from "../parts.js";
+import { changed, go, link, scopeOf } from "../address.js";
+import { ask, corpus } from "../api.js";
+import { fill, h } from "../dom.js";
+import { panel, problem } from "../panel.js";
+import { choice, countsOf, empty, measureChoice, numbers, texts } from "../parts.js";
 import { heatMap } from "../pictures/heatmap.js";
 import { network } from "../pictures/network.js";
 import { tree } from "../pictures/tree.js";
-import { asked, scopeOf, split, typed } from "../terms.js";
 
 const MOST_TERMS = 100;
 const METHODS = [
@@ -16,35 +15,21 @@ const METHODS = [
   ["profile", "how alike their contexts are"],
 ];
 
-function matrixPanel(question, body) {
-  const { terms, measure } = question;
+const neighborsOf = (term) => link("neighbors", { terms: [term.text] });
+
+function matrixPanel({ measure }, body) {
   return {
     title: "Every pair",
     about:
-      "Related terms are dark, and those that never meet are blank. A cell opens its evidence.",
+      "Terms that meet more than chance would have it are blue, and the stronger the colour the closer they are. Those that meet less are orange, and those that never meet are blank. A cell opens its evidence.",
     controls: measureChoice(measure ?? "nwd"),
     command: "matrix",
-    body: { ...body, measure },
-    draw: async (answer, signal) => [
-      await unknown(
-        terms.filter((_, at) => !answer.f[at]),
-        signal,
-      ),
-      heatMap({
-        names: terms.map(nameOf),
-        values: answer[answer.measure],
-        counts: answer.counts,
-        title: measureTitle(answer.measure),
-        lowIsNear: corpus.measures[answer.measure].distance,
-        href: (row, column) => link("counts", { terms: [...new Set([terms[row], terms[column]])] }),
-        answer,
-      }),
-    ],
+    body: { ...body, measure, chance: true },
+    draw: (answer) => heatMap(answer, corpus.measures[answer.measure], countsOf),
   };
 }
 
-function treePanel(question, body, typedAs) {
-  const { method = "nwd" } = question;
+function treePanel({ method = "nwd" }, body) {
   return {
     title: "The quartet tree",
     about: "A branch's number is the percentage of resamples of the documents in which it appears.",
@@ -52,106 +37,94 @@ function treePanel(question, body, typedAs) {
     command: "cluster",
     body: method === "nwd" ? body : { ...body, unit: undefined },
     table: false,
-    files: (answer) => [["Newick", "tree.nwk", answer.newick]],
-    draw: async (answer, signal) => [
-      await unknown(answer.unknown.map(typedAs), signal),
-      tree(answer, (term) => link("neighbors", { terms: [typedAs(term)] })),
-      h(
-        "p",
-        { class: "more" },
-        h(
-          "a",
-          { href: changed({ terms: [...answer.ring, ...answer.unknown].map(typedAs), as: null }) },
-          "See the heat map in this order",
-        ),
-      ),
-    ],
+    files: (answer) => [["Newick", `${answer.file}.nwk`, answer.newick]],
+    draw(answer) {
+      const terms = [...answer.ring, ...answer.unknown].map((name) => answer.names[name].text);
+      const map = h("a", { href: changed({ terms, as: null }) }, "See the heat map in this order");
+      return [tree(answer, neighborsOf), h("p", { class: "more" }, map)];
+    },
   };
 }
 
-function networkPanel(question, body, typedAs) {
-  const { measure, top = "3" } = question;
+function networkPanel({ measure, top = "3" }, body) {
   return {
     title: "Nearest neighbours",
-    about: "Each term is joined to its nearest. A line opens its evidence.",
+    about:
+      "Each term is joined to its nearest, of those that it meets at least three times. A line opens its evidence, and is dashed if its terms meet less than chance would have it.",
     controls: [measureChoice(measure ?? "nwd"), choice("Nearest", "top", numbers(1, 2, 3, 5), top)],
     command: "network",
     body: { ...body, measure, top: Number(top) },
-    draw: async (answer, signal) => [
-      await unknown(
-        answer.nodes.filter((node) => !node.f).map((node) => typedAs(node.term)),
-        signal,
-      ),
-      network(answer, corpus.measures[answer.measure], (terms) =>
-        link(terms.length > 1 ? "counts" : "neighbors", { terms: terms.map(typedAs) }),
-      ),
-    ],
+    draw: (answer) => network(answer, corpus.measures[answer.measure], neighborsOf, countsOf),
   };
 }
 
 const PICTURES = new Map([
-  ["map", ["Heat map", matrixPanel, 2]],
-  ["tree", ["Tree", treePanel, 4]],
-  ["network", ["Network", networkPanel, 2]],
+  ["map", { name: "Heat map", describe: matrixPanel, fewest: 2 }],
+  ["tree", { name: "Tree", describe: treePanel, fewest: 4 }],
+  ["network", { name: "Network", describe: networkPanel, fewest: 2 }],
 ]);
 
-function editor(terms) {
+/** The form, and a function that draws the terms that it holds, with some other changes. */
+function editor(terms, { layer }) {
+  const rows = Math.min(Math.max(terms.length + 1, 8), 20);
   const box = h(
     "textarea",
-    {
-      id: "list",
-      dir: "auto",
-      rows: Math.min(Math.max(terms.length + 1, 8), 20),
-      spellcheck: "false",
-    },
-    terms.join("\n"),
+    { id: "list", dir: "auto", rows, spellcheck: "false" },
+    texts(terms).join("\n"),
   );
+  const sets = Object.keys(corpus.sets).map((set) =>
+    h("option", { value: set }, `names in ${set}`),
+  );
+  const kind = h("select", { id: "names-in" }, h("option", { value: "" }, "terms"), sets);
+  const failure = h("div");
+  async function draw(changes = {}) {
+    try {
+      const reading = await ask("reading", { typed: box.value, names_in: kind.value, layer });
+      go(changed({ terms: [...new Set(texts(reading.terms))], ...changes }));
+    } catch (error) {
+      fill(failure, problem(error.message));
+    }
+  }
   function onsubmit(event) {
     event.preventDefault();
-    const lines = box.value
-      .split("\n")
-      .map((line) => line.trim())
-      .filter(Boolean);
-    // A comma on a line of its own list belongs to the term, as in "Paris, Texas".
-    const listed =
-      lines.length > 1
-        ? lines.map((line) => (split(line).length > 1 ? typed(line) : line))
-        : split(box.value);
-    go(changed({ terms: [...new Set(listed)] }));
+    draw();
   }
-  return h(
+  const form = h(
     "form",
     { class: "editor", onsubmit },
     h("label", { for: "list" }, "One term a line"),
     box,
+    sets.length > 0 && h("label", null, "These are", kind),
     h("button", { id: "draw" }, "Draw"),
+    failure,
   );
+  return { form, draw, isEdited: () => box.value !== box.defaultValue };
 }
 
-export function list(question) {
-  const { terms, unit } = question;
+export function list(question, { terms }) {
   const kind = PICTURES.has(question.as) ? question.as : "map";
-  const [name, describe, fewest] = PICTURES.get(kind);
-  const sent = asked(terms);
-  // A result writes an expression in its own way, which can be typed as it stands.
-  const typedAs = (term) => terms[sent.terms.indexOf(term)] ?? term;
-  const tabs = [...PICTURES].map(([as, [text]]) =>
-    h(
-      "a",
-      { id: `as-${as}`, href: changed({ as, top: null }), "aria-current": as === kind && "true" },
-      text,
-    ),
-  );
+  const { name, describe, fewest } = PICTURES.get(kind);
+  const { form, draw, isEdited } = editor(terms, question);
+  const tabs = [...PICTURES].map(([as, picture]) => {
+    function onclick(event) {
+      if (!isEdited()) return;
+      event.preventDefault();
+      draw({ as, top: null });
+    }
+    const marks = { id: `as-${as}`, "aria-current": as === kind && "true" };
+    return h("a", { ...marks, href: changed({ as, top: null }), onclick }, picture.name);
+  });
+  const body = { terms: texts(terms), unit: question.unit, ...scopeOf(question) };
   const picture =
     terms.length < fewest || terms.length > MOST_TERMS
       ? empty(
           `A ${name.toLowerCase()} takes from ${fewest} to ${MOST_TERMS} terms. Type or paste them.`,
         )
-      : panel(describe(question, { ...sent, unit, ...scopeOf(question) }, typedAs));
+      : panel(describe(question, body));
   return h(
     "div",
     { class: "columns listing" },
-    editor(terms),
+    form,
     h("div", null, h("div", { class: "switch" }, tabs), picture),
   );
 }

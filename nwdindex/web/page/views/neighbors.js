@@ -1,68 +1,65 @@
 // The words nearest to a term, each of which leads on to its own.
 
-import { changed } from "../address.js";
+import { changed, scopeOf } from "../address.js";
 import { corpus } from "../api.js";
 import { h, joined, own } from "../dom.js";
-import { unitNoun } from "../numbers.js";
+import { decimal, unitNoun } from "../numbers.js";
 import { panel, section } from "../panel.js";
 import {
   amongChoice,
   chosenTerm,
+  countColumn,
+  countsOf,
   empty,
-  evidence,
   labelled,
+  leading,
   measureChoice,
   measureTitle,
   more,
-  nameOf,
   named,
+  rowsOf,
   scores,
   table,
   termChoice,
-  unknown,
 } from "../parts.js";
-import { askedOne, scopeOf, typed } from "../terms.js";
 
 const LONGEST_TRAIL = 8;
 
-function ranking(term, trail, top, heading) {
-  return async (answer, signal) => {
-    const { neighbors: rows, measure, unit } = answer;
-    if (!answer.f) return unknown([term], signal);
+function ranking(term, trail, top, heading = null) {
+  return (answer) => {
+    const { measure, unit } = answer;
+    const rows = rowsOf(answer, "neighbors");
+    if (!answer.f) return empty(`No ${unitNoun(unit)} holds it.`);
     if (!rows.length) return empty("Nothing occurs with it often enough. Try a larger unit.");
     const next = (row) =>
       changed({
-        terms: [typed(row.term)],
-        trail: [...trail, term].slice(-LONGEST_TRAIL),
+        terms: [row.term.text],
+        trail: [...trail, term.text].slice(-LONGEST_TRAIL),
         top: null,
       });
     const isDistance = corpus.measures[measure]?.distance ?? true;
     const strength = (row) =>
       measure === "fisher" ? -row.log10_p : isDistance ? 1 - row[measure] : row[measure];
+    const expected = (row) => [decimal(row.expected, 1), row.joint < row.expected && " ↓"];
     const columns = [
       ["term", (row) => h("a", { href: next(row) }, labelled(row.term)), "term"],
-      [
-        `${unitNoun(unit)}s`,
-        (row) => evidence(row.f, "counts", { terms: [typed(row.term)], unit }),
-        "number",
-      ],
-      [
-        "together",
-        (row) => evidence(row.joint, "counts", { terms: [term, typed(row.term)], unit }),
-        "number",
-      ],
+      countColumn(`${unitNoun(unit)}s`, "f"),
+      ["together", (row) => leading(row.joint, countsOf(row.leads.joint)), "number"],
+      measure === "nwd"
+        ? ["chance", (row) => decimal(row.chance), "number chance"]
+        : ["by chance", expected, "number chance"],
       scores(heading ?? measureTitle(measure), rows, (row) => row[measure], strength),
     ];
     return [table(columns, rows), more("top", top, rows.length === top)];
   };
 }
 
-export function neighbors(question) {
-  const { terms, trail, unit, measure, among } = question;
-  const [term, top, scope] = [chosenTerm(question), Number(question.top ?? 20), scopeOf(question)];
-  const body = { ...askedOne(term), top: question.top && top, ...scope };
+export function neighbors(question, { terms }) {
+  const { trail, unit, measure, among, where, within, group } = question;
+  const [term, top] = [chosenTerm(terms, question), Number(question.top ?? 20)];
+  const body = { term: term.text, top: question.top && top, ...scopeOf(question) };
   const steps = trail.map((step, at) =>
-    h("a", { href: changed({ terms: [step], trail: trail.slice(0, at) }) }, own(nameOf(step))),
+    h("a", { href: changed({ terms: [step], trail: trail.slice(0, at) }) }, own(step)),
   );
   const meeting = panel({
     title: ["Found with ", named([term])],
@@ -75,22 +72,20 @@ export function neighbors(question) {
     title: ["Used like ", named([term])],
     about: "Words with like contexts, which also share its passages of 200 words.",
   };
-  // Each sub-corpus needs profiles of its own, which is too much work to start unasked.
-  const likeness =
-    (scope.where || scope.within) && !question.alike
-      ? section(
-          alike,
-          empty(
-            h("a", { href: changed({ alike: 1 }) }, "Learn them from this sub-corpus"),
-            ", which can take half a minute.",
-          ),
-        )
-      : panel({
-          ...alike,
-          command: "neighbors",
-          body,
-          draw: ranking(term, trail, top, "distance"),
-        });
+  function likeness() {
+    if (!term.has_hits)
+      return section(
+        { title: alike.title },
+        empty("It is at no place in the text, so it has no contexts to compare."),
+      );
+    // Each sub-corpus needs profiles of its own, which is too much work to start unasked.
+    if ((where.length || group.length || within) && !question.alike) {
+      const learn = h("a", { href: changed({ alike: 1 }) }, "Learn them from this sub-corpus");
+      return section(alike, empty(learn, ", which can take half a minute."));
+    }
+    const draw = ranking(term, trail, top, "distance");
+    return panel({ ...alike, command: "neighbors", body, draw });
+  }
   return [
     h(
       "div",
@@ -98,8 +93,8 @@ export function neighbors(question) {
       termChoice(terms, term),
       measureChoice(measure ?? "nwd"),
       amongChoice(among),
-      trail.length > 0 && h("p", { class: "trail" }, joined([...steps, own(nameOf(term))], " → ")),
+      trail.length > 0 && h("p", { class: "trail" }, joined([...steps, own(term.name)], " → ")),
     ),
-    h("div", { class: "columns" }, meeting, !among && likeness),
+    h("div", { class: "columns" }, meeting, !among && likeness()),
   ];
 }

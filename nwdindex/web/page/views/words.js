@@ -1,49 +1,68 @@
 // The commonest words and phrases.
 
-import { changed, go, link } from "../address.js";
+import { changed, go, link, scopeOf } from "../address.js";
+import { corpus } from "../api.js";
 import { h, own } from "../dom.js";
-import { unitNoun } from "../numbers.js";
+import { unitNoun, whole } from "../numbers.js";
 import { panel } from "../panel.js";
 import {
   amongChoice,
   choice,
+  countColumn,
   empty,
   evidence,
   labelled,
   more,
   numbers,
+  rowsOf,
   scores,
   stopChoice,
   stopList,
   table,
+  toggle,
 } from "../parts.js";
-import { scopeOf, typed } from "../terms.js";
 
-const termsOf = (row) => ({ terms: [typed(row.term)] });
+const termColumn = (heading, changes = {}) => [
+  heading,
+  ({ term }) =>
+    h("a", { href: link("neighbors", { terms: [term.text], ...changes }) }, labelled(term)),
+  "term",
+];
+
+const countBars = (heading, rows, name) =>
+  scores(
+    heading,
+    rows,
+    (row) => row,
+    (row) => row[name],
+    (row) => evidence(row[name], row.leads[name]),
+  );
+
+const stopped = (name, isChosen) =>
+  corpus.stop_list && toggle("without function words", name, isChosen);
 
 function common(question, top) {
-  const { unit, among } = question;
+  const { unit, among, content } = question;
   return panel({
     title: among ? ["The commonest of ", own(among)] : "The commonest words",
-    controls: amongChoice(among),
+    controls: [amongChoice(among), !among && stopped("content", content)],
     command: "terms",
-    body: { top, unit, among, ...scopeOf({ ...question, inflections: false }) },
-    draw({ terms: rows }) {
+    body: {
+      top,
+      unit,
+      among,
+      stop_words: content && !among && corpus.stop_list,
+      ...scopeOf(question),
+    },
+    draw(answer) {
+      const rows = rowsOf(answer, "terms");
       if (!rows.length) return empty("There are none in these documents.");
       const columns = [
-        [
-          "term",
-          (row) =>
-            h("a", { href: link("neighbors", { ...termsOf(row), among }) }, labelled(row.term)),
-          "term",
-        ],
-        scores(
-          `${unitNoun(unit)}s`,
-          rows,
-          (row) => row,
-          (row) => row.f,
-          (row) => evidence(row.f, "counts", { ...termsOf(row), inflections: null }),
-        ),
+        termColumn("term", { among }),
+        countColumn("occurrences", "occurrences", "number minor"),
+        unit !== "document" &&
+          countColumn(h("abbr", { title: "The documents that hold it" }, "range"), "range"),
+        countBars(`${unitNoun(unit)}s`, rows, "f"),
       ];
       return [table(columns, rows), more("top", top, rows.length === top)];
     },
@@ -51,7 +70,7 @@ function common(question, top) {
 }
 
 function phrases(question, top) {
-  const { pattern, size = "2" } = question;
+  const { pattern, size = "2", unit, filled } = question;
   const box = h("input", {
     id: "pattern",
     dir: "auto",
@@ -63,41 +82,30 @@ function phrases(question, top) {
     event.preventDefault();
     go(changed({ pattern: box.value.trim() }));
   }
+  // Whoever writes a pattern wants all that fits it, unless they say otherwise.
+  const asked = pattern
+    ? { pattern, stop_words: filled && corpus.stop_list }
+    : { size, stop_words: stopList({ all: question.all, among: null }) };
   return panel({
     title: "The commonest phrases",
     controls: [
       !pattern && choice("Words", "size", numbers(2, 3, 4, 5), size),
       h("form", { onsubmit }, h("label", null, "Pattern", box)),
-      stopChoice(question),
+      pattern ? stopped("filled", filled) : stopChoice({ all: question.all, among: null }),
     ],
     command: "phrases",
-    body: {
-      ...(pattern ? { pattern } : { size }),
-      top,
-      stop_words: stopList(question),
-      ...scopeOf({ ...question, inflections: false }),
-    },
-    draw({ phrases: rows }) {
+    body: { ...asked, top, unit, ...scopeOf(question) },
+    draw(answer) {
+      const rows = rowsOf(answer, "phrases");
+      const total =
+        pattern && h("p", { class: "about" }, `Hits of the pattern: ${whole(answer.total)}.`);
       if (!rows.length)
-        return empty(
-          pattern ? "No phrase fits this pattern." : "There are none in these documents.",
-        );
-      const hits = (row) => ({ ...termsOf(row), inflections: null });
-      const columns = [
-        [
-          "phrase",
-          (row) => h("a", { href: link("neighbors", termsOf(row)) }, own(row.term)),
-          "term",
-        ],
-        scores(
-          "occurrences",
-          rows,
-          (row) => row,
-          (row) => row.occurrences,
-          (row) => evidence(row.occurrences, "concordance", hits(row)),
-        ),
-      ];
-      return [table(columns, rows), more("top", top, rows.length === top)];
+        return [
+          total,
+          empty(pattern ? "No phrase is left to list." : "There are none in these documents."),
+        ];
+      const columns = [termColumn("phrase"), countBars("occurrences", rows, "occurrences")];
+      return [total, table(columns, rows), more("top", top, rows.length === top)];
     },
   });
 }

@@ -1,0 +1,24 @@
+// What has been typed into a form, and not yet asked, outlives the redrawing of that form.
+
+const drafts = new Map();
+
+const isBox = (element) => element.matches("textarea[id], input[id]:not([type])");
+
+export function keepDrafts() {
+  addEventListener("input", (event) => {
+    const box = /** @type {HTMLInputElement} */ (event.target);
+    if (isBox(box)) drafts.set(box.id, { over: box.defaultValue, text: box.value });
+  });
+  addEventListener("submit", (event) => {
+    for (const { id } of /** @type {HTMLFormElement} */ (event.target).elements) drafts.delete(id);
+  });
+}
+
+/** A draft gives way once its box has something else to show. */
+export function restoreDrafts() {
+  for (const [id, { over, text }] of drafts) {
+    const box = /** @type {HTMLInputElement} */ (document.getElementById(id));
+    if (box?.defaultValue === over) box.value = text;
+    else if (box) drafts.delete(id);
+  }
+}
