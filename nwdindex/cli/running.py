@@ -8,8 +8,9 @@ from nwdindex.analysis.tabular import PICTURES, Tabular
 from nwdindex.cli import console
 from nwdindex.commands.command import Arguments, Command
 from nwdindex.commands.reading import Call, File
-from nwdindex.errors import UsageError
+from nwdindex.errors import StorageError, UsageError
 from nwdindex.machine import limit_jobs
+from nwdindex.store.manifest import MANIFEST, is_index
 
 
 def run(command: Command, given: Arguments, args: Namespace) -> int:
@@ -44,6 +45,11 @@ def _check_files(given: Arguments, outputs: list[str]) -> None:
     for path in outputs:
         if Path(path).resolve() in {Path(one).resolve() for one in read}:
             raise UsageError(f"{path} holds the terms or another input: write to another file")
+        folder = Path(path).resolve().parent
+        if not folder.is_dir():  # which would otherwise show only once the work is done
+            raise StorageError(f"cannot write {path}: there is no such folder")
+        if Path(path).name.lower() == MANIFEST and is_index(folder):
+            raise UsageError(f"{path} is a part of an index: write to another file")
     if given.get("order", "given") != "given" and not any(
         path.lower().endswith(PICTURES) for path in outputs
     ):

@@ -7,6 +7,7 @@ import zstandard
 import nwdindex
 from nwdindex import InputError, Term, UsageError, parse_query
 from nwdindex.analysis.base import searcher_of
+from nwdindex.cli.main import main
 from nwdindex.fields.conditions import parse_where
 from nwdindex.search import cache
 from nwdindex.store import derived
@@ -147,6 +148,14 @@ def test_the_ids_may_be_a_column_of_a_table(news, tmp_path, table):
         news.delete(within="flu", dry_run=True).write(path)
     result = news.delete(path)
     assert (result.deleted, result.missing, news.count("flu")) == (2, [], 0)
+
+
+def test_an_output_that_cannot_be_written_stops_a_command_before_it_starts(news, tmp_path):
+    before = small.contents(news.path)
+    missing, manifest = tmp_path / "none" / "a.csv", news.path / "manifest.json"
+    assert main(["delete", str(news.path), "--within", "flu", "-o", str(missing)]) == 1
+    assert main(["info", str(news.path), "-o", str(manifest)]) == 2
+    assert small.contents(news.path) == before
 
 
 def test_another_lexicon_overwrites_a_set_only_by_force(news):
