@@ -130,11 +130,15 @@ class Expression:
     def near(self, other: "Operand", distance: int) -> "Near":
         return Near(self, other, distance)
 
-    def _nest(self, *operands: "Expression", is_plain: bool = False, **fields: object) -> None:
-        depth = 1 + max(operand.depth for operand in operands)
-        self.__dict__.update(fields, operands=operands, depth=depth, is_plain=is_plain)
-        if depth > MAX_DEPTH:
+    def _nest(self, operands: tuple["Expression", ...], is_plain: bool = False) -> None:
+        depth = 0
+        for operand in operands:
+            if operand.depth > depth:
+                depth = operand.depth
+        if depth >= MAX_DEPTH:
             raise QueryError(f"an expression may be nested at most {MAX_DEPTH} deep")
+        fields = self.__dict__
+        fields["operands"], fields["depth"], fields["is_plain"] = operands, depth + 1, is_plain
 
 
 Operand = str | Expression
@@ -146,14 +150,15 @@ def as_expression(operand: Operand) -> Expression:
     return Term(literal(operand) if isinstance(operand, str) else operand)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class _Text(Expression):
     text: str
 
-    def __post_init__(self) -> None:
-        if not isinstance(self.text, str):
+    def __init__(self, text: str) -> None:
+        if not isinstance(text, str):
             kind = type(self).__name__.lower()
-            raise QueryError(f"a {kind} is a string, and {self.text!r:.60} is not")
+            raise QueryError(f"a {kind} is a string, and {text!r:.60} is not")
+        self.__dict__["text"] = text
 
 
 class Term(_Text):
@@ -165,6 +170,9 @@ class Term(_Text):
 
     def atoms(self, index: Translation) -> str:
         return index.term(self.text)
+
+    def places(self, index: Translation) -> str:
+        return super().places(index) if ":" in self.text else index.term(self.text)
 
     def counted(self, index: Translation, spell: Spell) -> Expression:
         member = index.member(self)
@@ -311,9 +319,11 @@ class _Chain(Expression):
         if not operands:
             raise QueryError(f"{type(self).__name__} needs an operand")
         flat: list[Expression] = []
-        for operand in map(as_expression, operands):
-            flat += operand.operands if type(operand) is type(self) else [operand]
-        self._nest(*flat, is_plain=isinstance(self, Or) and all(one.is_plain for one in flat))
+        kind = type(self)
+        for operand in operands:
+            one = operand if isinstance(operand, Expression) else as_expression(operand)
+            flat += one.operands if type(one) is kind else (one,)
+        self._nest(tuple(flat), isinstance(self, Or) and all(one.is_plain for one in flat))
 
     def __str__(self) -> str:
         return f" {type(self).__name__.upper()} ".join(map(_nested, self.operands))
@@ -326,14 +336,14 @@ class And(_Chain):
     """The units that hold every operand."""
 
     def clauses(self, index: Translation) -> str:
-        return "".join(operand.clauses(index) for operand in self.operands)
+        return "".join([operand.clauses(index) for operand in self.operands])
 
 
 class Or(_Chain):
     """The units that hold any operand."""
 
     def atoms(self, index: Translation) -> str:
-        return "".join(operand.atoms(index) for operand in self.operands)
+        return "".join([operand.atoms(index) for operand in self.operands])
 
 
 @dataclass(frozen=True, init=False)
@@ -344,7 +354,8 @@ class Not(Expression):
 
     def __init__(self, operand: Operand) -> None:
         inner = as_expression(operand)
-        self._nest(inner, operand=inner)
+        self._nest((inner,))
+        self.__dict__["operand"] = inner
 
     def __str__(self) -> str:
         return f"NOT {_nested(self.operand)}"
@@ -371,7 +382,8 @@ class Near(Expression):
         if not hasattr(distance, "__index__") or distance < 1:
             raise QueryError("NEAR takes a distance of 1 or more, as in NEAR/5")
         left, right = as_expression(left), as_expression(right)
-        self._nest(left, right, left=left, right=right, distance=int(distance))
+        self._nest((left, right))
+        self.__dict__.update(left=left, right=right, distance=int(distance))
         if not (left.is_plain and right.is_plain):
             raise QueryError(
                 "each side of NEAR is a word, a phrase, a prefix, a concept or an OR of those"

@@ -47,6 +47,13 @@ _LEXEME = re.compile(
     | (?P<member> [^\s"“”„()]+ : (?: "(?:[^"]|"")+" | [“„][^“”„]+[“”] ) ) | [^\s"“”„()]+""",
     re.VERBOSE,
 )
+_PLAIN_WORD = r"(?!AND\b|OR\b|NOT\b|NEAR\b)[A-Za-z0-9]{1,99}+"
+_PLAIN_TERM = rf'(?:{_PLAIN_WORD}|"{_PLAIN_WORD}(?: {_PLAIN_WORD})*+")'
+_PLAIN = re.compile(
+    rf"{_PLAIN_TERM}(?:( AND | OR ){_PLAIN_TERM}(?:\1{_PLAIN_TERM})*+"
+    rf"|( NEAR/([1-9][0-9]?) ){_PLAIN_TERM})?"
+)
+"""Most queries: terms without a sign, and one kind of operator. Parsing would outlast counting."""
 
 
 class _Lexeme(NamedTuple):
@@ -57,6 +64,18 @@ class _Lexeme(NamedTuple):
 
 def parse_query(query: str) -> Expression:
     """Parse an expression such as `(car OR "motor car") AND NOT rail*`."""
+    if not (plain := _PLAIN.fullmatch(query)):
+        return _parsed(query)
+    bare, (joining, near, distance) = query.replace('"', ""), plain.groups()
+    if near:
+        left, right = bare.split(near)
+        return Near(Term(left), Term(right), int(distance))
+    if joining:
+        return (And if joining == " AND " else Or)(*map(Term, bare.split(joining)))
+    return Term(bare)
+
+
+def _parsed(query: str) -> Expression:
     if has_bracket(query) and not _JOINING.search(re.sub(STRING, "", query)):
         return _pattern(query)
     parser = _Parser(query)

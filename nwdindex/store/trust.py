@@ -9,11 +9,11 @@ from nwdindex.kernels.jit import helper, inline
 from nwdindex.kernels.memory import (
     address_of,
     clear,
-    copy,
     keep_alive,
     load8,
     load32,
     load64,
+    prefetch,
     store8,
     store32,
     will_need,
@@ -53,25 +53,40 @@ def _crc(start: int, size: int, crc: int) -> int:
 
 
 @inline
-def _folded_crc(page: int, size: int) -> int:
-    """The CRC of a whole page, most of it by XORs that any processor does in vectors.
+def _earlier(at: int, i: int, unit: int) -> int:
+    near = load8(at, i - 145 * unit) ^ load8(at, i - 183 * unit)
+    return near ^ load8(at, i - 211 * unit) ^ load8(at, i - _SPAN * unit)
 
-    The CRC's polynomial divides x^300 + x^155 + x^117 + x^89 + 1, also with x^32 in place of x. So
-    a word can be dropped if it is added to four later ones, which leaves 300 for the table.
+
+@inline
+def _fold(start: int, size: int, unit: int, first: int, room: int, out: int) -> None:
+    """Write `_SPAN` units of bytes with the same CRC as these, with `first` added to their start.
+
+    The CRC's polynomial divides x^300 + x^155 + x^117 + x^89 + 1, also with x^8 or x^32 in place
+    of x. So a byte can be dropped if it is added to four later ones.
     """
-    memory = np.empty(_SPAN + (size >> 2), np.uint32)
-    words = address_of(memory) + 4 * _SPAN
-    clear(address_of(memory), 4 * _SPAN)
-    copy(words, page, size)
-    store32(words, 0, ~load32(words, 0))  # as a CRC starts from all ones
-    dropped = (size >> 2) - _SPAN
+    kept = _SPAN * unit
+    sums, dropped = room + kept, size - kept
+    clear(room, kept)
+    store32(room, 0, first)
     for i in range(dropped):
-        later = load32(words, i - 145) ^ load32(words, i - 183) ^ load32(words, i - 211)
-        store32(words, i, load32(words, i) ^ later ^ load32(words, i - _SPAN))
-    for distance in (145, 183, 211, _SPAN):
-        for i in range(dropped, dropped + distance):
-            store32(words, i, load32(words, i) ^ load32(words, i - distance))
-    crc = _crc(words + 4 * dropped, 4 * _SPAN, 0)
+        store8(sums, i, load8(start, i) ^ _earlier(sums, i, unit))
+    clear(sums + dropped, kept)
+    for i in range(kept):
+        store8(out, i, load8(start + dropped, i) ^ _earlier(sums + dropped, i, unit))
+
+
+@inline
+def _folded_crc(page: int, size: int) -> int:
+    """The CRC of a whole page, most of it by XORs that any processor does in vectors."""
+    for line in range(size >> 6):
+        prefetch(page + 64 * line)
+    memory = np.empty(size + 9 * _SPAN, np.uint8)
+    shortest = address_of(memory)
+    shorter, room = shortest + _SPAN, shortest + 5 * _SPAN
+    _fold(page, size, 4, _ONES, room, shorter)  # as a CRC starts from all ones
+    _fold(shorter, 4 * _SPAN, 1, 0, room, shortest)
+    crc = _crc(shortest, _SPAN, 0)
     keep_alive(memory)
     return crc
 
@@ -81,8 +96,9 @@ def _check_page(handle: int, page: int) -> None:
     base, data_size = load64(handle, BASE), load64(handle, DATA_SIZE)
     whole = 1 << load64(handle, PAGE_SHIFT)
     start, size = base + page * whole, data_size - page * whole
+    expected = load32(base + data_size, page)
     crc = _folded_crc(start, whole) if size >= whole else _crc(start, size, _ONES)
-    if crc ^ _ONES != load32(base + data_size, page):
+    if crc ^ _ONES != expected:
         raise DamagedPageError(base, page)
     store8(load64(handle, CHECKED), page, 1)
 
