@@ -23,7 +23,10 @@ MEMBER = re.compile(r"([^\W\d][\w.-]*):(\S+)")
 STAR_AFTER_WORD = re.compile(r"(?<=[^\s!-/:-@\[-`{-~])\*(?![\w*])")
 """In a quoted phrase of several words it makes a prefix."""
 _BARE_WORD = re.compile(r'(?!(AND|OR|NOT|NEAR(/.*)?)$)[^\s"“”„()*]+')
+_OPERATORS = ("AND", "OR", "NOT", "NEAR")
 _QUERY_SYNTAX = re.compile(r" (?:AND|OR|NEAR(?:/\d+)?) |\bNOT |\w\*|\*\w|\w ?\|+ ?\w")
+
+_is_text = str.__instancecheck__
 
 Spell = Callable[[list[str]], list[str]]
 
@@ -46,7 +49,9 @@ class Translation(Protocol):
 
 
 def looks_like_query(text: str) -> bool:
-    if text.isalnum() or (text.islower() and "*" not in text and "|" not in text):
+    # A search for one letter is far quicker than one for a word, and that than the expression.
+    has_operator = ("N" in text or "R" in text) and any(map(text.__contains__, _OPERATORS))
+    if not (has_operator or "*" in text or "|" in text):
         return False
     return bool(_QUERY_SYNTAX.search(text)) and not re.fullmatch(r'"[^"]*"', text)
 
@@ -254,7 +259,7 @@ class Concept(Expression):
 
     def __init__(self, label: str, names: Iterable[str], *, ignore_case: bool = False) -> None:
         listed = (names,) if isinstance(names, str) else tuple(names)
-        if not listed or not all(isinstance(text, str) for text in (label, *listed)):
+        if not (listed and isinstance(label, str) and all(map(_is_text, listed))):
             raise QueryError(f"a concept is a label and a list of names: see {label!r:.60}")
         kept = tuple(filter(has_token, listed))
         if len(kept) < len(listed):
@@ -265,6 +270,8 @@ class Concept(Expression):
         return self.label
 
     def atoms(self, index: Translation) -> str:
+        if len(self.names) == 1:
+            return self._atoms_of(self.names[0], index)
         return "".join(sorted({self._atoms_of(name, index) for name in self.names}))
 
     def _atoms_of(self, name: str, index: Translation) -> str:

@@ -114,6 +114,8 @@ def _hashed(stems: Iterable[str]) -> NDArray[np.uint64]:
 class InflectingTranslator(Translator):
     """Takes each word of a term for any word with its lemma."""
 
+    _takes_words_as_they_are = False
+
     def __init__(self, plain: Translator, stems: Stems) -> None:
         vars(self).update(vars(plain))
         self._plain, self._stems = plain, stems

@@ -14,7 +14,7 @@
                   t set : id LF       a tag, in the dictionary of a grid's set of that number
                   c set : id LF       a concept: the key id LENGTH_MARK n has its names of n tokens
                   STX text LF         a token pattern, as JSON; TAB and a word may follow it
-                  m address , n :     what `layers.atoms` puts in its place: n spans in memory
+                  m address , n :     n spans in memory, which stand in for a pattern or a phrase
 
 There is no white space. Tokens are as counted, so operands that mean the same have one program.
 """
@@ -29,7 +29,16 @@ from typing import TYPE_CHECKING, Protocol, Self
 
 from nwdindex.errors import QueryError, option, unknown_set
 from nwdindex.lexicon.wildcards import WILDCARD, Fitter, case_folded, fitters, wild_tokens
-from nwdindex.query.expression import MEMBER, Operand, Prefix, Tag, Term, as_expression, literal
+from nwdindex.query.expression import (
+    MEMBER,
+    Expression,
+    Operand,
+    Prefix,
+    Tag,
+    Term,
+    as_expression,
+    literal,
+)
 from nwdindex.segment.reader import Segment
 from nwdindex.text.analyzer import GAP, analyze, has_token, prefix_token
 from nwdindex.text.normalizer import Normalizer
@@ -43,6 +52,10 @@ Query = str
 EXACT = "_"
 """After a token of the index, it stands for that very token, which is not normalised again."""
 PATTERN = "\x02"
+GIVEN_SPANS = b"m%d,%d:"
+SCANNED_TEXT = 1 << 20
+"""From so many characters of phrases, it pays to load the kernel that finds tokens."""
+_LONGEST_SCANNED = 1 << 12
 _NOT_IN_IDS = re.compile("[\0-\x1f\ud800-\udfff]")
 _PADDING = "\0" * 8
 _BLANK_LINE = re.compile(r"(?>\r\n|\r|\n)[^\S\r\n]*[\r\n]")
@@ -62,6 +75,8 @@ class KnownSet(Protocol):
 class Translator:
     """Writes the leaves of programs for one index. Each operator writes the rest for itself."""
 
+    _takes_words_as_they_are = True
+
     def __init__(
         self, normalizer: Normalizer, segments: Sequence[Segment], sets: Mapping[str, KnownSet]
     ) -> None:
@@ -80,12 +95,36 @@ class Translator:
         return self
 
     def query(self, operand: Operand) -> Query:
+        if isinstance(operand, Expression):
+            return operand.clauses(self)
         if not isinstance(operand, str):
             return as_expression(operand).clauses(self)
-        if operand.isalnum() and len(tokens := self.tokens(operand)) == 1:  # the usual case, sooner
-            return f"+{self._leaves(tokens[0])})"
-        is_member = ":" in operand and self._split(operand)
-        return f"+{self.term(operand if is_member else literal(operand))})"
+        is_exempt = operand.isalnum() or (":" in operand and self._split(operand))
+        return f"+{self.term(operand if is_exempt else literal(operand))})"
+
+    def queries(self, operands: list[Operand]) -> list[Query]:
+        if len(operands) * _LONGEST_SCANNED <= SCANNED_TEXT:
+            return list(map(self.query, operands))
+        texts = [text for text in operands if isinstance(text, str) and self._is_phrase(text)]
+        if sum(map(len, texts)) <= SCANNED_TEXT or not self._takes_words_as_they_are:
+            return list(map(self.query, operands))
+        from nwdindex.search.scanned import phrase_queries
+
+        found = phrase_queries(list(map(literal, texts)), self._normalizer)
+        known = dict(zip(map(id, texts), found, strict=True))
+        return [known.get(id(operand)) or self.query(operand) for operand in operands]
+
+    def _is_phrase(self, text: str) -> bool:
+        """Whether it may be one, and has nothing in it that a document's text would not mean."""
+        return (
+            " " in text
+            and len(text) < _LONGEST_SCANNED
+            and EXACT not in text
+            and "\n" not in text
+            and "\r" not in text
+            and (text.isascii() or text.isprintable())
+            and not (":" in text and self._split(text))
+        )
 
     def member(self, operand: Operand) -> Tag | None:
         """The member of a set that an operand stands for, whether or not the set has that id."""
@@ -156,7 +195,15 @@ class Translator:
     def term(self, text: str) -> str:
         if ":" in text and (found := self._split(text)):
             return self._member(*found)
-        return _phrase(self._positions(text))
+        return self._spelt(text)
+
+    def _spelt(self, text: str) -> str:
+        if not (self._takes_words_as_they_are and text.isprintable()):
+            return _phrase(self._positions(text))
+        tokens = self.tokens(text)
+        if len(tokens) == 1:
+            return f"w{tokens[0]}\n"
+        return '"|w' + "\n)|w".join(tokens).replace(GAP, "") + "\n))"
 
     def tag(self, tag: Tag) -> str:
         return self._member(*self._set_and_id(tag))
@@ -197,7 +244,7 @@ class Translator:
         if ignore_case and self._normalizer.keep_case:
             return _phrase(list(map(self._caseless_leaves, self.name_tokens(name))))
         wild = wild_tokens(name, self._normalizer)
-        atoms = _phrase(list(map(self._wild_leaves, wild)) if wild else self._positions(name))
+        atoms = _phrase(list(map(self._wild_leaves, wild))) if wild else self._spelt(name)
         if ignore_case or not name.isupper() or self._normalizer.keep_case:
             return atoms
         if not all(segment.has_stream for segment in self._segments):

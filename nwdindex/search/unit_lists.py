@@ -4,6 +4,7 @@ That is a Roaring bitmap each, or edges if the units are windows. A word's docum
 stored bitmap itself.
 """
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -23,6 +24,8 @@ from nwdindex.segment import dictionary, layout, lists
 
 _TASK_POSTINGS = 1 << 20
 _SHARES_A_CORE = 8
+MANY_PHRASES = 2000
+"""Fewer seldom pay for a pass over the text, and for loading its kernels."""
 
 
 class Queries:
@@ -108,6 +111,17 @@ def bitmap_of(unit_edges: I32s, units: int) -> Bytes:
     return bitmap
 
 
+def _resolved(grid: Grid, queries: list[Query]) -> tuple[list[Query], object]:
+    """In a sub-corpus the lists are only probed, and so they stay the quicker way."""
+    if grid.documents is None and grid.segment.has_stream:
+        with_phrases = (query for query in queries if '"|' in query)
+        if next(itertools.islice(with_phrases, MANY_PHRASES, None), None):
+            from nwdindex.search.phrase_scan import with_spans
+
+            return with_spans(grid.segment, queries)
+    return queries, None
+
+
 def unit_lists(grid: Grid, batch: Queries, keep: bool = True) -> UnitLists:
     """Without `keep`, only the counts of the result are valid, and memory stays small."""
     entries = dictionary.look_up(grid.segment, batch.words)
@@ -137,7 +151,7 @@ def unit_lists(grid: Grid, batch: Queries, keep: bool = True) -> UnitLists:
         return buffer if keep else None
 
     def list_others(cut: slice) -> object:
-        queries = batch.others[cut]
+        queries = others[cut]
         form = evaluate.EDGES if grid.window else evaluate.BITMAPS
         rows, held = evaluate.answers(
             grid, for_units(queries), len(queries), form if keep else evaluate.COUNTS
@@ -146,6 +160,7 @@ def unit_lists(grid: Grid, batch: Queries, keep: bool = True) -> UnitLists:
         return held
 
     buffers = machine.on_threads(list_words, even_cuts(work + 16, _TASK_POSTINGS))
+    others, _kept = _resolved(grid, batch.others)
     share = -(-len(batch.others) // (_SHARES_A_CORE * machine.cores()))
     buffers += machine.on_threads(
         list_others, even_cuts(np.ones(len(batch.others), np.int64), share)

@@ -288,7 +288,7 @@ class View:
     def _queries(self, operands: Iterable[Operand]) -> list[Query]:
         if isinstance(operands, str):
             raise UsageError(f"expected a list of terms, and got the one string {operands!r:.60}")
-        return list(map(self._translator.query, with_concepts(list(operands))))
+        return self._translator.queries(with_concepts(list(operands)))
 
     def tokens(self, term: str | Term) -> list[str]:
         """A word's or a phrase's tokens as the dictionary has them, as do `Words.tokens`."""

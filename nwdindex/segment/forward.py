@@ -23,6 +23,8 @@ _TERMS, _END, _FIRST_POSITION = range(len(sheet.PARTS), len(sheet.PARTS) + 3)
 _ROW_FIELDS = _FIRST_POSITION + 1
 _ROW_SIZE = 8 * _ROW_FIELDS
 _SPACE = 32
+_LONG_RANGE = 1 << 13
+"""So many positions need most pages of a sheet's terms, which are then checked at once."""
 
 
 class Text(NamedTuple):
@@ -97,8 +99,7 @@ def _read_symbols(segment: int, row: int, start: int, end: int, out: int) -> Non
     for _ in range(start & BLOCK_MASK):
         at += trailing_zeros(load8(at, 0)) + 1
     for i in range(end - start):
-        symbol, at = sheet.read_code(at)
-        store32(out, i, symbol)
+        at = _put_code(at, out, i)
 
 
 @helper
@@ -112,19 +113,53 @@ def in_capitals(segment: int, start: int, end: int, room: int) -> bool:
     return found != 0
 
 
+@helper
+def _read_blocks(segment: int, row: int, first: int, end: int, out: int) -> None:
+    """As `_read_symbols`, for whole blocks in fours: each code has to wait for the one before."""
+    _item(segment, row, sheet.CODES, first, end)
+    codes, size = _part(segment, row, sheet.CODES), BLOCK_MASK + 1
+    starts = trust(segment, _part(segment, row, sheet.CODES + 1) + 4 * first, 4 * (end - first))
+    for block in range(0, end - first, 4):
+        a, b = codes + load32(starts, block), codes + load32(starts, block + 1)
+        c, d = codes + load32(starts, block + 2), codes + load32(starts, block + 3)
+        for i in range(block * size, (block + 1) * size):
+            a, b = _put_code(a, out, i), _put_code(b, out, i + size)
+            c, d = _put_code(c, out, i + 2 * size), _put_code(d, out, i + 3 * size)
+
+
+@inline
+def _put_code(at: int, out: int, i: int) -> int:
+    symbol, at = sheet.read_code(at)
+    store32(out, i, symbol)
+    return at
+
+
 @kernel
 def _read_terms(segment: int, ranges: I32s, stored: I32s) -> None:
-    out = address_of(stored)
-    for i in range(0, len(ranges), 2):
+    out, i = address_of(stored), 0
+    while i < len(ranges):
         start = load32(address_of(ranges), i)
+        while i + 2 < len(ranges) and ranges[i + 1] == ranges[i + 2]:
+            i += 2
         while start < ranges[i + 1]:
             row, first, limit = _sheet_at(segment, start)
-            end = min(ranges[i + 1], limit)
-            _read_symbols(segment, row, start - first, end - first, out)
-            terms = _part(segment, row, _TERMS)
-            for j in range(end - start):
-                store32(out, j, load32(trust(segment, terms + 4 * load32(out, j), 4), 0))
+            end, terms = min(ranges[i + 1], limit), _part(segment, row, _TERMS)
+            if end - start >= _LONG_RANGE and not start - first & BLOCK_MASK:
+                end -= (end - start) % (4 << BLOCK_SHIFT)
+                _read_blocks(
+                    segment, row, start - first >> BLOCK_SHIFT, end - first >> BLOCK_SHIFT, out
+                )
+                trust(segment, terms, _part(segment, row, _END) - terms)
+                for j in range(end - start):
+                    store32(out, j, load32(terms, load32(out, j)))
+            else:
+                if end - start >= _LONG_RANGE:
+                    end = first + (start - first | BLOCK_MASK) + 1
+                _read_symbols(segment, row, start - first, end - first, out)
+                for j in range(end - start):
+                    store32(out, j, load32(trust(segment, terms + 4 * load32(out, j), 4), 0))
             out, start = out + 4 * (end - start), end
+        i += 2
 
 
 @kernel

@@ -1,9 +1,11 @@
 import functools
 import operator
+import random
 
 import pytest
 
 from nwdindex import And, Near, Not, Or, Prefix, QueryError, Term, parse_query
+from nwdindex.query import parser
 from nwdindex.query.expression import MAX_DEPTH
 
 
@@ -56,6 +58,19 @@ def test_precedence_and_leaves(query, expected):
 def test_a_syntax_error_names_its_column_and_cause(query, column, cause):
     with pytest.raises(QueryError, match=f"column {column}: .*{cause}"):
         parse_query(query)
+
+
+def test_a_plain_query_is_read_as_the_parser_reads_it():
+    rng, plain = random.Random(0), 0
+    terms = ["a", "B2", '"a b"', '"a"', '"a AND b"', '"a OR"', "ORE", "NOT", "NEAR", '""', "a*"]
+    joints = [" AND ", " AND ", " OR ", " NEAR/3 ", " NEAR/0 ", " NOT ", " ", "  AND "]
+    for _ in range(3000):
+        more = (rng.choice(joints) + rng.choice(terms) for _ in range(rng.randrange(4)))
+        query = rng.choice(terms) + "".join(more)
+        if parser._PLAIN.fullmatch(query):
+            assert parse_query(query) == parser._parsed(query)
+            plain += 1
+    assert plain > 300
 
 
 def test_objects_compose_and_long_chains_stay_flat():

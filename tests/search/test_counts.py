@@ -1,5 +1,6 @@
 """Every way of counting, against the brute-force model."""
 
+import contextlib
 import itertools
 import random
 from concurrent.futures import ThreadPoolExecutor
@@ -13,11 +14,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nwdindex
-from nwdindex import And, Near, Not, Or, Prefix, Term, parse_query
+from nwdindex import And, Concept, Near, Not, Or, Prefix, Term, parse_query
 from nwdindex.analysis.base import searcher_of
 from nwdindex.kernels import range_matrix
-from nwdindex.search import batches, cooccurrence
+from nwdindex.search import batches, cooccurrence, phrase_scan, program, unit_lists
 from nwdindex.search.searcher import Searcher
+from nwdindex.text.analyzer import has_token
+from nwdindex.text.normalizer import Normalizer
 from tests.support.indexes import index_of, light
 from tests.support.model import Model
 from tests.support.shared import DATA, needs_shared
@@ -127,6 +130,59 @@ def test_rare_operands_lead_through_long_lists(tmp_path, seed):
         expected = [model.count(operand, unit=unit) for operand in operands]
         assert index.frequencies(operands, unit=unit).tolist() == expected
         assert any(expected[:-1])
+
+
+def in_one_pass(block, most_hits=1 << 24):
+    """Any batch takes the way of a very large one."""
+    patches = contextlib.ExitStack()
+    patches.enter_context(mock.patch.object(program, "SCANNED_TEXT", 0))
+    patches.enter_context(mock.patch.object(unit_lists, "MANY_PHRASES", 0))
+    settings = {"WORD_COST": 1 << 40, "_BLOCK_POSITIONS": block, "MOST_HITS": most_hits}
+    patches.enter_context(mock.patch.multiple(phrase_scan, **settings))
+    return patches
+
+
+@given(corpora, st.lists(terms | expressions, min_size=1, max_size=6), st.sampled_from(UNITS))
+@settings(max_examples=40)
+def test_a_batch_whose_phrases_are_found_in_one_pass(folder, segments, operands, unit):
+    index, model = index_of(folder, *segments), Model(itertools.chain(*segments))
+    with in_one_pass(block=16):
+        assert_counts(index, model, operands, unit)
+
+
+@pytest.mark.parametrize(("block", "most_hits"), [(61, 1 << 24), (1 << 18, 1 << 24), (999, 50)])
+def test_long_phrases_and_aliases_in_one_pass(tmp_path, block, most_hits):
+    rng = random.Random(block)
+    words = [*WORDS, "NATO", "nato", "internationalisation", "é", *map("w{}".format, range(3000))]
+    weights = [1 / rank for rank in range(1, len(words) + 1)]
+    gaps = [" "] * 30 + SEPARATORS
+    pieces = [[w + rng.choice(gaps) for w in rng.choices(words, weights, k=200)] for _ in range(70)]
+    texts = list(map("".join, pieces + pieces[:9]))
+    flat = list(itertools.chain(*pieces))
+    starts = (rng.randrange(len(flat)) for _ in range(900))
+    phrases = ["".join(flat[at : at + rng.choice([2, 3, 4, 5, 6, 7, 13, 50])]) for at in starts]
+    phrases += [phrase.replace("\n", " ").replace("\r", " ") for phrase in phrases[:300]]
+    phrases += [" ".join(rng.sample(phrase.split(), 1)) + " a" for phrase in phrases[:100]]
+    aliases = [Concept("x", [*rng.sample(phrases, 2), "NATO A", "w1* b"]) for _ in range(30)]
+    index = index_of(tmp_path, texts[:70], texts[70:])
+    expected = list(map(index.count, phrases + aliases))
+    assert expected[:25] == list(map(Model(texts).count, phrases[:25]))
+    assert {0, 1, 2} < set(expected)
+    spy = mock.patch.object(phrase_scan, "_matches", wraps=phrase_scan._matches)
+    with in_one_pass(block, most_hits), spy as matches:
+        assert index.frequencies(phrases + aliases).tolist() == expected
+    assert matches.call_count == 2
+
+
+@given(st.lists(st.text("aZn't1.,+# _*:é中\ufffc\xad\t\n²ﬁ") | terms, min_size=1, max_size=9))
+@settings(max_examples=150)
+@pytest.mark.filterwarnings("ignore")
+def test_a_batch_is_tokenised_as_its_terms_are(texts):
+    texts = list(filter(has_token, texts))
+    for options in ({}, {"keep_case": True}, {"stem": "english", "fold_accents": True}):
+        translator = program.Translator(Normalizer(**options), [], {})
+        with mock.patch.object(program, "SCANNED_TEXT", 0):
+            assert translator.queries(texts) == list(map(translator.query, texts))
 
 
 @given(expressions)

@@ -12,7 +12,7 @@ from nwdindex.kernels.arrays import I32s, I64s, offsets_of
 from nwdindex.patterns.matcher import Matcher
 from nwdindex.query.cql import WORD, parse_pattern
 from nwdindex.search.grid import Grid
-from nwdindex.search.program import PATTERN
+from nwdindex.search.program import GIVEN_SPANS, PATTERN
 from nwdindex.segment.layer_stream import LayerStream, among_words
 from nwdindex.segment.layers import Layer
 from nwdindex.segment.reader import Segment
@@ -121,6 +121,6 @@ def resolved(grid: Grid, program: bytes) -> tuple[bytes, list[object]]:
         else:
             spans = patterns.found(text).spans
         kept.append(spans)
-        return b"m%d,%d:" % (spans.ctypes.data, len(spans))
+        return GIVEN_SPANS % (spans.ctypes.data, len(spans))
 
     return _ATOM.sub(with_spans, program), kept
