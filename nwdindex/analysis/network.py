@@ -14,7 +14,7 @@ from nwdindex.analysis.among import Among, Roster, settled
 from nwdindex.analysis.base import IndexBase, searcher_of
 from nwdindex.analysis.chance import Chance, chance_columns
 from nwdindex.analysis.evidence_ids import EvidenceIds, evidence_ids_of
-from nwdindex.analysis.grouped import By, Grouped, for_each_group
+from nwdindex.analysis.grouped import By, Grouped, for_each_group, some_groups
 from nwdindex.analysis.questions import Question, Questions
 from nwdindex.analysis.ranking import Ranker
 from nwdindex.analysis.result import Table
@@ -29,11 +29,14 @@ from nwdindex.output.graphs import Graph
 from nwdindex.search.unit import Unit
 
 if TYPE_CHECKING:
+    from nwdindex.kernels.sparse_rows import Met
     from nwdindex.plot.graph import Panel
     from nwdindex.workers import Cluster
 
 DEFAULT_TOP = 10
 DEFAULT_MEETINGS = 3
+MANY_DOCUMENTS = 100
+"""In a smaller corpus, such as a few novels, a true link may well lie in one document."""
 _EDGES_AT_ONCE = 1 << 16
 
 
@@ -44,20 +47,30 @@ class Rule(NamedTuple):
     threshold: float | None = None
     min_count: int | None = None
     fdr: float | None = None
+    min_documents: int | None = None
 
-    def checked(self, unit: Unit, is_tested: bool) -> "Rule":
-        """With the defaults. Unless a test weighs the evidence, an edge needs three meetings."""
+    def checked(self, unit: Unit, is_tested: bool, documents: float) -> "Rule":
+        """With the defaults, for networks of so many `documents`.
+
+        Unless a test weighs the evidence, an edge needs three meetings. If there are many
+        documents, those have to be in different ones.
+        """
+        check_at_least("min_documents", self.min_documents, 1)
         check_at_least("top", self.top, 1)
         check_at_least("min_count", self.min_count, 1)
         if self.threshold is not None and (
             not isinstance(self.threshold, Real) or math.isnan(self.threshold)
         ):
             raise UsageError(f"{option('threshold')} is a number, not {self.threshold!r:.60}")
-        top = DEFAULT_TOP if self == Rule() else self.top
+        top = DEFAULT_TOP if self._replace(min_documents=None) == Rule() else self.top
         # One meeting lies in up to K − 1 windows.
         each = max(1, (unit.size or 0) - 1) if unit.kind == "window" else 1
         least = 1 if is_tested else (DEFAULT_MEETINGS - 1) * each + 1
-        return self._replace(top=top, min_count=self.min_count or least)
+        is_spread = not (is_tested or self.min_count) and documents >= MANY_DOCUMENTS
+        spread = DEFAULT_MEETINGS if is_spread and unit.kind != "document" else 1
+        return self._replace(
+            top=top, min_count=self.min_count or least, min_documents=self.min_documents or spread
+        )
 
     def described(self, measure: Measure) -> str:
         nearest = f"the nearest {self.top:,} of each term" if self.top else "all pairs"
@@ -66,6 +79,7 @@ class Rule(NamedTuple):
             if self.threshold is not None
             else "",
             f"joint count ≥ {self.min_count:,}",
+            f"in {self.min_documents:,} documents or more" if self.min_documents != 1 else "",
             f"q ≤ {self.fdr:g}" if self.fdr else "",
         ]
         ranking = f" by {measure.title}" * bool(self.top)
@@ -271,6 +285,7 @@ def network(  # type: ignore[misc]
     all: bool = False,
     threshold: float | None = None,
     min_count: int | None = None,
+    min_documents: int | None = None,
     fdr: float | None = None,
     unit: str | Unit = "document",
     n: Total = None,
@@ -289,8 +304,13 @@ def network(  # type: ignore[misc]
     given = [settled(searcher_of(index), one) for one in (terms, among) if one is not None]
     if len(given) != 1:
         raise UsageError(f"a network needs either terms or {option('among')}, and not both")
-    rule = Rule(top, threshold, 1 if all and min_count is None else min_count, fdr)
-    asked = given[0], measure_named(measure), rule, evidence
+    rule = Rule(top, threshold, 1 if all and min_count is None else min_count, fdr, min_documents)
+    # All groups get one rule, so that their networks can be compared.
+    whole, chosen = Scope(index, unit), measure_named(measure)
+    groups = 1 if by is None else max(1, len(some_groups(whole, by)))
+    documents = whole.searcher.total() / groups
+    rule = rule.checked(whole.unit, Ranker(whole, chosen, fdr).tests, documents)
+    asked = given[0], chosen, rule, evidence
     with connected(scheduler, index.path) as cluster:
 
         def ask(part: IndexBase) -> Network:
@@ -309,11 +329,10 @@ def _network(
     evidence: int,
     cluster: "Cluster | None" = None,
 ) -> Network:
-    from nwdindex.analysis.network_edges import Chooser, Rates, Tester
-    from nwdindex.search.sweep import Sweep
+    from nwdindex.analysis.network_edges import Chooser, Rates, Tester, widespread
+    from nwdindex.search.sweep import Sweep, first_documents
 
     is_tested = Ranker(scope, measure, rule.fdr).tests
-    rule = rule.checked(scope.unit, is_tested)
     scope.check_measure(measure)
     check_at_least("evidence", evidence, 0)
     roster = Roster.of(scope, among)
@@ -324,18 +343,33 @@ def _network(
 
     sweep = Sweep(scope.searcher, scope.unit, roster.queries, roster.f)
     margins = Chance(scope).of_queries(roster.queries, roster.f)
-    directed, least = rule.top is not None or measure.name == "conditional", rule.min_count or 1
+    directed, spread = (
+        rule.top is not None or measure.name == "conditional",
+        rule.min_documents or 1,
+    )
+    least = max(rule.min_count or 1, spread)
     chooser = Chooser(margins, scope.n, measure.name, rule.top, rule.threshold)
     tested: dict[str, Any] = {}
     if is_tested:
         found = sweep._replace(once=True).reduced(Tester(margins, rule.fdr), cluster)
         tested["candidates"] = math.comb(int(np.count_nonzero(roster.f)), 2)
         rates = Rates(found.log_p, tested["candidates"])
-    if rule.fdr is None:
-        met = sweep._replace(min_count=least, once=not directed).reduced(chooser, cluster)
-    else:
+
+    def chosen_by(chooser: Chooser) -> "Met":
+        if rule.fdr is None:
+            return sweep._replace(min_count=least, once=not directed).reduced(chooser, cluster)
         passed = (found.log_p <= rates.highest(rule.fdr)) & (found.joint >= min(least, 1 << 62))
-        met = chooser.among(found, passed, directed)
+        return chooser.among(found, passed, directed)
+
+    def is_spread(met: "Met") -> Flags:
+        counted = scope.searcher, scope.unit, roster.queries, roster.f
+        owners, _ = first_documents(*counted, met, min(spread, 1 << 32))
+        return np.bincount(owners, minlength=len(met.x)) >= spread
+
+    if spread == 1 or scope.unit.kind == "document":
+        met = chosen_by(chooser)
+    else:
+        met = widespread(chooser, chosen_by, is_spread)
     if is_tested:
         log_p = margins.log_p(*met)
         tested["q"] = rates.q(log_p)

@@ -1,6 +1,7 @@
 """Which pairs of a sweep become edges, and the false-discovery rates of them all."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -76,6 +77,8 @@ class Chooser:
     measure: str
     top: int | None
     threshold: float | None
+    rows: Flags | None = None
+    """The terms whose edges are wanted, if not all."""
 
     @cached_property
     def _f(self) -> Floats:
@@ -86,6 +89,8 @@ class Chooser:
         return self.margins.pooled(self.n)
 
     def reduce(self, met: Met) -> Met:
+        if self.rows is not None:
+            met = _taken(met, np.flatnonzero(self.rows[met.x]))
         measure, fx, fy = MEASURES[self.measure], self._f.take(met.x), self._f.take(met.y)
         expected = self.margins.expected(met.x, met.y) if measure.needs_expected else None
         if measure.is_test:
@@ -119,6 +124,29 @@ class Chooser:
         met = _taken(met, np.argsort(met.x, kind="stable"))
         ranked = on_threads(lambda cut: self.reduce(_taken(met, cut)), _whole_rows(met.x))
         return Met(*map(np.concatenate, zip(*ranked, strict=True)))
+
+
+def widespread(
+    chooser: Chooser, chosen_by: Callable[[Chooser], Met], is_spread: Callable[[Met], Flags]
+) -> Met:
+    """What `chooser` would keep of the pairs that meet in enough documents.
+
+    Counting a pair's documents costs more than ranking it. So only each term's nearest few are
+    looked at, and then more for the terms that are left with too few.
+    """
+    terms, parts = len(chooser.margins.counts), []
+    deeper = replace(chooser, top=chooser.top and 3 * chooser.top)
+    while True:
+        met = chosen_by(deeper)
+        kept = _taken(met, np.flatnonzero(is_spread(met)))
+        if chooser.top is None or deeper.top is None:
+            return kept
+        was_cut = np.bincount(met.x, minlength=terms) == deeper.top
+        is_short = was_cut & (np.bincount(kept.x, minlength=terms) < chooser.top)
+        parts.append(_taken(kept, np.flatnonzero(~is_short[kept.x])))
+        if not is_short.any():
+            return chooser._ranked(Met(*map(np.concatenate, zip(*parts, strict=True))))
+        deeper = replace(deeper, top=16 * deeper.top, rows=is_short)
 
 
 def _taken(met: Met, places: Ints | slice) -> Met:

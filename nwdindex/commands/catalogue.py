@@ -247,6 +247,11 @@ _MEASURING = [
                 "keep the pairs that share at least C units "
                 "(default: 3, or 1 with `fdr`, `all` or Fisher's test)",
             ),
+            "min_documents": whole(
+                "D",
+                "keep the pairs that meet in at least D documents (default: 3 in a corpus of 100 "
+                "or more, but 1 with `min_count`, `fdr`, `all` or Fisher's test)",
+            ),
         },
         "http",
         slow=True,

@@ -82,7 +82,9 @@ def with_q(rows):
     return [row | {"q": q} for row, q in zip(rows, stats.false_discovery_control(p), strict=True)]
 
 
-def expected_edges(world, terms, unit, documents, measure, top, threshold, min_count, fdr):
+def expected_edges(
+    world, terms, unit, documents, measure, top, threshold, min_count, fdr, min_documents=1
+):
     rows, n = world.rows(terms, unit, measure, documents)
     rows = list(rows.values())
     if fdr or measure == "fisher":
@@ -92,6 +94,7 @@ def expected_edges(world, terms, unit, documents, measure, top, threshold, min_c
         row
         for row in rows
         if row["fxy"] >= min_count
+        and len(row["evidence"]) >= min_documents
         and (fdr is None or row["q"] <= fdr)
         and (threshold is None or sign * row[measure] <= sign * threshold)
         and not (threshold and measure == "g2" and row["fxy"] * n < row["fx"] * row["fy"])
@@ -316,3 +319,33 @@ def test_an_experiment_has_networks_and_rankings_among_a_set(world, tmp_path):
         index.neighbors("bal", among="topic", fdr=1, evidence=1).to_dict(),
     ]
     assert [step["findings"][0]["result"] for step in found["steps"]] == record.plain(expected)
+
+
+@pytest.mark.parametrize("unit", ["document", "sentence", "passage:7", "window:4"])
+@pytest.mark.parametrize(("top", "fdr"), [(None, None), (1, None), (3, None), (2, 1)])
+def test_an_edge_can_be_made_to_rest_on_several_documents(world, unit, top, fdr):
+    rule = {"top": top, "threshold": None, "min_count": 1, "fdr": None if "w" in unit else fdr}
+    terms = TERMS + MEMBERS[:4]
+    found = world.index.network(terms, unit=unit, evidence=3, min_documents=3, **rule)
+    expected = expected_edges(world, terms, unit, None, "nwd", **rule, min_documents=3)
+    assert_rows(found.to_dict()["edges"], expected)
+
+
+def test_by_default_an_edge_does_not_rest_on_one_of_many_documents(tmp_path):
+    names = [f"name{number}" for number in range(40)]
+    texts = [
+        f"Ahab hunts {' '.join(names)}. " * 9,
+        *["Ahab sails. Sails rip."] * 3,
+        *["Calm."] * 96,
+    ]
+    records = [{"text": text, "book": number} for number, text in enumerate(texts)]
+    index = nwdindex.build(records, tmp_path / "index", keep_fields=["book"])
+    terms = ["ahab", "sails", *names]
+    found = index.network(terms, unit="sentence")
+    assert (found.x, found.y) == (["ahab", "sails"], ["sails", "ahab"])
+    assert found.criteria.endswith("joint count ≥ 3, in 3 documents or more")
+
+    # The characters of one novel are to be linked all the same.
+    assert "name0" in index.select(documents=[0]).network(terms, unit="sentence").x
+    assert "name0" in index.network(terms, unit="sentence", by="book:50").results[0].x
+    assert "name0" in index.network(terms, unit="sentence", min_count=1).x
