@@ -14,7 +14,7 @@ from nwdindex.distance.chance import LESS, MORE, SAME, directions, expected_toge
 from nwdindex.distance.measures import MEASURES, Measure, title_of
 from nwdindex.distance.nwd import NEVER_TOGETHER, UNKNOWN_TERM, nwd_of_set, status
 from nwdindex.errors import UsageError
-from nwdindex.output.formats import aligned_lines, for_people
+from nwdindex.output.formats import aligned_lines, as_probability, for_people
 
 _REASONS = {UNKNOWN_TERM: " (a term does not occur)", NEVER_TOGETHER: " (never together)"}
 _FEW_DOCUMENTS = 10
@@ -100,12 +100,12 @@ class Distance(Counts):
         return [*self._verdict(), *_chance_lines(self, "meets" in self._chance())]
 
     def _verdict(self) -> list[str]:
-        line, interval = f"{title_of(self.measure)} = {for_people(self.value)}", self.interval
+        line, interval = _statement(self.measure, self.value), self.interval
         if self.method_unit:
             return [f"NWD = {for_people(self.nwd)}{_REASONS.get(self.status, '')}", line]
         if not interval or not interval.documents:
             return [line + _REASONS.get(self.status, "")]
-        ends = f"{for_people(interval.low)} to {for_people(interval.high)}"
+        ends = " to ".join(_score(self.measure, end) for end in (interval.low, interval.high))
         rough = f"a rough interval: the terms meet in under {_FEW_DOCUMENTS} documents"
         lines = [f"{line}, {100 * interval.level:g}% interval {ends}"]
         return lines + [rough] * (interval.documents < _FEW_DOCUMENTS)
@@ -139,11 +139,19 @@ class Measures(Counts):
         return {**self.scores, "status": self.status, **level, "meets": meets}
 
     def footer(self) -> list[str]:
-        lines = [f"{title_of(name)} = {for_people(value)}" for name, value in self.scores.items()]
+        lines = [_statement(name, value) for name, value in self.scores.items()]
         return lines + _chance_lines(self, with_side=True)
 
     def _content(self) -> dict[str, Any]:
         return {**super()._content(), **self._scores()}
+
+
+def _score(measure: str, value: float) -> str:
+    return for_people(as_probability(value) if measure == "fisher" else value)
+
+
+def _statement(measure: str, value: float) -> str:
+    return f"{title_of(measure)} = {_score(measure, value)}"
 
 
 def _chance_lines(found: Distance | Measures, with_side: bool) -> list[str]:

@@ -120,6 +120,9 @@ class Matrix(Result):
     def rows(self) -> Iterator[Sequence[Any]]:
         return labelled_rows(self.terms, self._numbers())
 
+    def _probabilities(self, header: Sequence[str]) -> list[bool]:
+        return [False] + [self.measure == "fisher" and not self.of_counts] * len(self.columns)
+
     def table(self) -> Iterable[str]:
         self._require_listable("Printing the matrix")
         return super().table()

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields
-from itertools import islice
+from itertools import compress, islice
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from nwdindex.analysis.tabular import Tabular
@@ -12,6 +12,7 @@ from nwdindex.output.formats import (
     Columns,
     Row,
     aligned_lines,
+    as_probability,
     delimited_blocks,
     given,
     json_line,
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 LABEL_COLUMNS = ("label", "x_label", "y_label")
 """For programs. People read the same from `Result.labelled`."""
 
+_OF_FISHERS_P = ("fisher", "low", "high", "smoothed", "smoothed_low", "smoothed_high")
 _REMARKS = {"member_labels": "labels", "notes": "notes"}
 """The fields that `--json` has only if they hold something, and their keys there."""
 
@@ -94,8 +96,16 @@ class Result(Tabular):
         return caption(self.provenance())
 
     def table(self) -> Iterable[str]:
-        rows = ([*map(self.labelled, row)] for row in self.rows())
-        return table_lines([*map(self.labelled, self.header())], rows)
+        return table_lines([*map(self.labelled, self.header())], self._shown_rows())
+
+    def _probabilities(self, header: Sequence[str]) -> list[bool]:
+        """Which columns hold a p or a q."""
+        names = _OF_FISHERS_P * ("fisher" in header) + ("q",) * ("log10_p" in header)
+        return [name in names for name in header]
+
+    def _shown_rows(self) -> Iterator[Row]:
+        shown = [as_probability if p else self.labelled for p in self._probabilities(self.header())]
+        return ([show(cell) for show, cell in zip(shown, row, strict=True)] for row in self.rows())
 
     def __repr__(self) -> str:
         table = "".join(table_lines(*self._preview(rows=5, columns=10, size=24)))
@@ -126,12 +136,12 @@ class Result(Tabular):
 
         def brief(row: Row) -> Row:
             cells = [
-                shorten(printable(c), size) if isinstance(c, str) else c
-                for c in map(self.labelled, row[:columns])
+                shorten(printable(c), size) if isinstance(c, str) else c for c in row[:columns]
             ]
             return cells + [...] * (len(row) > columns)
 
-        header, first = brief(self.header()), list(map(brief, islice(self.rows(), rows + 1)))
+        header = brief([*map(self.labelled, self.header())])
+        first = list(map(brief, islice(self._shown_rows(), rows + 1)))
         return header, first[:rows] + [[...] * len(header)] * (len(first) > rows)
 
     def _frame(self, pandas: Any) -> Any:
@@ -178,6 +188,8 @@ class Table(Result):
             columns[name] = [self.labelled(label) or "(none)" for label in columns[name]]
         for name in {"term", "x", "y"} & set(columns) if self.member_labels else ():
             columns[name] = list(map(self.labelled, columns[name]))
+        for name in list(compress(columns, self._probabilities(list(columns)))):
+            columns[name] = list(map(as_probability, columns[name]))
         return columns
 
     def table(self) -> Iterable[str]:

@@ -74,7 +74,18 @@ def _padded(heading: Row, values: Sequence[Any]) -> Iterator[str]:
     return (pad(cell, size - own + len(cell)) for cell, own in zip(cells, widths, strict=True))
 
 
+class _Underflow(float):
+    """A probability that is too small for a float."""
+
+
+def as_probability(value: Any) -> Any:
+    """A p or a q, for `for_people`. Neither is ever truly 0."""
+    return _Underflow() if isinstance(value, float) and value == 0 else value
+
+
 def for_people(value: object) -> str:
+    if isinstance(value, _Underflow):
+        return "<1e-300"
     if value is None:
         return "-"
     if value is ...:
