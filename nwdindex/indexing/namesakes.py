@@ -1,7 +1,7 @@
 """Tells a file's new version from another file of the same name, as far as that can be done.
 
 An index holds no absolute path, so `2020/jan.txt` and `2021/jan.txt` may both be `jan.txt` to it.
-Only in the current folder is a name beyond doubt, because there it is all that the user can type.
+A name is beyond doubt only where the user works: in the current folder, or one around the index.
 """
 
 import hashlib
@@ -11,7 +11,8 @@ from functools import cache
 from pathlib import Path
 
 from nwdindex.corpus.containers.compression import plain_name
-from nwdindex.corpus.sources import StoredFile
+from nwdindex.corpus.model import Source
+from nwdindex.corpus.sources import FileSource
 from nwdindex.errors import InputError, option
 from nwdindex.segment.keys import ARCHIVES, Key, holder_of
 from nwdindex.store.manifest import SourceEntry
@@ -26,7 +27,9 @@ def another_file(new: str, old: str, remedy: str) -> InputError:
 
 
 class Namesakes:
-    def __init__(self, steps: Sequence[Step], given: Iterable[StoredFile]) -> None:
+    def __init__(self, index: Path, steps: Sequence[Step], sources: Iterable[Source]) -> None:
+        given = (file for one in sources if isinstance(one, FileSource) for file in one.files)
+        self._homes = {Path.cwd().resolve(), *index.resolve().parents}
         self._read = {(f.folder, plain_name(f.name)): f for f in files_in(steps) if f.documents}
         self._given = {(f.folder, plain_name(f.name)): f.path for f in given}
         self._beside = cache(_folders_beside)
@@ -38,19 +41,18 @@ class Namesakes:
             return
         path = Path(given)
         if holder_of(old) and not holder_of(new):
-            _refuse_elsewhere(path.parent, path, f"{holder_of(old)}/{name}")
+            self._refuse_elsewhere(path.parent, path, f"{holder_of(old)}/{name}")
         elif read := self._read.get((old.get("folder", ""), name)):
             known = Path(read.folder, read.name)
             top = Path(*path.parts[: -len(known.parts)])
             for other in self._beside(top):
                 if _is_unchanged(other / known, read):
-                    _refuse_elsewhere(top, path, (other.name / known).as_posix())
+                    self._refuse_elsewhere(top, path, (other.name / known).as_posix())
 
-
-def _refuse_elsewhere(top: Path, path: Path, old: str) -> None:
-    if top != Path.cwd().resolve():
-        new = path.relative_to(top.parent).as_posix()
-        raise another_file(new, old, f"run this from within the folder {top.name}")
+    def _refuse_elsewhere(self, top: Path, path: Path, old: str) -> None:
+        if top not in self._homes:
+            new = path.relative_to(top.parent).as_posix()
+            raise another_file(new, old, f"run this from within the folder {top.name}")
 
 
 def _folders_beside(folder: Path) -> list[Path]:

@@ -11,7 +11,6 @@ from pyroaring import BitMap64
 
 from nwdindex.corpus.discovery import discover
 from nwdindex.corpus.model import ReadOptions
-from nwdindex.corpus.sources import FileSource
 from nwdindex.errors import DamagedIndexError, InputError, UsageError, option
 from nwdindex.indexing import links, removal
 from nwdindex.indexing.budget import Budget
@@ -20,6 +19,7 @@ from nwdindex.indexing.compaction import compact, split_tail
 from nwdindex.indexing.contents import Corpus
 from nwdindex.indexing.copies import COPY
 from nwdindex.indexing.ingest import ingest
+from nwdindex.indexing.namesakes import Namesakes
 from nwdindex.indexing.options import precedent_of, report, step_of
 from nwdindex.indexing.overlap import refuse_divided, refuse_overlap
 from nwdindex.indexing.recipe import Recipe
@@ -129,11 +129,8 @@ def add(
         with work.final_refusals():
             policy = _common_policy([manifest["wikitext_policy"], _policy_of(new, options)])
             if replacing:
-                given = [
-                    f for one in plan.sources if isinstance(one, FileSource) for f in one.files
-                ]
-                are_named = bool(options.id_field)
-                old, new = replaced(old, new, given, are_named, work.folder, budget, progress)
+                files, are_named = Namesakes(index, old.steps, plan.sources), bool(options.id_field)
+                old, new = replaced(old, new, files, are_named, work.folder, budget, progress)
             rivals = replace(old, pages={}) if replacing else old
             copies = refuse_overlap(rivals, str(index), new, "the input", budget)
         new = new.without(copies, COPY, work.folder, budget.jobs)

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,6 @@ from pyroaring import BitMap64
 
 from nwdindex.corpus import owners
 from nwdindex.corpus.containers.compression import plain_name
-from nwdindex.corpus.sources import StoredFile
 from nwdindex.errors import InputError, option
 from nwdindex.fields.types import NO_VALUE
 from nwdindex.indexing import pages
@@ -31,7 +30,7 @@ _ASK = "delete the ones that are meant, and add without " + option("replace", Tr
 def replaced(
     old: Corpus,
     new: Corpus,
-    given: Iterable[StoredFile],
+    namesakes: Namesakes,
     ids_are_named: bool,
     work: Path,
     budget: Budget,
@@ -46,7 +45,7 @@ def replaced(
     presumed = Presumptions(old)
     records, files, repeated = _latest(new.keys)
     gone = _records(old.keys, records, presumed, ids_are_named)
-    of_files = _files(old.keys, new.keys, files, presumed, Namesakes(old.steps, given))
+    of_files = _files(old.keys, new.keys, files, presumed, namesakes)
     _refuse_nameless(new, files, bool(of_files))
     _refuse_missing_ids(old.keys, gone)
     _refuse_missing_ids(new.keys, repeated)

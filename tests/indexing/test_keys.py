@@ -179,6 +179,13 @@ def test_a_namesake_from_another_folder_replaces_nothing(tmp_path, monkeypatch, 
     assert texts(nwdindex.add(path, name, replace=True)) == ["other"]
 
 
+def test_a_backup_of_a_project_casts_no_doubt_on_its_files(tmp_path):
+    file = write(tmp_path / "project/jan.txt", "old")
+    path = nwdindex.build(file, tmp_path / "project/out.nwd").path
+    shutil.copytree(tmp_path / "project", tmp_path / "backup")
+    assert texts(nwdindex.add(path, write(file, "new"), replace=True)) == ["new"]
+
+
 def test_a_file_that_gives_no_document_now_is_named(tmp_path, caplog):
     files = [write(tmp_path / "y" / name, "old") for name in ("a.txt", "b.txt")]
     path = nwdindex.build(tmp_path / "y", tmp_path / "index").path
