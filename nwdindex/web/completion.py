@@ -45,11 +45,15 @@ def complete(index: Index, start: str) -> dict[str, Any]:
         before = start[: len(start) - len(piece)]
         for offer in _offers(index, piece.lstrip(_QUOTES), item is items[-1]):
             member = searcher.member(offer["term"])
+            if member is not None and "|" in text:  # The names of a concept are words.
+                continue
             term = Term(offer["term"]) if member is None else member
             typed = (
                 as_typed(searcher, term) if piece == text or member is not None else written(term)
             )
             found.setdefault(offer["term"], offer | {"line": before + typed})
+        if _is_open(text):
+            break
     return {"terms": list(found.values())[: _WORDS + _MEMBERS]}
 
 

@@ -153,6 +153,6 @@ def _members_meant(searcher: Searcher, typed: str, terms: list[Typed]) -> Iterat
                 texts[at] = as_typed(searcher, meant[0])
                 about.append(_spelt(operand))
         if about:
-            verb, noun = ("are", "names") if about[1:] else ("is", "name")
-            offers = [{"name": f"the {noun} in {name}", "terms": texts}]
+            verb, whose = ("are", "the members") if about[1:] else ("is", "the member")
+            offers = [{"name": f"{whose} of {name} that {verb} called so", "terms": texts}]
             yield {"about": about, "says": f"{verb} looked for in the text.", "offers": offers}

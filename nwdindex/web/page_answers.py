@@ -3,6 +3,7 @@
 A lead is a whole request for the page's `concordance`, whose total is that number.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
@@ -58,7 +59,7 @@ class PageAnswer:
         return content | {
             "leads": leads,
             "names": names,
-            "notes": [*result.notes, *result.asides()],
+            "notes": [_with_labels(note, names) for note in (*result.notes, *result.asides())],
             "caption": result.caption,
             "command": command_line.command_words(command, path, whole),
             "listed": command_line.listed_terms(command, whole),
@@ -106,6 +107,12 @@ def _found(nested: Any) -> Iterator[Expression]:
 
 def _name(term: Expression) -> str:
     return str(getattr(term, "text", term))
+
+
+def _with_labels(note: str, names: dict[str, Json]) -> str:
+    for entry in (entry for entry in names.values() if "id" in entry and entry["id"] in note):
+        note = entry["name"].join(re.split(re.escape(entry["id"]) + r"(?!\w)", note))
+    return note
 
 
 def labelled(result: Tabular) -> Tabular:

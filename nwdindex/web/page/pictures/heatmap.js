@@ -22,7 +22,7 @@ const [INK, PALE] = ["#15232d", "#fff"];
 
 /** The style sheet takes the second colour on a dark page. A download has only the first. */
 const painted = (light, dark) => ({ fill: light, style: { "--dark": dark } });
-const BELOW_CHANCE = painted("#f3cfa6", "#6b4420");
+const BELOW_CHANCE = painted("#f9e4cb", "#44301e");
 
 function mixed(ramp, share) {
   const place = share * (ramp.length - 1);

@@ -43,7 +43,7 @@ function ranking(term, trail, top, heading = null) {
     const expected = (row) => [decimal(row.expected, 1), row.joint < row.expected && " ↓"];
     const columns = [
       ["term", (row) => h("a", { href: next(row) }, labelled(row.term)), "term"],
-      countColumn(`${unitNoun(unit)}s`, "f"),
+      countColumn(`${unitNoun(unit)}s`, "f", "number minor"),
       ["together", (row) => leading(row.joint, countsOf(row.leads.joint)), "number"],
       measure === "nwd"
         ? ["chance", (row) => decimal(row.chance), "number chance"]

@@ -76,7 +76,7 @@ function phrases(question, top) {
     dir: "auto",
     value: pattern,
     placeholder: "freedom of *",
-    size: 14,
+    size: 24,
   });
   function onsubmit(event) {
     event.preventDefault();
