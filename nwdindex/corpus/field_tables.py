@@ -28,9 +28,11 @@ _SAMPLE_ROWS = 100
 _META = re.compile(
     r"(?i)(?<![a-z])(?:meta_?(?:dat[a-z]+)?|docvars|(?:list)?persons?)(?![a-z])[^/]*$"
 )
-_SUFFIX = r"\.(?i:txt|md|html?|n?xml|tei|docx|odt|rtf|pdf|epub|srt|vtt|cha|eml|conllu|vrt|json)"
-_FILE_NAME = re.compile(rf"(?!\w+://).*\S{_SUFFIX}")
-_FILE_IN_A_CELL = re.compile(rf'{_SUFFIX}["\t,;|\r\n]'.encode())
+DOCUMENT_SUFFIX = (
+    r"\.(?i:txt|md|html?|n?xml|tei|docx|odt|rtf|pdf|epub|srt|vtt|cha|eml|conllu|vrt|json)"
+)
+_FILE_NAME = re.compile(rf"(?!\w+://).*\S{DOCUMENT_SUFFIX}")
+_FILE_IN_A_CELL = re.compile(rf'{DOCUMENT_SUFFIX}["\t,;|\r\n]'.encode())
 
 
 def rows_of(format: Format, file: Input) -> Iterator[Record]:

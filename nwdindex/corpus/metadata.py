@@ -14,7 +14,7 @@ import xxhash
 from nwdindex.corpus import owners
 from nwdindex.corpus.batches import as_text
 from nwdindex.corpus.containers.compression import plain_name
-from nwdindex.corpus.field_tables import Record, column_of_files
+from nwdindex.corpus.field_tables import DOCUMENT_SUFFIX, Record, column_of_files
 from nwdindex.corpus.fields import Route, route_to, shown, value_at
 from nwdindex.corpus.model import Batch, Chunk, ReadOptions
 from nwdindex.errors import InputError, UsageError, option
@@ -22,6 +22,8 @@ from nwdindex.errors import InputError, UsageError, option
 _FILE_COLUMN = re.compile(r"(?i)file_?\s?(?:name|path)?|path")
 _PERIOD = ("valid_from", "valid_to")
 """A row with one of these holds only for the documents whose `date` lies between them."""
+_SUFFIXES = re.compile(rf"(?:\.ana|{DOCUMENT_SUFFIX})?\.[^\W\d]\w*$")
+_BY_PATH = "paths"
 _ISO_DATE = re.compile(r"\d{4}(?:-\d\d(?:-\d\d|$)|$)")
 _PLACEHOLDER = re.compile(r"\{([^{}:]*)(?::(.*?))?\}|(\*)")
 _KINDS = {"": "[^/]+", "d": r"\d+", "w": r"[^\W_]+"}
@@ -43,6 +45,7 @@ class FieldTable:
         files = column_of_files(rows) or next(filter(_FILE_COLUMN.fullmatch, columns), None)
         self.key = route_to(columns, wanted)[0] if wanted else files or columns[0]
         self.field = field or ("file" if self.key == files else self.key)
+        self._is_of_a_field = field not in ("", "id", "file")
         self.join = self.key, self.field, is_asked
         self._has_periods = _PERIOD[0] in columns
         self.needs = [self.field] * (self.field != "file") + ["date"] * self._has_periods
@@ -66,23 +69,27 @@ class FieldTable:
                 tails[tail].append(key)
         return tails
 
-    def key_of(self, batch: Batch, at: int, path: str) -> str | None:
-        """By the field if the documents have it, and else by their own id; then by the path."""
-        owner, by_field = batch.owners[at], self.field in batch.offered and self.field != "file"
+    def key_of(self, batch: Batch, at: int, path: str) -> tuple[str, str] | None:
+        """By the field if the documents have it, and else by their own id; then by the path.
+
+        The key comes with what it was matched with.
+        """
+        owner = batch.owners[at]
+        by_field = self._is_of_a_field or (self.field in batch.offered and self.field != "file")
         if by_field or (owner not in owners.OF_A_FILE and self.field != "file"):
             value = (batch.fields[self.field] if by_field else batch.ids)[at].decode().strip()
             value = value.rpartition(":")[0] if owner == owners.PIECE and not by_field else value
             if (key := _as_key(value)) in self.rows:
-                return key
+                return key, f"field {self.field!r}" if by_field else "ids"
             if owner != owners.PATH and (by_field or value.isdecimal()):
                 return None
-        bare = re.sub(r"\.\w+$", "", path := _as_key(path))
-        for name in (path, bare, re.sub(r"\.\w+$", "", bare)):
+        path = _as_key(path)
+        for name in (path, re.sub(r"\.[^\W\d]\w*$", "", path), _SUFFIXES.sub("", path)):
             keys = [tail for tail in _tails(name) if tail in self.rows] or self._by_tail.get(name)
             if keys and keys[0] != name and name in self._by_tail and keys[1:]:
                 raise InputError(f"{self.name}: {path} could be any of {shown(keys)}")
             if keys:
-                return keys[0]
+                return keys[0], _BY_PATH
         return None
 
     def values(self, key: str, path: str, date: str, routes: Sequence[Route]) -> list[str] | None:
@@ -210,13 +217,13 @@ class Metadata:
             routes = {name: route for name in kept if (route := route_to([*table.columns], name))}
             rows = []
             for at, path in enumerate(paths):
-                key = table.key_of(batch, at, path)
+                key, way = table.key_of(batch, at, path) or ("", "")
                 date = batch.fields["date"][at].decode() if "date" in table.needs else ""
-                rows.append(
-                    None if key is None else table.values(key, path, date, [*routes.values()])
-                )
+                rows.append(table.values(key, path, date, [*routes.values()]) if key else None)
                 if rows[-1] is not None:
-                    batch.partners.add(f"{number} {key}")
+                    is_file = way == _BY_PATH and table.is_asked
+                    stem = _SUFFIXES.sub("", path) if is_file else ""
+                    batch.partners.add(f"{number}\0{way}\0{stem}\0{key}")
             _put(batch, [*routes], rows, f"without a row in {table.name}", table.is_asked)
             batch.offer(table.columns)
         batch.fields = {name: batch.fields[name] for name in kept}
@@ -228,7 +235,22 @@ class Metadata:
                 f"given, and {option('keep_fields', 'file')} makes extract show it"
             )
         for number, table in enumerate(self.tables):
-            alone = [key for key in table.rows if f"{number} {key}" not in partners]
+            ways, files = set(), defaultdict(set)
+            for partner in partners:
+                if partner.startswith(f"{number}\0"):
+                    _, way, stem, key = partner.split("\0", 3)
+                    ways.add(way)
+                    files[key].add(stem)
+            if key := min(
+                (key for key, stems in files.items() if len(stems - {""}) > 1), default=""
+            ):
+                raise InputError(
+                    f"{table.name}: the row for {key!r} fits several files: "
+                    f"{shown(sorted(files[key]))}. Write their folders in the table. If it is "
+                    f"meant for them all, make their name a field with {option('fields_from_name')}"
+                    f", and name that in {option('join_on', f'{table.key}=FIELD')}"
+                )
+            alone = [key for key in table.rows if key not in files]
             if must_fit and table.is_asked and len(alone) == len(table.rows):
                 raise InputError(
                     f"no row of {table.name} fits a document: its column {table.key!r} holds "
@@ -237,7 +259,8 @@ class Metadata:
                 )
             counts = f"{len(alone):,} of {len(table.rows):,} rows have no document"
             such = f", such as {shown(alone[:3])}" if alone else ""
-            logger.info("Joined %s on %r: %s%s", table.name, table.key, counts, such)
+            way = f" with the documents' {' and '.join(sorted(ways))}" if ways else ""
+            logger.info("Joined %s on %r%s: %s%s", table.name, table.key, way, counts, such)
 
 
 def _put(

@@ -228,3 +228,31 @@ def test_parlamint_agrees_with_an_independent_reading():
     words = (" ".join(re.findall(r"\w+", text)) for text in result.texts)
     columns = [column(result, name) for name in result.batch.fields]
     assert Counter(zip(*columns, words, strict=True)) == expected
+
+
+def test_only_suffixes_are_left_off_a_name(tmp_path):
+    for name in ("ash.john.txt", "b.ana.txt", "c.pdf.txt", "v1.2", "v1.3.txt"):
+        write(tmp_path / "texts" / name, "a")
+    table = write(tmp_path / "t.csv", "doc,n\nash,1\nb,2\nc,3\nv1,4\n")
+    result = read(tmp_path / "texts", fields_from=(str(table),))
+    assert column(result, "n") == ["", "2", "3", "", ""]
+
+
+def test_a_row_that_fits_namesakes_in_two_folders_is_refused(tmp_path):
+    for name in ("en/1.txt", "fr/1.txt"):
+        write(tmp_path / "texts" / name, "a")
+    table = (str(write(tmp_path / "t.csv", "doc,n\n1,7\n")),)
+    with pytest.raises(InputError, match="'1' fits several files: 'en/1', 'fr/1'"):
+        read(tmp_path / "texts", fields_from=table)
+    both = read(tmp_path / "texts", fields_from=table, fields_from_name="{doc}.txt")
+    assert column(both, "n") == ["7", "7"]
+
+
+def test_the_join_says_what_it_matched_and_never_swaps_a_named_field(tmp_path, caplog):
+    corpus = write(tmp_path / "c.csv", "id,speaker,text\n1,2,a\n2,1,b\n")
+    table = (str(write(tmp_path / "t.csv", "speaker_id,sex\n1,F\n2,M\n")),)
+    with caplog.at_level("INFO"):
+        read(corpus, fields_from=table)
+    assert "on 'speaker_id' with the documents' ids" in caplog.text
+    with pytest.raises(InputError, match=r"no row of t\.csv fits.*'speakr'"):
+        read(corpus, fields_from=table, join_on="speaker_id=speakr")
