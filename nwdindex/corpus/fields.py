@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from nwdindex.corpus.batches import BadRecordError, BatchBuilder, as_text, is_missing
-from nwdindex.corpus.layout import Layout, each, pattern
+from nwdindex.corpus.layout import Layout, each
 from nwdindex.corpus.model import Batch, ReadOptions
 from nwdindex.corpus.owners import OWN, ROW, RowId
 from nwdindex.corpus.readers.engines.records import mapped, options_under
@@ -239,7 +239,7 @@ class RecordBuilder(BatchBuilder):
         title = as_text(value_at(record, places.title))
         if self.layout:
             for omitted in each(self.layout.omit):
-                text = pattern(omitted).sub("", text)
+                text = self.layout.pattern(omitted).sub("", text)
             self.batch.notes[self.layout.note(text)] += 1
         self.add(
             RowId(number) if _is_blank(id) else id,

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 import msgspec
 
-from nwdindex.errors import InputError
+from nwdindex.errors import InputError, LimitError
 
 Paths = str | tuple[str, ...]
 """One expression in the engine's language, or several, of which the first that finds counts."""
@@ -18,6 +18,8 @@ Paths = str | tuple[str, ...]
 ANY_FIELD = "*"
 _FOLDER = Path(__file__).with_name("layouts")
 _LARGEST_BYTES = 1 << 16
+_SECONDS = 10
+"""For which a user's regular expression may run on a text, and again for each megabyte."""
 _TABLES = ("fields", "elements", "replace", "lists", "faults")
 _OWN_KEYS = ("looks", "roots", "suffixes", "extends")
 """How a layout is recognised is not handed down."""
@@ -53,7 +55,7 @@ class Layout(msgspec.Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     describes: str = ""
     token: Paths = ()
     sentence: str = ""
-    skip_rows: int = 0
+    skip_rows: Annotated[int, msgspec.Meta(ge=0, le=1000)] = 0
     plain_rows: bool = False
     part: str = ""
     tags: str = ""
@@ -67,6 +69,9 @@ class Layout(msgspec.Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     def note(self, has_text: object) -> str:
         """For `Batch.notes`."""
         return f"read by the layout {self.name}" + ("" if has_text else " and found empty")
+
+    def pattern(self, expression: str) -> re.Pattern[str]:
+        return (bounded if is_file(self.name) else pattern)(expression)
 
     def expressions(self, *keys: str) -> Iterator[tuple[str, str]]:
         """Those under the keys and of all fields, each after the key that it has in the file."""
@@ -100,6 +105,38 @@ def built_in() -> dict[str, Layout]:
     return {layout.name: layout for layout in layouts}
 
 
+class _Bounded:
+    """Has the methods of `re.Pattern`, which cannot be stopped once it runs."""
+
+    def __init__(self, expression: str) -> None:
+        import regex
+
+        try:
+            self._compiled = regex.compile(expression, regex.MULTILINE)
+        except regex.error as error:
+            raise re.error(str(error)) from None
+        self.groups = self._compiled.groups
+
+    def __getattr__(self, method: str) -> Any:
+        def call(*given: Any) -> Any:
+            size = sum(len(text) for text in given if isinstance(text, str))
+            try:
+                found = getattr(self._compiled, method)(*given, timeout=_SECONDS * (1 + size / 1e6))
+                return list(found) if method == "finditer" else found
+            except TimeoutError:
+                raise LimitError(
+                    f"the layout's expression {self._compiled.pattern!r:.200} takes too long. "
+                    "A repetition inside another, as in (a+)+, is the usual cause"
+                ) from None
+
+        return call
+
+
+@lru_cache(1000)
+def bounded(expression: str) -> re.Pattern[str]:
+    return cast("re.Pattern[str]", _Bounded(expression))
+
+
 def is_file(format: str | None) -> bool:
     return (format or "").lower().endswith(".toml")
 
@@ -126,7 +163,7 @@ def _users(path: Path, changed: int, size: int) -> Layout:
     source = re.sub("\r\n?", "\n", decode(path.read_bytes(), path.name, None))
     layout = _parsed(path.name, source)
     with layout.blaming("looks"):
-        list(map(pattern, each(layout.looks)))
+        list(map(bounded, each(layout.looks)))
     engine = "xml" if layout.engine == "html" else layout.engine
     import_module(f"nwdindex.corpus.readers.engines.{engine}").check(layout)
     return layout

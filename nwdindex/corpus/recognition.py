@@ -244,6 +244,8 @@ def _format_by_content(file: Input, head: bytes) -> Format:
         if looks(head):
             return format
     if suffix == ".xml":
+        if not head.strip():
+            raise UnreadableError("empty")
         is_cut_dump = b"<mediawiki".startswith(head.strip())
         return BY_NAME["mediawiki" if is_cut_dump else "xml"]
     return BY_NAME[_record_format(file, head, named.name if named else None)]

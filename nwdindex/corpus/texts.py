@@ -58,6 +58,11 @@ def unescaped(text: str, is_html: bool | None, notes: Counter[str]) -> str:
 
             return render(text).text
         text = _without_tags(text)
+    return without_entities(text)
+
+
+def without_entities(text: str) -> str:
+    """Only those that end in a semicolon, since `R&not` and `?a&copy=1` hold none."""
     return _ENTITY.sub(_character, text) if "&" in text else text
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from nwdindex.corpus.layout import built_in
-from nwdindex.errors import InputError, NwdIndexError
+from nwdindex.errors import InputError, LimitError, NwdIndexError
 from tests.support.corpus import read, write
 
 LETTERS = (
@@ -79,6 +79,7 @@ def test_a_layout_extends_one_and_leaves_out_what_does_not_fit(tmp_path):
         ('text = "a"', "line 1: .*lacks the required key 'engine'"),
         ('engine = "xml"\ntext = 3', "line 2: Expected"),
         ('engine = "xml"\nskip_rows = 3', "line 2: the engine 'xml' has no key 'skip_rows'"),
+        ('engine = "records"\nskip_rows = -1', "line 2: Expected 'int' >= 0"),
         ('engine = "xml"\ndocument = "a/@b"', "line 2: document: the path must end in"),
         ('engine = "xml"\n[fields]\na = "b"\nday = "date["', "line 4: day: Invalid"),
         ('engine = "xml"\ntext = "document(\'/etc\')"', "line 2: text: Unregistered function"),
@@ -251,3 +252,86 @@ def test_the_reference_lists_every_layout_and_key():
     page = (Path(__file__).parents[2] / "docs/reference/layouts.md").read_text("utf-8")
     keys = set(built_in()["tei"].__struct_fields__) - {"name", "source"}
     assert {*built_in(), *keys} <= set(re.findall(r"`\[?([\w-]+)\]?`", page))
+
+
+@pytest.mark.parametrize(
+    ("name", "saved"),
+    [
+        ("a.jsonl", '{"id": 1, "abstract_inverted_index": {"Bats": [0]}, "text": "Owls hunt"}'),
+        ("a.jsonl", '{"article_id": 1, "body_text": "Bats", "text": "Owls hunt"}'),
+        ("a.csv", "EID,Title,Abstract,Text\n1,T,Bats,Owls hunt\n"),
+        ("a.tsv", "PT\tTI\ttext\nJ\tT\tOwls hunt\n"),
+    ],
+)
+def test_a_text_that_was_added_to_an_export_is_the_text(tmp_path, name, saved):
+    assert read(write(tmp_path / name, saved)).texts == ["Owls hunt"]
+    assert read(tmp_path / name, text_field="text").texts == ["Owls hunt"]
+
+
+def test_papers_that_were_flattened_into_a_table(tmp_path):
+    saved = "paper_id,title,abstract,body_text\n1,T,Owls hunt at night,Bats sleep by day\n"
+    texts = read(write(tmp_path / "a.csv", saved)).texts
+    assert texts == ["Owls hunt at night\n\nBats sleep by day"]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "12/01/2020 10:00 - Went to town\n13/01/2020 11:00 - Note: milk\n14/01/2020 11:00 - Work",
+        "1984 *is a novel* by Orwell\nIt is long.",
+        "##2020 was a bad year\nfor us all.",
+    ],
+)
+def test_prose_that_starts_like_an_export_keeps_its_words(tmp_path, saved):
+    assert read(write(tmp_path / "a.txt", saved)).texts == [saved]
+
+
+def test_what_people_write_is_not_taken_for_a_label(tmp_path):
+    said = ['Ann "Nan" Ash: Owls', "Bo: <3 you>", 'Bo changed the subject to "A: b"']
+    chat = write(tmp_path / "a.txt", "".join(f"12/01/2020, 10:00 - {line}\n" for line in said))
+    assert read(chat).texts == ["Owls", "<3 you>", ""]
+    more = "00:08.000 --> 00:09.000\nHere is why: rain\n\n"
+    assert read(write(tmp_path / "a.vtt", SAMPLES["zoom"][0] + more)).texts[0].endswith("why: rain")
+
+
+def test_a_note_between_speeches_is_not_speech(tmp_path):
+    saved = '<TEI><text><u who="#a #b">Owls</u><note>Applause</note><u>Bats</u></text></TEI>'
+    assert read(path := write(tmp_path / "a.xml", saved)).texts == ["Owls\n\nBats"]
+    assert read(path, record="u", keep_fields=("speaker",)).batch.fields["speaker"][0] == b"a b"
+
+
+def test_a_start_of_several_lines_is_found_wherever_a_piece_ends(tmp_path, small_chunks):
+    texts = ["owl " * n + "bat" for n in range(90)]
+    saved = "".join(f"{'--' if n % 2 else '=='}\nNo {n}\n{text}\n" for n, text in enumerate(texts))
+    layout = "engine = 'lines'\ndocument = ['^--\\nNo (?P<id>\\d+)', '^==\\nNo (?P<id>\\d+)']"
+    result = read(write(tmp_path / "a.txt", saved), format=str(write(tmp_path / "l.toml", layout)))
+    assert (result.ids, result.texts) == ([str(n) for n in range(90)], texts)
+
+
+@pytest.mark.parametrize(
+    ("name", "layout"),
+    [
+        ("a.txt", "engine = 'lines'\nomit = '{}'"),
+        ("a.txt", "engine = 'lines'\ndocument = '{}'"),
+        ("a.csv", "engine = 'records'\nomit = '{}'"),
+        ("a.csv", "engine = 'records'\ntext = \"match(text, '{}')\""),
+    ],
+)
+def test_an_expression_that_runs_away_is_stopped(tmp_path, monkeypatch, name, layout):
+    monkeypatch.setattr("nwdindex.corpus.layout._SECONDS", 0.02)
+    path = write(tmp_path / "mine.toml", layout.format("(a|aa)+$"))
+    with pytest.raises(LimitError, match=r"'\(a\|aa\)\+\$'.* too long"):
+        read(write(tmp_path / name, "text\n" + "a" * 32 + "!\n"), format=str(path))
+
+
+def test_an_empty_file_of_xml_stops_no_folder(tmp_path):
+    write(tmp_path / "a.xml", "")
+    write(tmp_path / "b.txt", "Owls")
+    result = read(tmp_path)
+    assert (result.texts, result.plan.skipped_files) == (["Owls"], [("a.xml", "empty")])
+
+
+def test_what_is_held_as_cdata_stays_as_it_is(tmp_path, small_chunks):
+    text = "Ask <mailto:ann> or <o:p> &copy; " * 40 + "now"
+    saved = f"<m:a><m:i><![CDATA[{text}]]></m:i><m:i>&copy;</m:i></m:a>"
+    assert read(write(tmp_path / "a.xml", saved), record="i", html=False).texts == [text, "©"]

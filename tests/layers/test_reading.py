@@ -4,6 +4,7 @@ import pytest
 
 import nwdindex
 from nwdindex import Pattern
+from tests.support.corpus import read, write
 
 
 def tokens(index, layer="word"):
@@ -187,3 +188,8 @@ def test_tei_with_an_element_for_each_token(build):
 def test_what_was_written_in_tei(build, body, text, layers):
     index = build("a.xml", tei(f"<p>{body}</p>"))
     assert (index.document(0).text, index.layers) == (text, layers)
+
+
+def test_an_ampersand_in_a_vertical_file_is_not_always_an_entity(tmp_path):
+    saved = "<text>\n<s>\nR&not\tX\n?a&copy=1\tX\n&lt;\tX\n</s>\n</text>\n"
+    assert read(write(tmp_path / "a.vrt", saved)).texts == ["R&not ?a&copy=1 <"]

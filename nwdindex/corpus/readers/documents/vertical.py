@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from html import unescape
 
 from nwdindex.corpus.inputs import LINE_END, Input
 from nwdindex.corpus.model import Chunk
@@ -15,6 +14,7 @@ from nwdindex.corpus.readers.documents.annotated import (
 )
 from nwdindex.corpus.readers.documents.files import with_line_feeds
 from nwdindex.corpus.readers.documents.vertical_lines import stretches
+from nwdindex.corpus.texts import without_entities
 from nwdindex.errors import InputError, option
 from nwdindex.store.breaks import GLUED, LINE, PARAGRAPH
 
@@ -55,7 +55,7 @@ def read(file: Input) -> Iterator[Chunk]:
     def add(lines: str) -> None:
         if options.split:
             text.writer.local_fields = inherited()
-        lines = unescape(lines)
+        lines = without_entities(lines)
         text.writer.add(lines if separator == "\t" else _SPACES.sub("\t", lines))
 
     for first, piece in file.pieces(LINE_END):
@@ -95,7 +95,10 @@ def read(file: Input) -> Iterator[Chunk]:
 
 
 def _attributes(tag: str) -> dict[str, str]:
-    return {found[1]: unescape(found[found.lastindex or 0]) for found in _ATTRIBUTE.finditer(tag)}
+    return {
+        found[1]: without_entities(found[found.lastindex or 0])
+        for found in _ATTRIBUTE.finditer(tag)
+    }
 
 
 def _head(file: Input) -> str:

@@ -2,28 +2,31 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
 
 from nwdindex.corpus.batches import BadRecordError
 from nwdindex.corpus.fields import check_names, folded
 from nwdindex.corpus.inputs import Input
-from nwdindex.corpus.layout import Layout, Paths, each, pattern
+from nwdindex.corpus.layout import Layout, Paths, each
 from nwdindex.corpus.model import PUBMED, Chunk, PageVersion
 from nwdindex.corpus.readers.documents.files import Content, DocumentBuilder, text_pieces
 from nwdindex.corpus.texts import unescaped
 
 _HEADER_TAGS = 2
 """So many tagged lines may stand above the first record, to name the export."""
+_LONGEST_START = 1 << 12
+"""The start of a document may span lines, so the end of a piece waits for the next."""
 
 
 def check(layout: Layout) -> None:
     keys = ("document", "text", "title", "id", "omit", "part", "tags", "faults")
     for key, path in (*layout.expressions(*keys), *layout.lists.items()):
         with layout.blaming(key, ValueError):
-            if pattern(path).groups != 2 and key == "tags":
+            if layout.pattern(path).groups != 2 and key == "tags":
                 raise ValueError("it needs two groups, for the name and the value")
     for old, new in layout.replace.items():
         with layout.blaming("replace", IndexError):
-            pattern(old).sub(new, "")
+            layout.pattern(old).sub(new, "")
 
 
 def read(file: Input, layout: Layout, text: str | None = None) -> Iterator[Chunk]:
@@ -31,7 +34,7 @@ def read(file: Input, layout: Layout, text: str | None = None) -> Iterator[Chunk
     pieces = (piece for _, piece in text_pieces(file)) if text is None else [text]
     reader, options = _Reader(file, layout), file.options
     builder = reader.builder
-    for line, start, source in _documents(file, pieces, next(iter(each(layout.document)), "")):
+    for line, start, source in _documents(file, pieces, layout):
         try:
             reader.add(start, source, line)
         except BadRecordError as error:
@@ -46,19 +49,22 @@ def read(file: Input, layout: Layout, text: str | None = None) -> Iterator[Chunk
 
 
 def _documents(
-    file: Input, pieces: Iterable[str], start: str
+    file: Input, pieces: Iterable[str], layout: Layout
 ) -> Iterator[tuple[int, re.Match[str] | None, str]]:
     """Each document's line, start and further text. What precedes the first has no start."""
-    held, line, opening = "", 1, None
-    for piece in pieces:
+    start = layout.pattern("|".join(each(layout.document)) or r"\A")
+    held, scanned, line, opening = "", 0, 1, None
+    for piece, following in pairwise(chain(pieces, [None])):
         file.reading.check_unfinished(len(held), f"{file.name}, line {line}")
-        scanned, done = len(held), 0
-        held += piece
-        for match in pattern(start or r"\A").finditer(held, scanned):
+        held, done = held + (piece or ""), 0
+        settled = len(held) - (_LONGEST_START if following else 0)
+        for match in start.finditer(held, scanned):
+            if match.start() > settled:
+                break
             yield line, opening, held[done + len(opening[0] if opening else "") : match.start()]
             line += held.count("\n", done, match.start())
-            opening, done = match, match.start()
-        held = held[done:]
+            opening, done, scanned = match, match.start(), match.end()
+        held, scanned = held[done:], max(scanned, settled + 1) - done
     yield line, opening, held[len(opening[0] if opening else "") :]
 
 
@@ -77,20 +83,20 @@ class _Reader:
                 if (
                     layout.faults
                     and layout.tags
-                    and len(pattern(layout.tags).findall(rest)) > _HEADER_TAGS
+                    and len(layout.pattern(layout.tags).findall(rest)) > _HEADER_TAGS
                 ):
                     raise BadRecordError("the first record lacks its first line")
                 builder.batch.skipped["text before the first document"] += 1
             return
         self.documents += 1
         for fault, cause in layout.faults.items():
-            if pattern(fault).search(rest):
+            if layout.pattern(fault).search(rest):
                 raise BadRecordError(cause)
         for old, new in layout.replace.items():
-            rest = pattern(old).sub(new, rest)
+            rest = layout.pattern(old).sub(new, rest)
         source = start[0] + rest
         tags: dict[str, list[str]] = {k: [v] for k, v in start.groupdict().items() if v}
-        for tag, value in pattern(layout.tags).findall(source) if layout.tags else ():
+        for tag, value in layout.pattern(layout.tags).findall(source) if layout.tags else ():
             tags.setdefault(tag, []).append(value)
         self.seen.update(tags)
 
@@ -99,9 +105,13 @@ class _Reader:
                 if path.isalnum() or path.isidentifier():
                     found = self._tag(path, tags.get(path, []))
                 elif is_text:
-                    found = "\n\n".join(map(_taken, pattern(path).finditer(rest)))
+                    found = "\n\n".join(map(_taken, layout.pattern(path).finditer(rest)))
                 else:
-                    found = _taken(match).strip() if (match := pattern(path).search(source)) else ""
+                    found = (
+                        _taken(match).strip()
+                        if (match := layout.pattern(path).search(source))
+                        else ""
+                    )
                 if found:
                     return found
             return ""
@@ -125,7 +135,7 @@ class _Reader:
             None if is_whole else builder.numbered(self.documents)
         )
         for omitted in each(layout.omit):
-            text = pattern(omitted).sub("", text)
+            text = layout.pattern(omitted).sub("", text)
         before = len(builder.batch.ids)
         self._add_parts(Content("" if title == text else title, text.strip(), fields), id)
         builder.batch.notes[layout.note(text.strip())] += len(builder.batch.ids) - before
@@ -139,7 +149,8 @@ class _Reader:
     def _tag(self, name: str, values: list[str]) -> str | list[str]:
         if name not in self._lists:
             return " ".join(" ".join(values).split())
-        items = [item for value in values for item in re.split(self._lists[name] or "(?!)", value)]
+        mark = self._layout.pattern(self._lists[name] or "(?!)")
+        items = [item for value in values for item in mark.split(value)]
         return [" ".join(item.split()) for item in items if item.strip()]
 
     def _prose(self, value: str | list[str]) -> str:
@@ -149,7 +160,7 @@ class _Reader:
 
     def _add_parts(self, content: Content, id: str | None) -> None:
         """The label that starts a line is no text, and its groups are the fields of that line."""
-        label = pattern(self._layout.part or "(?!)")
+        label = self._layout.pattern(self._layout.part or "(?!)")
         if self._options.split != "line" or not self._layout.part:
             text = label.sub("", content.text) if self._layout.part else content.text
             self.builder.add_content(content._replace(text=text), id)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from nwdindex.corpus.batches import BadRecordError, as_text
-from nwdindex.corpus.layout import Layout, Paths, built_in, each, named, pattern
+from nwdindex.corpus.layout import Layout, Paths, bounded, built_in, each, named
 from nwdindex.corpus.model import ReadOptions
 
 OUTER = "outer"
@@ -35,7 +35,7 @@ _STEPS: dict[str, Any] = {
     "uninvert": _uninvert,
     "utf8": _utf8,
     "concat": _concat,
-    "match": lambda text, regex: (found := pattern(regex).search(as_text(text))) and found[0],
+    "match": lambda text, regex: (found := bounded(regex).search(as_text(text))) and found[0],
     "split": lambda text, mark: text.split(mark),
 }
 
@@ -111,7 +111,7 @@ def is_idle(layout: Layout, names: Collection[str], options: ReadOptions) -> boo
 
 def check(layout: Layout) -> None:
     with layout.blaming("omit"):
-        list(map(pattern, each(layout.omit)))
+        list(map(layout.pattern, each(layout.omit)))
     for key, path in layout.expressions("document", "text", "title", "id"):
         with layout.blaming(key, ValueError, LookupError), suppress(TypeError):
             try:

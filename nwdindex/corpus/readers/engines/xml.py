@@ -29,8 +29,6 @@ from nwdindex.errors import InputError, UsageError, option
 if TYPE_CHECKING:
     from nwdindex.corpus.readers.engines.xml_tokens import MarkedTokens
 
-_REGEX = {"re": "http://exslt.org/regular-expressions"}
-
 
 def check(layout: Layout) -> None:
     with layout.blaming("document", etree.XPathError, ValueError):
@@ -68,7 +66,7 @@ def read(file: Input, layout: Layout) -> Iterator[Chunk]:
             )
             if builder.full:
                 yield builder.take()
-    except (etree.XPathError, re.error) as error:
+    except etree.XPathError as error:
         raise InputError(f"{layout.name}: a path fails on {file.name}: {error}") from None
     except BadRecordError as error:
         if number:  # The rest of the file is unknown.
@@ -107,10 +105,7 @@ def _pages(file: Input, paths: tuple[str, ...]) -> list[Element]:
 
 @lru_cache(1000)
 def _compiled(paths: Paths) -> list[Any]:
-    return [
-        etree.XPath(path, namespaces=_REGEX if "re:" in path else None, smart_strings=False)
-        for path in each(paths)
-    ]
+    return [etree.XPath(path, smart_strings=False) for path in each(paths)]
 
 
 def _found(element: Element, paths: Paths, **variables: str) -> list[Any]:

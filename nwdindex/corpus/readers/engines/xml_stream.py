@@ -25,6 +25,7 @@ _PREFIX = re.compile(rb"(</?)[\w.-]++:(?=\w[\w.-]*+[\s/>])")
 _NAMESPACE = re.compile(rb"""xmlns\s*+=\s*+(?:"[^"<>]*+"|'[^'<>]*+')(?=[^<>]*+>)""")
 _CONTROL = re.compile(rb"&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01])|x0*(?:[0-8BCEFbcef]|1[\dA-Fa-f]));")
 """SGML has these characters, and XML refuses them."""
+_CDATA = b"<![CDATA["
 _OUTSIDE = "nwdindex-file"
 """Put around the content, since corpora often have many roots."""
 _BLOCK_BYTES = 1 << 16
@@ -97,10 +98,18 @@ def _blocks(file: Input) -> Iterator[bytes]:
             return entity[0]
         return b"".join(b"&#%d;" % ord(character) for character in characters)
 
+    def plain(markup: bytes) -> bytes:
+        markup = _ENTITY.sub(spelt, _CONTROL.sub(b" ", _DECLARATION.sub(b"", markup)))
+        return _NAMESPACE.sub(_unless_text, _PREFIX.sub(rb"\1", markup))
+
     yield _DECLARATION.sub(b"", prolog[0]) + f"<{_OUTSIDE}>".encode()
+    opening = b""
     for _, piece in file.pieces(_TAG_END):
-        piece = _ENTITY.sub(spelt, _CONTROL.sub(b" ", _DECLARATION.sub(b"", piece)))
-        piece = _NAMESPACE.sub(_unless_text, _PREFIX.sub(rb"\1", piece))
+        first, *sections = (opening + piece).split(_CDATA)
+        cut = [section.partition(b"]]>") for section in sections]
+        parts = [plain(first), *(text + end + plain(markup) for text, end, markup in cut)]
+        piece = _CDATA.join(parts)[len(opening) :]
+        opening = _CDATA if cut and not cut[-1][1] else b""  # The section goes on.
         yield from (piece[at : at + _BLOCK_BYTES] for at in range(0, len(piece), _BLOCK_BYTES))
     yield f"</{_OUTSIDE}>".encode()
 
