@@ -7,7 +7,7 @@ import numpy as np
 
 from nwdindex.analysis.scope import Ints, Operand, Scope
 from nwdindex.output.text import shorten
-from nwdindex.query.expression import Term
+from nwdindex.query.expression import Concept, Term
 from nwdindex.search.searcher import Searcher
 from nwdindex.search.unit import DOCUMENT
 
@@ -43,9 +43,8 @@ def notes_on(scope: Scope, operands: Sequence[Operand], f: Ints | Sequence[int])
 def _unit_that_serves(searcher: Searcher, common: list[Operand]) -> str | None:
     # Counting such common terms by passage costs many times the answer that the note is about.
     # But a word with a share r of the tokens is in at most a share K·r of the passages.
-    terms = [searcher.analyze(term) for term in common if isinstance(term, str | Term)]
-    rates = [searcher.token_share(tokens[0]) for tokens in terms if len(tokens) == 1]
-    bounded = len(rates) == len(common) and all(rates) and searcher.selected is None
+    rates = [_share_of_tokens(searcher, operand) for operand in common]
+    bounded = all(rates) and searcher.selected is None
     for size in _PASSAGE_SIZES if bounded else ():
         if size * max(rates) <= _ROOMY_SHARE:
             return f"passage:{size}"
@@ -55,3 +54,11 @@ def _unit_that_serves(searcher: Searcher, common: list[Operand]) -> str | None:
         ):
             return unit
     return None
+
+
+def _share_of_tokens(searcher: Searcher, operand: Operand) -> float:
+    """At least that of a word's or a concept's hits, from the dictionary alone; or 0."""
+    if isinstance(operand, Concept):
+        return searcher.most_hits(operand) / searcher.total_tokens()
+    tokens = searcher.analyze(operand) if isinstance(operand, str | Term) else []
+    return searcher.token_share(tokens[0]) if len(tokens) == 1 else 0

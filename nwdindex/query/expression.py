@@ -27,6 +27,7 @@ _OPERATORS = ("AND", "OR", "NOT", "NEAR")
 _QUERY_SYNTAX = re.compile(r" (?:AND|OR|NEAR(?:/\d+)?) |\bNOT |\w\*|\*\w|\w ?\|+ ?\w")
 
 _is_text = str.__instancecheck__
+_set = object.__setattr__
 
 Spell = Callable[[list[str]], list[str]]
 
@@ -264,7 +265,9 @@ class Concept(Expression):
         kept = tuple(filter(has_token, listed))
         if len(kept) < len(listed):
             warn(NamesLeftOutWarning(len(listed) - len(kept)))
-        self.__dict__.update(label=label, names=kept, ignore_case=ignore_case)
+        _set(self, "label", label)
+        _set(self, "names", kept)
+        _set(self, "ignore_case", ignore_case)
 
     def __str__(self) -> str:
         return self.label

@@ -1,12 +1,16 @@
 """How far a unit lets a span or a phrase reach."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from nwdindex import machine
 from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import I32s, I64s
 from nwdindex.search.grid import Grid
-from nwdindex.search.unit import Unit
+from nwdindex.search.share import Share
+from nwdindex.search.stream import Block
+from nwdindex.search.unit import DOCUMENT, Unit
 from nwdindex.search.view import View
 from nwdindex.segment import lists
 from nwdindex.store.manifest import counts_titles
@@ -45,7 +49,7 @@ def text_starts(view: View, documents: I64s) -> I64s:
     return starts
 
 
-def phrase_breaks(grid: Grid) -> I32s:
+def _phrase_breaks(grid: Grid) -> I32s:
     """A segment's positions that carry on no phrase: where a paragraph starts, or a unit does."""
     paragraphs = lists.marked_positions(grid.segment, "paragraph")
     if grid.unit.kind in ("document", "window"):
@@ -53,3 +57,18 @@ def phrase_breaks(grid: Grid) -> I32s:
     machine.require_memory(24 * grid.units, f"phrases by {grid.unit}", "take longer ones")
     starts = grid.spans(range_sets.members(grid.everything()))[:, 0].astype(np.int32)
     return np.sort(np.concatenate([paragraphs, starts]), kind="stable")
+
+
+def breaks_in_blocks(share: Share, unit: Unit) -> Callable[[Block], I64s]:
+    """A function from a block of a segment to the places in it that carry on no phrase."""
+    breaks = _phrase_breaks(share.grid(DOCUMENT if unit.kind == "window" else unit))
+    documents = share.segment.document_starts()
+
+    def within(block: Block) -> I64s:
+        bounds = documents[np.add.outer(block.documents - share.first_document, [0, 1])]
+        ranges = np.searchsorted(breaks, bounds)
+        shifts = (block.starts[:-1] - bounds[:, 0]).repeat(ranges[:, 1] - ranges[:, 0])
+        places: I64s = breaks[range_sets.members(ranges.ravel())] + shifts
+        return places
+
+    return within

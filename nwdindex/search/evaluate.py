@@ -20,6 +20,7 @@ COUNTS, EDGES, BITMAPS = range(3)
 """The forms of an answer. A question for spans gets them as it would get edges."""
 ADDRESS, SIZE, COUNT = range(3)
 """The columns of a table of answers. SIZE counts spans, or a bitmap's values."""
+_PATTERN = ord(program.PATTERN)
 
 
 @helper
@@ -62,7 +63,7 @@ def _answer(grid: int, root: int, form: int) -> tuple[int, int]:
     """A list of edges or spans, or 0 if only counts are wanted; and the count."""
     selected = load64(grid, grids.SELECTED_EDGES)
     if load64(root, KIND) == plan.CHOICE:
-        if form == COUNTS:  # which only a word is asked for
+        if form == COUNTS:
             return 0, load64(root, COST)
         ranges = algebra.positions_in(grid, selected, False) if selected else 0
         found = matches(load64(grid, grids.SEGMENT), root, ranges)
@@ -127,15 +128,17 @@ def compile_ahead() -> None:
 
 def count(every: Grids, query: Query) -> int:
     """The number of units that hold a query."""
-    text = program.for_units([query])
-    if program.PATTERN in query:
+    return _total(every, program.for_units([query]))
+
+
+def most_hits(every: Grids, atoms: str) -> int:
+    """A bound on the matches of some atoms, whatever is selected. A word has just so many."""
+    return _total(every, program.for_spans([atoms]))
+
+
+def _total(every: Grids, text: bytes) -> int:
+    if _PATTERN in text:
         return sum(int(answers(grid, text, 1, COUNTS)[0][0, COUNT]) for grid in every)
-    return _run(every.handles, len(every), text, COUNTS, 0)
-
-
-def occurrences(every: Grids, token: str) -> int:
-    """How often a token occurs, whatever is selected."""
-    text = program.for_spans([program.word_atom(token)])
     return _run(every.handles, len(every), text, COUNTS, 0)
 
 
@@ -143,7 +146,7 @@ def answers(grid: Grid, text: bytes, questions: int, form: int) -> tuple[I64s, I
     """A table of the answers to a program's questions, and the array that its addresses lie in."""
     table = np.empty((questions, 3), np.int64)
     handle = np.array([grid.handle])
-    if ord(program.PATTERN) in text:
+    if _PATTERN in text:
         from nwdindex.search.layers.atoms import resolved
 
         text, _kept = resolved(grid, text)

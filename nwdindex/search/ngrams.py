@@ -12,14 +12,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from nwdindex import machine
-from nwdindex.kernels import range_sets
 from nwdindex.kernels.arrays import I32s, I64s
 from nwdindex.kernels.jit import inline, kernel
-from nwdindex.search.bounds import phrase_breaks
+from nwdindex.search.bounds import breaks_in_blocks
 from nwdindex.search.searcher import Searcher
 from nwdindex.search.share import Share
 from nwdindex.search.stream import Block
-from nwdindex.search.unit import DOCUMENT, Unit
+from nwdindex.search.unit import Unit
 from nwdindex.search.words import Words
 
 KEYS_AT_ONCE = 1 << 24
@@ -105,17 +104,13 @@ def _count_keys(
     share: Share, unit: Unit, words: Words, usable: I32s, tables: list[Tally], low: int
 ) -> tuple[Tally, int]:
     """A segment's counts of as many keys from `low` as fit, and where the others start."""
-    grid = share.grid(DOCUMENT if unit.kind == "window" else unit)
-    breaks, documents, lowest = phrase_breaks(grid), share.segment.document_starts(), _Lowest()
+    breaks_in, lowest = breaks_in_blocks(share, unit), _Lowest()
 
     def tally(block: Block) -> Tally:
-        bounds = documents[np.add.outer(block.documents - share.first_document, [0, 1])]
-        ranges = np.searchsorted(breaks, bounds)
-        shifts = (block.starts[:-1] - bounds[:, 0]).repeat(ranges[:, 1] - ranges[:, 0])
         numbers = usable[block.terms]
         # Unlike `numbers`, these are of words that may carry on a phrase.
         following = numbers.copy()
-        following[breaks[range_sets.members(ranges.ravel())] + shifts] = -1
+        following[breaks_in(block)] = -1
         for size, (keys, rows) in enumerate(tables, 1):
             _lengthen(numbers, following, size, keys, rows)
         found = np.empty(len(numbers), np.int64)

@@ -15,7 +15,7 @@ from nwdindex import machine
 from nwdindex.errors import UsageError, option
 from nwdindex.kernels.arrays import Flags, I32s, I64s
 from nwdindex.query.expression import And, Expression, Not, Operand, Or, Term, as_expression
-from nwdindex.search.program import Query, Translator, member_of, pattern_of, word_of
+from nwdindex.search.program import Query, Translator, member_of, pattern_of, word_atom, word_of
 from nwdindex.search.share import Share
 from nwdindex.search.unit import DOCUMENT, Unit
 from nwdindex.search.view import View
@@ -46,7 +46,7 @@ class Hits(NamedTuple):
 
 class _Evaluator(Protocol):
     def count(self, every: "Grids", query: Query) -> int: ...
-    def occurrences(self, every: "Grids", token: str) -> int: ...
+    def most_hits(self, every: "Grids", atoms: str) -> int: ...
 
 
 @functools.cache
@@ -494,10 +494,14 @@ class Searcher(View):
         word = word_of(query)
         if word and self._selected is None:
             if not self._is_light([word]):
-                return _evaluator().occurrences(self._grids(unit), word)
+                return _evaluator().most_hits(self._grids(unit), word_atom(word))
             entries = (segment.find(word.encode()) for segment in self._snapshot.segments)
             return sum(entry.occurrences for entry in entries if entry)
         return sum(len(found) for _, found in self._hit_parts(operand, unit))
+
+    def most_hits(self, operand: Expression) -> int:
+        """A bound on the hits of a plain operand in the whole index, for which no list is read."""
+        return _evaluator().most_hits(self._grids("document"), operand.places(self._translator))
 
     def unit_spans(self, operands: Sequence[Operand], unit: str | Unit) -> I64s:
         """A row for each unit that holds all the operands, with its start and its end."""

@@ -11,7 +11,7 @@ import pytest
 import nwdindex
 from nwdindex import parse_query
 from nwdindex.analysis.study import collocates
-from nwdindex.search import ngrams, slots, stream
+from nwdindex.search import commonest_phrases, ngrams, slots, stream
 from tests.study.conftest import Corpus
 from tests.support import hits as model
 from tests.support.model import GAP, Model
@@ -257,6 +257,21 @@ def test_the_top_phrases_whatever_the_first_guess(whole, monkeypatch, tokens):
         assert (
             whole.index.phrases(size=(3, 4), top=top, stop_words=["A", "b"]).terms == expected[:top]
         )
+
+
+@pytest.mark.parametrize("bits", [1, 6, 24])
+@pytest.mark.parametrize("unit", ["document", "sentence", "window:3"])
+def test_the_top_phrases_by_their_hashes(corpus, monkeypatch, bits, unit):
+    """With few cells, a second count is needed, or the passes for each length take over."""
+    monkeypatch.setattr(commonest_phrases, "MOST_CELL_BITS", bits)
+    monkeypatch.setattr(stream, "_BLOCK_POSITIONS", 400)
+    for least, most, top, min_count in ((1, 3, 40, 1), (2, 2, 3, 1), (5, 12, 9, 1), (3, 3, 999, 3)):
+        every = sum(
+            (model.ngrams(corpus.texts, n, unit) for n in range(least, most + 1)), Counter()
+        )
+        ranked = sorted(every.items(), key=lambda p: (-p[1], p[0].count(" "), p[0].split()))
+        found = corpus.index.phrases(size=(least, most), top=top, min_count=min_count, unit=unit)
+        assert list(listed(found).items()) == [row for row in ranked[:top] if row[1] >= min_count]
 
 
 def test_cohesion_is_that_of_the_weakest_cut(corpus):

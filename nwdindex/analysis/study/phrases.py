@@ -194,25 +194,50 @@ def _ngrams(
     min_count: int,
     stopped: set[str],
 ) -> list[_Found]:
+    searcher, unit = scope.searcher, scope.unit
+    sizes = range(sizes.start, min(sizes.stop, (unit.size or LONGEST) + 1))
+    if top == 0 or not sizes:
+        return []
+    if cohesion or top is None:
+        return _by_length(scope, sizes, cohesion, 0, min_count, stopped)
+    # The higher the bar, the less there is to count. So it starts high, and comes down if need be.
+    bar = max(min_count, searcher.total_tokens() // (1000 * (top + 10)))
+    while True:
+        found = _by_hash(scope, sizes, top, bar, stopped)
+        found = _by_length(scope, sizes, None, top, bar, stopped) if found is None else found
+        if bar == min_count or sum(len(own.counts) for own in found) >= top:
+            return found
+        bar = max(min_count, bar // 16)
+
+
+def _by_hash(
+    scope: Scope, sizes: range, top: int, bar: int, stopped: set[str]
+) -> list[_Found] | None:
+    from nwdindex.search.commonest_phrases import commonest
+
+    if sizes[-1] == 1:
+        return None
+    words = scope.searcher.tallies.at_least(bar)
+    tables = commonest(scope.searcher, scope.unit, words, flagged(words, stopped), sizes, top, bar)
+    return None if tables is None else [_Found(words, list(r.T), f, -f) for r, f in tables]
+
+
+def _by_length(
+    scope: Scope, sizes: range, cohesion: Measure | None, top: int, bar: int, stopped: set[str]
+) -> list[_Found]:
+    """Those that reach the bar, which rises once there are a `top` of them."""
     from nwdindex.search import ngrams
 
-    searcher, unit = scope.searcher, scope.unit
-    longest, tokens = unit.size or LONGEST, searcher.total_tokens()
-    # The higher the bar, the less there is to count. So it starts high, and comes down if need be.
-    bar = min_count if cohesion or top is None else max(min_count, tokens // (1000 * (top + 10)))
-    while True:
-        words = searcher.tallies.at_least(bar)
-        level, stop, found = ngrams.single_words(searcher, words), flagged(words, stopped), []
-        for size in range(1, min(sizes.stop, longest + 1)):
-            level = level if size == 1 else ngrams.longer(searcher, unit, words, level, bar)
-            if size in sizes:
-                found.append(_scored(words, level, bar, stop, cohesion, tokens))
-            if top and not cohesion and sum(len(own.counts) for own in found) >= top:
-                counts = np.concatenate([own.counts for own in found])
-                bar = int(np.partition(counts, -top)[-top])
-        if bar == min_count or sum(len(own.counts) for own in found) >= (top or 0):
-            return found
-        bar = max(min_count, bar // 8)
+    searcher = scope.searcher
+    words, tokens = searcher.tallies.at_least(bar), searcher.total_tokens()
+    level, stop, found = ngrams.single_words(searcher, words), flagged(words, stopped), []
+    for size in range(1, sizes.stop):
+        level = level if size == 1 else ngrams.longer(searcher, scope.unit, words, level, bar)
+        if size in sizes:
+            found.append(_scored(words, level, bar, stop, cohesion, tokens))
+        if top and sum(len(own.counts) for own in found) >= top:
+            bar = int(np.partition(np.concatenate([own.counts for own in found]), -top)[-top])
+    return found
 
 
 def _scored(
