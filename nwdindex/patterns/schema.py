@@ -3,6 +3,7 @@
 import re
 import string
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from nwdindex.segment.reader import Segment
 from nwdindex.text.analyzer import find_tokens, has_token
 
 _TAGGED_CORPUS = "build it from a tagged corpus, such as CoNLL-U, a vertical file or spaCy's Docs"
+_OF_EVERY_WORD = ("lemma", "pos", "upos", "xpos")
 _BARE_DOLLAR = re.compile(r"(?<!\\)\$")
 _INSIDE_WORDS = "'’.,+#·\"．"
 _PUNCTUATION = string.punctuation + "“”‘’«»–—…。、，！？"
@@ -31,6 +33,7 @@ class Schema:
         self.untagged = self.documents - sum(t.segment.documents - t.untagged for t in tagged)
         self._has_spellings = all(segment.has_stream for segment in segments)
         self._segments, self._rules = segments, rules
+        self._lacking: dict[str, str | None] = {}
 
     def check_layer(self, name: str) -> None:
         if not self.names:
@@ -48,6 +51,22 @@ class Schema:
                 f"such as {next(self._untagged_ids())!r:.80}, so a count by {name} would leave "
                 "them out: delete them, or build the others alone"
             )
+        if (id := self.document_without(name)) is not None:
+            raise UsageError(
+                f"the document {id!r:.80} has no {name}, so a count by {name} would leave it out. "
+                f"Give all sources the same {option('layers')}, or build them apart"
+            )
+
+    def document_without(self, name: str) -> str | None:
+        """One in which no token has a value of a layer that taggers give to every word."""
+        if name in _OF_EVERY_WORD and name not in self._lacking:
+            self._lacking[name] = next(self._ids_without(name), None)
+        return self._lacking.get(name)
+
+    def _ids_without(self, name: str) -> Iterator[str]:
+        for tokens in filter(None, map(Tokens.of, self._segments)):
+            first = np.fromiter(islice(tokens.documents_without(name), 1), np.int64)
+            yield from (id.decode() for id in tokens.segment.values("id", first))
 
     def _untagged_ids(self) -> Iterator[str]:
         for segment in self._segments:

@@ -183,7 +183,9 @@ class Searcher(View):
         from nwdindex.text.languages import BY_RULE
 
         is_open = self.stems.language and not self.language.endswith(BY_RULE)
-        return bool(is_open and "lemma" in self.layers and self.is_tagged)
+        if not (is_open and "lemma" in self.layers and self.is_tagged):
+            return False
+        return self._snapshot.translator.schema.document_without("lemma") is None
 
     @property
     def lemmatizer(self) -> str | None:

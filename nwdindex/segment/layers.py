@@ -63,6 +63,21 @@ class Tokens:
         is_vacant: Flags = self.breaks()[self.document_starts()[:-1]] & VACANT != 0
         return is_vacant
 
+    def documents_without(self, name: str) -> Iterator[int]:
+        """Those that have tokens, and no value of the layer."""
+        if name in self and not self.meta["layers"][name]["gaps"]:
+            return
+        starts = self.document_starts()
+        documents = np.flatnonzero(np.diff(starts))
+        if name not in self:
+            yield from documents
+            return
+        layer = self.layer(name)
+        codes = layer.array("stream", np.dtype(f"u{layer.code_size}").type)
+        for document in documents[codes[starts[documents]] == 0]:
+            if not codes[starts[document] : starts[document + 1]].any():
+                yield document
+
     def place_blocks(self) -> Iterator[tuple[slice, I32s]]:
         for cut in _blocks(self.positions):
             name, file = layout.TOKENS + "places", self.segment.file

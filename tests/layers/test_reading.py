@@ -193,3 +193,13 @@ def test_what_was_written_in_tei(build, body, text, layers):
 def test_an_ampersand_in_a_vertical_file_is_not_always_an_entity(tmp_path):
     saved = "<text>\n<s>\nR&not\tX\n?a&copy=1\tX\n&lt;\tX\n</s>\n</text>\n"
     assert read(write(tmp_path / "a.vrt", saved)).texts == ["R&not ?a&copy=1 <"]
+
+
+def test_a_source_without_lemmas_is_not_passed_over(tmp_path):
+    row = "1\tDogs\tdog\tNOUN\t_\t_\t0\troot\t_\t_\n"
+    write(tmp_path / "all" / "a.conllu", row)
+    write(tmp_path / "all" / "b.pos", "Dogs_NNS run_VBP fast_RB ._.\n")
+    with nwdindex.build(tmp_path / "all", tmp_path / "a.nwd") as index:
+        with pytest.raises(nwdindex.UsageError, match=r"'b\.pos' has no lemma"):
+            index.count(Pattern('[lemma="dog"]'))
+        assert index.inflected().count("dog").joint == 2
