@@ -154,7 +154,8 @@ def commonest(
     best = best[~np.isin(met.numbers[best], left_out)][:top]
     words = met.words.take(met.numbers[best])
     occurrences = scope.searcher.word_counts(met.words)[met.numbers[best]]
-    spread = parts.of_words(met.words.terms.take(met.numbers[best]))._asdict() if parts else {}
+    tokens = met.words.terms.take(met.numbers[best])
+    spread = parts.of_words(tokens, occurrences)._asdict() if parts else {}
     return Terms(terms=words, f=f[best], occurrences=occurrences, **spread, **scope.provenance())
 
 

@@ -176,6 +176,24 @@ def first_above(encoded: int, count: int, universe: int, limit: int) -> tuple[in
 
 
 @helper
+def count_below(encoded: int, count: int, universe: int, limits: int, size: int, out: int) -> None:
+    """Write how many values lie below each of some ascending u32 limits, up to the universe."""
+    width = _low_width(count, universe)
+    buckets = (universe >> width) + 1
+    bits, mask = encoded + 4 * (buckets >> _SKIP_SHIFT), (1 << width) - 1
+    bucket = bit = 0
+    for j in range(size):
+        limit = load32(limits, j)
+        bucket, bit = limit >> width, _seek(encoded, bits, bucket, bit, limit >> width)
+        i = bit - bucket
+        while _bits_at(bits, i + bucket) & (
+            _bits_at(bits, count + buckets + i * width) & mask < limit & mask
+        ):
+            i += 1
+        store32(out, j, i)
+
+
+@helper
 def value_at(encoded: int, count: int, universe: int, place: int) -> int:
     width = _low_width(count, universe)
     buckets = (universe >> width) + 1

@@ -23,6 +23,7 @@ from nwdindex.segment.layers import Layer
 from nwdindex.segment.reader import Segment
 from nwdindex.segment.recovered import Recovered
 
+_MOST_KEPT_DOCUMENTS = 1 << 24
 _BLOCK_POSITIONS = 1 << 22
 _RECOVERED_BLOCK_POSITIONS = 1 << 25
 
@@ -55,6 +56,7 @@ class Stream:
     ) -> None:
         self._segments = segments
         self._spell = spell
+        self._tokens: dict[int, I32s] = {}
         self.readers = [
             stream_of(s) if s.has_stream else Recovered(s, word_spans) for s in segments
         ]
@@ -89,15 +91,21 @@ class Stream:
             bounds[:, places] += self.first_positions[number]
         return bounds[0], bounds[1]
 
-    @cached_property
-    def document_tokens(self) -> I32s:
-        """How many tokens each document has, which is its positions less its gaps."""
-        parts = []
-        for segment in self._segments:
+    def tokens_in(self, number: int) -> I32s:
+        """How many tokens each document of a segment has, which is its positions less its gaps."""
+        if (tokens := self._tokens.get(number)) is None:
+            segment = self._segments[number]
             starts, gaps = segment.document_starts(), lists.marked_positions(segment, layout.GAPS)
-            parts.append(np.diff(starts))
-            np.subtract.at(parts[-1], np.searchsorted(starts, gaps, "right") - 1, np.int32(1))
-        return np.concatenate(parts)
+            tokens = np.diff(starts)
+            np.subtract.at(tokens, np.searchsorted(starts, gaps, "right") - 1, np.int32(1))
+            if self._first_documents[-1] <= _MOST_KEPT_DOCUMENTS:
+                self._tokens[number] = tokens
+        return tokens
+
+    @property
+    def document_tokens(self) -> I32s:
+        """The same for all segments."""
+        return np.concatenate(list(map(self.tokens_in, range(len(self._segments)))))
 
     @cached_property
     def paragraph_starts(self) -> I64s:

@@ -365,7 +365,8 @@ class View:
     def total_tokens(self) -> int:
         if self._selected is None:
             return self._snapshot.manifest["tokens"]
-        return int(self.stream.document_tokens[self._selected].sum())
+        shares = enumerate(np.split(self._selected, self._snapshot.first_documents[1:-1]))
+        return sum(int(self.stream.tokens_in(n).sum(where=own)) for n, own in shares)
 
     def word_counts(self, words: "Words") -> I64s:
         """How often each of some words occurs here."""

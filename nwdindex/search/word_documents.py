@@ -1,6 +1,6 @@
 """How often each of many words occurs in each document, without a list of all its hits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +11,16 @@ from nwdindex.kernels.jit import helper, kernel
 from nwdindex.kernels.memory import address_of, load8, load32, load64, store32
 from nwdindex.kernels.pieces import gallop
 from nwdindex.kernels.strings import Strings
-from nwdindex.search.grid import Grid, Grids
+from nwdindex.search.grid import Grid
+from nwdindex.search.share import Share
+from nwdindex.search.unit import DOCUMENT
 from nwdindex.segment import dictionary, layout, lists
 
-_DOCUMENTS_AT_ONCE = 1 << 22
+_DOCUMENTS_AT_ONCE = 1 << 21
 _STRETCH = 1 << 18
 """A long list is decoded for so many positions at a time."""
+_DENSE = 3
+"""With so many hits for each document, it is quicker to count up to the documents' ends."""
 
 
 class Runs(NamedTuple):
@@ -28,7 +32,33 @@ class Runs(NamedTuple):
     counts: I32s
 
 
-def runs_of(grids: Grids, words: Strings) -> Iterator[Runs]:
+def excess_in(share: Share, words: Strings, occurrences: I64s, tokens: int) -> I64s:
+    """A segment's part of `dispersion`'s sums over documents, for words that are so common in all.
+
+    A word's row has the documents that hold it, and the hits and the size of those among them
+    that have more than their share.
+    """
+    grid, sizes = share.grid(DOCUMENT), share.view.stream.tokens_in(share.number)
+    out, done = np.empty((len(words), 3), np.int64), 0
+    for runs in runs_of([grid], words):
+        rows = slice(done, done := done + len(runs.starts))
+        _sum_excess(runs, sizes, occurrences[rows], tokens, out[rows])
+    return out
+
+
+@kernel
+def _sum_excess(runs: Runs, sizes: I32s, occurrences: I64s, tokens: int, out: I64s) -> None:
+    for word in range(len(out)):
+        hits = size = 0
+        for k in range(runs.starts[word], runs.ends[word]):
+            count = load32(address_of(runs.counts), k)
+            own = load32(address_of(sizes), load32(address_of(runs.documents), k))
+            is_over = float(count) * tokens > float(own) * occurrences[word]
+            hits, size = hits + is_over * count, size + is_over * own
+        out[word, 0], out[word, 1], out[word, 2] = runs.ends[word] - runs.starts[word], hits, size
+
+
+def runs_of(grids: Sequence[Grid], words: Strings) -> Iterator[Runs]:
     """In the selected documents, for some of the words at a time."""
     entries = [dictionary.look_up(grid.segment, words) for grid in grids]
     readers = list(map(_Reader, grids))
@@ -85,6 +115,23 @@ def _count(
     return runs, document
 
 
+@helper
+def _count_dense(
+    segment: int, encoded: int, count: int, starts: int, first_document: int, out: Runs, end: int
+) -> int:
+    """Append a word's documents and counts after `end`, and return the new one."""
+    universe, documents = load64(segment, layout.POSITIONS), load64(segment, layout.DOCUMENTS)
+    below, before = np.empty(documents, np.int32), 0
+    elias_fano.count_below(encoded, count, universe, starts + 4, documents, address_of(below))
+    for document in range(documents):
+        if before == count:  # which leaves no room to write in
+            break
+        store32(address_of(out.documents), end, first_document + document)
+        store32(address_of(out.counts), end, below[document] - before)
+        end, before = end + (below[document] > before), below[document]
+    return end
+
+
 @kernel
 def _append(
     segment: int,
@@ -104,6 +151,10 @@ def _append(
     for word in range(len(entries)):
         count, encoded = entries[word, layout.OCCURRENCES], entries[word, layout.POSITION_LIST]
         is_sought, end, document, last = count >= least_sought, out.ends[word], 0, -1
+        if not flags and count >= _DENSE * documents > 0:
+            lists.checked_positions(segment, encoded, count)
+            out.ends[word] = _count_dense(segment, encoded, count, starts, first_document, out, end)
+            continue
         if is_sought:
             lists.checked_around(segment, encoded, count, ranges, 0)
         for stretch in range(len(firsts) - 1 if is_sought else min(count, 1)):

@@ -78,12 +78,23 @@ class Parts:
             range_and_dp(batch, division, np.full(len(batch.starts), total)) for batch in batches
         )
 
-    def of_words(self, tokens: "Strings") -> Dispersion:
+    def of_words(self, tokens: "Strings", occurrences: Ints) -> Dispersion:
+        """Of words that occur so often here."""
         from nwdindex.distance.dispersion import Tallies
-        from nwdindex.search.word_documents import runs_of
+        from nwdindex.kernels.strings import Strings
+        from nwdindex.search.word_documents import excess_in, runs_of
 
-        runs = runs_of(self._searcher._grids("document"), tokens)
-        return self._dispersed((Tallies(*own) for own in runs), in_tokens=True)
+        searcher = self._searcher
+        if self._groups is not None:
+            runs = runs_of(searcher._grids("document"), tokens)
+            return self._dispersed((Tallies(*own) for own in runs), in_tokens=True)
+        # No document lies in two segments, so nothing of the corpus's size is needed.
+        total, asked = searcher.total_tokens(), Strings.from_lines(tokens.lines())
+        held, hits, sizes = np.sum(
+            list(searcher.by_segment(excess_in, asked, occurrences, total)), axis=0
+        ).T
+        with np.errstate(invalid="ignore"):
+            return Dispersion(held, hits / occurrences - sizes / total)
 
     def of_terms(self, operands: Sequence[Operand], unit: Unit) -> Dispersion:
         placed = np.array(list(map(self._searcher.has_hits, operands)), np.bool_)

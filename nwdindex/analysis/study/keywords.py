@@ -222,12 +222,14 @@ class Comparison:
             return list(found)
 
         counts = own.word_counts(ours)
+        others = base.word_counts(theirs) - (0 if self._reference else counts)
+        listed = others if self._criteria.rarer else counts
         return _Counts(
             counts,
-            base.word_counts(theirs) - (0 if self._reference else counts),
+            others,
             ~flagged(ours, self._stopped),
             names,
-            lambda parts, at: parts.of_words(ours.terms.take(at)),
+            lambda parts, at: parts.of_words(ours.terms.take(at), listed[at]),
         )
 
     def _count_candidates(self, target: IndexBase) -> int:
