@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 from nwdindex.commands.command import Arguments, Command
 from nwdindex.errors import QueryError
+from nwdindex.query.cql import WORD
 from nwdindex.query.expression import (
     Concept,
     Exact,
@@ -18,6 +19,7 @@ from nwdindex.query.expression import (
     written,
 )
 from nwdindex.query.parser import parse_query
+from nwdindex.query.patterns import Fitting
 from nwdindex.query.terms import TermReader, has_operators, items_in
 from nwdindex.search.searcher import Searcher
 from nwdindex.search.sets import Members
@@ -76,6 +78,8 @@ def read_one(searcher: Searcher, typed: str) -> Typed:
 
 def as_typed(searcher: Searcher, term: Expression) -> str:
     """The plainest text that is read as this term."""
+    if isinstance(term, Fitting):
+        return _fitting_text(searcher, term)
     if not isinstance(term, Term | Exact | Tag):
         return written(term)
     if (member := searcher.member(term)) is not None:
@@ -89,6 +93,16 @@ def as_typed(searcher: Searcher, term: Expression) -> str:
         return text
     is_quotable = has_token(text) and not (searcher.layer and re.search(r'["“”„*]', text))
     return str(term if is_quotable else Exact(text))
+
+
+def _fitting_text(searcher: Searcher, term: Fitting) -> str:
+    """The bracket, with the word as one more condition."""
+    folding, bracket = searcher.normalizer, term.bracket.text.strip()
+    if not (bracket.startswith("[") and bracket.endswith("]")):
+        raise QueryError(f"write the words to choose from as one bracket, not as {bracket!r:.60}")
+    flags = "" if searcher.layer else "c" * (not folding.keep_case) + "d" * folding.fold_accents
+    value = re.sub(r'["\\]', r"\\\g<0>", term.word)
+    return f'[{searcher.layer or WORD}="{value}"%l{flags} & ({bracket[1:-1]})]'
 
 
 def _member_text(searcher: Searcher, member: Tag) -> str:

@@ -52,7 +52,7 @@ def _records():
         "Last kite.",
         "Wren first.",
     ]
-    return [*made, Record("Long", [*long, *filler], 1990, "Gut", ["D4"])]
+    return [*made, Record("Long", [*long, "Horse or pony.", *filler], 1990, "Gut", ["D4"])]
 
 
 RECORDS = _records()

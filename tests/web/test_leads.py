@@ -114,6 +114,8 @@ def test_so_is_each_in_a_tagged_corpus(tmp_path):
     nwdindex.build(source, tmp_path / "t.nwd", layers=layers, keep_fields="half").close()
     listings = [
         ("terms", {"top": 14}),
+        ("terms", {"among": '[pos="N.*" | pos="J"]'}),
+        ("collocates", {"term": "a", "among": '[pos="V"]', "top": 4}),
         ("phrases", {"size": 2, "top": 8}),
         ("phrases", {"pattern": '[pos="N.*"] []', "top": 8}),
         ("keywords", {"target": ["half=1"], "top": 4}),

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect
@@ -181,6 +182,30 @@ def test_a_concordance_is_saved_whole_under_a_name_that_says_what_it_is(page):
     assert re.search(r"the where year=1900\.\.1980 .*sort R1", download.value.suggested_filename)
 
 
+WALK = [
+    ("counts", ["war NOT peace"], {"unit": "sentence", "within": "rider OR hay"}),
+    ("neighbors", ["united states"], {"unit": "window:6", "where": "year=..1960"}),
+    ("collocates", ["hors* OR pony"], {"unit": "passage:9", "span": 2, "group": "journal=Gut"}),
+    ("trends", ["wars", "mesh:D1"], {"inflections": 1, "where": "year=1905..1912,1930"}),
+    ("keywords", [], {"where": "journal=Gut,Lancet", "within": "rider", "all": 1}),
+    ("words", [], {"inflections": 1, "within": "wars", "pattern": '[word="[Tt]he"] []'}),
+]
+
+
+@pytest.mark.parametrize(("view", "terms", "options"), WALK)
+def test_a_link_of_each_column_arrives_at_its_number(page, view, terms, options):
+    """`test_leads.py` follows every lead. This shows that links and addresses keep all of one."""
+    page.visit(view, *terms, **options)
+    links = page.evaluate("""() => [...document.querySelectorAll("tbody")].slice(0, 2)
+        .flatMap((body) => [...body.querySelector("tr:has(.count)").querySelectorAll(".count")])
+        .map((link) => [link.textContent, link.hash])""")
+    assert len(links) > 1
+    for shown, address in links:
+        page.after(partial(page.evaluate, "(to) => { location.hash = to }", address))
+        found = number(page.rows()[-1][1]) if "#counts" in address else total(page)
+        assert found == number(shown), address
+
+
 # Missing or misleading
 
 
@@ -215,6 +240,7 @@ def test_the_closest_cells_stand_out_most_in_the_dark_too(page):
     brightness = """() => [...document.querySelectorAll(".key rect")].slice(0, 8)
         .map((rect) => Number(getComputedStyle(rect).fill.match(/\\d+/g)[1]))"""
     assert page.evaluate(brightness) == sorted(page.evaluate(brightness))
+    assert len(page.evaluate(brightness)) == 8
     page.emulate_media(color_scheme="dark")
     assert page.evaluate(brightness) == sorted(set(page.evaluate(brightness)), reverse=True)
     tips = page.locator("svg a title").all_text_contents()
@@ -330,9 +356,11 @@ def test_function_words_samples_and_commas(page):
 
 def test_a_phone_shows_whole_years(page):
     page.set_viewport_size({"width": 360, "height": 700})
-    page.visit("concordance", "pony", sort="year")
+    page.visit("concordance", "secretary of state", sort="year", unit="sentence")
     year = page.locator("tbody td:nth-child(2)").first
-    assert year.inner_text() == str(next(r.year for r in RECORDS if hits("pony", [r])))
+    assert year.inner_text() == str(
+        next(r.year for r in RECORDS if hits("secretary of state", [r]))
+    )
     is_cut = "(part) => part.scrollWidth > part.clientWidth + 1"
     assert not year.evaluate(f"(cell) => [cell, ...cell.querySelectorAll('span')].some({is_cut})")
 

@@ -27,7 +27,8 @@ if TYPE_CHECKING:
     from nwdindex.search.words import Words
 
 LONGEST_SPAN = 1000
-POSITIONS_AT_ONCE = 1 << 23
+POSITIONS_AT_ONCE = 1 << 24
+_SHARE_OF_A_BATCH = 8
 _LEAST_FOR_MI = 3
 
 
@@ -195,6 +196,8 @@ def _words(scope: Scope, hits: "Hits", span: tuple[int, int], stopped: set[str])
 
     searcher, width = scope.searcher, sum(span)
     step = max(1, POSITIONS_AT_ONCE // width)
+    if len(hits.starts) > step:  # Small batches take little memory, and can be given up soon.
+        step = max(1, step // _SHARE_OF_A_BATCH)
 
     def read(at: int, words: "Words | None") -> tuple[I32s, "Words"]:
         own = hits.starts[at : at + step], hits.ends[at : at + step]

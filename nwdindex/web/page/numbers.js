@@ -12,6 +12,10 @@ export function decimal(number, places = 3) {
   return text.replace(/-/g, "−");
 }
 
+/** A score of some measure. A p of 0 is one too small to be held. */
+export const score = (measure, value) =>
+  measure === "fisher" && value === 0 ? "<1e−300" : decimal(value);
+
 export const percent = (share) =>
   share == null
     ? "–"

@@ -116,10 +116,25 @@ export const measureChoice = (value) =>
 
 export const measureTitle = (name) => corpus.measures[name]?.title ?? name;
 
-/** Words, or the members of one of the index's sets. */
+/** A box that sets one part of the address. */
+export function entry(label, name, value, placeholder) {
+  const box = h("input", { id: name, dir: "auto", value, placeholder, size: 20 });
+  function onsubmit(event) {
+    event.preventDefault();
+    go(changed({ [name]: box.value.trim() }));
+  }
+  return h("form", { onsubmit }, h("label", null, label, box));
+}
+
+/** Words, the members of one of the index's sets, or the words that fit a bracket. */
 export function amongChoice(value = "") {
   const sets = Object.keys(corpus.sets).map((name) => [name, name]);
-  return sets.length > 0 && choice("Among", "among", [["", "words"], ...sets], value);
+  const isSet = Object.hasOwn(corpus.sets, value);
+  const example = corpus.layers.includes("upos") ? '[upos="NOUN"]' : '[pos="N.*"]';
+  return [
+    sets.length > 0 && choice("Among", "among", [["", "words"], ...sets], isSet ? value : ""),
+    corpus.layers.length > 0 && !isSet && entry("Words that fit", "among", value, example),
+  ];
 }
 
 export const stopList = ({ all, among }) => (all || among ? null : corpus.stop_list);

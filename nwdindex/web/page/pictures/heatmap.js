@@ -1,7 +1,7 @@
 // A square matrix of scores.
 
 import { svg } from "../dom.js";
-import { decimal, whole } from "../numbers.js";
+import { decimal, score, whole } from "../numbers.js";
 import { byChance } from "../parts.js";
 import { FAINT, figure, label, linked, room, text, widest } from "./figure.js";
 
@@ -89,7 +89,7 @@ export function heatMap(answer, { title, distance: lowIsNear }, address) {
       expected: expected[row][column],
     });
     const side = isBelow(row, column) ? "less" : "more";
-    const tip = `${count}, ${title} ${decimal(value)}; ${side} than by chance, which gives ${level}`;
+    const tip = `${count}, ${title} ${score(measure, value)}; ${side} than by chance, which gives ${level}`;
     return linked(href(row, column), tip, content, true);
   }
 
@@ -109,7 +109,12 @@ export function heatMap(answer, { title, distance: lowIsNear }, address) {
   const key = [
     scored.length > 0 && [
       Array.from({ length: 8 }, (_, at) => swatch(10 * at, first, colour(1 - at / 7))),
-      text(88, first, FAINT, `${title} from ${decimal(near)}, the closest, to ${decimal(far)}`),
+      text(
+        88,
+        first,
+        FAINT,
+        `${title} from ${score(measure, near)}, the closest, to ${decimal(far)}`,
+      ),
     ],
     swatch(70, second, BELOW_CHANCE),
     text(88, second, FAINT, "they meet less than by chance"),

@@ -1,7 +1,7 @@
 // Terms joined to their nearest, laid out by forces.
 
 import { svg } from "../dom.js";
-import { decimal, whole } from "../numbers.js";
+import { score, whole } from "../numbers.js";
 import { byChance } from "../parts.js";
 import { COLOURS, figure, label, linked, room, text, widest } from "./figure.js";
 
@@ -91,7 +91,7 @@ export function network(answer, measure, termHref, pairHref) {
         "stroke-opacity": opacity,
         "stroke-dasharray": isDashed && "5 4",
       });
-    const tip = `${names[a]} and ${names[b]}: count ${whole(edge.fxy)}, ${measure.title} ${decimal(edge[answer.measure])}, by chance ${byChance(answer.measure, edge)}`;
+    const tip = `${names[a]} and ${names[b]}: count ${whole(edge.fxy)}, ${measure.title} ${score(answer.measure, edge[answer.measure])}, by chance ${byChance(answer.measure, edge)}`;
     return linked(pairHref(edge.lead), tip, [
       line(10, 0),
       line(1 + 2.5 * weight, 0.18 + 0.3 * weight, edge.fxy < edge.expected),

@@ -3,7 +3,7 @@
 import { changed, link, scopeOf } from "../address.js";
 import { corpus } from "../api.js";
 import { h, marked, own } from "../dom.js";
-import { counted, decimal, percent, unitNoun, whole } from "../numbers.js";
+import { counted, decimal, percent, score, unitNoun, whole } from "../numbers.js";
 import { panel } from "../panel.js";
 import {
   countColumn,
@@ -41,12 +41,12 @@ function scale(value, interval, chance) {
 function verdict(answer) {
   const { measure, interval, joint, unit, expected, chance } = answer;
   const value = answer[measure];
-  const written = (score) => (score == null && measure === "nwd" ? "∞" : decimal(score));
+  const written = (own) => (own == null && measure === "nwd" ? "∞" : score(measure, own));
   const rough =
     interval?.documents < FEW_DOCUMENTS &&
     `, a rough one from ${counted(interval.documents, "document")}`;
   const remark = joint
-    ? interval && [`95% interval ${decimal(interval.low)} to ${written(interval.high)}`, rough]
+    ? interval && [`95% interval ${written(interval.low)} to ${written(interval.high)}`, rough]
     : `They never share a ${unitNoun(unit)}.`;
   const title = measure === "nwd" ? "Normalized Web Distance (NWD)" : measureTitle(measure);
   const side = joint > expected ? "more often" : joint < expected ? "less often" : "as often";

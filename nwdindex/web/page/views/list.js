@@ -50,11 +50,20 @@ function networkPanel({ measure, top = "3" }, body) {
   return {
     title: "Nearest neighbours",
     about:
-      "Each term is joined to its nearest, of those that it meets at least three times. A line opens its evidence, and is dashed if its terms meet less than chance would have it.",
+      "Each term is joined to its nearest. A line opens its evidence, and is dashed if its terms meet less than chance would have it.",
     controls: [measureChoice(measure ?? "nwd"), choice("Nearest", "top", numbers(1, 2, 3, 5), top)],
     command: "network",
     body: { ...body, measure, top: Number(top) },
-    draw: (answer) => network(answer, corpus.measures[answer.measure], neighborsOf, countsOf),
+    draw: (answer) => [
+      network(answer, corpus.measures[answer.measure], neighborsOf, countsOf),
+      h(
+        "p",
+        { class: "about" },
+        `A line needs a joint count of ${answer.min_count}`,
+        answer.min_documents > 1 && `, in ${answer.min_documents} documents`,
+        " or more.",
+      ),
+    ],
   };
 }
 

@@ -3,7 +3,7 @@
 import { changed, scopeOf } from "../address.js";
 import { corpus } from "../api.js";
 import { h, joined, own } from "../dom.js";
-import { decimal, unitNoun } from "../numbers.js";
+import { decimal, score, unitNoun } from "../numbers.js";
 import { panel, section } from "../panel.js";
 import {
   amongChoice,
@@ -48,7 +48,13 @@ function ranking(term, trail, top, heading = null) {
       measure === "nwd"
         ? ["chance", (row) => decimal(row.chance), "number chance"]
         : ["by chance", expected, "number chance"],
-      scores(heading ?? measureTitle(measure), rows, (row) => row[measure], strength),
+      scores(
+        heading ?? measureTitle(measure),
+        rows,
+        (row) => row[measure],
+        strength,
+        (value) => score(measure, value),
+      ),
     ];
     return [table(columns, rows), more("top", top, rows.length === top)];
   };

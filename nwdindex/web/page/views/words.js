@@ -1,6 +1,6 @@
 // The commonest words and phrases.
 
-import { changed, go, link, scopeOf } from "../address.js";
+import { link, scopeOf } from "../address.js";
 import { corpus } from "../api.js";
 import { h, own } from "../dom.js";
 import { unitNoun, whole } from "../numbers.js";
@@ -10,6 +10,7 @@ import {
   choice,
   countColumn,
   empty,
+  entry,
   evidence,
   labelled,
   more,
@@ -71,17 +72,6 @@ function common(question, top) {
 
 function phrases(question, top) {
   const { pattern, size = "2", unit, filled } = question;
-  const box = h("input", {
-    id: "pattern",
-    dir: "auto",
-    value: pattern,
-    placeholder: "freedom of *",
-    size: 24,
-  });
-  function onsubmit(event) {
-    event.preventDefault();
-    go(changed({ pattern: box.value.trim() }));
-  }
   // Whoever writes a pattern wants all that fits it, unless they say otherwise.
   const asked = pattern
     ? { pattern, stop_words: filled && corpus.stop_list }
@@ -90,7 +80,7 @@ function phrases(question, top) {
     title: "The commonest phrases",
     controls: [
       !pattern && choice("Words", "size", numbers(2, 3, 4, 5), size),
-      h("form", { onsubmit }, h("label", null, "Pattern", box)),
+      entry("Pattern", "pattern", pattern, "freedom of *"),
       pattern ? stopped("filled", filled) : stopChoice({ all: question.all, among: null }),
     ],
     command: "phrases",
