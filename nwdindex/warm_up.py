@@ -1,7 +1,7 @@
 """Tiny jobs that between them use the kernels of building and of the everyday questions.
 
-`kernels.cache` runs each in a process of its own on a machine's first run. To compile ahead, as
-for a container's image: python -m nwdindex.warm_up
+A machine's first build runs those that it needs, each in a process of its own. To compile all
+ahead, as for a container's image: python -m nwdindex.warm_up
 """
 
 from pathlib import Path
@@ -20,10 +20,17 @@ def building(folder: Path) -> None:
     many = " ".join(map(str, range(1 << 13)))  # enough to make the table of tokens grow
     texts = ["a b c", "a b", f"c {many}", *["a"] * 200]
     lines = [f'{{"id": {number}, "text": "{text}"}}\n' for number, text in enumerate(texts)]
-    sources = {folder / "all.jsonl": lines, folder / "copy.jsonl": lines[:2]}
+    (folder / "all.jsonl").write_text("".join(lines))
+    nwdindex.build(folder / "all.jsonl", folder / _INDEX, jobs=1).close()
+
+
+def adding(folder: Path) -> None:
+    """What only some builds do: drop copies, keep fields, and join an index that exists."""
+    lines = [f'{{"id": {number}, "text": "a {number}"}}\n' for number in range(200)]
+    sources = {folder / "some.jsonl": lines, folder / "copy.jsonl": lines[:2]}
     for path, content in sources.items():
         path.write_text("".join(content))
-    nwdindex.build(list(sources), folder / _INDEX, jobs=1).close()
+    nwdindex.build(list(sources), folder / "copied", jobs=1).close()
     first, second = (nwdindex.Document(word, word, fields={"year": 2000}) for word in "ab")
     nwdindex.build([first], folder / "grown", jobs=1).close()
     nwdindex.add(folder / "grown", [second], jobs=1).close()
@@ -69,4 +76,4 @@ def tables(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    cache.fill(again=first_run.EXERCISES)
+    cache.fill(first_run.EXERCISES, again=True)

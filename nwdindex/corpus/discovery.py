@@ -94,7 +94,8 @@ def discover(
             return again(inherited=inherited, precedent=precedent.without(["format"]))
         if sets is None and finder.sources:  # An index that exists has chosen its fields.
             with closing(finder.sources[0].survey()) as formats:
-                kept = next((format.kept.split() for format in formats), [])
+                first = next(formats, None)
+            plan.first_format, kept = (first.name, first.kept.split()) if first else ("", [])
             if unkept := [name for name in kept if name not in plan.fields]:
                 return again(inherited=[*inherited, *unkept])
         if wanted := set(plan.options.keep_fields) - {*FILE_FIELDS, *metadata.names}:

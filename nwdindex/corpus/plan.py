@@ -40,6 +40,8 @@ class Plan:
         self.describing: set[str] = set()
         """The stored files among the sources that hold fields of other documents."""
         self.sources: list[Source] = []
+        self.first_format = ""
+        """That of a new index's first file."""
         self.total_bytes: int | None = 0
         """Stored bytes, unless a source's size is unknown."""
         self.fields = tuple(sorted({*options.keep_fields, *inherited}))

@@ -55,7 +55,7 @@ def build(
     with workspace(index, force=force) as work, connected(scheduler, work.folder) as cluster:
         plan = discover(sources, options, exclude=[index])
         recipe = Recipe(normalizer, text, plan.fields, title, plan.sets)
-        prepare_kernels(budget, bool(recipe.sets))
+        prepare_kernels(budget, bool(recipe.sets), plan.first_format == "mediawiki")
         corpus = ingest(
             plan, step_of("build", plan), recipe, budget, work.folder, cluster, progress
         )
@@ -268,10 +268,12 @@ def _merge(
     commit(work, replace(corpus, parts=parts), recipe, policy, budget, progress)
 
 
-def prepare_kernels(budget: Budget, sets: bool) -> None:
-    # With no room for the compiler in this process, nothing may be left for it to compile.
-    needed = (*first_run.WRITING, *["sets"] * sets)
-    cache.fill(budget.for_children, budget.cores, again=() if budget.can_compile else needed)
+def prepare_kernels(budget: Budget, sets: bool, wikitext: bool = False) -> None:
+    """Compile side by side what a build is sure to need. The rest waits for its first use."""
+    needed = ["building", *["wikitext"] * wikitext]
+    if not budget.can_compile:  # Nothing may be left for this process to compile.
+        needed = [*first_run.WRITING, *["sets"] * sets]
+    cache.fill(needed, budget.for_children, budget.cores, again=not budget.can_compile)
 
 
 def _refuse_empty(corpus: Corpus, work: Workspace) -> None:

@@ -48,26 +48,36 @@ def _announce() -> None:
     )
 
 
-def fill(memory: int | None = None, jobs: int | None = None, again: Sequence[str] = ()) -> None:
-    """Compile the usual kernels on all cores, unless this release has done so here before.
+def fill(
+    exercises: Sequence[str],
+    memory: int | None = None,
+    jobs: int | None = None,
+    again: bool = False,
+) -> None:
+    """Compile the kernels of some exercises on all cores, unless this release has done so here.
 
-    Even then, the exercises named in `again` compile whatever has gone missing.
+    With `again` they run even then, and compile whatever has gone missing.
     """
-    done = _folder() / f"filled-{identity(__version__, _platform())}"
-    if first_run.is_child or (done.exists() and not again):
+    release = identity(__version__, _platform())
+    marks = {name: _folder() / f"filled-{name}-{release}" for name in exercises}
+
+    def undone() -> list[str]:
+        return [name for name, mark in marks.items() if not mark.exists()]
+
+    if first_run.is_child or not (again or undone()):
         return
     import filelock
 
     # Whatever goes wrong, each kernel is still compiled when it is first called.
     with contextlib.suppress(OSError, NotImplementedError):
-        done.parent.mkdir(parents=True, exist_ok=True)
-        is_first = not done.exists()
-        if is_first:
+        _folder().mkdir(parents=True, exist_ok=True)
+        if is_first := bool(undone()):
             _announce()
-        with filelock.FileLock(done.with_suffix(".lock"), timeout=600):
+        with filelock.FileLock(_folder() / f"filled-{release}.lock", timeout=600):
             # Another process may have done the work while this one waited.
-            first_run.run(again if done.exists() else first_run.EXERCISES, memory, jobs, is_first)
-            done.touch()
+            first_run.run(exercises if again else undone(), memory, jobs, is_first)
+            for mark in marks.values():
+                mark.touch()
 
 
 class KernelCache:
@@ -85,11 +95,7 @@ class KernelCache:
         return _folder() / f"{name}-{identity(self._dispatcher, signature, _platform())}"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        path = self._path(signature)
-        code = _read(path)
-        if code is None and self._dispatcher.__module__.startswith("nwdindex."):
-            fill()
-            code = _read(path)
+        code = _read(self._path(signature))
         if code is None:
             _announce()
             return None

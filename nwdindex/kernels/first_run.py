@@ -13,12 +13,12 @@ from collections.abc import Sequence
 
 from nwdindex import machine
 
-WRITING = ("building", "wikitext")
-_FIRST = ("building", "evaluator")
-_ASKING = ("tables", "counts")
-"""These wait for the first two: one makes their index, and the other compiles their kernel."""
-EXERCISES = (*_FIRST, "wikitext", *_ASKING)
+WRITING = ("building", "wikitext", "adding")
+EXERCISES = ("evaluator", *WRITING, "tables", "counts")
 """The longest come first, so that the cores finish together."""
+_ASKING = ("evaluator", "building")
+_AWAITED = {"adding": ("building",), "tables": _ASKING, "counts": _ASKING}
+"""Those that compile an exercise's other kernels, or make its index."""
 
 _CHILD_BYTES = 280 << 20
 _CHILD = """
@@ -56,7 +56,7 @@ def run(exercises: Sequence[str], memory: int | None, jobs: int | None, progress
     ):
 
         def start(exercise: str) -> None:
-            for needed in _FIRST if exercise in _ASKING else ():
+            for needed in done.keys() & _AWAITED.get(exercise, ()):
                 done[needed].wait()
             command = [sys.executable, "-c", _CHILD, exercise, folder, *map(str, sys.path)]
             quiet = subprocess.DEVNULL

@@ -1,10 +1,12 @@
-"""A machine's first run compiles the usual kernels at once, in other processes."""
+"""A machine's first build compiles the kernels that it needs at once, in other processes."""
 
 import subprocess
 import sys
 
 import numpy as np
+import pytest
 
+import nwdindex
 from benchmarks import memory
 from nwdindex.kernels import cache, first_run
 from tests.support import corpus, small
@@ -49,6 +51,23 @@ def test_they_run_once_and_a_failed_one_holds_up_no_other(tmp_path, monkeypatch)
     log = tmp_path / "log"
     child = f"import sys; open({str(log)!r}, 'a').write(sys.argv[1] + ' '); sys.exit(1)"
     monkeypatch.setattr(first_run, "_CHILD", child)
-    for _ in range(2):
-        cache.fill(jobs=1)
-    assert tuple(log.read_text().split()) == first_run.EXERCISES
+    for exercises in (["building"], first_run.EXERCISES[:3], first_run.EXERCISES[:3]):
+        cache.fill(exercises, jobs=1)
+    assert log.read_text().split() == ["building", "evaluator", "wikitext"]
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "exercises"),
+    [
+        ("a.jsonl", {}, ["building"]),
+        ("a.xml", {}, ["building", "wikitext"]),
+        ("a.jsonl", {"memory": "256M"}, list(first_run.WRITING)),
+    ],
+)
+def test_a_build_waits_only_for_what_it_may_need(tmp_path, monkeypatch, source, options, exercises):
+    small.write_wiki(tmp_path / "a.xml", 1, [1, 2])
+    small.write_jsonl(tmp_path / "a.jsonl", small.documents(1, 3))
+    asked = []
+    monkeypatch.setattr(cache, "fill", lambda names, *_, **__: asked.extend(names))
+    nwdindex.build(tmp_path / source, tmp_path / "index", **options).close()
+    assert asked == exercises
