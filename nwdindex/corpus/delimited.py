@@ -20,7 +20,7 @@ class Row(NamedTuple):
 
     @property
     def filled(self) -> list[str]:
-        return [cell for cell in self.cells if cell]
+        return list(filter(None, self.cells))
 
 
 def _own_csv_module() -> Any:
@@ -77,11 +77,12 @@ def header_at(
     A title is narrower than the header, or a blank row sets it apart. Where any word may be data,
     give the `width` of the rows: a title is then narrower than that, or a phrase without figures.
     """
+    widths = [len(row.filled) for row in rows[:MOST_TITLE_ROWS]]
     for at, row in enumerate(rows[:MOST_TITLE_ROWS]):
-        wide = [above for above in rows[:at] if len(above.filled) >= (width or len(row.filled))]
+        wide = [rows[above] for above in range(at) if widths[above] >= (width or widths[at])]
         is_apart = at <= 3 and row.line > rows[at - 1].line + 1
-        are_phrases = all(" " in "".join(r.filled[:2]) and not has_figures(r) for r in wide)
-        if (not wide or (is_apart and (are_phrases or not width))) and is_header(
+        are_phrases = (" " in "".join(r.filled[:2]) and not has_figures(r) for r in wide)
+        if (not wide or (is_apart and (not width or all(are_phrases)))) and is_header(
             row, rows[at + 1 :]
         ):
             return at

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from pathlib import Path
@@ -64,7 +64,10 @@ class Layout(msgspec.Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     pmid: str = ""
 
     def fits(self, start: str) -> bool:
-        return all(pattern(looks).search(start) for looks in each(self.looks))
+        for search in _searches(self.looks):  # noqa: SIM110  # `all` would double the time
+            if not search(start):
+                return False
+        return True
 
     def note(self, has_text: object) -> str:
         """For `Batch.notes`."""
@@ -95,6 +98,11 @@ def each(paths: Paths | dict[str, str]) -> tuple[str, ...]:
 @lru_cache(1000)
 def pattern(expression: str) -> re.Pattern[str]:
     return re.compile(expression, re.MULTILINE)
+
+
+@lru_cache(1000)
+def _searches(expressions: Paths) -> list[Callable[[str], object]]:
+    return [pattern(expression).search for expression in each(expressions)]
 
 
 @cache

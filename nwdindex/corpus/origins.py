@@ -14,12 +14,13 @@ FILE_FIELDS = ("file", "folder")
 
 def from_file(chunks: Iterable[Chunk], stored: str, path: str | None = None) -> Iterator[Chunk]:
     """`path` is that of a member, if the stored file is an archive."""
-    return map(partial(_FromFile, Origin(stored, (path or stored).encode())), chunks)
+    return map(partial(_FromFile, stored, path or stored), chunks)
 
 
 @dataclass(frozen=True)
 class _FromFile:
-    origin: Origin
+    stored: str
+    path: str
     chunk: Chunk
 
     @property
@@ -28,10 +29,10 @@ class _FromFile:
 
     def parse(self) -> Batch:
         batch = self.chunk.parse()
-        batch.origins = [self.origin] * len(batch.ids)
+        batch.origins = [Origin(self.stored, self.path.encode())] * len(batch.ids)
         for name in FILE_FIELDS:
             if name in batch.fields and name not in batch.offered:
-                path = plain_name(self.origin.path.decode())
+                path = plain_name(self.path)
                 value = path if name == "file" else path.rpartition("/")[0]
                 batch.fields[name] = [value.encode()] * len(batch.ids)
                 batch.offer([name])

@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from nwdindex.corpus import layout
@@ -75,6 +76,7 @@ def format_by_name(name: str) -> Format | None:
     return BY_SUFFIX.get(_suffix(name))
 
 
+@lru_cache(64)
 def _suffix(name: str) -> str:
     return "." + plain_name(name).rpartition(".")[2].lower() if "." in name else ""
 
@@ -114,8 +116,8 @@ def reason_to_skip(path: str, format: str | None = None) -> str | None:
 
 
 def _refusal_by_name(name: str) -> str | None:
-    named = format_by_name(name)
-    is_unread = named and not named.reader and _suffix(name) not in VAGUE_SUFFIXES
+    named = BY_SUFFIX.get(suffix := _suffix(name))
+    is_unread = named and not named.reader and suffix not in VAGUE_SUFFIXES
     return (named.refusal or None) if named and is_unread else None
 
 
@@ -131,10 +133,12 @@ def binary_format(file: Input) -> Format | None:
         if not is_outranked and magic.match(head):
             return format
     for given in (named, asked):
+        if not (given and given.is_binary):
+            continue
         # Many programs export a page or a text table under the name of an old workbook.
         is_text = _suffix(file.label) == ".xls" and not head.startswith((b"\xd0\xcf", b"\x09"))
-        is_overruled = given and given.looks and asked not in (None, given)
-        if given and given.is_binary and not (given.refusal or is_text or is_overruled):
+        is_overruled = given.looks and asked not in (None, given)
+        if not (given.refusal or is_text or is_overruled):
             return given
     is_said_to_be_text = named or asked or (file.options.encoding and not file.listed)
     if b"\0" in head and not head.startswith(_WIDE_MARKS) and not is_said_to_be_text:
@@ -166,7 +170,7 @@ def zipped_format(path: Path) -> Format | None:
 def text_format(file: Input) -> Format:
     """The format of a file whose stream is UTF-8."""
     head = file.stream.peek(HEAD_BYTES)
-    if 50 * head.count(0) > len(head) and not file.options.encoding:
+    if 0 in head and 50 * head.count(0) > len(head) and not file.options.encoding:
         raise UndecodableError(
             f"{file.name} is full of zero bytes: it is binary, or else name its encoding, "
             f"such as utf-16-le or utf-16-be, with {option('encoding')}"

@@ -56,9 +56,13 @@ def _opened(
     file: StoredFile, reading: Reading, progress: Progress
 ) -> Iterator[tuple[Input, StoredBytes]]:
     try:
-        with Path(file.path).open("rb") if file.path else nullcontext(sys.stdin.buffer) as handle:
+        path = Path(file.path) if file.path and file.size is not None else None
+        with (
+            open(file.path, "rb", 0 if path else -1)  # noqa: PTH123
+            if file.path
+            else nullcontext(sys.stdin.buffer)
+        ) as handle:
             stored = StoredBytes(handle, file.size or 0, progress)
-            path = Path(file.path) if file.path and file.size is not None else None
             label = file.label or ("stdin" if file.size is None else file.name)
             stream = ByteStream(stored.blocks())
             yield (

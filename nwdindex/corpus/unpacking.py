@@ -1,7 +1,7 @@
 """From a stored file, through compressions, archives and encodings, to its format's reader."""
 
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from dataclasses import replace
 
 import xxhash
@@ -48,7 +48,7 @@ def contents(file: Input, to_the_end: bool, layers: int = 0) -> Generator[Conten
         return
     with ExitStack() as stack:
         try:
-            format, content = stack.enter_context(_recognised(file))
+            format, content = _recognised(file, stack)
         except UnreadableError as reason:
             if not file.listed:
                 raise InputError(f"{file.name} is {reason}") from None
@@ -91,25 +91,21 @@ def unpack(file: Input, meet: Callable[[Format], None], parse: bool) -> Iterator
                 yield from from_file(format.read(inner), file.name, path)
 
 
-@contextmanager
-def _recognised(file: Input) -> Iterator[tuple[Format, Input]]:
+def _recognised(file: Input, stack: ExitStack) -> tuple[Format, Input]:
     """A decompressed file's format, and the file as its reader wants it: in UTF-8, or on disk."""
-    with ExitStack() as stack:
-        if format := binary_format(file):
-            if format.seeks or format.member:
-                file = replace(file, path=stack.enter_context(file.on_disk()))
-            if format.name == "zip" and file.path:
-                # A damaged document must not pass for an archive of XML files.
-                named = format_by_name(file.label)
-                format = zipped_format(file.path) or (named if named and named.member else format)
-            check_fit(format, file)
-        else:
-            stream = ByteStream(
-                as_utf8(file.stream, file.name, file.options.encoding, file.reading.note)
-            )
-            file = replace(file, stream=stream, path=None)
-            format = text_format(file)
-        is_asked_for = format.name == (file.options.format or (file.options.record and "xml"))
-        if format.refusal and not is_asked_for:
-            raise UnreadableError(format.refusal)
-        yield format, file
+    if format := binary_format(file):
+        if format.seeks or format.member:
+            file = replace(file, path=stack.enter_context(file.on_disk()))
+        if format.name == "zip" and file.path:
+            # A damaged document must not pass for an archive of XML files.
+            named = format_by_name(file.label)
+            format = zipped_format(file.path) or (named if named and named.member else format)
+        check_fit(format, file)
+    else:
+        reading = file.reading
+        stream = ByteStream(as_utf8(file.stream, file.name, reading.options.encoding, reading.note))
+        file = Input(file.name, file.label, stream, reading, file.listed, None, file.advance)
+        format = text_format(file)
+    if format.refusal and format.name != (file.options.format or (file.options.record and "xml")):
+        raise UnreadableError(format.refusal)
+    return format, file

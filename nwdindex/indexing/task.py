@@ -4,11 +4,13 @@ Work that an earlier attempt finished is thus recognised by content. A changed s
 changes the name, a task that runs twice writes the same files, and nothing depends on file times.
 """
 
+import copyreg
 import itertools
 import pickle
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
@@ -17,7 +19,7 @@ import numpy as np
 import xxhash
 
 from nwdindex.corpus.batches import Parsed
-from nwdindex.corpus.model import CHUNK_BYTES, Batch, Chunk
+from nwdindex.corpus.model import CHUNK_BYTES, Batch, Chunk, ReadOptions
 from nwdindex.errors import DamagedIndexError
 from nwdindex.indexing import pages, titles
 from nwdindex.indexing.budget import USUAL_TOKENS, Budget, cost_of_texts, release_freed_memory
@@ -148,8 +150,14 @@ def _name_of(task: list[SourcedChunk], recipe: Recipe) -> str:
     digest = xxhash.xxh3_128()
     pickler = pickle.Pickler(SimpleNamespace(write=digest.update), protocol=5)
     pickler.fast = True  # without the memo, equal values have equal pickles
+    # Every small file's chunk has the options, which are longer to pickle than the rest of it.
+    pickler.dispatch_table = copyreg.dispatch_table | {ReadOptions: cache(_spelt_out)}
     pickler.dump((__version__, POLICY_VERSION, settings_of(recipe.normalizer), recipe, task))
     return digest.hexdigest()
+
+
+def _spelt_out(options: ReadOptions) -> tuple[type, tuple[str]]:
+    return str, (repr(options),)
 
 
 def _slices(batch: Batch, room: int) -> list[Batch]:

@@ -11,6 +11,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,7 @@ _BZIP2_TRAILER_BITS = 80
 _EMPTY_BZIP2 = re.compile(rb"(BZh[1-9]\x17rE8P\x90\0{4})+")
 
 
+@lru_cache(64)  # Each step of opening a file asks again.
 def plain_name(name: str) -> str:
     """`name` without the suffix of a compression."""
     return _SUFFIX.sub("", name)

@@ -83,7 +83,7 @@ def as_utf8(
     blocks = iter(lambda: stream.read(BLOCK_BYTES), b"")
     line, guessed = 1, encoding is None
     if encoding is None:
-        declared = _declared_in(stream.peek(_CONTEXT_BYTES))
+        start = stream.peek(_CONTEXT_BYTES)
         # ASCII reads the same in nearly all encodings, so the choice waits for another byte.
         for block in blocks:
             if not block.isascii() or b"\0" in block or (_SHIFT[0] in block and _SHIFT in block):
@@ -93,8 +93,8 @@ def as_utf8(
             line += count_lines(block)
         else:
             return
-        encoding = _encoding_of(stream.peek(BLOCK_BYTES + _SAMPLE_BYTES), declared, name, note)
-    if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
+        encoding = _encoding_of(stream.peek(BLOCK_BYTES + _SAMPLE_BYTES), start, name, note)
+    if encoding == "utf-8" or codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
         if stream.peek(3) == codecs.BOM_UTF8:
             stream.read(3)
         yield from stream.blocks()
@@ -125,12 +125,18 @@ def _declared_in(start: bytes) -> str | None:
     return None
 
 
-def _encoding_of(data: bytes, declared: str | None, name: str, note: Callable[[str], None]) -> str:
+def _encoding_of(data: bytes, start: bytes, name: str, note: Callable[[str], None]) -> str:
+    """`start` is that of the file, and `data` that of its first block that is not ASCII."""
+    if 0 not in data and _SHIFT[0] not in data:
+        with suppress(UnicodeDecodeError):
+            data.decode()
+            return "utf-8"  # Asking would take a third of the time of a folder of small files.
     plain = len(head := data.partition(_SHIFT)[0]) - len(head.lstrip(_ASCII))
     sample = data[max(plain - _CONTEXT_BYTES, 0) :][:_SAMPLE_BYTES]
     wrong = len(sample) - len(sample.decode(errors="ignore").encode())
     if not (wrong or b"\0" in sample or _SHIFT in sample):
-        return "utf-8"  # Asking would take a third of the time of a folder of small files.
+        return "utf-8"
+    declared = _declared_in(start)
     # An editor that converts a file to UTF-8 leaves its declaration as it was.
     is_mostly_utf8 = 3 * wrong <= len(sample.translate(None, _ASCII))
     if declared and (not is_mostly_utf8 or declared.startswith("iso2022")):

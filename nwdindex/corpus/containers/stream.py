@@ -27,6 +27,8 @@ class ByteStream:
 
     def peek(self, size: int) -> bytes:
         self.fill(size)
+        if size >= len(self.buffer):
+            return bytes(self.buffer)
         with memoryview(self.buffer) as view:
             return bytes(view[:size])
 
@@ -54,9 +56,16 @@ class StoredBytes:
         self._progress = progress
         self.sha256 = hashlib.sha256()
         self.consumed = 0
+        self._has_ended = False
 
     def read(self, size: int = BLOCK_BYTES) -> bytes:
+        if self._has_ended:
+            return b""
+        # Asking for a byte more than should be left finds a small file's end in one call.
+        if (left := self._size - self.consumed) > 0:
+            size = min(size, left + 1)
         block = self._file.read(size)
+        self._has_ended = len(block) == max(left, 0) < size
         if block:
             self.sha256.update(block)
             self.consumed += len(block)
