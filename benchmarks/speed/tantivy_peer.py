@@ -41,9 +41,9 @@ def build(path: Path, files: Iterable[Path], text: bool) -> None:
 
     def document(record: dict[str, str]) -> tantivy.Document:
         made = tantivy.Document()
-        made.add_text("text", record["title"])
+        made.add_text("text", record.get("title", ""))
         made.add_text("text", record["text"])
-        made.add_bytes("label", f"{record['id']} {record['title']}".encode())
+        made.add_bytes("label", f"{record['id']} {record.get('title', '')}".encode())
         return made
 
     _write(path, schema.build(), (document(r) for r in _records(files) if r["text"]))
