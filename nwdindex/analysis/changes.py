@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pyroaring import AbstractBitMap
+
 from nwdindex.analysis.base import IndexBase, searcher_of
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.scope import Operand, Scope, read
@@ -237,6 +239,10 @@ def delete(
             f"say which documents to delete, with {option('ids')}, {option('where')} "
             f"or {option('within')}"
         )
+    if isinstance(ids, AbstractBitMap):
+        raise UsageError(
+            "these are the numbers of documents, and not their ids: use `document_ids`"
+        )
     if isinstance(ids, str | os.PathLike):
         ids = read_ids(ids, encoding)
 
@@ -282,7 +288,10 @@ def _refuse_unknown_members(
 ) -> None:
     """Elsewhere such a slip counts 0. After NOT, it would delete what it was meant to protect."""
     named: list[Operand] = [] if within is None else list(as_expression(within).walk())
-    for name in where.keys() & searcher.sets.keys() if isinstance(where, Mapping) else ():
+    sets = {
+        n for n, kind in searcher.sets.items() if kind == "tags" or n not in searcher.field_names
+    }
+    for name in where.keys() & sets if isinstance(where, Mapping) else ():
         for given in settled(where[name]):
             choices = (
                 given.choices(set(searcher.members(name).ids))

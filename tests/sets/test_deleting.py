@@ -158,6 +158,17 @@ def test_an_output_that_cannot_be_written_stops_a_command_before_it_starts(news,
     assert small.contents(news.path) == before
 
 
+def test_the_numbers_of_documents_are_not_taken_for_ids(tmp_path):
+    index = nwdindex.build([{"text": text} for text in ("a", "b", "c")], tmp_path / "index")
+    with pytest.raises(UsageError, match="document_ids"):
+        index.delete(index.documents("b"))
+
+
+def test_a_field_comes_before_concepts_of_its_name(news):
+    news.concepts({"x": ["flu"]}, "year")
+    assert news.delete(where={"year": "2020"}).deleted
+
+
 def test_another_lexicon_overwrites_a_set_only_by_force(news):
     news.concepts({"x": ["flu"]}, "c")
     news.concepts({"x": ["flu"]}, "c")
