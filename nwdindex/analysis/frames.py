@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from nwdindex.errors import UsageError, option
 from nwdindex.output.formats import Columns
 from nwdindex.query.expression import Concept, Expression, Operand
@@ -41,10 +43,18 @@ def pair_table(source: Any, columns: Names = ()) -> PairTable:
     from nwdindex.lists.aliases import aliases_of
 
     names = list(columns) or _term_columns(source)
-    carried = {str(name): source[name].to_numpy() for name in source.columns if name not in names}
+    carried = {str(name): _cells(source[name]) for name in source.columns if name not in names}
     unlabelled = [name for name in names if aliases_of(str(name), carried)]
     table = with_aliases(_rows(source, names, 2, unlabelled), carried, list(map(str, names)))
     return table._replace(row_labels=getattr(source, "index", None))
+
+
+def _cells(column: Any) -> Any:
+    """numpy would print a time as a number, and round whole numbers if one of them is missing."""
+    cells = column.to_numpy()
+    if cells.dtype.kind in "mM" or (cells.dtype.kind == "f" and "int" in str(column.dtype).lower()):
+        return np.where(np.isnan(cells), None, np.array(column.to_list(), object))
+    return cells
 
 
 def with_aliases(pairs: Iterable[Sequence[Any]], others: Columns, names: list[str]) -> PairTable:

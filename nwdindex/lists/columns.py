@@ -20,6 +20,7 @@ _NOUN = r"(?:term|word|phrase|item|concept|token|query|name|col|column|text|enti
 _FIRST = rf"{_NOUN}(?:1|a|x|one)|(?:first|left|source){_NOUN}|x|a"
 _SECOND = rf"{_NOUN}(?:2|b|y|two)|(?:second|right|target){_NOUN}|y|b"
 _RATING = r"(?:human|gold|mean|avg|average)?(?:score|rating|sim|similarity|relatedness|mean)s?"
+_NO_RATING = re.compile("#?N/?A|n/a|NaN|nan|NULL|null|None")
 _ORDINARY_NAME = re.compile(
     "left|right|first|second|source|target|from|to|cue|response|prime|terms?|words?"
     "|english|spanish|german|french|chinese|en|es|de|fr|zh"
@@ -248,7 +249,7 @@ def _is_header(row: Row, below: Sequence[Row], shape: Shape) -> bool:
         return shape is not LABELLED or not any(
             other.cells[columns[1] : columns[1] + 1] == [label] for other in below
         )
-    if not below:
+    if not below or any(map(_NO_RATING.fullmatch, row.filled[2:])):
         return False
     if shape.numeric:
         return not re.match(r"[-+.,]?\d|n/?a$|\W*$", row.filled[2], re.IGNORECASE)

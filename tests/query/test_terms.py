@@ -219,6 +219,24 @@ def test_a_frame_without_rows_gives_no_pairs(index):
     assert index.pairs(frame[frame.rating > 2]).to_frame()["nwd"].tolist() == []
 
 
+def test_a_frames_other_columns_keep_their_values(index, tmp_path):
+    frame = pd.DataFrame({"x": ["paris", "who"], "y": ["the", "the"], "mixed": [1, "a"]})
+    frame["id"] = pd.array([2**60 + 1, None], dtype="Int64")
+    frame["day"] = pd.to_datetime(["2020-01-31", None]).astype("datetime64[ns]")
+    found = index.pairs(frame)
+    first, second = json.loads(found.to_json())["pairs"]
+    assert (first["id"], first["day"][:10]) == (2**60 + 1, "2020-01-31")
+    assert (second["id"], second["day"]) == (None, None)
+    assert found.to_frame()["id"][0] == 2**60 + 1
+    found.write(tmp_path / "pairs.parquet")
+    assert pd.read_parquet(tmp_path / "pairs.parquet")["mixed"].tolist() == ["1", "a"]
+
+
+def test_a_first_pair_without_a_rating_is_no_header(index, tmp_path):
+    (tmp_path / "pairs.tsv").write_text("paris\tfrance\tNA\nwho\tknows\t3\nthe\tlight\t4\n")
+    assert index.pairs(tmp_path / "pairs.tsv").x == ["paris", "who", "the"]
+
+
 def test_a_text_is_found_in_its_own_document_only(tmp_path):
     texts = ["One.\n\nTwo.", "three", "one two", "Zero one", "two"]
     index = nwdindex.build([{"text": text} for text in texts], tmp_path / "index")
