@@ -92,10 +92,14 @@ def test_wiki_records_with_a_field_missing_or_of_another_type(tmp_path, key, val
         assert len(batch.ids) + len(batch.bad) + batch.skipped.total() == 1
 
 
+def _pairs(path):
+    return lists.read_pair_table(path)[0]
+
+
 @pytest.mark.parametrize("kind", ["terms", "pairs", "labelled", "rated", "topics", "matrix"])
 def test_lists(tmp_path, kind, rounds=300):
     rng = random.Random(kind)
-    reader = {"topics": read_topics, "matrix": read_matrix}.get(kind)
+    reader = {"topics": read_topics, "matrix": read_matrix, "pairs": _pairs}.get(kind)
     for _ in range(rounds):
         path = write(tmp_path / rng.choice(["l.txt", "l.csv"]), damaged(rng.choice(TABLES), rng))
         with suppress(NwdIndexError):

@@ -108,8 +108,8 @@ def test_expressions(chance, tagged):
     def question():
         text = changed(chance, chance.choice(EXPRESSIONS), OF_EXPRESSIONS)
         index = chance.choice(indexes)
-        read = chance.choice([TermReader().line, lambda text: [nwdindex.parse_query(text)]])
-        return lambda: [(index.count(t, unit="window:3"), index.analyze(t)) for t in read(text)]
+        read = chance.choice([TermReader().line, lambda text: [("", nwdindex.parse_query(text))]])
+        return lambda: [(index.count(t, unit="window:3"), index.analyze(t)) for _, t in read(text)]
 
     assert 0.05 < answered(question() for _ in range(600)) < 0.95
 

@@ -202,4 +202,4 @@ def test_a_source_without_lemmas_is_not_passed_over(tmp_path):
     with nwdindex.build(tmp_path / "all", tmp_path / "a.nwd") as index:
         with pytest.raises(nwdindex.UsageError, match=r"'b\.pos' has no lemma"):
             index.count(Pattern('[lemma="dog"]'))
-        assert index.inflected().count("dog").joint == 2
+        assert index.inflected().count("dog") == 2
