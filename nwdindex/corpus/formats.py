@@ -1,11 +1,12 @@
-"""The table of formats. A new format is a module in `readers` and a row here."""
+"""The table of formats. A new format is a module in `readers` and a row in formats.toml."""
 
 import importlib
 import tomllib
 from collections.abc import Callable, Iterator
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
+from itertools import starmap
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from nwdindex.corpus import signatures
 from nwdindex.corpus.layout import Layout, built_in, named
@@ -92,8 +93,6 @@ PARTICULAR_OPTIONS = (
 VAGUE_SUFFIXES = frozenset({".txt", ".text", ".xml", ".json", ".jsonl", ".ndjson"})
 """Names under which many formats are saved, so that the content has the first say."""
 
-_FIELDS = "text_field title_field id_field html"
-
 
 def _format_of(layout: Layout) -> Format:
     is_lines = layout.engine == "lines"
@@ -102,106 +101,21 @@ def _format_of(layout: Layout) -> Format:
         "engines.lines" if is_lines else "engines.xml",
         layout.suffixes,
         single=not layout.document or not is_lines,
-        options=f"{_FIELDS} split" + " record layers" * (not is_lines),
+        options="text_field title_field id_field html split" + " record layers" * (not is_lines),
         kept=layout.keep,
         layout=layout,
     )
 
 
-def _refused() -> Iterator[Format]:
-    rows = tomllib.loads(Path(__file__).with_name("refusals.toml").read_text("utf-8"))
-    for name, row in rows.items():
-        yield Format(name, **row | {"looks": row.get("looks", "").encode()})
+def _format_in(name: str, row: dict[str, Any]) -> Format:
+    for key in row.keys() & {"magic", "looks"}:
+        test = row[key]
+        row[key] = test.encode() if isinstance(test, str) else vars(signatures)[test["signature"]]
+    return Format(name, **row, layout=built_in().get(name))
 
 
-# Where two rows fit a file's content, the first one counts.
-# fmt: off
-TABLE = (
-    # Annotated corpora
-    Format("conllu", "documents.treebank", ".conllu .conllup", looks=signatures.CONLLU,
-           options="text_field split layers"),
-    Format("vertical", "documents.vertical", ".vrt .vert", looks=signatures.is_vertical,
-           options="text_field id_field record split layers"),
-    Format("tagged", "documents.spaced", ".pos", looks=signatures.is_tagged, single=True,
-           options="split layers", fields="file folder"),
-    Format("segmented", "documents.spaced", single=True, options="split", fields="file folder"),
-
-    # Wikis
-    Format("mediawiki", "wiki.mediawiki", roots="mediawiki", options="namespaces",
-           fields="wiki namespace timestamp", tags="link category"),
-    Format("cirrus", "wiki.cirrus", options="namespaces"),
-    Format("enterprise", "wiki.enterprise", options="namespaces"),
-    Format("wikiextractor", "wiki.wikiextractor", looks=rb'\s*<doc id="', options=_FIELDS),
-    Format("zim", "wiki.zim", ".zim", magic=rb"ZIM\x04", seeks=True, extra="zim", greedy=True),
-
-    # Records
-    Format("pubmed", "records.pubmed", roots="pubmedarticleset pubmedbookarticleset",
-           fields="year journal", kept="year", tags="mesh chemical keyword",
-           companions=r"(pubmed|medline)\d\dn\d+_stats\.html"),
-    Format("postings", "records.postings", tags="*"),
-    Format("jsonl", "records.jsonl", ".jsonl .ndjson .jsonlines .ldjson", options=_FIELDS),
-    Format("json", "records.json_values", ".json", options=_FIELDS),
-    Format("csv", "records.tables", ".csv", options=_FIELDS),
-    Format("tsv", "records.tables", ".tsv .tab", options=_FIELDS),
-    Format("parquet", "records.parquet", ".parquet .pq", magic=rb"PAR1[\x00-\x1f]", seeks=True,
-           companions=r"_(common_)?metadata|_(committed|started)_\d+", options=_FIELDS,
-           extra="parquet", greedy=True),
-    Format("arrow", "records.arrow", ".arrow .feather .arrows .ipc", seeks=True,
-           magic=rb"ARROW1\0\0|\xff{4}..\0\0[\x04-\x20]\0\0\0", options=_FIELDS, extra="parquet",
-           companions=r"dataset_(infos?|dict)\.json|cache-[0-9a-f]{16}.*\.arrow|.*_builder\.lock",
-           greedy=True),
-    Format("arrow state", looks=rb'\s*\{\s*"_data_files"', refusal="a data set's list of files"),
-    Format("excel", "records.sheets", ".xlsx .xlsm .xlsb .xls", member="xl/workbook.xml",
-           options=_FIELDS, extra="sheets", greedy=True),
-    Format("ods", "records.sheets", ".ods", member="application/vnd.oasis.opendocument.spreadsheet",
-           options=_FIELDS, extra="sheets", greedy=True),
-
-    # Documents
-    Format("text", "documents.text", ".txt .text", single=True, options="split",
-           fields="file folder"),
-    Format("markdown", "documents.text", ".md .markdown .mdown .mkd", single=True, options="split",
-           fields="file folder"),
-    Format("html", "documents.text", ".html .htm .xhtml", roots="html", single=True,
-           options="split",
-           fields="file folder"),
-    Format("wet", "records.wet", ".wet .warc", magic=rb"WARC/\d\.\d+\r?\n", extra="warc"),
-
-    # Office files and books
-    Format("docx", "documents.word", ".docx .docm", member="word/document.xml", single=True,
-           options="split", greedy=True),
-    Format("odt", "documents.open_document", ".odt", single=True, options="split",
-           member="application/vnd.oasis.opendocument.text", greedy=True),
-    Format("rtf", "documents.rtf", ".rtf", magic=signatures.RTF, looks=signatures.RTF, single=True,
-           options="split encoding"),
-    Format("epub", "documents.epub", ".epub", member="META-INF/container.xml", single=True,
-           options="split", greedy=True),
-    Format("pdf", "documents.pdf", ".pdf", magic=rb"\s*%PDF-", seeks=True, single=True,
-           options="split",
-           extra="pdf", greedy=True),
-
-    # Subtitles and mail
-    Format("srt", "documents.subtitles", ".srt", looks=signatures.SRT, single=True, options="split",
-           extra="subtitles"),
-    Format("vtt", "documents.subtitles", ".vtt", looks=signatures.VTT, single=True, options="split",
-           extra="subtitles"),
-    Format("ass", "documents.subtitles", ".ass .ssa", looks=signatures.ASS, single=True,
-           options="split",
-           extra="subtitles"),
-    Format("mail", "documents.mail", ".eml .emlx .mbox .mbx .mht .mhtml", magic=signatures.MAIL,
-           looks=signatures.MAIL, single=True, options="split encoding"),
-
-    # XML that fits no layout
-    replace(_format_of(built_in()["xml"]), suffixes=".xml", looks=signatures.XML, single=False,
-            refusal="XML that fits no layout"),
-
-    # Archives, whose members are recognised one by one
-    Format("zip", "", ".zip", magic=rb"PK\x03\x04|PK\x05\x06", seeks=True),
-    Format("tar", "", ".tar .tgz .tbz2 .txz .tzst", magic=rb".{257}ustar(?:\x00|  \x00)"),
-
-    *_refused(),
-)
-# fmt: on
-
+_ROWS = tomllib.loads(Path(__file__).with_name("formats.toml").read_text("utf-8"))
+TABLE = tuple(starmap(_format_in, _ROWS.items()))
 LAYOUTS = tuple(
     _format_of(layout)
     for layout in built_in().values()

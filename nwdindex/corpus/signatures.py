@@ -1,18 +1,9 @@
-"""How the formats of documents start, for the table of formats. Most are often named .txt."""
+"""The tests of a file's start that are too long for a line of formats.toml."""
 
 import re
 from collections import Counter
 
 _LINE = rb"[^\r\n]*+(?:\r\n?+|\n)"
-
-SRT = rb"\s*+(?:\d++\s++)?\d+:\d\d:\d\d[,.]\d+[ \t]*-->"
-VTT = rb"\s*+WEBVTT(?:\s|\Z)"
-ASS = rb"\s*+\[Script Info\]"
-CONLLU = (
-    rb"(?:\s*+#%b)*+\s*+1(?:-\d+)?(?:\t[^\t\r\n]++){9}\t?(?:[\r\n]|\Z)|# global\.columns" % _LINE
-)
-RTF = rb"\s*+\{\\rtf"
-
 _HEADERS = rb"(?:[!-9;-~]{1,60}+:%b(?:[ \t]++\S%b)*+)" % (_LINE, _LINE)
 # A letter or a memo has a From and a Subject too, but no address and no header of a program's.
 _SENT = rb"(?i:(?:Message-ID|MIME-Version|Received|Return-Path|Newsgroups):|From:[^\r\n]*\w@\w)"
@@ -20,11 +11,6 @@ MAIL = (
     rb"(?:\xef\xbb\xbf)?\s{0,8}+(?:From [^\r\n]*\d\d:\d\d%b%b"
     rb"|(?:\d+ *\n|(?:>?From(?=\s)%b)++)?(?=%b{2})%b{0,200}?%b)"
     % (_LINE, _HEADERS, _LINE, _HEADERS, _HEADERS, _SENT)
-)
-
-XML = (
-    rb"\s*+(?:<\?xml\s|<!DOCTYPE\s|<[\w:.-]++\s[^<>]*xmlns"
-    rb"|(?:<[\w:.-]++(?:\s[^<>]*+)?>\s*+){2}(?s:.*?)</\w)"
 )
 
 _TAG = re.compile(rb"</?[\w.:-]+(?: .*)?/?>|<[!?].*>|# .*|-DOCSTART-.*")
