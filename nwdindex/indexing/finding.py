@@ -85,16 +85,21 @@ def find(wanted: Sequence[File], candidates: Sequence[Path]) -> dict[str, Found]
 def _unpacked_checksums(path: Path, even_if_plain: bool) -> list[str]:
     digests = hashlib.sha256(), xxhash.xxh3_128()
     with suppress(OSError, NwdIndexError), path.open("rb") as handle:
-        reading = Reading(ReadOptions(), 1, sys.maxsize)
-        file = Input(path.name, path.name, ByteStream(blocks_of(handle)), reading)
-        if even_if_plain or compression_of(file.stream.peek(10)):
-            while inner := decompressed(file):
-                file = inner
-            for block in file.stream.blocks():
+        if even_if_plain or compression_of(handle.read(10)):
+            for block in unpacked(path):
                 for digest in digests:
                     digest.update(block)
             return [digest.hexdigest() for digest in digests]
     return []
+
+
+def unpacked(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as handle:
+        reading = Reading(ReadOptions(), 1, sys.maxsize)
+        file = Input(path.name, path.name, ByteStream(blocks_of(handle)), reading)
+        while inner := decompressed(file):
+            file = inner
+        yield from file.stream.blocks()
 
 
 def refuse_missing(missing: Sequence[File], candidates: Sequence[Path]) -> None:

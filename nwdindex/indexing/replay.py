@@ -180,17 +180,29 @@ class _Supply:
 
     def side_file(self, file: File, work: Path) -> Path:
         """Under the name that it had, which says how it is read."""
-        path = self._found[file.sha256].path
-        if path.name == file.name:
-            return path
-        (folder := work / xxhash.xxh3_128_hexdigest(file.sha256.encode())).mkdir(exist_ok=True)
-        return Path(shutil.copyfile(path, folder / Path(file.name).name))
+        path, is_repacked = self._found[file.sha256]
+        return path if path.name == file.name and not is_repacked else self._copies([file], work)[0]
+
+    def _copies(self, files: Sequence[File], work: Path) -> list[Path]:
+        """In a folder of their own, with the names that they had."""
+        folder, copies = work / xxhash.xxh3_128_hexdigest(msgspec.json.encode(files)), []
+        folder.mkdir(exist_ok=True)
+        for file in files:
+            path, is_repacked = self._found[file.sha256]
+            copies.append(folder / Path(plain_name(file.name) if is_repacked else file.name).name)
+            if is_repacked:
+                with copies[-1].open("wb") as copy:
+                    copy.writelines(finding.unpacked(path))
+            else:
+                shutil.copyfile(path, copies[-1])
+        return copies
 
     def lexicon(self, step: Step, work: Path) -> Any:
         files = step.side_files.get("lexicon", [])
         if files and files[0].sha256:
-            path = self.side_file(files[0], work)
-            return path.parent if files[0].folder else path
+            if files[0].folder:
+                return self._copies(files, work)[0].parent
+            return self.side_file(files[0], work)
         if self._data:
             return self._data.pop(0)
         for path in self._candidates:

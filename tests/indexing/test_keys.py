@@ -298,7 +298,7 @@ def test_an_older_index_asks_where_it_cannot_tell_an_id_from_a_row(older):
 
 def test_an_older_index_shows_ids_that_name_one_document(older):
     left = texts(older)
-    with pytest.raises(InputError, match="[24] different documents"):
+    with pytest.raises(InputError, match=r"[24] different documents"):
         older.delete(["2"])
     for id in ids(older)[:0:-1]:
         older.delete([id])

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+from pathlib import Path
 
 import pytest
 
@@ -165,3 +166,50 @@ def test_an_older_index_gives_what_it_knows(tmp_path):
     again = nwdindex.build(tmp_path / "in", tmp_path / "again", recipe=older)
     assert again.info()["sources"][0] == older["sources"][0]
     assert again.fingerprint == older["fingerprint"]
+
+
+def deposited(folder, target, pack):
+    """The files of a folder under other names, and perhaps compressed."""
+    target.mkdir()
+    for number, path in enumerate(sorted(filter(Path.is_file, folder.rglob("*")))):
+        (target / f"file{number}").write_bytes(pack(path.read_bytes()))
+    return target
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_side_files_may_be_renamed_and_compressed(tmp_path, pack):
+    folder = tmp_path / "in"
+    posts = write(folder / "posts.xml", '<a><post n="p"><body>Wild horses, Pear</body></post></a>')
+    layout, table = write(folder / "a.toml", LAYOUT), write(folder / "a.csv", "id,place\np,Oslo\n")
+    index = nwdindex.build(posts, tmp_path / "index", format=str(layout), fields_from=table)
+    index.concepts(write(folder / "mood.dic", "%\n1\tanimal\n%\nhors*\t1\n"))
+    index.concepts(write(folder / "life.yml", "life:\n  animal: [hors*]\n"))
+    for number, title in enumerate(["Pear", "Wild horses"]):
+        write(
+            folder / "dump" / f"part{number}.xml",
+            wiki("enwiki", page(number, title, revision("x"))),
+        )
+    index.concepts(folder / "dump", "wiki")
+    deposit = deposited(folder, tmp_path / "deposit", pack)
+    again = nwdindex.build(deposit, tmp_path / "again", recipe=index.info())
+    assert again.info()["recipe"] == index.info()["recipe"]
+    assert again.count("wiki:Pear", "wiki:Wild horses", "mood:animal", "life:life") == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "options"),
+    [
+        (
+            "a.vrt",
+            "<text>\n<s>\nWars\tNNS\twar\n</s>\n</text>\n",
+            {"layers": ["word", "pos", "lemma"]},
+        ),
+        ("a.tsv", "D1\t101\nD2\t101\n", {"format": "postings", "corpus_size": 1000}),
+        ("a.csv", "text\na <b>big</b> horse\n", {"html": True}),
+        ("a.csv", "text\n<p>a <b>big</b> horse</p>\n", {"html": False}),
+    ],
+)
+def test_the_ways_of_reading_are_repeated(tmp_path, name, text, options):
+    index = nwdindex.build(write(tmp_path / "in" / name, text), tmp_path / "index", **options)
+    deposit = deposited(tmp_path / "in", tmp_path / "deposit", bytes)
+    assert nwdindex.build(deposit, tmp_path / "again", recipe=index.info()).info() == index.info()
