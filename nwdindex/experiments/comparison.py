@@ -42,9 +42,8 @@ class Comparison:
     def _by_key(self, stored: dict[str, Any], fresh: dict[str, Any], place: str) -> Iterator[str]:
         within = replace(self, absolute=FITTED) if {"counts", "result"} <= fresh.keys() else self
         for key in stored | fresh:
-            is_version = (key, fresh.get(key)) == ("version", __version__)
-            if not is_version and not (self.is_older and key not in stored):
-                old, new = stored.get(key, _ABSENT), fresh.get(key, _ABSENT)
+            old, new = stored.get(key, _ABSENT), fresh.get(key, _ABSENT)
+            if not _is_version(key, old, new) and not (self.is_older and key not in stored):
                 yield from within.differences(old, new, f"{place}.{key}" if place else key)
 
     def _is_near(self, stored: object, fresh: object, place: str) -> bool:
@@ -56,6 +55,13 @@ class Comparison:
                 stored, fresh, rel_tol=RELATIVE, abs_tol=self.absolute
             )
         return False
+
+
+def _is_version(key: str, stored: object, fresh: object) -> bool:
+    """Whether a result's key only repeats what `versions` says."""
+    if key == "lemmatizer" and isinstance(stored, str) and isinstance(fresh, str):
+        return stored.partition(" ")[0] == fresh.partition(" ")[0]
+    return (key, fresh) == ("version", __version__)
 
 
 def reads_alike(stored: str, fresh: str) -> bool:

@@ -15,7 +15,7 @@ from nwdindex.version import __version__
 
 # The last digits of a logarithm or a matrix product differ from one processor to another.
 DIGITS = 7
-_LIBRARIES = ("numpy", "numba", "scipy", "scikit-learn", "matplotlib")
+_LIBRARIES = ("numpy", "numba", "scipy", "scikit-learn", "matplotlib", "simplemma", "PyStemmer")
 
 
 def versions() -> dict[str, str]:

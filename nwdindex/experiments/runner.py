@@ -133,7 +133,7 @@ def check_experiment(
         return [f"{REPORT} is not the one that was written with {RESULTS}"]
     if is_older:
         return []
-    fresh = report(plan.experiment, results | theirs, findings, drawn=False)
+    fresh = report(plan.experiment, stored | theirs, findings, drawn=False)
     return list(differing_lines(without_pictures(page), fresh, REPORT))
 
 

@@ -148,7 +148,7 @@ def test_a_report_ends_with_a_paragraph_for_a_paper(tmp_path):
         "dump of 2026-01-01",
         f"{info['documents']} documents and {info['tokens']:,} tokens",
         info["fingerprint"],
-        f"token rules {info['settings']['token_rules']}, with case folded",
+        f"version {info['settings']['token_rules']} of the program's token rules, with case folded",
         f"by document (N = {info['documents']})",
     ):
         assert fact in last
