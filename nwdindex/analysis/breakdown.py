@@ -1,5 +1,6 @@
 """A distance in each group of documents, from one count of each document."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,7 +18,7 @@ from nwdindex.analysis.result import Result, Table
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, Total, check_at_least
 from nwdindex.distance.bootstrap import Interval, bootstrap
-from nwdindex.distance.chance import chance_nwd, expected_together
+from nwdindex.distance.chance import chance_nwd, expected_together, strengths
 from nwdindex.distance.measures import MEASURES, Measure
 from nwdindex.distance.nwd import Floats, status
 from nwdindex.kernels.arrays import Flags
@@ -47,10 +48,18 @@ class Scores(NamedTuple):
             return None
         return np.array([interval[:2] for interval in self.intervals]).reshape(-1, 2).T
 
-    @property
-    def evident(self) -> Floats:
-        """The values, with a gap wherever the terms do not meet."""
-        return np.where(self.joint > 0, self.values, np.nan)
+    def drawn(self, measure: Measure) -> tuple[Floats, Floats | None, str]:
+        """The values and the bounds of a picture, and what to call them."""
+        if not measure.needs_independence:
+            values = np.where(self.joint > 0, self.values, np.nan)
+            return values, self.bounds, measure.title + " (lower is closer)" * measure.is_distance
+        fx, fy = self.f
+        sizes, sides, title = strengths(measure.name, fx, fy, self.joint, self.n, self.expected)
+        if (bounds := self.bounds) is not None:
+            if measure.is_test:  # the interval is of the p of so high a count
+                bounds = np.where(sides > 0, -np.log10(np.maximum(bounds, math.ulp(0))), np.nan)
+            bounds = np.sort(bounds * sides, axis=0)
+        return sizes * sides, bounds, f"{title}, negative below chance"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -149,17 +158,17 @@ class Breakdown(Table):
     def plot(self, ax: Any = None) -> Any:
         """The score across the groups, with any intervals, on matplotlib axes that it returns."""
         drawn, interval = self.smoothed or self.scores, self.overall.interval
-        dots = self.scores.evident if self.smoothed else None
+        measure = MEASURES[self.overall.measure]
+        values, bounds, title = drawn.drawn(measure)
+        dots = self.scores.drawn(measure)[0] if self.smoothed else None
         levels = {"nwd": drawn.chance, "relative": np.ones(len(self.grouping))}
         series = Series(
             " – ".join(self.member_labels.get(term, term) for term in self.overall.terms),
-            drawn.evident,
-            drawn.bounds,
+            values,
+            bounds,
             dots,
             levels.get(self.overall.measure),
         )
-        measure = MEASURES[self.overall.measure]
-        title = measure.title + " (lower is closer)" * measure.is_distance
         method = grouped.method_caption(self.smooth, interval.level if interval else None)
         method += "dashes mark chance; " * (series.chance is not None)
         caption = method + self.caption

@@ -10,7 +10,7 @@ from nwdindex.analysis.result import Result
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope
 from nwdindex.distance.bootstrap import Interval, bootstrap
-from nwdindex.distance.chance import LESS, MORE, SAME, directions, expected_together
+from nwdindex.distance.chance import LESS, MORE, directions, expected_together
 from nwdindex.distance.measures import MEASURES, Measure, title_of
 from nwdindex.distance.nwd import NEVER_TOGETHER, UNKNOWN_TERM, nwd_of_set, status
 from nwdindex.errors import UsageError
@@ -151,17 +151,18 @@ def _score(measure: str, value: float) -> str:
 
 
 def _statement(measure: str, value: float) -> str:
-    return f"{title_of(measure)} = {_score(measure, value)}"
+    score = _score(measure, value)
+    return f"{title_of(measure)} {'' if score.startswith('<') else '= '}{score}"
 
 
 def _chance_lines(found: Distance | Measures, with_side: bool) -> list[str]:
     if found.status == UNKNOWN_TERM:
         return []
     level = f"{for_people(found.chance)}, from a joint count of {for_people(found.expected)}"
-    side = {MORE: ": they meet more than that", LESS: ": they meet less than that", SAME: ""}
+    side = {MORE: ": they meet more than that", LESS: ": they meet less than that"}
     return [
         f"chance gives an NWD of {level}"
-        + side[directions(found.joint, found.expected)] * with_side
+        + side.get(directions(found.joint, found.expected), "") * with_side
     ]
 
 

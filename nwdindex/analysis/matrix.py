@@ -18,7 +18,7 @@ from nwdindex.analysis.result import Result
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, listed
 from nwdindex.analysis.tabular import PICTURES
-from nwdindex.distance.chance import Margins, chance_nwd, excess
+from nwdindex.distance.chance import Margins, chance_nwd, strengths
 from nwdindex.distance.measures import MEASURES, Measure, title_of
 from nwdindex.distance.nwd import Floats
 from nwdindex.errors import UsageError, option
@@ -295,13 +295,7 @@ def _heat_map(matrix: Matrix, counts: bool, order: Order) -> "HeatMap":
     )
     fx, fy, joint, sides = matrix.f[:, None], matrix.column_f, matrix.counts, None
     if measure.needs_independence and matrix.expected is not None and not counts:
-        # The score is that of one 2 × 2 table. Where lengths explain it, it has no colour.
-        by_table = excess(joint, fx * (fy / (matrix.n or 1)))
-        sides = np.where(excess(joint, matrix.expected) == by_table, by_table, 0)
-        if measure.is_test:
-            more = measure.remoteness(fx, fy, joint, matrix.n)
-            less = measure.remoteness(fx, matrix.n - fy, fx - joint, matrix.n)
-            values, legend = np.abs(np.where(by_table < 0, less, more)) / np.log(10), "−log₁₀ p"
+        values, sides, legend = strengths(measure.name, fx, fy, joint, matrix.n, matrix.expected)
     picture = HeatMap(
         values,
         matrix.terms,

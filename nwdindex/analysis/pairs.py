@@ -13,7 +13,7 @@ from nwdindex.analysis.evidence_ids import EvidenceIds, evidence_ids
 from nwdindex.analysis.result import Table
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, listed
-from nwdindex.distance.chance import chance_nwd
+from nwdindex.distance.chance import chance_nwd, strengths
 from nwdindex.distance.measures import MEASURES, Measure, title_of
 from nwdindex.distance.nwd import NEVER_TOGETHER, OK, UNKNOWN_TERM, Floats
 from nwdindex.errors import UsageError
@@ -79,10 +79,11 @@ class Pairs(Table):
         from nwdindex.plot.charts import bars_beside_chance
 
         names = [f"{x} – {y}" for x, y in zip(self.x, self.y, strict=True)]
-        title = title_of(self.measure)
-        return bars_beside_chance(
-            ax, names, self.named_columns(), self.measure, title, self.caption
-        )
+        columns, title = dict(self.named_columns()), title_of(self.measure)
+        if self.measure == "fisher":
+            counts = self.fx, self.fy, self.fxy, self.n, self.expected
+            columns["fisher"], _, title = strengths("fisher", *counts)
+        return bars_beside_chance(ax, names, columns, self.measure, title, self.caption)
 
 
 class Batch:

@@ -84,5 +84,21 @@ def excess(joint: I64s | int, expected: Floats | float) -> Floats:
 
 
 def directions(joint: I64s | int, expected: Floats | float) -> Any:
-    """The `excess` in words, as a list, or as one word for one pair."""
-    return np.array([SAME, MORE, LESS])[excess(joint, expected).astype(np.int64)].tolist()
+    """The `excess` in words, as a list or for one pair. It is None where they could not meet."""
+    sides = np.where(np.equal(expected, 0), 2, excess(joint, expected)).astype(np.int64)
+    return np.array([SAME, MORE, None, LESS])[sides, ...].tolist()
+
+
+def strengths(
+    measure: str, fx: Any, fy: Any, joint: Any, n: Any, expected: Any
+) -> tuple[Floats, Floats, str]:
+    """For a picture of G² or Fisher's p: each pair's size, its side of chance, and a title.
+
+    The score is that of one 2 × 2 table. Where lengths explain it, the side is 0.
+    """
+    chosen, by_table = MEASURES[measure], excess(joint, fx * (fy / np.where(n, n, 1)))
+    sides = np.where(excess(joint, expected) == by_table, by_table, 0)
+    if not chosen.is_test:
+        return chosen(fx, fy, joint, n), sides, chosen.title
+    more, less = chosen.remoteness(fx, fy, joint, n), chosen.remoteness(fx, n - fy, fx - joint, n)
+    return np.abs(np.where(by_table < 0, less, more)) / np.log(10), sides, "−log₁₀ p"

@@ -47,8 +47,9 @@ def bars_beside_chance(
         levels = columns["chance"][: len(shown)] if measure == "nwd" else np.ones(len(shown))
         (keys["chance"],) = axes.plot(levels, shown, "k|", markersize=13)
     for bar, side in zip(axes.containers[-1], columns.get("meets", ()), strict=False):
-        bar.set_color(_SIDES[side][0])
-        keys[_SIDES[side][1]] = bar
+        if side:
+            bar.set_color(_SIDES[side][0])
+            keys[_SIDES[side][1]] = bar
     if keys:
         place = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
         axes.legend(keys.values(), keys, frameon=False, fontsize=8, **place)

@@ -88,7 +88,7 @@ def draw(axes: Any, panels: Sequence[Panel], labels: Mapping[str, str], caption:
     has_dotted = any(edge.is_below_chance for _, edges in parts for edge in edges.values())
     dotted = "Dotted lines join terms that meet less than by chance. " * has_dotted
     title = _title(panels, len(terms), strongest, f"{faint}{dotted}Edges: {caption}")
-    text = textwrap.fill(title, max(60, int(size[0] / 3.9)), max_lines=5)
+    text = textwrap.fill(title, max(60, int(size[0] / 3.9)), max_lines=8)
     axes.set_title(text, fontsize=7 * scale, loc="left", color="#444444", **text_style([text]))
     return axes
 

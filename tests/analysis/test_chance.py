@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 import nwdindex
 from nwdindex.search.searcher import Searcher
@@ -175,3 +176,29 @@ def test_a_name_inside_another_is_no_mention(tmp_path):
     assert [index.pairs(pair, separate=flag).fxy[0] for flag in (False, True)] == [2, 1]
     with pytest.raises(nwdindex.UsageError, match="separate"):
         index.pairs([(nwdindex.And("mexico", "city"), "mexico")], separate=True)
+
+
+@pytest.fixture(scope="module")
+def fickle(tmp_path_factory):
+    """Two words that go together in one year, and avoid each other in the next."""
+    years = {2000: ["salt pepper", "oil jam"], 2001: ["salt oil", "pepper jam"]}
+    records = [{"text": text, "year": year} for year, own in years.items() for text in own * 20]
+    records.append({"text": "salt pepper", "year": 2001})
+    return nwdindex.build(records, tmp_path_factory.mktemp("fickle") / "i", keep_fields=["year"])
+
+
+@pytest.mark.parametrize("measure", ["g2", "fisher"])
+def test_a_trend_lies_below_zero_where_terms_avoid_each_other(fickle, measure):
+    axes = Figure().subplots()
+    fickle.distance("salt", "pepper", by="year", measure=measure).plot(axes)
+    together, apart = axes.lines[0].get_ydata()
+    assert together > 5
+    assert axes.get_ylim()[0] <= apart < -5
+
+
+def test_bars_of_p_grow_with_the_evidence_and_an_unknown_term_has_no_side(fickle):
+    pairs = [("salt", "oil"), ("salt", "jam"), ("salt", "ghost")]
+    found = fickle.select(where={"year": 2001}).pairs(pairs, measure="fisher")
+    assert found.named_columns()["meets"] == ["more", "less", None]
+    more, less, unknown = (bar.get_width() for bar in found.plot(Figure().subplots()).patches)
+    assert (more > 5, less > 5, unknown) == (True, True, 0)
