@@ -53,6 +53,8 @@ def _facts(value: Any, names: tuple[str, ...], seen: dict[Any, int]) -> Iterator
     elif isinstance(value, types.BaseTuple):
         yield value.name
         yield from _facts((getattr(value, "instance_class", None), value.types), names, seen)
+    elif isinstance(value, property):  # Its repr has an address, which differs in each process.
+        yield from _facts(value.fget, names, seen)
     elif hasattr(value, "__wrapped__"):  # a kernel, a helper or an intrinsic
         yield from _facts((value.__wrapped__, getattr(value, "targetoptions", {})), names, seen)
     else:

@@ -1,10 +1,17 @@
 """The cache of compiled kernels. Importing a module afresh stands for a new process."""
 
 import importlib
+import importlib.util
+import pkgutil
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
+
+import nwdindex
+from nwdindex.kernels.cache import KernelCache
+from nwdindex.kernels.identity import _facts
 
 CALLER = """
 from nwdindex.kernels.jit import kernel
@@ -84,3 +91,17 @@ def test_kernels_from_one_factory_stay_apart(tmp_path, monkeypatch):
         return kernel(lambda x: x + amount)
 
     assert [adding(amount)(np.int64(1)) for amount in (1, 2, 1)] == [2, 3, 2]
+
+
+def test_no_kernel_is_named_after_an_address():
+    """It would be compiled again in every process."""
+    kernels = [
+        value
+        for module in pkgutil.walk_packages(nwdindex.__path__, "nwdindex.")
+        if "@kernel" in Path(importlib.util.find_spec(module.name).origin).read_text("utf-8")
+        for value in vars(importlib.import_module(module.name)).values()
+        if isinstance(getattr(value, "_cache", None), KernelCache)
+    ]
+    assert len(kernels) > 50
+    for one in set(kernels):
+        assert not [fact for fact in map(repr, _facts(one, (), {})) if " at 0x" in fact], one
