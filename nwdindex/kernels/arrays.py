@@ -24,6 +24,8 @@ def offsets_of(sizes: NDArray[np.integer]) -> I64s:
 
 def even_cuts(weights: NDArray[np.integer], target: int) -> list[slice]:
     """Consecutive slices that weigh about `target` each, or more by their last item."""
+    if weights.sum() < target:
+        return [slice(0, len(weights))] if len(weights) else []
     before = offsets_of(weights)
     cuts = np.unique(np.searchsorted(before, np.arange(0, before[-1] + 1, max(target, 1))))
     bounds = [*cuts[cuts < len(weights)].tolist(), len(weights)]

@@ -491,7 +491,7 @@ class Searcher(View):
     def occurrences(self, operand: Operand, unit: str | Unit = "document") -> int:
         """The number of `hits_of`. The dictionary has that of a word."""
         query = self._translator.query(operand)
-        if (text := pattern_of(query)) and self._selected is None:
+        if (text := pattern_of(query)) and self._selected is None and Unit.parse(unit) == DOCUMENT:
             return sum(len(patterns().found(text)) for patterns in self._snapshot.patterns)
         word = word_of(query)
         if word and self._selected is None:

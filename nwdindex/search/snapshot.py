@@ -67,6 +67,8 @@ class Snapshot:
         self.patterns = [_patterns_of(segment, self.normalizer) for segment in self.segments]
         self._layers: dict[str, Snapshot] = {}
         self._grids: dict[Unit, Grids] = {}
+        self.last_words: tuple[int, Words] | None = None
+        """A count, and the words that reach it. Listing them may cost a whole dictionary."""
         self._last_grids: tuple[str | Unit, Grids] | None = None
         self._shelves: dict[str, list[Shelf]] = {}
 

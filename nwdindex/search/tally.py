@@ -19,6 +19,7 @@ from nwdindex.segment.union import TermRange
 
 _POSITIONS_AT_ONCE = 1 << 18
 _RECOVERED_AT_ONCE = 1 << 25
+_MOST_KEPT_WORDS = 1 << 19
 
 
 class Tally(NamedTuple):
@@ -74,9 +75,14 @@ class Tallies:
         return Words.at(snapshot.segments, ordinals, snapshot.speller.spell)[0]
 
     def at_least(self, least: int) -> Words:
+        if self._is_whole and (last := self._snapshot.last_words) and last[0] == least:
+            return last[1]
         words = self.candidates(least)
         enough = self.of(words) >= least
-        return words if enough.all() else words.only(enough)
+        words = words if enough.all() else words.only(enough)
+        if self._is_whole and len(words) <= _MOST_KEPT_WORDS:
+            self._snapshot.last_words = least, words
+        return words
 
     def starting_with(self, prefix: bytes, top: int) -> Words:
         """Words with a prefix, among which are its `top` commonest in the whole index."""
