@@ -15,7 +15,6 @@ from benchmarks.speed import (
     bulk,
     chance,
     dense_kernel,
-    documents,
     expressions,
     fields,
     layers,
@@ -27,11 +26,9 @@ from benchmarks.speed import (
     queries,
     report,
     scale,
-    serial,
     serving,
     sets,
     study,
-    tables,
     tenfold,
     typed,
     wide,
@@ -40,17 +37,15 @@ from benchmarks.speed.corpora import Corpora
 from benchmarks.speed.timing import SLOW_SECONDS, Row, Timer
 
 BUILDING, REAL, LARGE = "Building", "Counting on the real corpus", "On the generated corpus"
-READING = "Reading files, beside the bare library"
+WIDE = "On inputs that nothing was tuned to, in CPU seconds"
 TAGGED = "Token patterns in a tagged corpus"
 SCALE = "At the size of Wikipedia and beyond, on generated text"
 GROUPS = {
     "dumps": (BUILDING, builds.dumps),
     "jsonl": (BUILDING, builds.json_lines),
+    "web": (BUILDING, builds.web_text),
     "links": (BUILDING, links.links),
     "pubmed": (BUILDING, pubmed.pubmed),
-    "serial": (BUILDING, serial.serial_share),
-    "documents": (READING, documents.readers),
-    "tables": (READING, tables.readers),
     "compile": (BUILDING, builds.first_run),
     "expressions": (REAL, partial(expressions.expressions, large=False)),
     "typed": (REAL, partial(typed.typed, large=False)),
@@ -64,6 +59,7 @@ GROUPS = {
     "sets": (REAL, sets.sets),
     "network": (REAL, network.nearest_headings),
     "profiles": (REAL, profiles.profiles),
+    "first-neighbors": (REAL, profiles.first_neighbors),
     "outputs": (REAL, outputs.outputs),
     "serving": (REAL, serving.serving),
     "quanteda": (REAL, study.beside_quanteda),
@@ -83,7 +79,8 @@ GROUPS = {
     "scale-huge": (SCALE, scale.huge),
     "scale-wiki": (SCALE, scale.wiki),
     "growth": (LARGE, builds.growth),
-    "wide": ("On inputs that nothing was tuned to, in CPU seconds", wide.wide),
+    "wide": (WIDE, wide.builds),
+    "wide-questions": (WIDE, wide.questions),
 }
 
 
@@ -94,7 +91,14 @@ def main() -> None:
     parser.add_argument("--only", nargs="*", choices=GROUPS, default=list(GROUPS))
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--dump-mb", type=int, default=300, help="compressed size of the dumps")
-    parser.add_argument("--document-mb", type=int, default=3, help="size of each format's files")
+    parser.add_argument("--web-mb", type=int, default=3200, help="size of the generated JSON Lines")
+    parser.add_argument(
+        "--share",
+        type=int,
+        default=1,
+        metavar="N",
+        help="time the peers of `dumps` and `web` on an Nth of the input, and scale",
+    )
     parser.add_argument(
         "--hurry", action="store_true", help=f"time only once what takes over {SLOW_SECONDS} s"
     )
@@ -102,7 +106,8 @@ def main() -> None:
     args.work.mkdir(parents=True, exist_ok=True)
     corpora = Corpora(args.data, args.work.resolve(), args.dump_mb * 10**6)
     groups = GROUPS | {
-        "documents": (READING, partial(documents.readers, megabytes=args.document_mb))
+        "dumps": (BUILDING, partial(builds.dumps, share=args.share)),
+        "web": (BUILDING, partial(builds.web_text, megabytes=args.web_mb, share=args.share)),
     }
     titled: dict[str, list[Row]] = {}
     for name, (title, measure) in groups.items():

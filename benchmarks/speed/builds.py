@@ -89,20 +89,61 @@ def json_lines(corpora: Corpora, timer: Timer) -> Iterator[Row]:
     yield Row("index size, with text", beside, _size(ours), _size(theirs), None, "MB")
 
 
-def dumps(corpora: Corpora, timer: Timer) -> Iterator[Row]:
+def _scaled(note: str, share: int) -> str:
+    scaled = f"the peer timed on 1/{share} of the input and scaled" * (share > 1)
+    return "; ".join(filter(None, (scaled, note)))
+
+
+def web_text(
+    corpora: Corpora, timer: Timer, megabytes: int = 3200, share: int = 1
+) -> Iterator[Row]:
+    whole, part = (corpora.web_text(megabytes * 10**6 // n) for n in (1, share))
+    ours, theirs = corpora.work / "built.nwd", corpora.work / "built.tantivy"
+
+    def build(source: Path) -> dict:
+        return json.loads(python(*_command([source], ours, text=True)))
+
+    build(corpora.web_text(10**7))  # It may compile.
+    times, answers, note = timer.interleave(
+        {
+            "nwdindex": partial(build, whole),
+            "tantivy": partial(
+                python, "-m", "benchmarks.speed.tantivy_peer", "--text", theirs, part
+            ),
+        }
+    )
+    if share > 1:
+        build(part)
+    index, peer = nwdindex.open(ours), Counter(theirs).searcher
+    same("documents", peer.num_docs == index.total() + _wordless(index))
+    same("counts", [index.count(w) for w in PROBES] == [peer.doc_freq("text", w) for w in PROBES])
+    size = f"{whole.stat().st_size / 1e6:,.0f} MB, {answers['nwdindex']['terms']:,} terms"
+    work = f"JSON Lines with a growing vocabulary to index, with text ({size})"
+    scaled = times["tantivy"] * whole.stat().st_size / part.stat().st_size
+    beside = "tantivy storing the text"
+    yield Row(work, beside, times["nwdindex"], scaled, 2, note=_scaled(note, share))
+
+
+def _wordless(index: nwdindex.Index) -> int:
+    return index.info()["skipped"].get("no tokens", 0)
+
+
+def dumps(corpora: Corpora, timer: Timer, share: int = 1) -> Iterator[Row]:
     for kind in ("single-stream", "multistream"):
-        yield from _dump(kind, corpora.dump(kind == "multistream"), corpora.work, timer)
+        whole, part = (corpora.dump(kind == "multistream", n) for n in (1, share))
+        yield from _dump(kind, whole, part, share, corpora.work, timer)
 
 
-def _dump(kind: str, dump: Path, work: Path, timer: Timer) -> Iterator[Row]:
+def _dump(kind: str, dump: Path, part: Path, share: int, work: Path, timer: Timer) -> Iterator[Row]:
     ours, theirs, extracted = work / "built.nwd", work / "built.tantivy", work / "extracted"
 
     def extract_and_index() -> None:
         shutil.rmtree(extracted, ignore_errors=True)
         options = ["--json", "--no-templates", "-q", "-b", "100M", "--processes", cores()]
-        python("-m", "wikiextractor.WikiExtractor", *options, "-o", extracted, dump)
+        python("-m", "wikiextractor.WikiExtractor", *options, "-o", extracted, part)
         python("-m", "benchmarks.speed.tantivy_peer", theirs, *sorted(extracted.glob("*/wiki_*")))
 
+    _build([Path("data/sample.xml")], ours)  # It may compile.
     times, answers, note = timer.interleave(
         {
             "nwdindex": lambda: _build([dump], ours),
@@ -110,13 +151,16 @@ def _dump(kind: str, dump: Path, work: Path, timer: Timer) -> Iterator[Row]:
             "indexed_bzip2": lambda: int(python("-c", DECOMPRESS, dump, cores())),
         }
     )
+    if share > 1:
+        _build([part], ours)
     # The extractors differ on purpose: WikiExtractor drops lists and tables, and so some pages.
     index, peer = nwdindex.open(ours), Counter(theirs).searcher
-    same("documents", 0.95 * index.total() <= peer.num_docs <= index.total())
+    same(f"{peer.num_docs} of {index.total()} pages", 0.95 <= peer.num_docs / index.total() <= 1)
     same("counts", all(index.count(word) >= peer.doc_freq("text", word) for word in PROBES))
     size = f"{dump.stat().st_size / 1e6:.0f} MB, {answers['indexed_bzip2'] / 1e6:,.0f} MB of XML"
     work_done, mine = f"dump to index, {kind} ({size})", times["nwdindex"]
-    yield Row(work_done, "WikiExtractor, then tantivy", mine, times["WikiExtractor"], 12, note=note)
+    scaled = times["WikiExtractor"] * dump.stat().st_size / part.stat().st_size
+    yield Row(work_done, "WikiExtractor, then tantivy", mine, scaled, 12, note=_scaled(note, share))
     yield Row(work_done, "indexed_bzip2 alone", mine, times["indexed_bzip2"], 1 / 3, is_bound=True)
 
 
@@ -154,26 +198,27 @@ def growth(corpora: Corpora, timer: Timer) -> Iterator[Row]:
 
 
 def first_run(corpora: Corpora, timer: Timer) -> Iterator[Row]:
+    """The README's first commands, with a cache of kernels that starts empty."""
     cache, index = corpora.work / "cache", corpora.work / "first.nwd"
-    demo = [
-        ["build", corpora.data / "dumps" / "enwiki-2016.xml.bz2", "-o", index, "--force"],
-        ["count", index, "aristotle", "plato"],
-        ["distance", index, "abraham lincoln", "civil war"],
-        ["matrix", index, "data/terms.txt", "--unit", "passage:200"],
-        ["neighbors", index, "moon", "--unit", "passage:200", "--top", "5"],
-    ]
 
-    def notices(cold: bool) -> int:
-        if cold:
-            shutil.rmtree(cache, ignore_errors=True)
-        environment = {**os.environ, "NWDINDEX_CACHE": str(cache)}
-        run = partial(subprocess.run, env=environment, check=True, capture_output=True, text=True)
-        said = (run([sys.executable, "-m", "nwdindex", *words]).stderr for words in demo)
-        return sum(text.count("Compiling") for text in said)
+    def command(*words: object, cold: bool = True) -> str:
+        environment = {**os.environ, "NWDINDEX_CACHE": str(cache)} if cold else None
+        line = [sys.executable, "-m", "nwdindex", *map(str, words)]
+        return subprocess.check_output(line, env=environment, text=True, stderr=subprocess.DEVNULL)
 
-    times, said, _ = timer.interleave(
-        {"cold": lambda: notices(True), "warm": lambda: notices(False)}
+    words = ("count", index, "aristotle", "plato")
+    phrases = ("distance", index, "abraham lincoln", "civil war")
+
+    def build_and_count(cold: bool = True) -> str:
+        shutil.rmtree(cache, ignore_errors=True)
+        command("build", "data/sample.xml", "-o", index, "--force", cold=cold)
+        return command(*words, cold=cold)
+
+    expected = {"first": build_and_count(cold=False), "phrases": command(*phrases, cold=False)}
+    times, answers, _ = timer.interleave(
+        {"first": build_and_count, "phrases": partial(command, *phrases)}
     )
-    same("only the first command compiles", said == {"cold": 1, "warm": 0})
-    compiling = times["cold"] - times["warm"]
-    yield Row("all the compiling of the demo", "the limit", compiling, 25, 1, is_bound=True)
+    same("answers with an empty and a full cache", answers == expected)
+    first = "a new user's first `build` and `count`"
+    yield Row(first, "the limit", times["first"], 15, 1, is_bound=True)
+    yield Row("the first question with a phrase after that", "the same", times["phrases"], 15, None)

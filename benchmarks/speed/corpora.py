@@ -2,8 +2,6 @@
 
 import bz2
 import functools
-import gzip
-import itertools
 import re
 import shutil
 from collections.abc import Callable, Iterator
@@ -20,7 +18,7 @@ from nwdindex.machine import cores, stream_on_threads
 TEXTS = ("simplewiki", "enwiki-core")
 PACKED_BYTES_AN_ARTICLE = 3000
 PAGES_A_STREAM = 100
-FILE_BYTES = 16 << 20
+BYTES_A_WEB_TEXT = 1900
 
 
 class Corpora:
@@ -53,41 +51,30 @@ class Corpora:
         with zstandard.open(path, "rt", encoding="utf-8") as lines:
             yield from map(msgspec.json.decode, lines)
 
-    @property
-    def many_files(self) -> list[Path]:
-        """The JSON Lines again and again under new ids, with as much text as a dump has XML."""
+    def web_text(self, size: int) -> Path:
+        """Generated JSON Lines of about that many bytes."""
 
-        def pieces() -> Iterator[bytes]:
-            for number, file in enumerate(itertools.cycle(self.json_lines)):
-                with file.open("rb") as lines:
-                    while piece := b"".join(lines.readlines(FILE_BYTES)):
-                        yield re.sub(rb'(?m)^\{"id": ?"?', rb"\g<0>%d" % (number + 1), piece)
-
-        def write(folder: Path) -> None:
-            folder.mkdir(exist_ok=True)
-            chosen = itertools.islice(pieces(), 4 * self._dump_bytes // FILE_BYTES)
-            packed = stream_on_threads(lambda piece: gzip.compress(piece, 1), chosen, cores())
-            for number, content in enumerate(packed):
-                (folder / f"{number:04}.jsonl.gz").write_bytes(content)
-
-        return [self._made(f"many-{self._dump_bytes // 10**6}", write)]
-
-    def _streams(self) -> Iterator[bytes]:
-        """A generated dump, whose pages would pack to about the size that was asked for."""
-        articles = self._dump_bytes // PACKED_BYTES_AN_ARTICLE
-        return growing.wiki_dump(self.data, articles, PAGES_A_STREAM)
-
-    def dump(self, multistream: bool) -> Path:
         def write(path: Path) -> None:
+            with path.open("wb") as out:
+                out.writelines(growing.web_text(self.data, size // BYTES_A_WEB_TEXT))
+
+        return self._made(f"web-{size // 10**6}.jsonl", write)
+
+    def dump(self, multistream: bool, share: int = 1) -> Path:
+        """A generated dump that packs to about the size that was asked for, or a share of it."""
+        size = self._dump_bytes // share
+
+        def write(path: Path) -> None:
+            streams = growing.wiki_dump(self.data, size // PACKED_BYTES_AN_ARTICLE, PAGES_A_STREAM)
             if multistream:
                 with path.open("wb") as out:
-                    out.writelines(stream_on_threads(bz2.compress, self._streams(), cores()))
+                    out.writelines(stream_on_threads(bz2.compress, streams, cores()))
             else:
                 with bz2.open(path, "wb") as out:
-                    out.writelines(self._streams())
+                    out.writelines(streams)
 
         kind = "multistream" if multistream else "single"
-        return self._made(f"{kind}-{self._dump_bytes // 10**6}.xml.bz2", write)
+        return self._made(f"{kind}-{size // 10**6}.xml.bz2", write)
 
     @functools.cached_property
     def tokens(self) -> generated.TokenCorpus:

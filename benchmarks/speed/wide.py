@@ -8,18 +8,21 @@ import itertools
 import os
 import re
 import statistics
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 
 import msgspec
 import pandas as pd
 
+import nwdindex
+from benchmarks.speed.builds import PROBES
 from benchmarks.speed.corpora import Corpora
-from benchmarks.speed.timing import Row, Timer, python
+from benchmarks.speed.timing import Row, Timer, python, same
 
 _TEXT_BYTES = 30 * 10**6
 _TWEET = re.compile(r"\S.{0,100}(?= |$)", re.MULTILINE)
+_AIMS = {"small files": 2, "HTML pages": 2.5}
 _FIELDS = ("--keep-field", "year", "--keep-field", "user")
 _QUESTIONS = (
     "count water river",
@@ -103,39 +106,44 @@ def _inputs(corpora: Corpora) -> dict[str, Path]:
     return paths
 
 
-def _command(timer: Timer) -> Callable[..., float]:
-    def once(*words: object) -> float:
-        before = os.times()
-        python("-m", "nwdindex", *words)
-        after = os.times()
-        return sum(after[2:4]) - sum(before[2:4])
+def _seconds(*words: object) -> float:
+    before = os.times()
+    python("-m", "nwdindex", *words)
+    return sum(os.times()[2:4]) - sum(before[2:4])
+
+
+def builds(corpora: Corpora, timer: Timer) -> Iterator[Row]:
+    index, inputs = corpora.work / "wide.nwd", _inputs(corpora)
+    times: dict[str, list[float]] = {name: [] for name in inputs}
+    answers = {}
+    for _ in range(timer.runs + 1):  # The first round may compile.
+        for name, path in inputs.items():
+            fields = _FIELDS * name.startswith("tweets")
+            times[name].append(_seconds("build", path, "-o", index, "--force", *fields))
+            with nwdindex.open(index) as built:
+                answers[name] = [built.total(), *map(built.count, PROBES), built.info()["tokens"]]
+    print(times, flush=True)
+    for name in _AIMS:
+        same(f"{name} and articles", answers[name] == answers["articles"])
+    for name in ("tweets in CSV", "tweets in Parquet"):
+        same(name, answers[name] == answers["tweets in JSON Lines"])
+    medians = {name: statistics.median(own[1:]) for name, own in times.items()}
+    usual = medians.pop("articles")
+    for name, own in medians.items():
+        work, aim = f"build from {_TEXT_BYTES // 10**6} MB of text as {name}", _AIMS.get(name)
+        yield Row(work, "articles in JSON Lines", own, usual, aim and 1 / aim, is_bound=bool(aim))
+
+
+def questions(corpora: Corpora, timer: Timer) -> Iterator[Row]:
+    index, tweets = corpora.work / "wide.nwd", _inputs(corpora)["tweets in Parquet"]
+    python("-m", "nwdindex", "build", tweets, "-o", index, "--force", *_FIELDS)
 
     def median(*words: object) -> float:
-        seconds = statistics.median(once(*words) for _ in range(timer.runs))
-        print(f"{seconds:.2f}", *words, flush=True)
-        return seconds
+        _seconds(*words)  # It may compile.
+        return statistics.median(_seconds(*words) for _ in range(timer.runs))
 
-    return median
-
-
-def wide(corpora: Corpora, timer: Timer) -> list[Row]:
-    seconds, index = _command(timer), corpora.work / "wide.nwd"
-    inputs = _inputs(corpora)
-    python("-m", "nwdindex", "build", inputs["books"], "-o", index, "--force")  # It may compile.
-    builds = {
-        name: seconds("build", path, "-o", index, "--force", *_FIELDS * name.startswith("tweets"))
-        for name, path in inputs.items()
-    }
-    usual, size = builds.pop("articles"), _TEXT_BYTES // 10**6
-    rows = [
-        Row(f"build from {size} MB of text as {name}", "articles in JSON Lines", own, usual, None)
-        for name, own in builds.items()
-    ]
-    least = ("count", index, "--query", '"zzz qqq" NEAR/2 water')
-    python("-m", "nwdindex", *least)
-    floor = seconds(*least)
+    floor = median("count", index, "--query", '"zzz qqq" NEAR/2 water')
     for question in _QUESTIONS:
         name, *words = question.split()
-        own = seconds(name, index, *words)
-        rows.append(Row(f"`{question}` on the tweets", "loading the kernels", own, floor, None))
-    return rows
+        own = median(name, index, *words)
+        yield Row(f"`{question}` on the tweets", "loading the kernels", own, floor, None)
