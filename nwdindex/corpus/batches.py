@@ -2,11 +2,11 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Any, TypeVarTuple
 
 import msgspec
 
@@ -22,6 +22,7 @@ _CHUNK_OVERHEAD = 400
 # pandas saves a list in a table as Python prints it, and an array without the commas.
 _PYTHON_STRING = "|".join(rf"{quote}(?:[^{quote}\\]|\\.)*+{quote}" for quote in "'\"")
 _PYTHON_LIST = re.compile(rf"\[(?:(?:{_PYTHON_STRING}),?\s*)+\]")
+_Given = TypeVarTuple("_Given")
 
 
 class BadRecordError(Exception):
@@ -187,15 +188,18 @@ class Parsed:
         return joined([self.batch])
 
 
-@dataclass(frozen=True)
-class Bundle:
-    """The chunks of several small files."""
+class Deferred:
+    """A chunk whose parsing is a call of a module's function."""
 
-    chunks: tuple[Chunk, ...]
-    size: int
+    def __init__(self, size: int, function: Callable[[*_Given], Batch], *given: *_Given) -> None:
+        self.size, self._function, self._given = size, function, given
 
     def parse(self) -> Batch:
-        return joined(chunk.parse() for chunk in self.chunks)
+        return self._function(*self._given)
+
+
+def _parse_all(chunks: list[Chunk]) -> Batch:
+    return joined(chunk.parse() for chunk in chunks)
 
 
 def joined(batches: Iterable[Batch]) -> Batch:
@@ -241,7 +245,7 @@ def bundled(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         run.append(chunk)
         size += chunk.size + _CHUNK_OVERHEAD
         if size >= CHUNK_BYTES:
-            yield run[0] if len(run) == 1 else Bundle(tuple(run), size)
+            yield run[0] if len(run) == 1 else Deferred(size, _parse_all, run)
             run, size = [], 0
     if run:
-        yield run[0] if len(run) == 1 else Bundle(tuple(run), size)
+        yield run[0] if len(run) == 1 else Deferred(size, _parse_all, run)

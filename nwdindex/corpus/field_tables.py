@@ -12,7 +12,7 @@ import msgspec
 from nwdindex.corpus.containers.stream import ByteStream
 from nwdindex.corpus.fields import WHOLE_RECORDS, text_route
 from nwdindex.corpus.formats import Format
-from nwdindex.corpus.inputs import Input
+from nwdindex.corpus.inputs import Input, Reading
 from nwdindex.corpus.model import ReadOptions
 from nwdindex.corpus.recognition import RECORDS
 from nwdindex.errors import InputError, option
@@ -38,14 +38,9 @@ _FILE_IN_A_CELL = re.compile(rf'{DOCUMENT_SUFFIX}["\t,;|\r\n]'.encode())
 def rows_of(format: Format, file: Input) -> Iterator[Record]:
     if format.name not in RECORDS and not (format.layout and format.layout.engine == "xml"):
         raise InputError(f"{file.name} is no table of fields: it is read as {format.name}")
-    options = ReadOptions(text_field=WHOLE_RECORDS)
-    reading = replace(file.reading, options=options, skip=_ignore)
+    reading = Reading(ReadOptions(text_field=WHOLE_RECORDS), file.reading.jobs, file.reading.memory)
     for chunk in format.read(replace(file, reading=reading)):
         yield from map(msgspec.json.decode, chunk.parse().texts)
-
-
-def _ignore(name: str, reason: str) -> None:
-    pass
 
 
 def is_metadata(name: str) -> bool:

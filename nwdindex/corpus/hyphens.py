@@ -4,9 +4,9 @@ import re
 import string
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import repeat
 
+from nwdindex.corpus.batches import Deferred
 from nwdindex.corpus.model import Batch, Chunk, ReadOptions
 
 _DIVISION = re.compile(r"[-\u2010][ \t]*+(?:\r\n?+|\n)[ \t\f]*+(?=([^\W\d_]++))")
@@ -40,23 +40,17 @@ def dehyphenated(text: str) -> str:
 
 def as_asked(chunks: Iterable[Chunk], options: ReadOptions) -> Iterator[Chunk]:
     """`chunks`, dehyphenated if the options ask it of every format."""
-    return map(_Dehyphenated, chunks) if options.dehyphenate else iter(chunks)
+    if not options.dehyphenate:
+        return iter(chunks)
+    return map(lambda chunk: Deferred(chunk.size, _parse, chunk), chunks)  # noqa: C417
 
 
-@dataclass(frozen=True)
-class _Dehyphenated:
-    chunk: Chunk
-
-    @property
-    def size(self) -> int:
-        return self.chunk.size
-
-    def parse(self) -> Batch:
-        batch = self.chunk.parse()
-        tables = batch.tokens or [b""] * len(batch.ids)  # a tagger has settled where words end
-        for column in (batch.titles, batch.texts):
-            column[:] = [
-                text if table else dehyphenated(text.decode()).encode()
-                for text, table in zip(column, tables, strict=True)
-            ]
-        return batch
+def _parse(chunk: Chunk) -> Batch:
+    batch = chunk.parse()
+    tables = batch.tokens or [b""] * len(batch.ids)  # a tagger has settled where words end
+    for column in (batch.titles, batch.texts):
+        column[:] = [
+            text if table else dehyphenated(text.decode()).encode()
+            for text, table in zip(column, tables, strict=True)
+        ]
+    return batch

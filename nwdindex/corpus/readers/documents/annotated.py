@@ -76,7 +76,6 @@ class TokenWriter:
     def add_to(
         self, builder: DocumentBuilder, header: str, id: str | None, title: str, fields: Fields
     ) -> None:
-        fields = {**builder.file_fields, **fields}
         if not self._cut:
             table = self.table(header)
             builder.add(id or builder.label, title, tokens.text_of(table), fields, tokens=table)

@@ -1,4 +1,4 @@
-"""What the readers of documents share: ids and fields of files, `split`, and lines of text."""
+"""What the readers of documents share: ids of files, `split`, and lines of text."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -37,12 +37,11 @@ class NoTextError(Exception):
 
 
 class DocumentBuilder(BatchBuilder):
-    """Gives documents their file's fields, and divides them as `split` asks."""
+    """Names documents after their file, and divides them as `split` asks."""
 
     def __init__(self, name: str, label: str, listed: bool, options: ReadOptions) -> None:
         super().__init__(name, options)
         self.label = PathId(label)
-        self.file_fields = {"file": label, "folder": label.rpartition("/")[0]}
         self._listed = listed
 
     @classmethod
@@ -67,7 +66,6 @@ class DocumentBuilder(BatchBuilder):
             return
         if skipped:
             self.batch.skipped.update(skipped)
-        fields = {**self.file_fields, **fields}
         if not self.options.split:
             self.add(id or self.label, title, text, fields)
             return

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from nwdindex.corpus.batches import BadRecordError
+from nwdindex.corpus.batches import BadRecordError, Deferred
 from nwdindex.corpus.containers.decoding import UndecodableError, utf8_text
 from nwdindex.corpus.inputs import LINE_END, Input
 from nwdindex.corpus.model import Batch, Chunk, ReadOptions
@@ -21,6 +20,7 @@ _MAKE_TAGS = {"html": b"<", "markdown": b"<>\n*_`|["}
 
 def read(file: Input) -> Iterator[Chunk]:
     split = file.options.split
+    facts = file.name, file.label, file.listed, file.format, file.options
     pieces = (
         file.pieces(LINE_END if split == "line" else BLANK_LINE)
         if split and file.format == "text"
@@ -29,40 +29,34 @@ def read(file: Input) -> Iterator[Chunk]:
     for line, data in pieces:
         if file.format != "text":
             check_tree(file, len(data), sum(map(data.count, _MAKE_TAGS[file.format])))
-        yield _Text(file.name, file.label, file.listed, file.format, file.options, data, line)
+        yield Deferred(len(data), _parse, *facts, data, line)
 
 
-@dataclass(frozen=True)
-class _Text:
-    name: str
-    label: str
-    listed: bool
-    format: str
-    options: ReadOptions
-    data: bytes
-    first_line: int
-
-    @property
-    def size(self) -> int:
-        return len(self.data)
-
-    def parse(self) -> Batch:
-        builder = DocumentBuilder(self.name, self.label, self.listed, self.options)
-        data = with_line_feeds(self.data)
-        try:
-            if self.format != "text":
-                builder.add_content(_visible(utf8_text(data, self.name), self.format))
-            elif self.options.split:
-                text = data.decode(errors="surrogateescape")
-                builder.add_content(Content("", text), line=self.first_line)
-            else:
-                utf8_text(data, self.name)
-                builder.add(builder.label, "", data, builder.file_fields)
-        except UndecodableError as error:
-            builder.reject_message(str(error))
-        except BadRecordError as error:
-            builder.reject_message(f"{self.name}: {error}")
-        return builder.batch
+def _parse(
+    name: str,
+    label: str,
+    listed: bool,
+    format: str,
+    options: ReadOptions,
+    data: bytes,
+    first_line: int,
+) -> Batch:
+    builder = DocumentBuilder(name, label, listed, options)
+    data = with_line_feeds(data)
+    try:
+        if format != "text":
+            builder.add_content(_visible(utf8_text(data, name), format))
+        elif options.split:
+            text = data.decode(errors="surrogateescape")
+            builder.add_content(Content("", text), line=first_line)
+        else:
+            utf8_text(data, name)
+            builder.add(builder.label, "", data, {})
+    except UndecodableError as error:
+        builder.reject_message(str(error))
+    except BadRecordError as error:
+        builder.reject_message(f"{name}: {error}")
+    return builder.batch
 
 
 def _visible(source: str, format: str) -> Content:

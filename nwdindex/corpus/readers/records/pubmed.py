@@ -4,11 +4,10 @@ import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
-from nwdindex.corpus.batches import BadRecordError, BatchBuilder, joined
+from nwdindex.corpus.batches import BadRecordError, BatchBuilder, Deferred, joined
 from nwdindex.corpus.containers.stream import count_lines
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import DELETION, PUBMED, Batch, Chunk, PageVersion, ReadOptions
@@ -73,78 +72,69 @@ def read(file: Input) -> Iterator[Chunk]:
         next_line = line + count_lines(data)
         if not file.stream.fill(1):
             break
-        yield Citations(file.name, file.options, data, line)
+        yield Deferred(len(data), _parse, file.name, file.options, data, line)
         line = next_line
     if not (end := _END.search(data)):
         raise InputError(
             f"{file.name}, line {next_line}: the file is truncated: "
             "it does not end with </PubmedArticleSet>"
         )
-    yield Citations(file.name, file.options, data[: end.start()], line)
+    yield Deferred(len(data), _parse, file.name, file.options, data[: end.start()], line)
 
 
-@dataclass(frozen=True)
-class Citations:
-    name: str
-    options: ReadOptions
-    data: bytes
-    first_line: int
+def _parse(name: str, options: ReadOptions, data: bytes, line: int) -> Batch:
+    try:
+        return _batch_of(name, options, data)
+    except (XmlError, BadRecordError):
+        return joined(_one_by_one(name, options, data, line))
 
-    @property
-    def size(self) -> int:
-        return len(self.data)
 
-    def parse(self) -> Batch:
+def _one_by_one(name: str, options: ReadOptions, data: bytes, line: int) -> Iterator[Batch]:
+    """To say which record is bad, and to keep the others."""
+    rejections = BatchBuilder(name, options)
+    for record in _RECORD_START.split(data):
         try:
-            return self._batch_of(self.data)
-        except (XmlError, BadRecordError):
-            return joined(self._one_by_one())
+            yield _batch_of(name, options, record)
+        except XmlError as error:
+            rejections.reject(f"line {line + error.line - 1}", error)
+        except BadRecordError as error:
+            rejections.reject(f"line {line}", error)
+        line += count_lines(record)
+    yield rejections.batch
 
-    def _one_by_one(self) -> Iterator[Batch]:
-        """To say which record is bad, and to keep the others."""
-        line, rejections = self.first_line, BatchBuilder(self.name, self.options)
-        for record in _RECORD_START.split(self.data):
-            try:
-                yield self._batch_of(record)
-            except XmlError as error:
-                rejections.reject(f"line {line + error.line - 1}", error)
-            except BadRecordError as error:
-                rejections.reject(f"line {line}", error)
-            line += count_lines(record)
-        yield rejections.batch
 
-    def _batch_of(self, xml: bytes) -> Batch:
-        sets = [name for name in _TAG_PATHS if name in self.options.tags]
-        found = _find(xml, _PATHS | {name: _TAG_PATHS[name] for name in sets})
-        tags = {name: _tags_by_record(found[name]) for name in sets}
-        titles, journals, dates = (_by_record(found[name]) for name in ("title", "journal", "date"))
-        abstracts = defaultdict(list)
-        for values in found["abstract"]:
-            for record, part in zip(values.records, values.texts, strict=True):
-                abstracts[record].append(part.strip())
-        pmids = {row[0]: row[1:] for values in found["pmid"] for row in zip(*values, strict=True)}
-        deleted = defaultdict(list)
-        for record, _, pmid in zip(*found["deleted"][0], strict=True):
-            deleted[record].append(PageVersion(PUBMED, _number(pmid, "PMID"), 0, DELETION, -1))
+def _batch_of(file: str, options: ReadOptions, xml: bytes) -> Batch:
+    sets = [name for name in _TAG_PATHS if name in options.tags]
+    found = _find(xml, _PATHS | {name: _TAG_PATHS[name] for name in sets})
+    tags = {name: _tags_by_record(found[name]) for name in sets}
+    titles, journals, dates = (_by_record(found[name]) for name in ("title", "journal", "date"))
+    abstracts = defaultdict(list)
+    for values in found["abstract"]:
+        for record, part in zip(values.records, values.texts, strict=True):
+            abstracts[record].append(part.strip())
+    pmids = {row[0]: row[1:] for values in found["pmid"] for row in zip(*values, strict=True)}
+    deleted = defaultdict(list)
+    for record, _, pmid in zip(*found["deleted"][0], strict=True):
+        deleted[record].append(PageVersion(PUBMED, _number(pmid, "PMID"), 0, DELETION, -1))
 
-        builder = BatchBuilder(self.name, self.options)
-        batch = builder.batch
-        articles = (record for values in found["record"] for record in values.records)
-        for record in sorted([*deleted, *articles]):
-            if record in deleted:
-                batch.pages += deleted[record]
-                continue
-            if record not in pmids:
-                raise BadRecordError("the record has no PMID")
-            version, pmid = pmids[record]
-            copy = _number(pmid, "PMID"), 0, _number(version or b"1", "version"), len(batch.ids)
-            batch.pages.append(PageVersion(PUBMED, *copy))
-            year = _YEAR.search(dates.get(record, ""))
-            fields = {"year": year and year[0], "journal": journals.get(record)}
-            own = {name: tags[name].get(record, b"") for name in sets}
-            abstract = b"\n\n".join(abstracts[record])
-            builder.add(str(copy[0]), titles.get(record, ""), abstract, fields, own)
-        return batch
+    builder = BatchBuilder(file, options)
+    batch = builder.batch
+    articles = (record for values in found["record"] for record in values.records)
+    for record in sorted([*deleted, *articles]):
+        if record in deleted:
+            batch.pages += deleted[record]
+            continue
+        if record not in pmids:
+            raise BadRecordError("the record has no PMID")
+        version, pmid = pmids[record]
+        copy = _number(pmid, "PMID"), 0, _number(version or b"1", "version"), len(batch.ids)
+        batch.pages.append(PageVersion(PUBMED, *copy))
+        year = _YEAR.search(dates.get(record, ""))
+        fields = {"year": year and year[0], "journal": journals.get(record)}
+        own = {name: tags[name].get(record, b"") for name in sets}
+        abstract = b"\n\n".join(abstracts[record])
+        builder.add(str(copy[0]), titles.get(record, ""), abstract, fields, own)
+    return batch
 
 
 def _find(xml: bytes, wanted: dict[str, tuple[str, ...]]) -> _Found:

@@ -3,9 +3,9 @@
 import html
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from nwdindex.corpus.batches import BadRecordError, as_text
+from nwdindex.corpus.batches import BadRecordError, Deferred, as_text
 from nwdindex.corpus.fields import RecordBuilder
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import Batch, Chunk, ReadOptions
@@ -25,7 +25,8 @@ def read(file: Input) -> Iterator[Chunk]:
     file = replace(file, reading=replace(file.reading, options=options))
     if file.stream.peek(256).lstrip().startswith(b"{"):
         return jsonl.read(file, _ExtractBuilder)
-    return (_Docs(file.name, file.options, data, line) for line, data in file.pieces(_END))
+    pieces = file.pieces(_END)
+    return (Deferred(len(d), _parse_docs, file.name, options, d, line) for line, d in pieces)
 
 
 def _unescaped(text: str) -> str:
@@ -44,30 +45,18 @@ class _ExtractBuilder(RecordBuilder):
         super().add_record(record, number)
 
 
-@dataclass(frozen=True)
-class _Docs:
-    name: str
-    options: ReadOptions
-    data: bytes
-    first_line: int
-
-    @property
-    def size(self) -> int:
-        return len(self.data)
-
-    def parse(self) -> Batch:
-        builder = _ExtractBuilder(self.name, self.options)
-        text = self.data.decode(errors="surrogateescape").replace("\r\n", "\n")
-        line = self.first_line
-        for part in _START.split(text):
-            start = line + len(part) - len(part.lstrip("\n"))
-            try:
-                if doc := _DOC.fullmatch(part):
-                    builder.add_record(dict(_ATTRIBUTE.findall(doc[1]), text=doc[2]), start)
-                elif part.strip():
-                    is_open = part.startswith("<doc")
-                    raise BadRecordError("<doc> is not closed" if is_open else "text outside <doc>")
-            except BadRecordError as error:
-                builder.reject(f"line {start}", error)
-            line += part.count("\n")
-        return builder.batch
+def _parse_docs(name: str, options: ReadOptions, data: bytes, line: int) -> Batch:
+    builder = _ExtractBuilder(name, options)
+    text = data.decode(errors="surrogateescape").replace("\r\n", "\n")
+    for part in _START.split(text):
+        start = line + len(part) - len(part.lstrip("\n"))
+        try:
+            if doc := _DOC.fullmatch(part):
+                builder.add_record(dict(_ATTRIBUTE.findall(doc[1]), text=doc[2]), start)
+            elif part.strip():
+                is_open = part.startswith("<doc")
+                raise BadRecordError("<doc> is not closed" if is_open else "text outside <doc>")
+        except BadRecordError as error:
+            builder.reject(f"line {start}", error)
+        line += part.count("\n")
+    return builder.batch

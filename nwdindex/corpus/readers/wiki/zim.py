@@ -3,9 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from nwdindex.corpus.batches import BadRecordError, BatchBuilder
+from nwdindex.corpus.batches import BadRecordError, BatchBuilder, Deferred
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.model import CHUNK_BYTES, Batch, Chunk, ReadOptions
 from nwdindex.corpus.readers.documents.files import check_tree
@@ -22,6 +21,7 @@ _LICENCE_FOOTER = re.compile(
 # In any language, mwoffliner's stand-in for a page that it could not get has this style sheet.
 _PLACEHOLDER = re.compile(r"<link\b[^<>]*download_error_placeholder\.css")
 _REFRESH = re.compile(r"<meta http-equiv=.refresh", re.IGNORECASE)
+_Page = tuple[str, str, bytes]
 
 
 def read(file: Input) -> Iterator[Chunk]:
@@ -31,7 +31,7 @@ def read(file: Input) -> Iterator[Chunk]:
             archive = libzim.Archive(path)
             if archive.has_checksum and not archive.check():
                 raise RuntimeError("its checksum is wrong")
-            pages: list[tuple[str, str, bytes]] = []
+            pages: list[_Page] = []
             size = redirects = others = 0
             for number in range(archive.entry_count):
                 entry = archive._get_entry_by_id(number)  # libzim's only way to list entries
@@ -46,7 +46,7 @@ def read(file: Input) -> Iterator[Chunk]:
                     size += item.size
                 if size >= CHUNK_BYTES or number == archive.entry_count - 1:
                     file.advance(number / archive.entry_count)
-                    yield _Entries(file.name, file.options, pages, redirects, others, size)
+                    yield Deferred(size, _parse, file.name, file.options, pages, redirects, others)
                     pages, size, redirects, others = [], 0, 0, 0
         except (RuntimeError, UnicodeDecodeError) as error:
             cause = str(error).replace(str(path), file.name)
@@ -57,28 +57,21 @@ def read(file: Input) -> Iterator[Chunk]:
             archive = entry = item = None  # Windows cannot delete a temporary copy that is open.
 
 
-@dataclass(frozen=True)
-class _Entries:
-    name: str
-    options: ReadOptions
-    pages: list[tuple[str, str, bytes]]
-    redirects: int
-    others: int
-    size: int
-
-    def parse(self) -> Batch:
-        builder = BatchBuilder(self.name, self.options)
-        skipped = builder.batch.skipped
-        skipped += Counter({REDIRECT: self.redirects, "image or other resource": self.others})
-        for path, title, content in self.pages:
-            try:
-                html = content.decode()
-                if len(html) < 2000 and _REFRESH.search(html):  # A redirect to a section.
-                    skipped[REDIRECT] += 1
-                elif _PLACEHOLDER.search(html):
-                    skipped["placeholder for a missing page"] += 1
-                else:
-                    builder.add(path, title, render(_LICENCE_FOOTER.sub("", html)).text, {})
-            except (BadRecordError, UnicodeDecodeError) as error:
-                builder.reject(f"entry {path}", error)
-        return builder.batch
+def _parse(
+    name: str, options: ReadOptions, pages: list[_Page], redirects: int, others: int
+) -> Batch:
+    builder = BatchBuilder(name, options)
+    skipped = builder.batch.skipped
+    skipped += Counter({REDIRECT: redirects, "image or other resource": others})
+    for path, title, content in pages:
+        try:
+            html = content.decode()
+            if len(html) < 2000 and _REFRESH.search(html):  # A redirect to a section.
+                skipped[REDIRECT] += 1
+            elif _PLACEHOLDER.search(html):
+                skipped["placeholder for a missing page"] += 1
+            else:
+                builder.add(path, title, render(_LICENCE_FOOTER.sub("", html)).text, {})
+        except (BadRecordError, UnicodeDecodeError) as error:
+            builder.reject(f"entry {path}", error)
+    return builder.batch
