@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from nwdindex.corpus.model import Document
 
 
-AnIndex = TypeVar("AnIndex", bound="IndexBase")
+AnyIndex = TypeVar("AnyIndex", bound="IndexBase")
 Asking = TypeVar("Asking", bound=Callable[..., Any])
 
 
@@ -229,9 +229,6 @@ class IndexBase:
         return self._searcher.document(number)
 
 
-AnyIndex = TypeVar("AnyIndex", bound=IndexBase)
-
-
 def summary_of(fingerprint: str, documents: I64s) -> dict[str, Any]:
     """What a `selection` says of its documents."""
     import hashlib
@@ -251,7 +248,7 @@ def searcher_of(index: IndexBase) -> Searcher:
 
 
 @contextmanager
-def on_cluster(index: AnIndex, scheduler: Any) -> Iterator[AnIndex]:
+def on_cluster(index: AnyIndex, scheduler: Any) -> Iterator[AnyIndex]:
     """The same index, whose segments a Dask cluster counts in, if given one."""
     if scheduler is None:
         yield index
