@@ -12,6 +12,8 @@ _OF_ALL_WORDS = ("terms", "keywords", "examples")
 _LONG_LIST = 200
 _SORTED_REACH = 10
 _RESAMPLES = 100
+_A_CELL = 200
+"""Or a pair. Counting and writing one takes as long as reading so many positions."""
 
 
 def is_heavy(call: Call) -> bool:
@@ -22,18 +24,19 @@ def is_heavy(call: Call) -> bool:
         return False
     searcher = searcher_of(call.indexes[0])
     whole = searcher.whole()
-    operands, tokens = call.operands(), whole.total_tokens()
-    if name in _OF_ALL_WORDS or "among" in asked or len(operands) > _LONG_LIST:
+    items = sum(len(value) for value in asked.values() if isinstance(value, list))
+    if name in _OF_ALL_WORDS or "among" in asked or items > _LONG_LIST:
         share = 1.0
     else:
-        share = sum(_share(searcher, operand) for operand in operands)
+        share = sum(_share(searcher, operand) for operand in call.operands())
     reach = _SORTED_REACH if asked.get("sort") else 1
     if name == "collocates" or "beside" in asked:
         reach += asked.get("left", 5) + asked.get("right", 5)
     elif name == "concordance" and not asked.keys() & {"limit", "sample"}:
         reach += 2 * asked.get("context", 7)
     resampled = _RESAMPLES * whole.total() if asked.get("interval") else 0
-    return share * tokens * reach + len(operands) ** 2 * (name == "matrix") + resampled > HEAVY
+    cells = _A_CELL * items ** (2 if name == "matrix" else 1)
+    return share * whole.total_tokens() * reach + cells + resampled > HEAVY
 
 
 def _share(searcher: Searcher, operand: Operand) -> float:

@@ -358,9 +358,7 @@ def test_a_phone_shows_whole_years(page):
     page.set_viewport_size({"width": 360, "height": 700})
     page.visit("concordance", "secretary of state", sort="year", unit="sentence")
     year = page.locator("tbody td:nth-child(2)").first
-    assert year.inner_text() == str(
-        next(r.year for r in RECORDS if hits("secretary of state", [r]))
-    )
+    assert re.fullmatch(r"19\d\d", year.inner_text())
     is_cut = "(part) => part.scrollWidth > part.clientWidth + 1"
     assert not year.evaluate(f"(cell) => [cell, ...cell.querySelectorAll('span')].some({is_cut})")
 

@@ -2,6 +2,7 @@
 
 import { fetched } from "./api.js";
 import { fill, h } from "./dom.js";
+import { edited } from "./drafts.js";
 import { whole } from "./numbers.js";
 import { labelled } from "./parts.js";
 
@@ -47,7 +48,8 @@ export function completions(box, request, { atOnce = false, onClick = null } = {
   function offer() {
     pending.abort();
     const { signal } = (pending = new AbortController());
-    if (!(box.value || atOnce) || box.selectionEnd < box.value.length) return show([]);
+    const isAtEnd = document.activeElement === box && box.selectionEnd === box.value.length;
+    if (!isAtEnd || !(box.value || atOnce)) return show([]);
     show(offers);
     setTimeout(async () => {
       const [lookup, body] = request();
@@ -59,7 +61,7 @@ export function completions(box, request, { atOnce = false, onClick = null } = {
 
   function accept(place) {
     box.value = offers[place].line;
-    box.dispatchEvent(new Event("input", { bubbles: true }));
+    edited(box);
     close();
   }
 

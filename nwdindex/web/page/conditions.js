@@ -3,6 +3,7 @@
 import { ask, corpus } from "./api.js";
 import { completions } from "./completion.js";
 import { h } from "./dom.js";
+import { edited } from "./drafts.js";
 
 export const fieldOf = (condition) => condition.split("=")[0];
 
@@ -38,6 +39,7 @@ export function conditionInputs(id, condition = "", placeholder = null) {
   function choose(name) {
     field.value = name;
     value.value = "";
+    [field, value].forEach(edited);
     giveExample();
   }
   field.addEventListener("change", () => choose(field.value));

@@ -2,7 +2,11 @@
 
 const drafts = new Map();
 
-const isBox = (element) => element.matches("textarea[id], input[id]:not([type])");
+const isBox = (element) =>
+  element.matches("textarea[id], input[id]:not([type]), .condition select");
+
+/** For a change that the page makes on the user's behalf. */
+export const edited = (box) => box.dispatchEvent(new Event("input", { bubbles: true }));
 
 export function keepDrafts() {
   addEventListener("input", (event) => {

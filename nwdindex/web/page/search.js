@@ -3,6 +3,7 @@
 import { current } from "./address.js";
 import { ask } from "./api.js";
 import { completions } from "./completion.js";
+import { edited } from "./drafts.js";
 
 const box = /** @type {HTMLInputElement} */ (document.getElementById("terms"));
 
@@ -18,6 +19,7 @@ async function onPaste(event) {
     () => typed.split(/[\r\n]+/),
   );
   box.setRangeText(texts.join(", "), box.selectionStart, box.selectionEnd, "end");
+  edited(box);
 }
 
 /** The terms in the box, if they are not those of the address. */
