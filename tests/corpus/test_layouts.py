@@ -335,3 +335,8 @@ def test_what_is_held_as_cdata_stays_as_it_is(tmp_path, small_chunks):
     text = "Ask <mailto:ann> or <o:p> &copy; " * 40 + "now"
     saved = f"<m:a><m:i><![CDATA[{text}]]></m:i><m:i>&copy;</m:i></m:a>"
     assert read(write(tmp_path / "a.xml", saved), record="i", html=False).texts == [text, "©"]
+
+
+def test_the_summary_says_where_wrapped_records_were_found(tmp_path):
+    notes = read(write(tmp_path / "a.json", '{"data": {"items": [{"text": "Owls"}]}}')).batch.notes
+    assert notes == {"read by the layout wrapped, from 'data.items'": 1}

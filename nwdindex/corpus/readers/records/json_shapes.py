@@ -198,6 +198,8 @@ def read_records(file: Input, values: Iterator[tuple[int, int, Any]]) -> Iterato
             if isinstance(record, BadRecordError):
                 raise record
             builder.add_record(record, number)
+            if wrapping.path and not wrapping.layout:
+                builder.batch.notes[f"read by the layout wrapped, from {wrapping.path!r}"] += 1
         except BadRecordError as error:
             builder.reject(f"line {line}, record {number}", error)
         if builder.full:
