@@ -126,3 +126,8 @@ def test_so_is_each_in_a_tagged_corpus(tmp_path):
         for scope in scopes:
             questions = [(name, {"unit": "document", **own, **scope}) for name, own in listings]
             assert all(follow_all(client, questions).values())
+
+
+def test_so_are_the_matches_of_a_pattern_that_could_leave_its_unit(abstracts_client):
+    questions = [("count", {"terms": ['[word="war"] []'], "unit": unit}) for unit in UNITS]
+    assert all(follow_all(abstracts_client, questions).values())
