@@ -53,7 +53,8 @@ def _cells(column: Any) -> Any:
     """numpy would print a time as a number, and round whole numbers if one of them is missing."""
     cells = column.to_numpy()
     if cells.dtype.kind in "mM" or (cells.dtype.kind == "f" and "int" in str(column.dtype).lower()):
-        return np.where(np.isnan(cells), None, np.array(column.to_list(), object))
+        is_missing, cells = np.isnan(cells), np.array(column.to_list(), object)
+        cells[is_missing] = None
     return cells
 
 
