@@ -213,3 +213,9 @@ def test_the_ways_of_reading_are_repeated(tmp_path, name, text, options):
     index = nwdindex.build(write(tmp_path / "in" / name, text), tmp_path / "index", **options)
     deposit = deposited(tmp_path / "in", tmp_path / "deposit", bytes)
     assert nwdindex.build(deposit, tmp_path / "again", recipe=index.info()).info() == index.info()
+
+
+def test_the_results_of_an_older_release_hold_no_recipe(tmp_path):
+    results = {"title": "T", "fingerprint": "0" * 32, "settings": {}, "steps": [{"title": "S"}]}
+    with pytest.raises(InputError, match=r"holds no recipe.*older release"):
+        nwdindex.build(tmp_path, tmp_path / "again", recipe=results)
