@@ -164,7 +164,9 @@ class Grid:
     def restricted(self, documents: Flags) -> "Grid":
         """The grid of a sub-corpus."""
         changes = np.flatnonzero(np.diff(documents, prepend=False, append=False))
-        grid = self.within(self.first_units[changes])
+        grid = self.within(
+            changes.astype(np.int32) if self.by_document else self.first_units[changes]
+        )
         grid.documents = pieces = documents
         if not (self.by_document or self.window):
             pieces = np.repeat(documents, np.diff(self.first_units))

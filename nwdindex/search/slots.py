@@ -107,7 +107,9 @@ def fillings(searcher: Searcher, pattern: Pattern, unit: Unit) -> Iterator[Filli
 
 def _distinct(searcher: Searcher, starts: I64s, size: int) -> tuple[Words, I64s, I64s]:
     step = max(1, POSITIONS_AT_ONCE // size)
-    words: Words | None = searcher.vocabulary if len(starts) > step else None
+    words: Words | None = None
+    if len(starts) > step:
+        words = searcher.words_around(starts, starts + size)
     rows, counts = np.empty((0, size), np.int64), np.empty(0, np.int64)
     for batch in np.split(starts, range(step, len(starts), step)):
         terms, words = searcher.stream.terms(batch, batch + size, words)

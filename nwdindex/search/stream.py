@@ -7,7 +7,7 @@ each call reads all the lists, so it is best to ask for much at once.
 
 import copy
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -112,6 +112,27 @@ class Stream:
         firsts = zip(self._segments, self.first_positions, strict=False)
         return np.concatenate([lists.marked_positions(s, "paragraph") + at for s, at in firsts])
 
+    def _present(self, read: Iterable[tuple[int, I32s]]) -> list[I64s]:
+        """For each segment, the distinct ordinals among some that were read in one or another."""
+        present = [np.empty(0, np.int64)] * len(self._segments)
+        for number, ordinals in read:
+            seen = np.zeros(self._segments[number].terms + 1, np.bool_)
+            seen[ordinals] = seen[present[number]] = True
+            present[number] = np.flatnonzero(seen[:-1])
+        return present
+
+    def words_around(self, starts: I64s, ends: I64s, left: int, right: int) -> Words:
+        """Those in and beside some spans, which may be too many to read at once."""
+
+        def read() -> Iterator[tuple[int, I32s]]:
+            for cut in even_cuts(ends - starts + left + right, _BLOCK_POSITIONS):
+                first, last = self.bounds(self.documents_at(starts[cut]))
+                lows = np.maximum(starts[cut] - left, first)
+                for number, _, ranges in self._ranges(lows, np.minimum(ends[cut] + right, last)):
+                    yield number, self.readers[number].terms(ranges)
+
+        return Words.at(self._segments, self._present(read()), self._spell)[0]
+
     def terms(self, starts: I64s, ends: I64s, words: Words | None = None) -> tuple[I32s, Words]:
         """The token at each position of the ranges, end to end, by its number in `words`.
 
@@ -124,11 +145,7 @@ class Stream:
         read = machine.on_threads(lambda share: self.readers[share[0]].terms(share[2]), shares)
         numbers: list[I32s] = []
         if words is None:
-            present = [np.empty(0, np.int64)] * len(self._segments)
-            for (number, _, _), ordinals in zip(shares, read, strict=True):
-                seen = np.zeros(self._segments[number].terms + 1, np.bool_)
-                seen[ordinals] = True
-                present[number] = np.flatnonzero(seen[:-1])
+            present = self._present(zip((share[0] for share in shares), read, strict=True))
             words, numbers = Words.at(self._segments, present, self._spell)
         terms = np.empty(offsets[-1], np.int32)
         for (number, places, _), ordinals in zip(shares, read, strict=True):

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from nwdindex.text.normalizer import Normalizer
 
 R = TypeVar("R")
+SMALL_VOCABULARY = 1 << 21
 
 
 def _identity(manifest: Manifest) -> object:
@@ -343,6 +344,12 @@ class View:
     def vocabulary(self) -> "Words":
         """All the tokens of the whole index, which may take gigabytes: see `tallies`."""
         return self._snapshot.vocabulary
+
+    def words_around(self, starts: I64s, ends: I64s, left: int = 0, right: int = 0) -> "Words":
+        """At least those in and beside many spans. A small vocabulary is sooner had than read."""
+        if sum(segment.terms for segment in self._snapshot.segments) <= SMALL_VOCABULARY:
+            return self.vocabulary
+        return self.stream.words_around(starts, ends, left, right)
 
     def words(self, terms: "Strings") -> "Words":
         """Tokens that are distinct and in order. The index need not have them."""

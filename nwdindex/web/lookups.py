@@ -62,14 +62,19 @@ def values(index: Index, field: str, start: str = "") -> Json:
     return {"total": total, "kind": kind, "range": ends, "values": listed}
 
 
+def _sampled(index: Index) -> Index:
+    """Stretches from all over a large corpus give examples that are as good."""
+    if (tokens := searcher_of(index).total_tokens()) <= 4 * _SAMPLED_TOKENS:
+        return index
+    numbers = searcher_of(index).numbers()
+    run = max(len(numbers) * _SAMPLED_TOKENS // (tokens * _SAMPLED_RUNS), 1)
+    runs = [own[:run] for own in np.array_split(numbers, _SAMPLED_RUNS)]
+    return index.select(documents=np.concatenate(runs))
+
+
 def examples(index: Index) -> Json:
     """Groups of words that meet, each led by one that is common in some documents only."""
-    if (tokens := searcher_of(index).total_tokens()) > 4 * _SAMPLED_TOKENS:
-        # Stretches from all over a large corpus give examples that are as good.
-        numbers = searcher_of(index).numbers()
-        run = max(len(numbers) * _SAMPLED_TOKENS // (tokens * _SAMPLED_RUNS), 1)
-        runs = [own[:run] for own in np.array_split(numbers, _SAMPLED_RUNS)]
-        index = index.select(documents=np.concatenate(runs))
+    index = _sampled(index)
     common = index.terms(top=_COMMON_WORDS, dispersion=False)
     if not common.terms:
         return {"groups": []}

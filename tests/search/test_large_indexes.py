@@ -11,8 +11,8 @@ import nwdindex
 from nwdindex import Near, Prefix, parse_query
 from nwdindex.analysis import saturation
 from nwdindex.analysis.base import searcher_of
-from nwdindex.analysis.study import keywords
-from nwdindex.search import grid, hits, searcher, vocabulary
+from nwdindex.analysis.study import collocates, keywords
+from nwdindex.search import grid, hits, searcher, slots, stream, view, vocabulary
 from nwdindex.search.snapshot import Snapshot
 from nwdindex.segment import dictionary
 from tests.search.test_counts import assert_counts
@@ -80,10 +80,10 @@ def test_the_commonest_words_come_from_what_the_segments_list(corpus, monkeypatc
 @pytest.mark.parametrize("unit", ["document", "sentence", "window:3"])
 def test_the_first_terms_are_those_of_the_whole_list(corpus, unit):
     index = nwdindex.open(corpus[0])
-    for view in (index, index.select(documents=range(150, 243)), index.select(within="teya")):
-        every = view.terms(unit=unit).to_dict()["terms"]
+    for part in (index, index.select(documents=range(150, 243)), index.select(within="teya")):
+        every = part.terms(unit=unit).to_dict()["terms"]
         for top in (0, 1, 7, 60, 1000):
-            assert view.terms(top=top, unit=unit).to_dict()["terms"] == every[:top]
+            assert part.terms(top=top, unit=unit).to_dict()["terms"] == every[:top]
 
 
 @pytest.mark.parametrize("measure", list(keywords.TITLES))
@@ -122,6 +122,29 @@ def test_everyday_questions_load_no_whole_vocabulary(corpus, without_vocabulary)
         assert inflected.analyze(word) == ["/".join(forms) or word]
 
 
+def test_batches_of_spans_are_numbered_by_the_words_around_them(corpus, monkeypatch):
+    index = nwdindex.open(corpus[0])
+    questions = (lambda: index.collocates("bal"), lambda: index.phrases(pattern="bal * ban"))
+    expected = [ask().to_json() for ask in questions]
+    index = nwdindex.open(corpus[0])
+    monkeypatch.setattr(Snapshot, "vocabulary", None)
+    monkeypatch.setattr(view, "SMALL_VOCABULARY", 0)
+    monkeypatch.setattr(stream, "_BLOCK_POSITIONS", 50)
+    for module in (collocates, slots):
+        monkeypatch.setattr(module, "POSITIONS_AT_ONCE", 50)
+    assert [ask().to_json() for ask in questions] == expected
+
+
+def test_a_common_word_is_dispersed_as_its_hits_are(corpus):
+    index = nwdindex.open(corpus[0])
+    listed = index.terms(top=40)
+    by_hits = index.terms(among=listed.terms)
+    assert listed.occurrences[0] > 3 * listed.f[0]
+    assert dict(zip(listed.terms, zip(listed.range, listed.dp, strict=True), strict=True)) == dict(
+        zip(by_hits.terms, zip(by_hits.range, by_hits.dp, strict=True), strict=True)
+    )
+
+
 @pytest.mark.parametrize("term", ["bal", "ban bal", Prefix("ko"), Near("ban", "bara", 3)])
 def test_hits_are_listed_a_stretch_at_a_time(corpus, monkeypatch, term):
     index = nwdindex.open(corpus[0])
@@ -129,8 +152,8 @@ def test_hits_are_listed_a_stretch_at_a_time(corpus, monkeypatch, term):
 
     def answers():
         asked = ({}, {"limit": 3}, {"limit": 0}, {"sample": 5}, {"unit": "sentence"})
-        listed = [view.concordance(term, **own) for view in views for own in asked]
-        return [own.to_json() for own in (*listed, *(view.frequency(term) for view in views))]
+        listed = [part.concordance(term, **own) for part in views for own in asked]
+        return [own.to_json() for own in (*listed, *(part.frequency(term) for part in views))]
 
     expected = answers()
     monkeypatch.setattr(hits, "_STRETCH", 300)

@@ -204,7 +204,8 @@ def _words(scope: Scope, hits: "Hits", span: tuple[int, int], stopped: set[str])
         return searcher.stream.around(*own, *span, words, bounds_of(searcher, scope.unit, *own))
 
     # Batches have to agree on the numbers of their words.
-    first, words = read(0, searcher.vocabulary if len(hits.starts) > step else None)
+    is_one = len(hits.starts) <= step
+    first, words = read(0, None if is_one else searcher.words_around(hits.starts, hits.ends, *span))
 
     def batches() -> Iterator[I32s]:
         yield first
