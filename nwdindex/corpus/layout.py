@@ -16,6 +16,7 @@ Paths = str | tuple[str, ...]
 """One expression in the engine's language, or several, of which the first that finds counts."""
 
 ANY_FIELD = "*"
+READ_BY, FOUND_EMPTY = "read by the layout", " and found empty"
 _FOLDER = Path(__file__).with_name("layouts")
 _LARGEST_BYTES = 1 << 16
 _SECONDS = 10
@@ -71,7 +72,7 @@ class Layout(msgspec.Struct, frozen=True, eq=False, forbid_unknown_fields=True):
 
     def note(self, has_text: object) -> str:
         """For `Batch.notes`."""
-        return f"read by the layout {self.name}" + ("" if has_text else " and found empty")
+        return f"{READ_BY} {self.name}" + ("" if has_text else FOUND_EMPTY)
 
     def pattern(self, expression: str) -> re.Pattern[str]:
         return (bounded if is_file(self.name) else pattern)(expression)

@@ -157,7 +157,14 @@ class Plan:
 
     def report(self, notes: Mapping[str, int], partners: Collection[str]) -> None:
         """Say what was decided on reading. Both are those of all batches."""
-        if (own := self.layout) and own.note(False) in notes and own.note(True) not in notes:
+        own, field = self.layout, self.options.text_field
+        are_empty = [n.endswith(layout.FOUND_EMPTY) for n in notes if n.startswith(layout.READ_BY)]
+        if field and are_empty and all(are_empty) and not self.usual:
+            raise InputError(
+                f"no document of {self._input} has a text in {field!r}, which "
+                f"{option('text_field')} names. Give one file by itself to see what it holds"
+            )
+        if own and own.note(False) in notes and own.note(True) not in notes:
             with own.blaming("text", ValueError):
                 raise ValueError(f"it finds nothing in any document of {self._input}")
         for note, count in sorted(notes.items()):

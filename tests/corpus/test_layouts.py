@@ -261,6 +261,8 @@ def test_the_reference_lists_every_layout_and_key():
         ("a.jsonl", '{"article_id": 1, "body_text": "Bats", "text": "Owls hunt"}'),
         ("a.csv", "EID,Title,Abstract,Text\n1,T,Bats,Owls hunt\n"),
         ("a.tsv", "PT\tTI\ttext\nJ\tT\tOwls hunt\n"),
+        ("a.csv", "sender_name,timestamp_ms,text\nAnn,1,Owls hunt\n"),
+        ("a.csv", "edit_history_tweet_ids,Text\n1,Owls hunt\n"),
     ],
 )
 def test_a_text_that_was_added_to_an_export_is_the_text(tmp_path, name, saved):
@@ -340,3 +342,20 @@ def test_what_is_held_as_cdata_stays_as_it_is(tmp_path, small_chunks):
 def test_the_summary_says_where_wrapped_records_were_found(tmp_path):
     notes = read(write(tmp_path / "a.json", '{"data": {"items": [{"text": "Owls"}]}}')).batch.notes
     assert notes == {"read by the layout wrapped, from 'data.items'": 1}
+
+
+def test_a_record_takes_its_text_from_all_of_itself_and_from_nowhere_else(tmp_path):
+    saved = "<a><t>Feed</t><h>Head</h><i><h>Own</h><t>x</t><n><t>y</t></n></i><i><u>z</u></i></a>"
+    path = write(tmp_path / "a.xml", saved)
+    result = read(path, record="i", text_field="t", title_field="h")
+    assert result.documents == [("1", "Own", "x\n\ny"), ("2", "", "")]
+    with pytest.raises(InputError, match=r"no element or attribute 'T'.*'t'"):
+        read(path, record="i", text_field="T", title_field="h")
+
+
+def test_one_file_of_a_folder_may_lack_the_element_of_the_text(tmp_path):
+    write(tmp_path / "a.xml", "<a><title>A</title><abstract>Owls</abstract></a>")
+    write(tmp_path / "b.xml", "<a><title>B</title></a>")
+    assert read(tmp_path, record="a", text_field="abstract").texts == ["Owls", ""]
+    with pytest.raises(InputError, match=r"no document of a\.xml.* has a text in 'abstrct'"):
+        read(tmp_path, record="a", text_field="abstrct")

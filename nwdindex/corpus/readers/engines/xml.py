@@ -9,7 +9,7 @@ import msgspec
 from lxml import etree
 
 from nwdindex.corpus.batches import BadRecordError, as_text
-from nwdindex.corpus.fields import WHOLE_RECORDS, check_names
+from nwdindex.corpus.fields import WHOLE_RECORDS, shown
 from nwdindex.corpus.inputs import Input
 from nwdindex.corpus.layout import ANY_FIELD, Layout, Paths, built_in, each
 from nwdindex.corpus.model import Chunk, ReadOptions
@@ -28,6 +28,13 @@ from nwdindex.errors import InputError, UsageError, option
 
 if TYPE_CHECKING:
     from nwdindex.corpus.readers.engines.xml_tokens import MarkedTokens
+
+_ATTRIBUTE, _DESCENDANT = "@*[local-name() = $name]", ".//*[name() = $name]"
+_INSIDE = {
+    "text_field": (_DESCENDANT, _ATTRIBUTE),
+    **dict.fromkeys(("title_field", "id_field"), ("*[name() = $name]", _ATTRIBUTE, _DESCENDANT)),
+}
+"""Unlike fields, these are not inherited: a feed's description is not that of its items."""
 
 
 def check(layout: Layout) -> None:
@@ -78,9 +85,12 @@ def read(file: Input, layout: Layout) -> Iterator[Chunk]:
         if not file.listed:
             raise InputError(f"{file.name} {cause}")
         file.reading.skip(file.name, f"it {cause}" if options.record else "it has no document")
-    asked = {options.text_field, options.title_field, options.id_field} - {None, WHOLE_RECORDS}
-    if number and asked:
-        check_names(file.name, [sorted(seen | {"text"})], options, "element or attribute")
+    # In a folder, other files may have it.
+    for keyword, name in reader.unfound.items() if number and not file.listed else ():
+        raise InputError(
+            f"{file.name}: there is no element or attribute {name!r} in a document. "
+            f"Choose with {option(keyword)} among: {shown(sorted(seen - {name}))}"
+        )
     yield builder.take()
 
 
@@ -126,8 +136,18 @@ class _Reader:
         plain = built_in()["xml"]
         self.layout, self._options = layout, options
         self._fields = {ANY_FIELD: plain.fields[ANY_FIELD]} | layout.fields
-        self._title = layout.title or (plain.title if options.record else ())
-        self._id = layout.id or ("id | @id | @xml:id" if options.record else ())
+        self._paths: dict[str, Paths] = {
+            "text_field": layout.text,
+            "title_field": layout.title or (plain.title if options.record else ()),
+            "id_field": layout.id or ("id | @id | @xml:id" if options.record else ()),
+        }
+        self.unfound = {k: n for k in _INSIDE if (n := getattr(options, k)) and n != WHOLE_RECORDS}
+        """The options that name what no record has had so far."""
+        for keyword, name in self.unfound.items():
+            own = self._fields.get(name) or self._fields.get(name.lower())
+            other = self._fields[ANY_FIELD]
+            other = () if other == plain.fields[ANY_FIELD] else each(other)
+            self._paths[keyword] = each(own or ()) + _INSIDE[keyword] + other
         self._stand_ins = [*layout.replace.items(), *((path, "") for path in each(layout.omit))]
         self._roles = TagRoles(**plain.elements)
         self._roles.learn(layout.elements)
@@ -144,6 +164,12 @@ class _Reader:
             return found
         return _found(record, self._fields[ANY_FIELD], name=name.rpartition(":")[2])
 
+    def _part(self, record: Element, keyword: str) -> list[Any]:
+        name = (getattr(self._options, keyword) or "").rpartition(":")[2]
+        if found := _found(record, self._paths[keyword], name=name):
+            self.unfound.pop(keyword, None)
+        return found
+
     def content(self, record: Element, all_fields: bool) -> tuple[str, Content]:
         layout, options = self.layout, self._options
         is_table = options.text_field == WHOLE_RECORDS
@@ -152,8 +178,7 @@ class _Reader:
             for old, new in self._stand_ins
             for node in filter(etree.iselement, _found(record, old))
         }
-        asked = (options.text_field, options.title_field, options.id_field)
-        names = [] if is_table else [*options.keep_fields, *filter(None, asked)]
+        names = [] if is_table else [*options.keep_fields]
         if all_fields or is_table:
             names += layout.fields
             if not layout.describes:
@@ -165,23 +190,17 @@ class _Reader:
         fields: dict[str, object] = {}
         for name, found in nodes.items():
             if found:
-                is_text = name == options.text_field and name not in options.keep_fields
-                values = [""] if is_text else [self._line(node, contents) for node in found]
+                values = [self._line(node, contents) for node in found]
                 fields[name] = values if values[1:] else values[0]
         if is_table:
             return "", Content("", as_text(dict.fromkeys(nodes) | fields))
-        texts = (
-            nodes[asked[0]]
-            if asked[0]
-            else _found(record, layout.text)
-            if layout.text
-            else [record]
-        )
-        titles = (nodes[asked[1]] if asked[1] else _found(record, self._title))[:1]
-        ids = (nodes[asked[2]] if asked[2] else _found(record, self._id))[:1]
+        texts = self._part(record, "text_field") if options.text_field or layout.text else [record]
+        titles, ids = self._part(record, "title_field")[:1], self._part(record, "id_field")[:1]
         if titles and titles[0] in texts:  # It counts once, as what it was asked for.
             titles, texts = (
-                ([], texts) if asked[0] else (titles, [t for t in texts if t != titles[0]])
+                ([], texts)
+                if options.text_field
+                else (titles, [t for t in texts if t != titles[0]])
             )
         title, id = (self._line(found[0], contents) if found else "" for found in (titles, ids))
         if taken := [node for node in (*titles, *ids) if etree.iselement(node)]:

@@ -17,7 +17,7 @@ from nwdindex.corpus.fields import (
     value_at,
 )
 from nwdindex.corpus.inputs import Input
-from nwdindex.corpus.layout import built_in, each
+from nwdindex.corpus.layout import READ_BY, built_in, each
 from nwdindex.corpus.model import CHUNK_BYTES, Chunk, ReadOptions
 from nwdindex.corpus.readers.engines.records import OUTER, layout_for, start_of, value_of
 from nwdindex.corpus.texts import are_tokens
@@ -199,7 +199,7 @@ def read_records(file: Input, values: Iterator[tuple[int, int, Any]]) -> Iterato
                 raise record
             builder.add_record(record, number)
             if wrapping.path and not wrapping.layout:
-                builder.batch.notes[f"read by the layout wrapped, from {wrapping.path!r}"] += 1
+                builder.batch.notes[f"{READ_BY} wrapped, from {wrapping.path!r}"] += 1
         except BadRecordError as error:
             builder.reject(f"line {line}, record {number}", error)
         if builder.full:
