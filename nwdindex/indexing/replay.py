@@ -86,7 +86,8 @@ def _read(given: str | os.PathLike[str] | Mapping[str, Any], name: Path) -> Writ
     try:
         # PowerShell saves what a command prints as UTF-16.
         data = given if isinstance(given, Mapping) else msgspec.json.decode(text_of(name, None))
-        if not isinstance(data, Mapping) or not {"recipe", "missing"} & data.keys():
+        keys = set(data) if isinstance(data, Mapping) else set()
+        if "recipe" not in keys and not {"steps", "missing"} <= keys:
             raise InputError(
                 f"{name} holds no recipe: give what `nwdindex info --json` prints, or the "
                 "results.json of an experiment, unless an older release wrote that"
