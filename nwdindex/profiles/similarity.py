@@ -88,8 +88,9 @@ def nearest_blends(
     """
     shortlist = nearest_profiles(space, term, max(_SHORTLIST, 2 * top), allowed, 1 / 2, among)
     words, profile = [word for word, _ in shortlist], np.array([d for _, d in shortlist])
-    f = space.inflecting.frequencies([term, *words], unit=unit)
-    joint = space.inflecting.pair_counts([(term, word) for word in words], unit=unit)
+    # A term's joint count with itself is its f, so each one's units are found only once.
+    pairs = [*((own, own) for own in (term, *words)), *((term, word) for word in words)]
+    f, joint = np.split(space.inflecting.pair_counts(pairs, unit=unit), [len(words) + 1])
     return _ranked(words, blended(profile, f[:1], f[1:], joint, n, nwd_share=1 / 3), top)
 
 

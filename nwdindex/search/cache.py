@@ -24,6 +24,8 @@ Arrays = dict[str, NDArray[Any]]
 
 MOST_BYTES = 2 << 30
 SMALLEST_BYTES = 4 << 20
+FEWEST_TOKENS = 4_000_000
+"""Smaller arrays are soon made again, unless they come from so much text."""
 _ALIGNMENT = 64
 
 # The latest arrays of each purpose, for as long as their index is open.
@@ -52,7 +54,10 @@ def remembered(
             latest = held.get(purpose)  # which the thread before may have made
             if latest is None or latest[0] != key:
                 path = derived.path_of(view.fingerprint, key)
-                latest = held[purpose] = key, _from_disk(path, compute)
+                latest = held[purpose] = (
+                    key,
+                    _from_disk(path, compute, view._snapshot.manifest["tokens"]),
+                )
     return latest[1]
 
 
@@ -62,7 +67,7 @@ def _as_bytes(setting: object) -> bytes:
     return setting.tobytes() if isinstance(setting, np.ndarray) else repr(setting).encode()
 
 
-def _from_disk(path: Path, compute: Callable[[], Arrays]) -> Arrays:
+def _from_disk(path: Path, compute: Callable[[], Arrays], tokens: int = 0) -> Arrays:
     with suppress(OSError, ValueError):
         arrays = _load(path)
         with suppress(OSError):
@@ -70,7 +75,7 @@ def _from_disk(path: Path, compute: Callable[[], Arrays]) -> Arrays:
         return arrays
     with to_the_end():
         arrays = compute()
-    if sum(array.nbytes for array in arrays.values()) >= SMALLEST_BYTES:
+    if tokens >= FEWEST_TOKENS or sum(array.nbytes for array in arrays.values()) >= SMALLEST_BYTES:
         with suppress(OSError, StorageError):
             _save(path, arrays)
     return arrays
