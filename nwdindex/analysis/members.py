@@ -7,7 +7,7 @@ from nwdindex.analysis.evidence_ids import evidence_ids_of, with_first
 from nwdindex.analysis.ranking import Candidates, Ranker, smallest
 from nwdindex.analysis.saturation import notes_on
 from nwdindex.analysis.scope import Ints, Operand, Scope, check_at_least
-from nwdindex.analysis.study.dispersion import Parts
+from nwdindex.analysis.study.dispersion import Dispersion, Parts
 from nwdindex.analysis.vocabulary import Neighbors, Terms, enough_evidence
 from nwdindex.distance.measures import Measure
 from nwdindex.query.expression import Expression
@@ -28,10 +28,19 @@ def commonest_among(
     f = roster.f[places]
     chosen = roster.take(places[smallest(-f, len(f) if top is None else top, f)])
     operands = chosen.operands
-    placed = np.array(list(map(scope.searcher.has_hits, operands)), np.bool_)
-    occurrences = scope.searcher._frequencies(chosen.queries, "document")
-    with_hits = [operands[place] for place in np.flatnonzero(placed).tolist()]
-    occurrences[placed] = occurrences_of(scope.searcher, with_hits, scope.unit)
+    # Those that occur come first. Of a long list of phrases, most may not.
+    found, absent = operands[: np.count_nonzero(chosen.f)], chosen.f[chosen.f == 0]
+    placed = np.array(list(map(scope.searcher.has_hits, found)), np.bool_)
+    occurrences = np.zeros(len(operands), np.int64)
+    tags, with_hits = np.flatnonzero(~placed), np.flatnonzero(placed)
+    occurrences[tags] = scope.searcher._frequencies(chosen.take(tags).queries, "document")
+    occurrences[with_hits] = occurrences_of(
+        scope.searcher, chosen.take(with_hits).operands, scope.unit
+    )
+    spread = None
+    if parts:
+        nowhere = absent, np.full(len(absent), np.nan)
+        spread = Dispersion.joined([parts.of_terms(found, scope.unit), nowhere])
     return Terms(
         terms=chosen.names,
         labels=chosen.labels,
@@ -39,7 +48,7 @@ def commonest_among(
         occurrences=occurrences,
         chosen=operands,
         member_labels=chosen.labelled,
-        **(parts.of_terms(operands, scope.unit)._asdict() if parts else {}),
+        **(spread._asdict() if spread else {}),
         **scope.provenance(),
     )
 

@@ -11,10 +11,8 @@ from nwdindex.kernels.arrays import I32s
 from nwdindex.kernels.jit import helper, inline, kernel
 from nwdindex.kernels.memory import (
     address_of,
-    clear,
     copy,
     free,
-    leading_zeros,
     load32,
     load64,
     reallocate,
@@ -161,37 +159,6 @@ def intersection(a: int, b: int) -> int:
     out = reserved(0, size(a) + size(b))
     resize(out, range_sets.intersect(items(a), size(a), items(b), size(b), items(out)) >> 1)
     return out
-
-
-@helper
-def sieve(spans: int, ranges: int) -> None:
-    """Drop most of the spans that start outside the ranges, without the wrong guesses of a merge.
-
-    The ranges mark cells of eight positions in a ring of bits, which is kept sparse.
-    """
-    cells = (length(ranges) >> 3) + 2 * size(ranges)
-    if cells > 32 * size(ranges):
-        return  # long ranges leave too much to be worth it
-    mask = (64 << 63 - leading_zeros(cells | 1)) - 1
-    ring = reserved(0, (mask >> 6) + 2)
-    bits = items(ring)
-    clear(bits, (mask >> 3) + 9)
-    for i in range(size(ranges)):
-        cell, last = start(ranges, i) >> 3, end(ranges, i) - 1 >> 3
-        while cell <= last:
-            at, run = bits + ((cell & mask) >> 3), min(last - cell + 1, 56)
-            store64(at, 0, load64(at, 0) | (1 << run) - 1 << (cell & 7))
-            cell += run
-    store64(bits, 0, load64(bits, 0) | load64(bits, (mask >> 6) + 1))  # what ran past the end
-    kept = 0
-    for i in range(size(spans)):
-        span = load64(items(spans), i)
-        cell = (span & 0xFFFFFFFF) >> 3 & mask
-        if load64(bits, cell >> 6) >> (cell & 63) & 1:
-            store64(items(spans), kept, span)
-            kept += 1
-    resize(spans, kept)
-    free(ring)
 
 
 @helper

@@ -9,8 +9,6 @@ from nwdindex import machine
 from nwdindex.kernels import intersect, range_sets, roaring
 from nwdindex.kernels.arrays import I64s, even_cuts
 from nwdindex.kernels.bitmap_matrix import CHUNK_UNITS, BitmapChunk, fold_triangles
-from nwdindex.kernels.jit import inline, kernel
-from nwdindex.kernels.memory import address_of, load64
 from nwdindex.kernels.range_matrix import STRETCH_WINDOWS, EdgeChunk
 from nwdindex.search.grid import Grid
 from nwdindex.search.unit_lists import Queries, UnitLists, unit_lists
@@ -64,31 +62,10 @@ def stratify(
     return pair_counts(grids, batch, left, right, partial(add_lists, numbers=strata, out=table))
 
 
-@inline
-def _larger(sizes: I64s, a: int, b: int) -> int:
-    """Without a branch, which would go wrong every other time."""
-    return a + (b - a) * (load64(address_of(sizes), a) < load64(address_of(sizes), b))
-
-
-@kernel
-def _by_larger(sizes: I64s, left: I64s, right: I64s, cursors: I64s, out: I64s) -> None:
-    """Counting-sort pairs by their larger member. `out` gets that, the smaller, and the place."""
-    for i in range(len(left)):
-        cursors[1 + _larger(sizes, left[i], right[i])] += 1
-    for member in range(len(sizes)):
-        cursors[member + 1] += cursors[member]
-    for i in range(len(left)):
-        larger = _larger(sizes, left[i], right[i])
-        at = cursors[larger]
-        out[0, at], out[1, at], out[2, at] = larger, left[i] + right[i] - larger, i
-        cursors[larger] = at + 1
-
-
 def _add_pairs(grid: Grid, found: UnitLists, left: I64s, right: I64s, total: I64s) -> None:
-    left, right = np.ascontiguousarray(left), np.ascontiguousarray(right)
-    ordered = np.empty((3, len(left)), np.int64)
-    _by_larger(found.sizes, left, right, np.zeros(len(found.sizes) + 1, np.int64), ordered)
-    larger, smaller, order = ordered
+    larger = np.where(found.sizes[left] < found.sizes[right], right, left)
+    larger, order = np.divmod(np.sort(larger * len(left) + np.arange(len(left))), len(left))
+    smaller = (left + right)[order] - larger
     counts = np.empty(len(order), np.int64)
     keys = (grid.units >> 16) + 2
 

@@ -114,7 +114,7 @@ def _hashed(stems: Iterable[str]) -> NDArray[np.uint64]:
 class InflectingTranslator(Translator):
     """Takes each word of a term for any word with its lemma."""
 
-    _takes_words_as_they_are = False
+    _is_literal = False
 
     def __init__(self, plain: Translator, stems: Stems) -> None:
         vars(self).update(vars(plain))

@@ -9,8 +9,8 @@ from nwdindex.search.plan import COST, DESCENDANTS, KIND, LENGTH, NODE_SIZE, NUM
 from nwdindex.segment import forward, layout, lists
 from nwdindex.store.trust import trust
 
-_SIEVE_RATIO = 6
-"""Skipping to a place in a list costs about as much as decoding and sieving this many values."""
+_SKIP_RATIO = 6
+"""Skipping to a place in a list costs about as much as decoding and merging this many values."""
 
 
 @helper
@@ -18,7 +18,7 @@ def _leaf_spans(leaf: int, ranges: int) -> int:
     source, count = load64(leaf, SOURCE), load64(leaf, layout.OCCURRENCES)
     universe, length = load64(source, layout.POSITIONS), load64(leaf, LENGTH)
     start = load64(leaf, layout.POSITION_LIST)
-    if ranges and count >= _SIEVE_RATIO * spans.size(ranges):
+    if ranges and count >= _SKIP_RATIO * spans.size(ranges):
         encoded = lists.checked_around(source, start, count, ranges, 0)
         out = spans.reserved(0, min(count, spans.length(ranges)))
         first, size = spans.items(ranges), spans.size(ranges)
@@ -32,8 +32,6 @@ def _leaf_spans(leaf: int, ranges: int) -> int:
     encoded, out = lists.checked_positions(source, start, count), spans.reserved(0, count)
     elias_fano.decode_spans(encoded, count, universe, length, spans.items(out))
     spans.resize(out, count)
-    if ranges and spans.size(ranges) < 2 * count:
-        spans.sieve(out, ranges)
     return out
 
 
@@ -164,10 +162,6 @@ def matches(segment: int, node: int, ranges: int) -> int:
         other, distance = _child(node, children, 1), load64(node, NUMBER)
         around = _surroundings(found, distance + load64(other, LENGTH) - 1, positions)
         led, others = found, matches(segment, other, around)
-        if 2 * spans.size(others) < spans.size(led):  # Most of those that led are near nothing.
-            free(around)
-            around = _surroundings(others, distance + load64(lead, LENGTH) - 1, positions)
-            spans.sieve(led, around)
         found = spans.joined(_followed(led, others, distance), _followed(others, led, distance))
         for done in (around, led, others, children):
             free(done)
@@ -181,7 +175,7 @@ def matches(segment: int, node: int, ranges: int) -> int:
         choice = _child(node, children, rank)
         leaf, place = choice + NODE_SIZE, load64(choice, NUMBER)
         count = load64(choice, COST)
-        probed = count >= _SIEVE_RATIO * spans.size(found)
+        probed = count >= _SKIP_RATIO * spans.size(found)
         is_word = load64(choice, DESCENDANTS) == 1 and plan.is_leaf(leaf)
         if is_word and (probed or elias_fano.can_screen(count, positions, spans.size(found))):
             _retain(segment, load64(leaf, layout.POSITION_LIST), count, found, place, True)

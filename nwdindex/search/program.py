@@ -31,7 +31,6 @@ from nwdindex.errors import QueryError, option, unknown_set
 from nwdindex.lexicon.wildcards import WILDCARD, Fitter, case_folded, fitters, wild_tokens
 from nwdindex.query.expression import (
     MEMBER,
-    Expression,
     Operand,
     Prefix,
     Tag,
@@ -75,13 +74,15 @@ class KnownSet(Protocol):
 class Translator:
     """Writes the leaves of programs for one index. Each operator writes the rest for itself."""
 
-    _takes_words_as_they_are = True
+    _is_literal = True
+    """Whether a token of a term stands for itself alone, and is found by the rules for words."""
 
     def __init__(
         self, normalizer: Normalizer, segments: Sequence[Segment], sets: Mapping[str, KnownSet]
     ) -> None:
         self._normalizer, self._segments = normalizer, segments
         self._sets = {name: (known, known.number, known.digest) for name, known in sets.items()}
+        self._only_lowers = normalizer.only_folds_case
         self._caseless: list[Fitter] = []
         self._used: dict[str, str] | None = None
 
@@ -95,8 +96,6 @@ class Translator:
         return self
 
     def query(self, operand: Operand) -> Query:
-        if isinstance(operand, Expression):
-            return operand.clauses(self)
         if not isinstance(operand, str):
             return as_expression(operand).clauses(self)
         is_exempt = operand.isalnum() or (":" in operand and self._split(operand))
@@ -106,7 +105,7 @@ class Translator:
         if len(operands) * _LONGEST_SCANNED <= SCANNED_TEXT:
             return list(map(self.query, operands))
         texts = [text for text in operands if isinstance(text, str) and self._is_phrase(text)]
-        if sum(map(len, texts)) <= SCANNED_TEXT or not self._takes_words_as_they_are:
+        if sum(map(len, texts)) <= SCANNED_TEXT or not self._is_literal:
             return list(map(self.query, operands))
         from nwdindex.search.scanned import phrase_queries
 
@@ -193,12 +192,14 @@ class Translator:
         return wild_tokens(name, self._normalizer) or self.tokens(name)
 
     def term(self, text: str) -> str:
+        if text.isalnum() and text.isascii() and self._only_lowers and self._is_literal:
+            return f"w{text.lower()}\n"  # the usual case, sooner
         if ":" in text and (found := self._split(text)):
             return self._member(*found)
         return self._spelt(text)
 
     def _spelt(self, text: str) -> str:
-        if not (self._takes_words_as_they_are and text.isprintable()):
+        if not (self._is_literal and text.isprintable()):
             return _phrase(self._positions(text))
         tokens = self.tokens(text)
         if len(tokens) == 1:

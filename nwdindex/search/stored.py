@@ -9,6 +9,8 @@ from nwdindex.search.plan import COST, DESCENDANTS, KIND, NODE_SIZE, SOURCE
 from nwdindex.segment import dictionary, layout, lists
 
 UNKNOWN = -1
+_FEW_PLACES = 2048
+"""Around so few, a NEAR is sought sooner than the pages of two lists of documents are read."""
 
 
 @inline
@@ -70,7 +72,7 @@ def required_leaves(root: int) -> tuple[int, bool]:
             and plan.is_placed(atom)
             and plan.after(atom) == plan.after(clause)
         ):
-            fewest_clauses -= load64(atom, KIND) == plan.NEAR
+            fewest_clauses -= load64(atom, KIND) == plan.NEAR and load64(atom, COST) > _FEW_PLACES
             choice = atom + NODE_SIZE
             while choice < plan.after(atom):
                 _require(leaves, root, _only_leaf(choice))

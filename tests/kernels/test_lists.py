@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyroaring import BitMap
 
-from nwdindex.kernels import bitmap_matrix, elias_fano, intersect, range_sets, roaring, spans
+from nwdindex.kernels import bitmap_matrix, elias_fano, intersect, range_sets, roaring
 from nwdindex.kernels.jit import kernel
 from nwdindex.kernels.memory import address_of, keep_alive
 from nwdindex.kernels.strings import Strings
@@ -138,23 +138,6 @@ def decode_within(data, count, universe, ranges):
         address_of(data), count, universe, address_of(ranges), len(ranges), 1, address_of(out)
     )
     return out[:found, 0]
-
-
-@kernel
-def sieve(found, ranges):
-    spans.sieve(address_of(found), address_of(ranges))
-
-
-@given(id_sets(), id_sets(), st.integers(1, 600))
-@settings(max_examples=60)
-def test_a_sieve_keeps_every_span_that_starts_in_a_range(starts, others, width):
-    lows = np.unique(others // width)[::7] * width + 3
-    ranges = np.column_stack([lows, lows + width]).astype(np.int32).ravel()
-    listed = spans.laid_out(np.column_stack([starts, starts + 1]).astype(np.int32).ravel())
-    sieve(listed, spans.laid_out(ranges))
-    kept = listed[4 : 4 + 2 * listed[0] : 2]
-    inside = np.searchsorted(ranges, starts, "right") % 2 == 1
-    assert np.isin(starts[inside], kept).all() and np.isin(kept, starts).all()
 
 
 def edges_of(members):

@@ -46,6 +46,8 @@ def test_random_patterns_in_tagged_text(tagged, documents, chance):
             }
             counts = [index.count(Pattern(text), unit=unit) for index in (tagged, tokens)]
             assert counts == [len(units)] * 2, text
+            inside = searcher_of(tagged).hits_of(Pattern(text), unit).starts
+            assert searcher_of(tagged).occurrences(Pattern(text), unit) == len(inside), text
         matched += any(expected)
     assert matched > 100
 

@@ -25,7 +25,7 @@ _PUNCTUATION = r' [word="\W+"]* '
 class LayerTranslator(Translator):
     """A term is a value just as it is typed, or several with spaces between them."""
 
-    _takes_words_as_they_are = False
+    _is_literal = False
 
     def __init__(
         self, plain: Translator, name: str, layers: Sequence[Layer], sets: Mapping[str, KnownSet]
