@@ -42,8 +42,10 @@ def _check(segment: int, address: int, size: int) -> None:
     trust(segment, address, size)
 
 
-def _with_checked_stream(segment: Segment) -> Segment:
-    _check(segment.handle, segment.address("stream"), segment.file.sections["stream"][1])
+def _checked(segment: Segment) -> Segment:
+    """Also the sections that a merge makes anew: damage there says that the disk is failing."""
+    start = segment.address("stream") - segment.file.sections["stream"][0]
+    _check(segment.handle, start, segment.file.data_size)
     return segment
 
 
@@ -218,7 +220,7 @@ def merged(
 
     def sheets() -> Iterator[Sheet]:
         # The pages are checked ahead on other threads, which leaves the writer only the copying.
-        for number, segment in enumerate(stream_on_threads(_with_checked_stream, segments, jobs)):
+        for number, segment in enumerate(stream_on_threads(_checked, segments, jobs)):
             ordinals = renumbering.of(number)
             for sheet in Forward(segment).sheets():
                 yield replace(sheet, terms=ordinals[sheet.terms])
