@@ -57,7 +57,7 @@ class Scene:
         elif self.command == "delete":
             nwdindex.delete(self.index, [7], jobs=1)
         elif self.command == "concepts":
-            nwdindex.concepts(self.index, {"b": small.WORDS[1:3]}, "set", jobs=1)
+            nwdindex.concepts(self.index, {"b": small.WORDS[1:3]}, "set", force=True, jobs=1)
         elif self.command == "merge":
             nwdindex.merge([self.index, self.folder / "other"], self.index, jobs=1)
         else:

@@ -57,7 +57,9 @@ class History:
     def concepts(self):
         name, ignore_case = self.rng.choice("cd"), not self.text or self.rng.random() < 0.3
         self.lexicons[name] = random_lexicon(self.rng), ignore_case
-        nwdindex.concepts(self.path, self.lexicons[name][0], name, ignore_case=ignore_case, jobs=1)
+        nwdindex.concepts(
+            self.path, self.lexicons[name][0], name, ignore_case=ignore_case, force=True, jobs=1
+        )
 
     def remove(self):
         if len(self.lexicons) > 1:
