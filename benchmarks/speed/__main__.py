@@ -118,9 +118,9 @@ def main() -> None:
             saved.write_text(json.dumps([asdict(row) for row in rows]))
         if saved.exists():
             titled.setdefault(title, []).extend(Row(**row) for row in json.loads(saved.read_text()))
-    (args.work / "performance.md").write_text(report.markdown(titled), encoding="utf-8")
+    (args.work / "performance.md").write_text(report.markdown(titled, aims=False), "utf-8")
     report.plot(titled, args.work / "performance.png")
-    print(report.markdown(titled))
+    print(report.markdown(titled, aims=True))
 
 
 if __name__ == "__main__":

@@ -36,19 +36,19 @@ def _aim(row: Row) -> str:
     return aim if _is_met(row) else f"{aim}, **missed**"
 
 
-def markdown(tables: Tables) -> str:
+def markdown(tables: Tables, aims: bool) -> str:
     lines = []
     for title, rows in tables.items():
         lines += [
             f"### {title}",
             "",
-            "| work | beside | nwdindex | peer | ratio | aim |",
-            "|---|---|--:|--:|---|---|",
+            "| work | beside | nwdindex | peer | ratio |" + " aim |" * aims,
+            "|---|---|--:|--:|---|" + "---|" * aims,
         ]
         for row in rows:
             beside = row.beside + (f" ({row.note})" if row.note else "")
             amounts = (_amount(row.ours, row.unit), _amount(row.theirs, row.unit))
-            cells = (row.work, beside, *amounts, _ratio(row), _aim(row))
+            cells = (row.work, beside, *amounts, _ratio(row), *[_aim(row)] * aims)
             lines.append(f"| {' | '.join(cells)} |")
         lines.append("")
     return "\n".join(lines)
@@ -57,7 +57,7 @@ def markdown(tables: Tables) -> str:
 def plot(tables: Tables, path: Path) -> None:
     """The rows that race a peer."""
     rivals = ("tantivy", "WikiExtractor", "pyroaring", "scipy", "BLAS", "gensim")
-    rivals += ("quanteda", "pyahocorasick", "lxml.iterparse", "pandas")
+    rivals += ("quanteda", "pyahocorasick", "lxml.iterparse", "pandas", "tokengrams", "CQP")
     panels = {
         title: raced
         for title, rows in tables.items()
@@ -70,18 +70,15 @@ def plot(tables: Tables, path: Path) -> None:
     grid = figure.subplots(len(panels), sharex=True, squeeze=False, height_ratios=heights)
     for axes, (title, rows) in zip(grid[:, 0], panels.items(), strict=True):
         places = range(len(rows))
-        colours = ["#3274a1" if _is_met(row) else "#e1812c" for row in rows]
+        colours = ["#3274a1" if row.ratio >= 1 else "#e1812c" for row in rows]
         axes.barh(places, [row.ratio - 1 for row in rows], 0.7, left=1, color=colours)
-        axes.plot([row.target for row in rows], places, "k|", markersize=13)
         for place, row in enumerate(rows):
-            axes.text(
-                1.1 * max(row.ratio, row.target or 1), place, _times(row.ratio, False), va="center"
-            )
+            axes.text(1.1 * max(row.ratio, 1), place, _times(row.ratio, False), va="center")
         labels = [f"{row.work.partition(' (')[0].replace('`', '')} / {row.beside}" for row in rows]
         axes.set_yticks(places, labels)
         axes.set(xscale="log", ylim=(len(rows) - 0.4, -0.6), xmargin=0.15)
         axes.set_title(title, loc="left", fontsize=10, fontweight="bold")
         axes.xaxis.set_major_formatter("{x:g}×")
         axes.spines[["top", "right"]].set_visible(False)
-    grid[-1, 0].set_xlabel("times faster than the peer (the tick is the aim)")
+    grid[-1, 0].set_xlabel("times faster than the peer")
     figure.savefig(path, dpi=110)
