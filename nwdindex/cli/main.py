@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import os
 import sys
 import textwrap
 from collections.abc import Sequence
@@ -37,6 +38,8 @@ def console_script() -> NoReturn:
     """`main`, in a process of its own, whose interpreter may therefore be tuned."""
     # Collections would keep walking through numba's many objects, and once more on the way out.
     gc.set_threshold(200_000)
+    # Or OpenBLAS's idle threads would keep their cores busy, at the start and after each use.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     status = main()
     gc.freeze()
     sys.exit(status)

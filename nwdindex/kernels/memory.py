@@ -157,7 +157,7 @@ byte_swap: Callable[[int], int] = _instruction(lambda b, x: b.bswap(x), 1)
 unsigned_shift: Callable[[int, int], int] = _instruction(lambda b, x, by: b.lshr(x, by), 2)
 
 # equal(base, value) has a bit for each of `LANES` elements: one vector comparison on any CPU.
-equal8, equal16 = map(_comparer, (8, 16))
+equal8, equal16, equal32 = map(_comparer, (8, 16, 32))
 
 
 def _address_of(context: Any, array: Any) -> Any:

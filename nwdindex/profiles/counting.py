@@ -9,8 +9,17 @@ import numpy as np
 
 from nwdindex.kernels.arrays import F32s, I32s, I64s, U16s, even_cuts, offsets_of
 from nwdindex.kernels.jit import kernel
-from nwdindex.kernels.memory import address_of, clear, load16, load32, store32
-from nwdindex.machine import on_threads
+from nwdindex.kernels.memory import (
+    LANES,
+    address_of,
+    clear,
+    equal32,
+    load16,
+    load32,
+    store32,
+    trailing_zeros,
+)
+from nwdindex.machine import cores, stream_on_threads
 from nwdindex.profiles.sparse import Rows
 
 REACH = 9
@@ -29,6 +38,14 @@ class Places(NamedTuple):
     """
 
     text: I32s
+    centres: I32s
+    bounds: I64s
+
+
+class Anchored(NamedTuple):
+    """The same with anchors' numbers for a text, which takes half the memory."""
+
+    text: U16s
     centres: I32s
     bounds: I64s
 
@@ -57,26 +74,26 @@ ORDER = Window((-2, -1, 1, 2), (1, 1, 1, 1), (0, 1, 2, 3), 0.75)
 def _tally(
     text: U16s, centres: I32s, bounds: I64s, window: I64s, row: I32s, out: tuple[I64s, I32s, F32s]
 ) -> int:
-    """`text` has anchors' numbers. `row` is all 0, with a spare cell at the end of each block."""
+    """`text` has anchors' numbers. `row` is all 0, with `LANES` spare cells after each block."""
     ends, columns, counts = out
-    size, anchors, cells = 0, row.shape[1] - 1, address_of(row)
+    size, anchors, cells = 0, row.shape[1] - LANES, address_of(row)
     for term in range(len(bounds) - 1):
         # Reading one offset of many hits lets the processor wait for their text all at once.
         for first in range(bounds[term], bounds[term + 1], _HITS_AT_ONCE):
             for i in range(len(window)):
                 shifted, weight = address_of(text) + 2 * window[i, 0], window[i, 1]
-                block = cells + 4 * (anchors + 1) * window[i, 2]
+                block = cells + 4 * row.shape[1] * window[i, 2]
                 for hit in range(first, min(first + _HITS_AT_ONCE, bounds[term + 1])):
                     anchor = load16(shifted, load32(address_of(centres), hit))
                     store32(block, anchor, load32(block, anchor) + weight)
         for number in range(len(row)):
-            block = cells + 4 * (anchors + 1) * number
-            for anchor in range(anchors):
-                store32(address_of(columns), size, number * anchors + anchor)
-                size += load32(block, anchor) != 0
-        for cell in range(ends[term], size):
-            column = load32(address_of(columns), cell)
-            counts[cell] = load32(cells, column + column // anchors)
+            block = cells + 4 * row.shape[1] * number
+            for first in range(0, anchors, LANES):
+                met = ~equal32(block + 4 * first, 0) & (1 << min(anchors - first, LANES)) - 1
+                while met:
+                    anchor = first + trailing_zeros(met)
+                    columns[size], counts[size] = number * anchors + anchor, load32(block, anchor)
+                    size, met = size + 1, met & met - 1
         clear(cells, row.nbytes)
         ends[term + 1] = size
     return size
@@ -106,7 +123,7 @@ class Anchors:
         """How often each anchor is around each term, by the window's weights."""
         return self._in_parts(places, lambda counts: counts)
 
-    def ppmi(self, places: Places) -> Rows:
+    def ppmi(self, places: Places | Anchored) -> Rows:
         """Each term's positive PMI with the anchors, as a row of length 1 or an empty one."""
         return self._in_parts(places, lambda counts: self.weighed(counts).of_length_one())
 
@@ -126,22 +143,27 @@ class Anchors:
         shares = np.resize(self.occurrences**self.window.flattening, self.width)
         return np.asarray(shares.sum() / shares, np.float32)
 
-    def _in_parts(self, places: Places, finish: Callable[[Rows], Rows]) -> Rows:
-        window = np.array(self.window[:3], np.int64).T.copy()
+    def anchored(self, places: Places) -> Anchored:
         text = np.empty(len(places.text), np.uint16)
         _translate(places.text, self.column_of, text)
+        return Anchored(text, places.centres, places.bounds)
+
+    def _in_parts(self, given: Places | Anchored, finish: Callable[[Rows], Rows]) -> Rows:
+        window = np.array(self.window[:3], np.int64).T.copy()
+        places = given if isinstance(given, Anchored) else self.anchored(given)
         hits = np.diff(places.bounds)
         room = np.minimum(hits * len(window), self.width)
 
         def part(cut: slice) -> Rows:
             bounds = places.bounds[cut.start : cut.stop + 1]
-            row = np.zeros((window[:, 2].max() + 1, len(self.occurrences) + 1), np.int32)
+            row = np.zeros((window[:, 2].max() + 1, len(self.occurrences) + LANES), np.int32)
             cells = int(room[cut].sum()) + 1
             out = np.zeros_like(bounds), np.empty(cells, np.int32), np.empty(cells, np.float32)
-            size = _tally(text, places.centres, bounds, window, row, out)
+            size = _tally(places.text, places.centres, bounds, window, row, out)
             return finish(Rows(out[0], out[1][:size], out[2][:size], self.width))
 
-        return Rows.stacked(on_threads(part, even_cuts(room + 1, _TASK_CELLS) or [slice(0, 0)]))
+        cuts = even_cuts(room + 1, _TASK_CELLS) or [slice(0, 0)]
+        return Rows.stacked(stream_on_threads(part, cuts, min(cores(), len(cuts))))
 
 
 @kernel

@@ -179,10 +179,13 @@ class Space:
             text = self._text()
             tick()
             rows = commonest.order.ppmi(commonest.words.places(text))
+            places = commonest.topic.anchored(commonest.groups.places(text))
+            del text
             tick()
             order = Projection.fit(rows, dimensions // 2, tick)
-            rows = commonest.topic.ppmi(commonest.groups.places(text))
-            del text
+            del rows
+            rows = commonest.topic.ppmi(places)
+            del places
             tick()
             topic = Projection.fit(rows, dimensions, tick)
         words = commonest.known.tokens(commonest.groups.words)

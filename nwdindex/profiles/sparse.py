@@ -4,20 +4,22 @@ scipy's product with a dense matrix runs on one core without vector instructions
 most of the time of a fit.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nwdindex.kernels import tiles
 from nwdindex.kernels.arrays import F32s, I32s, I64s, even_cuts, offsets_of
 from nwdindex.kernels.jit import kernel
+from nwdindex.kernels.memory import address_of, load32, prefetch
 from nwdindex.machine import on_threads
 from nwdindex.profiles.dense import orthonormal
 
 # So many columns and rows of the dense side are multiplied at once, for them to stay in the cache.
-_TILE, _BAND = 64, 2048
+_TILE, _BAND = tiles.WIDTH, 2048
 _TASK_CELLS = 1 << 21
 
 
@@ -27,14 +29,22 @@ def _multiply(bounds: I64s, columns: I32s, values: F32s, tile: F32s, out: F32s) 
     cursors = bounds[:-1].copy()
     for limit in range(_BAND, len(tile) + _BAND, _BAND):
         for row in range(len(cursors)):
-            total, cell, stop = out[row], cursors[row], bounds[row + 1]
-            while cell + 4 <= stop and columns[cell] < limit:
-                a, b = tile[columns[cell]], tile[columns[cell + 1]]
-                c, d = tile[columns[cell + 2]], tile[columns[cell + 3]]
-                p, q, r, s = values[cell], values[cell + 1], values[cell + 2], values[cell + 3]
-                for i in range(_TILE):
-                    total[i] += (p * a[i] + q * b[i]) + (r * c[i] + s * d[i])
+            first, stop = cursors[row], bounds[row + 1]
+            # A row's cells in one band are too few for the processor to see them coming.
+            ahead = 4 * cursors[min(row + 2, len(cursors) - 1)]
+            for line in range(0, 256, 64):
+                prefetch(address_of(columns) + ahead + line)
+                prefetch(address_of(values) + ahead + line)
+            cell = first
+            while cell + 4 <= stop and load32(address_of(columns), cell) < limit:
                 cell += 4
+            tiles.add_fours(
+                address_of(out) + 4 * _TILE * row,
+                address_of(tile),
+                address_of(columns) + 4 * first,
+                address_of(values) + 4 * first,
+                cell - first >> 2,
+            )
             cursors[row] = cell
     for row in range(len(cursors)):
         for rest in range(cursors[row], bounds[row + 1]):
@@ -63,13 +73,21 @@ class Rows:
     width: int
 
     @classmethod
-    def stacked(cls, parts: Sequence["Rows"]) -> Self:
-        return cls(
-            offsets_of(np.concatenate([part.sizes for part in parts])),
-            np.concatenate([part.columns for part in parts]),
-            np.concatenate([part.values for part in parts]),
-            parts[0].width,
-        )
+    def stacked(cls, parts: Iterable["Rows"]) -> Self:
+        """Each part is copied as it comes, so that the cells are never held twice."""
+        columns, values = np.empty(0, np.int32), np.empty(0, np.float32)
+        sizes, filled, width = [], 0, 0
+        for part in parts:
+            end, width = filled + len(part.columns), part.width
+            for whole, own in ((columns, part.columns), (values, part.values)):
+                if end > len(whole):
+                    whole.resize(end + end // 8, refcheck=False)
+                whole[filled:end] = own
+            sizes.append(part.sizes)
+            filled = end
+        for whole in (columns, values):
+            whole.resize(filled, refcheck=False)
+        return cls(offsets_of(np.concatenate(sizes)), columns, values, width)
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -137,13 +155,13 @@ class Rows:
         cuts = even_cuts(self.sizes + 1, _TASK_CELLS)
         for first in range(0, matrix.shape[1], _TILE):
             part = matrix[:, first : first + _TILE]
-            tile = np.zeros((self.width, _TILE), np.float32)
+            tile = tiles.zeros(self.width)
             tile[:, : part.shape[1]] = part
             product[:, first : first + _TILE] = self._times_tile(tile, cuts)[:, : part.shape[1]]
         return product
 
     def _times_tile(self, tile: F32s, cuts: list[slice]) -> F32s:
-        out = np.zeros((len(self), _TILE), np.float32)
+        out = tiles.zeros(len(self))
 
         def multiply(cut: slice) -> None:
             bounds = self.bounds[cut.start : cut.stop + 1]
@@ -164,7 +182,9 @@ def leading_subspace(rows: Rows, size: int, tick: Callable[[], object]) -> F32s:
     basis = transposed @ (2 * random.randint(2, size=(len(rows), size), dtype=np.int8) - 1)
     tick()
     image = rows @ basis
+    del basis
     tick()
     basis = transposed @ image
+    del transposed, image
     tick()
     return orthonormal(basis)
