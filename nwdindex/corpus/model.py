@@ -7,12 +7,14 @@ Reading has a cheap serial half, which cuts a source into chunks, and a costly h
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from nwdindex.corpus.owners import OWN
 from nwdindex.errors import LimitError, option
 from nwdindex.machine import format_size
-from nwdindex.store.steps import File
+
+if TYPE_CHECKING:  # A confined reader starts in half the time without numpy.
+    from nwdindex.store.steps import File
 
 MAX_DOCUMENT_BYTES = 256 << 20
 CHUNK_BYTES = 2 << 20
@@ -189,7 +191,7 @@ class SourceRecord:
     format: str
     bytes: int
     sha256: str
-    files: Sequence[File] = field(compare=False)
+    files: Sequence["File"] = field(compare=False)
 
 
 class Split(Protocol):

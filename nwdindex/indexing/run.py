@@ -34,10 +34,10 @@ DOCUMENT_BYTES = 16
 
 def digests_of(batch: Batch) -> bytes:
     """Each document's digest. 0xFF, which UTF-8 lacks, stands between the parts."""
-    fields = [
-        [value and b"%b\xff%b" % (name.encode(), value) for value in batch.fields[name]]
-        for name in sorted(batch.fields)
-    ]
+    fields = []
+    for name, values in sorted(batch.fields.items()):
+        label = name.encode() + b"\xff"
+        fields.append([value and label + value for value in values])
     if not all(batch.texts):
         # The fingerprint has the tags apart. But without a text, only they tell copies apart.
         bare = [not (title or text) for title, text in zip(batch.titles, batch.texts, strict=True)]
@@ -51,7 +51,7 @@ def digests_of(batch: Batch) -> bytes:
     if batch.tokens:
         fields.append(batch.tokens)
     rows = zip(batch.ids, batch.titles, batch.texts, *fields, strict=True)
-    if fields:
+    if not all(map(all, fields)):
         rows = ((*row[:3], *filter(None, row[3:])) for row in rows)  # type: ignore[assignment]
     return b"".join(map(xxhash.xxh3_128_digest, map(b"\xff".join, rows)))
 

@@ -11,7 +11,6 @@ from operator import itemgetter
 from typing import Any
 
 import msgspec
-import numpy as np
 
 from nwdindex.corpus.batches import BadRecordError
 from nwdindex.corpus.fields import (
@@ -85,6 +84,8 @@ def _values(pieces: Iterator[tuple[int, bytes]]) -> Iterator[tuple[int, int, obj
 
 
 def _count_records(data: bytes) -> int:
+    import numpy as np  # which a confined reader starts without
+
     if b"\r" not in data:  # numpy leaves the GIL to the workers
         text = np.frombuffer(data, np.uint8)
         firsts = text[np.append(0, np.flatnonzero(text[:-1] == ord("\n")) + 1)]

@@ -155,14 +155,16 @@ class _DumpBuilder(PageBuilder):
         if not is_read and (redirect is None or not self._has_links):
             self.batch.skipped[OTHER_NAMESPACE] += 1
             return
-        copies = [
-            (page_version(self._site.wiki, page.text("id"), r.text("timestamp"), r.text("id")), r)
-            for r in map(_Children, element.iterchildren("{*}revision"))
-        ]
-        if not copies:
+        version = revision = None
+        for copy in map(_Children, element.iterchildren("{*}revision")):
+            own = page_version(
+                self._site.wiki, page.text("id"), copy.text("timestamp"), copy.text("id")
+            )
+            if version is None or own >= version:
+                version, revision = own, copy
+        if version is None or revision is None:
             self.batch.skipped["no revision" if is_read else OTHER_NAMESPACE] += 1
             return
-        version, revision = max(reversed(copies), key=lambda copy: copy[0])
         # The main slot's text is the revision's own child; other slots are under <content>.
         text = self._text_of(revision.get("text"))
         is_wikitext = revision.text("model").strip() in ("", "wikitext")
@@ -221,7 +223,7 @@ class _Children:
     """An element's children by their local name. It is several times faster than `find`."""
 
     def __init__(self, element: Element) -> None:
-        self._namespace = element.tag[: element.tag.find("}") + 1]
+        self._namespace = (tag := element.tag)[: tag.find("}") + 1]
         self._children = {child.tag: child for child in element}
 
     def get(self, name: str) -> Element | None:

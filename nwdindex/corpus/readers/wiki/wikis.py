@@ -79,6 +79,8 @@ def fullest_names(wikis: Collection[str]) -> dict[str, str]:
 def whole_number(value: object, what: str) -> int | None:
     if value is None or value == "":
         return None
+    if type(value) is str and value.isdecimal() and len(value) < 19:  # as nearly all are
+        return int(value)
     if isinstance(value, int | str) and re.fullmatch(r"\s*-?\d{1,19}\s*", str(value)):
         number = int(value)
         if abs(number) <= _LARGEST_NUMBER:
@@ -94,7 +96,7 @@ def seconds(timestamp: object) -> int:
         moment = datetime.fromisoformat(str(timestamp).strip())
     except ValueError:
         raise BadRecordError(f"the timestamp {str(timestamp)[:40]!r} is not a date") from None
-    return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+    return int((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp())
 
 
 class PageBuilder(BatchBuilder):
@@ -107,7 +109,7 @@ class PageBuilder(BatchBuilder):
         self.add(version.page or title, title, text, fields)
         self.batch.page_text.add(self.format)
         if version.page > 0:
-            self.batch.pages.append(version._replace(document=len(self.batch.ids) - 1))
+            self.batch.pages.append(PageVersion(*version[:-1], len(self.batch.ids) - 1))
 
     def skip_page(self, version: PageVersion, reason: str) -> None:
         """A copy that is no document still outdates older ones."""
