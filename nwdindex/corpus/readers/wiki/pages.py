@@ -8,7 +8,7 @@ from lxml import etree
 
 from nwdindex.corpus.batches import BadRecordError
 from nwdindex.corpus.containers.stream import count_lines
-from nwdindex.corpus.model import CATEGORY, CHUNK_BYTES, LINK, Batch, Naming, ReadOptions
+from nwdindex.corpus.model import CATEGORY, LINK, Batch, Naming, ReadOptions
 from nwdindex.corpus.owners import short_name
 from nwdindex.corpus.readers.wiki.wikis import (
     OTHER_MODEL,
@@ -20,7 +20,6 @@ from nwdindex.corpus.readers.wiki.wikis import (
     whole_number,
 )
 from nwdindex.corpus.readers.xml_parser import Element, XmlError, parse_xml
-from nwdindex.errors import InputError
 from nwdindex.wikitext.policy import POLICY_VERSION
 
 if TYPE_CHECKING:
@@ -73,7 +72,7 @@ class Pages:
     def parse(self) -> Batch:
         from nwdindex.wikitext.stripper import Stripper
 
-        batch = self._parse_plain() or self._parse_any()
+        batch = self._parse_xml()
         if batch.texts and batch.tags.keys() & {LINK, CATEGORY}:
             found = self.site.titles.linked_from(batch.texts, batch.titles)
             batch.tags |= {
@@ -85,22 +84,7 @@ class Pages:
             batch.texts = stripper.strip(batch.texts)
         return batch
 
-    def _parse_plain(self) -> Batch | None:
-        """The usual chunk. A fault is left for `_parse_any`, which knows the line numbers."""
-        from nwdindex.corpus.readers.wiki.page_texts import lift_texts
-
-        if self.page_head or self.is_cut or self.size > 2 * CHUNK_BYTES:
-            return None
-        if (lifted := lift_texts(self.data)) is None:
-            return None
-        builder = _DumpBuilder(self.name, self.options, self.site, lifted.texts)
-        try:
-            builder.add_pages(self.site.parse(lifted.frame), self.first_line)
-        except (XmlError, InputError):
-            return None
-        return None if builder.batch.bad else builder.batch
-
-    def _parse_any(self) -> Batch:
+    def _parse_xml(self) -> Batch:
         builder = _DumpBuilder(self.name, self.options, self.site)
         parts = (self.page_head, self.data, b"</page>" if self.is_cut else b"")
         try:
@@ -122,15 +106,11 @@ class Pages:
 
 
 class _DumpBuilder(PageBuilder):
-    def __init__(
-        self, name: str, options: ReadOptions, site: Site, lifted: list[bytes] | None = None
-    ) -> None:
-        """With `lifted` texts, a `<text>` element holds the number of its own."""
+    def __init__(self, name: str, options: ReadOptions, site: Site) -> None:
         from nwdindex.wikitext.wiki import CANONICAL_NAMESPACES
 
         super().__init__(name, options)
         self._has_links = LINK in options.tags
-        self._lifted = lifted
         self._site = site
         names = site.namespaces or CANONICAL_NAMESPACES.items()
         self._prefixes = {"Image": 6} | {name: key for key, name in names if name}
@@ -166,7 +146,7 @@ class _DumpBuilder(PageBuilder):
             self.batch.skipped["no revision" if is_read else OTHER_NAMESPACE] += 1
             return
         # The main slot's text is the revision's own child; other slots are under <content>.
-        text = self._text_of(revision.get("text"))
+        text = _text_of(revision.get("text"))
         is_wikitext = revision.text("model").strip() in ("", "wikitext")
         redirects = redirect is not None or (is_wikitext and _is_redirect(text, is_old_schema))
         if self._has_links:
@@ -189,19 +169,18 @@ class _DumpBuilder(PageBuilder):
             }
             self.add_page(version, title, text, fields or {})
 
-    def _text_of(self, content: Element | None) -> bytes:
-        if content is None:
-            return b""
-        if self._lifted is None:
-            return bytes(etree.tostring(content, method="text", encoding="utf-8", with_tail=False))
-        return self._lifted[int(content.text)] if content.text else b""
-
     def _target_of(self, redirect: Element | None, text: bytes) -> str:
         """Schemas before 0.6 name it only in the text."""
         target = "" if redirect is None else redirect.get("title", "")
         if not target and (link := _FIRST_TARGET.search(text)):
             target = link[1].decode()
         return self._site.titles.of_target(target)
+
+
+def _text_of(content: Element | None) -> bytes:
+    if content is None:
+        return b""
+    return bytes(etree.tostring(content, method="text", encoding="utf-8", with_tail=False))
 
 
 def _is_stub(content: Element | None) -> bool:
