@@ -22,7 +22,8 @@ export function keepDrafts() {
 export function restoreDrafts() {
   for (const [id, { over, text }] of drafts) {
     const box = /** @type {HTMLInputElement} */ (document.getElementById(id));
-    if (box?.defaultValue === over) box.value = text;
-    else if (box) drafts.delete(id);
+    if (!box) continue;
+    if (box.defaultValue === over) box.value = text;
+    else drafts.delete(id);
   }
 }
