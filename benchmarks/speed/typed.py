@@ -47,7 +47,7 @@ def typed(corpora: "Corpora", timer: Timer, large: bool) -> Iterator[Row]:
     for source, asked in (("", searched(corpora)), (" of a title", _titles(corpora))):
         for kind, write in KINDS.items():
             texts = dict(zip(paths, zip(*map(write, asked), strict=True), strict=True))
-            (file := corpora.work / "queries.json").write_text(json.dumps(texts))
+            (file := corpora.work / "typed-texts").write_text(json.dumps(texts))
             runs = np.array(
                 [
                     [json.loads(python("-m", __name__, *side, file)) for side in paths.items()]

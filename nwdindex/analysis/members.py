@@ -29,7 +29,7 @@ def commonest_among(
     chosen = roster.take(places[smallest(-f, len(f) if top is None else top, f)])
     operands = chosen.operands
     # Those that occur come first. Of a long list of phrases, most may not.
-    found, absent = operands[: np.count_nonzero(chosen.f)], chosen.f[chosen.f == 0]
+    found, absent = operands[: int(np.count_nonzero(chosen.f))], chosen.f[chosen.f == 0]
     placed = np.array(list(map(scope.searcher.has_hits, found)), np.bool_)
     occurrences = np.zeros(len(operands), np.int64)
     tags, with_hits = np.flatnonzero(~placed), np.flatnonzero(placed)

@@ -5,8 +5,8 @@ cell, so the second pass has to count only those in the highest cells, which it 
 """
 
 import queue
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -29,7 +29,7 @@ _MULTIPLIER = 0x2545F4914F6CDD1D
 _BREAKS, _STOPS = 1, 2
 
 Counted = tuple[I32s, I64s]
-"""A row of word numbers for each phrase of one length, in their order; and the counts."""
+"""A row of word numbers for each distinct phrase of one length, and the counts."""
 
 
 class _Question(NamedTuple):
@@ -45,7 +45,8 @@ def commonest(
 ) -> list[Counted] | None:
     """Of the phrases that reach `bar` and neither start nor end with a `stop`, the first `top`.
 
-    Those that tie with the last are among them. It is None if the bar is too low for any table.
+    Those that tie with the last are among them, and each length's are in the order of their words.
+    It is None if the bar is too low for any table.
     """
     phrases = searcher.total_tokens() * len(sizes)
     if 2 * phrases >> MOST_CELL_BITS > bar:
@@ -53,11 +54,12 @@ def commonest(
     # A cell gets a quarter of the bar by chance. Below one phrase, it would gain nothing.
     bits = min(max((4 * phrases // max(bar, 4)).bit_length(), 1), MOST_CELL_BITS)
     question = _Question(unit, words, stop, sizes, bits)
-    cells = np.zeros(1 << bits, np.int32 if phrases < 1 << 31 else np.int64)
-    for own in searcher.by_segment(_fill_cells, question):
+    tables = searcher.by_segment(_fill_cells, question)
+    cells: Any = next(tables).astype(np.int32 if phrases < 1 << 31 else np.int64, copy=False)
+    for own in tables:
         cells += own
-    rank = min(2 * top + 50, len(cells))
-    least = max(int(np.partition(cells, -rank)[-rank]), bar) if cells.max() >= bar else 0
+    high = np.sort(cells[cells >= bar])
+    least = int(high[-min(2 * top + 50, len(high))]) if len(high) else 0
     while least:
         chosen = cells >= least
         expected = int(np.count_nonzero(chosen) * (1 + phrases / len(cells)))
@@ -67,8 +69,8 @@ def commonest(
         found = list(map(_summed, parts, sizes))
         counts = np.sort(np.concatenate([counts for _, counts in found]))
         reached = max(int(counts[-top]) if len(counts) >= top else 0, bar)
-        if reached >= least:
-            return [(rows[counts >= reached], counts[counts >= reached]) for rows, counts in found]
+        if reached >= least or high[0] >= least:
+            return [_in_order(rows[f >= reached], f[f >= reached]) for rows, f in found]
         least = reached
     return []
 
@@ -113,23 +115,29 @@ def _count_chosen(share: Share, question: _Question, chosen: Flags, expected: in
             slots, found = np.zeros(2 << room.bit_length(), np.int32), np.empty((2, room), np.int32)
             count = _count(text, marks, size, question.bits, chosen, slots, found)
             if count >= 0:
-                return text[np.add.outer(found[0, :count], np.arange(size))], found[1, :count]
+                starts, counts = found[:, :count].astype(np.int64)
+                return text[np.add.outer(starts, np.arange(size))], counts
             room *= 4
 
     def count(text: I32s, marks: Bytes) -> list[Counted]:
         return [count_size(text, marks, size) for size in question.sizes]
 
     parts = list(_over_blocks(share, question, count))
-    return [_summed((own[i] for own in parts), size) for i, size in enumerate(question.sizes)]
+    return [_summed([own[i] for own in parts], size) for i, size in enumerate(question.sizes)]
 
 
-def _summed(parts: Iterable[Counted], size: int) -> Counted:
+def _summed(parts: Sequence[Counted], size: int) -> Counted:
+    if len(parts) == 1:
+        return parts[0]
     none = np.empty((0, size), np.int32), np.empty(0, np.int64)
-    rows, counts = map(np.concatenate, zip(none, *parts, strict=True))
-    order = np.lexsort(rows.T[::-1])
-    rows = rows[order]
+    rows, counts = _in_order(*map(np.concatenate, zip(none, *parts, strict=True)))
     firsts = np.flatnonzero(np.diff(rows, axis=0, prepend=-1).any(axis=1))
-    return rows[firsts], np.add.reduceat(counts[order], firsts)
+    return rows[firsts], np.add.reduceat(counts, firsts)
+
+
+def _in_order(rows: I32s, counts: I64s) -> Counted:
+    order = np.lexsort(rows.T[::-1])
+    return rows[order], counts[order]
 
 
 @inline
