@@ -29,6 +29,8 @@ _COMPILER = 72 * _MB
 """What a process still holds after it has compiled kernels."""
 _WITH_COMPILER = 512 * _MB
 """With less memory than this, another process has to compile the kernels."""
+_WITH_ANY_KERNEL = 1024 * _MB
+"""With less memory than this, it may compile only small ones beside its work."""
 _WORKER = 136 * _MB
 """One worker: its task's input, and the fullest run that it can make of it."""
 _TASK = 36 * _MB
@@ -85,6 +87,10 @@ class Budget:
     def can_compile(self) -> bool:
         """Whether the compiler fits beside the work. If not, another process has to run first."""
         return self.memory >= _WITH_COMPILER
+
+    @property
+    def can_compile_any(self) -> bool:
+        return self.memory >= _WITH_ANY_KERNEL
 
     @property
     def for_children(self) -> int:

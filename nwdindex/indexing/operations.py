@@ -271,8 +271,10 @@ def _merge(
 def prepare_kernels(budget: Budget, sets: bool, wikitext: bool = False) -> None:
     """Compile side by side what a build is sure to need. The rest waits for its first use."""
     needed = ["building", *["wikitext"] * wikitext]
+    if not budget.can_compile_any:
+        needed = list(first_run.WRITING)
     if not budget.can_compile:  # Nothing may be left for this process to compile.
-        needed = [*first_run.WRITING, *["sets"] * sets]
+        needed += ["sets"] * sets
     cache.fill(needed, budget.for_children, budget.cores, again=not budget.can_compile)
 
 

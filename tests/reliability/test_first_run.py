@@ -61,6 +61,7 @@ def test_they_run_once_and_a_failed_one_holds_up_no_other(tmp_path, monkeypatch)
     [
         ("a.jsonl", {}, ["building"]),
         ("a.xml", {}, ["building", "wikitext"]),
+        ("a.jsonl", {"memory": "512M"}, list(first_run.WRITING)),
         ("a.jsonl", {"memory": "256M"}, list(first_run.WRITING)),
     ],
 )
