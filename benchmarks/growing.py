@@ -174,9 +174,9 @@ def wiki_dump(data: Path, articles: int, at_once: int = 1000) -> Iterator[bytes]
     pages = int(articles * PAGES_AN_ARTICLE)
     paragraphs = (own for text in real for own in _balanced_paragraphs(text))
     writer = Writer(paragraphs, WIKI, titles=pages * 6 // 5)
-    page = (
-        b"  <page><title>%b</title><ns>0</ns><id>%d</id>%b<revision><id>%d</id>"
-        b"<timestamp>2026-01-01T00:00:00Z</timestamp><text>%b</text></revision></page>\n"
+    page = (  # WikiExtractor needs each element on a line of its own, as real dumps have it.
+        b"  <page>\n<title>%b</title>\n<ns>0</ns>\n<id>%d</id>\n%b<revision>\n<id>%d</id>\n"
+        b"<timestamp>2026-01-01T00:00:00Z</timestamp>\n<text>%b</text>\n</revision>\n</page>\n"
     )
     yield dumps[-1][: dumps[-1].index(b"  <page>")]
     for first in range(0, pages, at_once):
@@ -191,7 +191,7 @@ def wiki_dump(data: Path, articles: int, at_once: int = 1000) -> Iterator[bytes]
                 redirect, text = b"", next(texts)
             else:
                 title = writer.title(target)
-                redirect, text = b'<redirect title="%b"/>' % title, b"#REDIRECT [[%b]]" % title
+                redirect, text = b'<redirect title="%b"/>\n' % title, b"#REDIRECT [[%b]]" % title
             piece.append(page % (writer.title(number), number + 1, redirect, number + 1, text))
         yield b"".join(piece)
     yield b"</mediawiki>\n"

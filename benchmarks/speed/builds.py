@@ -153,9 +153,11 @@ def _dump(kind: str, dump: Path, part: Path, share: int, work: Path, timer: Time
     )
     if share > 1:
         _build([part], ours)
-    # The extractors differ on purpose: WikiExtractor drops lists and tables, and so some pages.
+    # The extractors differ on purpose: WikiExtractor drops lists and tables, and so empties pages.
     index, peer = nwdindex.open(ours), Counter(theirs).searcher
-    same(f"{peer.num_docs} of {index.total()} pages", 0.95 <= peer.num_docs / index.total() <= 1)
+    pages = sum(file.read_bytes().count(b"\n") for file in extracted.glob("*/wiki_*"))
+    same(f"{pages} and {index.total()} pages", pages == index.total())
+    same("pages with text", peer.num_docs >= 0.9 * pages)
     same("counts", all(index.count(word) >= peer.doc_freq("text", word) for word in PROBES))
     size = f"{dump.stat().st_size / 1e6:.0f} MB, {answers['indexed_bzip2'] / 1e6:,.0f} MB of XML"
     work_done, mine = f"dump to index, {kind} ({size})", times["nwdindex"]
