@@ -16,6 +16,8 @@ import nwdindex
 from nwdindex.errors import DamagedIndexError, IndexTooNewError
 from nwdindex.query.parser import parse_query
 from nwdindex.search.searcher import Searcher
+from nwdindex.segment.forward import Forward
+from nwdindex.segment.reader import Segment
 from nwdindex.store import manifest as manifests
 from nwdindex.store.paged import FORMAT_VERSION, PAGE_SIZE, PagedFile
 from tests.support import small
@@ -188,6 +190,23 @@ def test_a_long_list_is_checked_wherever_it_is_probed(tmp_path):
                 except DamagedIndexError:
                     outcomes["refused"] += 1
     assert outcomes["answered"] > outcomes["refused"] > 0
+
+
+def test_a_long_range_of_the_stream_is_checked(tmp_path):
+    """It is decoded in fours of blocks, whose pages are checked beforehand."""
+    words = [f"w{n}" for n in random.Random(5).choices(range(3000), k=70_001)]
+    folder = nwdindex.build([nwdindex.Document(0, " ".join(words))], tmp_path / "i").path
+    (path,) = folder.glob("*.segment")
+    sound, size = path.read_bytes(), PagedFile(path).data_size
+    right, refused = np.unique(words, return_inverse=True)[1][3:], 0
+    for start in range(0, size - PAGE_SIZE, PAGE_SIZE):
+        with replaced(path, sound[:start] + b"\1" * PAGE_SIZE + sound[start + PAGE_SIZE :]):
+            try:
+                found = Forward(Segment(path)).terms(np.array([3, 99, 99, len(words)], np.int32))
+                assert np.array_equal(found, right)
+            except DamagedIndexError:
+                refused += 1
+    assert 0 < refused < size // PAGE_SIZE - 1
 
 
 def test_missing_empty_longer_and_swapped_files(folder):
