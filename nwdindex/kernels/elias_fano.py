@@ -223,12 +223,6 @@ def _fetch_near(encoded: int, bits: int, lows: int, width: int, value: int) -> N
 
 
 @inline
-def stretch_end(count: int, universe: int, high: int) -> int:
-    """A bound raised to the next of every fourth skip, which is a kilobyte or two of a list."""
-    return min((high - 1 | (4 << _low_width(count, universe) + _SKIP_SHIFT) - 1) + 1, universe)
-
-
-@inline
 def skips_for(encoded: int, count: int, universe: int, low: int, high: int) -> tuple[int, int]:
     """The addresses between which lie the skips that `bits_for` reads."""
     width = _low_width(count, universe) + _SKIP_SHIFT

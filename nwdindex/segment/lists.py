@@ -12,8 +12,6 @@ from nwdindex.store.paged import PAGE_SIZE
 from nwdindex.store.trust import trust
 
 ENTRY_SIZE = 8 * layout.ENTRY_FIELDS
-_BYTES_A_RANGE = 32
-"""Ranges come in clusters, so only as many as one for so few bytes touch every page of a list."""
 
 
 @inline
@@ -43,14 +41,10 @@ def checked_around(segment: int, start: int, count: int, ranges: int, shift: int
     """As `checked_positions`, for a reader of a list of `spans` only, each moved by `shift`."""
     universe = load64(segment, layout.POSITIONS)
     end = start + elias_fano.encoded_size(count, universe)
-    if end - start <= PAGE_SIZE + _BYTES_A_RANGE * spans.size(ranges):
+    if end - start <= 2 * PAGE_SIZE * spans.size(ranges):
         return trust(segment, start, end - start)
-    checked = 0
     for i in range(spans.size(ranges)):
         low, high = spans.start(ranges, i) + shift, spans.end(ranges, i) + shift
-        if high <= checked:
-            continue
-        high = checked = elias_fano.stretch_end(count, universe, high)
         first, last = elias_fano.skips_for(start, count, universe, low, high)
         trust(segment, first, min(last, end) - first)
         first, last, low, high = elias_fano.bits_for(start, count, universe, low, high)
