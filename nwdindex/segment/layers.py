@@ -70,7 +70,7 @@ class Tokens:
         starts = self.document_starts()
         documents = np.flatnonzero(np.diff(starts))
         if name not in self:
-            yield from documents
+            yield from documents.tolist()
             return
         layer = self.layer(name)
         codes = layer.array("stream", np.dtype(f"u{layer.code_size}").type)
