@@ -16,7 +16,7 @@ from benchmarks.speed import generated, tantivy_peer
 from nwdindex.machine import cores, stream_on_threads
 
 TEXTS = ("simplewiki", "enwiki-core")
-PACKED_BYTES_AN_ARTICLE = 3000
+PACKED_BYTES_AN_ARTICLE = 2200
 PAGES_A_STREAM = 100
 BYTES_A_WEB_TEXT = 1900
 

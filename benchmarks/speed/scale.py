@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import nwdindex
 from benchmarks import costs
 from benchmarks.speed.corpora import Corpora
 from benchmarks.speed.timing import Row, Timer, python
@@ -171,8 +172,7 @@ def huge(corpora: Corpora, timer: Timer) -> Iterator[Row]:
 def wiki(corpora: Corpora, timer: Timer) -> Iterator[Row]:
     """A third of English Wikipedia."""
     index = _streamed(corpora, "wiki", ARTICLES, "--format", "mediawiki", "--tags", "link")
-    listed = python("-m", "nwdindex", "terms", index, "--among", "link", "--top", 400, "--tsv")
-    link = listed.splitlines()[-1].split("\t")[0]
+    link = nwdindex.open(index).terms(among="link", top=400, dispersion=False).terms[-1]
     arguments = ("-m", "nwdindex", "neighbors", index, link, "--among", "link")
     cost = min(costs.cost(*arguments) for _ in range(timer.runs + 1))
     work = f"the neighbours of a link in {ARTICLES:,} articles"

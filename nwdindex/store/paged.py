@@ -35,6 +35,8 @@ PAGE_SIZE = 1 << 12
 """Small, since a first look at any byte reads its whole page."""
 ADVISED_AT_ONCE = 1 << 17
 """Linux may ignore the rest of a longer request to read ahead."""
+WINDOW_PAGES = 32
+"""Kernels judge by so many pages at a time whether to read ahead."""
 # The fields of a file's handle, by which kernels check its pages.
 BASE, DATA_SIZE, CHECKED, PAGE_SHIFT = range(4)
 HANDLE_FIELDS = 4
@@ -157,7 +159,7 @@ class PagedFile:
         self.base: int = np.frombuffer(self._view, np.uint8).ctypes.data
         self.data_size: int = footer["data_size"]
         self.page_size: int = footer["page_size"]
-        self._checked = bytearray(-(-self.data_size // self.page_size))
+        self._checked = bytearray(self.data_size // self.page_size + 1 + WINDOW_PAGES)
         self.handle = [
             self.base,
             self.data_size,

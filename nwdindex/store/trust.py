@@ -13,6 +13,7 @@ from nwdindex.kernels.memory import (
     load8,
     load32,
     load64,
+    popcount,
     prefetch,
     store8,
     store32,
@@ -24,14 +25,15 @@ from nwdindex.store.paged import (
     CHECKED,
     DATA_SIZE,
     PAGE_SHIFT,
+    WINDOW_PAGES,
     DamagedPageError,
 )
 
 _ONES = 0xFFFFFFFF
 _SPAN = 300
 _SYSTEM_PAGE = mmap.PAGESIZE
-_EIGHT_CHECKED = 0x0101010101010101
-_LONGEST_RUN = 256
+_BUSY = 9
+"""So many needed pages of a window."""
 # Row k is the CRC of a byte followed by k zeros, so that eight bytes take one step.
 _TABLE = np.array(
     [zlib.crc32(bytes([byte]) + bytes(k), _ONES) ^ _ONES for k in range(8) for byte in range(256)],
@@ -104,25 +106,31 @@ def _check_page(handle: int, page: int) -> None:
 
 
 @inline
-def _run_before(handle: int, page: int) -> int:
-    """How many pages just before this one have been read, in eights."""
-    flags, run = load64(handle, CHECKED) + page, 0
-    while run + 8 <= min(page, _LONGEST_RUN) and load64(flags - run, -1) == _EIGHT_CHECKED:
-        run += 8
-    return run
+def _checked_in(flags: int, window: int) -> int:
+    total = 0
+    for word in range(WINDOW_PAGES >> 3):
+        total += popcount(load64(flags + window, word))
+    return total
 
 
 @helper
 def _check_pages(handle: int, first: int, end: int) -> None:
-    """The system reads no page unasked. So ask for these at once, and for more if a scan is on."""
+    """The system reads no page unasked. So ask for these at once, and for more in a busy place.
+
+    Where about a third of the pages are needed, reading them all is quicker than one by one.
+    """
     shift, flags = load64(handle, PAGE_SHIFT), load64(handle, CHECKED)
-    # A scan gets as much ahead as it has behind it, and asks again every so many pages.
-    run = _run_before(handle, first)
-    step = 8 if run < 64 else 32
-    ahead = run if first % step == 0 or first // step != (end - 1) // step else 0
-    if end + ahead - first > 2:
-        limit = min(end + ahead << shift, load64(handle, DATA_SIZE))
-        for at in range(first << shift & -_SYSTEM_PAGE, limit, ADVISED_AT_ONCE):
+    window, low, high = end - 1 & -WINDOW_PAGES, first, end
+    here = _checked_in(flags, window)
+    if here < _BUSY <= here + end - first < 2 * _BUSY:
+        low, high = min(first, window), window + WINDOW_PAGES
+    elif not here and window >= 2 * WINDOW_PAGES:
+        behind = _checked_in(flags, window - WINDOW_PAGES)
+        behind += _checked_in(flags, window - 2 * WINDOW_PAGES)
+        high += 3 * behind if behind >= 2 * _BUSY else 0
+    if high - low > 2:
+        limit = min(high << shift, load64(handle, DATA_SIZE))
+        for at in range(low << shift & -_SYSTEM_PAGE, limit, ADVISED_AT_ONCE):
             will_need(load64(handle, BASE) + at, min(limit - at, ADVISED_AT_ONCE))
     for page in range(first, end):
         if not load8(flags, page):
