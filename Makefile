@@ -18,6 +18,7 @@ demo: .venv/web.installed $(DEMO)/enwiki-excerpt.xml.bz2
 	@echo "To explore this index in your browser: $(BIN)/nwdindex serve $(DEMO)/wiki.nwd --open"
 
 test: .venv/dev.installed
+	$(BIN)/python -m compileall -q nwdindex
 	$(BIN)/python -m nwdindex.warm_up
 	$(BIN)/pytest -q -n auto --dist loadfile
 
