@@ -10,7 +10,11 @@ from nwdindex.store.paged import FORMAT_VERSION
 from tests.support.model import Model
 from tests.support.shared import REPOSITORY
 
-FINGERPRINTS = {1: "714b8bd1df77a26c170d1b2f4faecdb3", 2: "107d9919e09a621333aed82ca4ee152c"}
+FINGERPRINTS = {
+    1: "714b8bd1df77a26c170d1b2f4faecdb3",
+    2: "107d9919e09a621333aed82ca4ee152c",
+    3: "05d9b506ddbba010957ad3c0d22fb1bf",
+}
 TERMS = ["note", "horse", "rider", "año", "中。國", "c++", "abraham lincoln", "note horse"]
 
 
@@ -41,8 +45,18 @@ def test_its_counts_are_those_of_its_stored_text(frozen):
     assert rebuilt.fingerprint == frozen.fingerprint
 
 
-def test_version_2_has_its_tags_and_concepts(tmp_path):
-    frozen = nwdindex.open(REPOSITORY / "tests" / "frozen" / "version-2.nwd")
+def test_version_3_has_its_layers():
+    frozen = nwdindex.open(REPOSITORY / "tests" / "frozen" / "version-3-tagged.nwd")
+    assert nwdindex.verify(frozen.path)["fingerprint"] == "a0ba356028dea9681c1d001038c57b42"
+    sentences = sum(range(1, 21))
+    pattern = nwdindex.Pattern('[pos="NNS"] [lemma="run"] "\\." </s>')
+    assert frozen.count(pattern, unit="sentence") == sentences
+    assert frozen.in_layer("lemma").count("horse run", unit="sentence") == sentences
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_it_has_its_tags_and_concepts(tmp_path, version):
+    frozen = nwdindex.open(REPOSITORY / "tests" / "frozen" / f"version-{version}.nwd")
     fresh = nwdindex.build(
         REPOSITORY / "data" / "sample.xml", tmp_path / "new.nwd", tags=["link", "category"]
     )

@@ -1,12 +1,15 @@
-"""Write the frozen index of a new format version into tests/frozen. Never redo a released one."""
+"""Write the frozen indexes of a new format version into tests/frozen. Never redo a released one."""
 
 import random
+import tempfile
 from pathlib import Path
 
 import nwdindex
 from nwdindex.store.paged import FORMAT_VERSION
 
 ROOT = Path(__file__).parents[1]
+SENTENCE = "<s>\nHorses\tNNS\thorse\nran\tVBD\trun\n<g/>\n.\t.\t.\n</s>\n"
+TAGGED = "".join(f'<text id="t{n}">\n{SENTENCE * n}</text>\n' for n in range(1, 21))
 
 if __name__ == "__main__":
     path = ROOT / "tests" / "frozen" / f"version-{FORMAT_VERSION}.nwd"
@@ -21,3 +24,7 @@ if __name__ == "__main__":
     nwdindex.add(path, notes, keep_fields=["year"])
     lexicon = {"mount": ["horse", "pony"], "abe": ["Abraham Lincoln", "Lincoln"]}
     print(nwdindex.concepts(path, lexicon, "thing").fingerprint)
+    with tempfile.TemporaryDirectory() as folder:
+        (tagged := Path(folder, "tagged.vrt")).write_text(TAGGED, "utf-8")
+        layered = path.with_stem(f"{path.stem}-tagged")
+        print(nwdindex.build(tagged, layered, layers=["word", "pos", "lemma"]).fingerprint)
