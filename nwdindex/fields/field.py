@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
@@ -13,6 +13,9 @@ from nwdindex.kernels.arrays import Flags, I32s, I64s
 
 if TYPE_CHECKING:
     from nwdindex.kernels.strings import Strings
+
+MOST_KEPT_DOCUMENTS = 1 << 24
+"""In a larger index, what each document has is read again whenever it is needed."""
 
 
 class Shelf(Protocol):
@@ -47,9 +50,44 @@ class Held(NamedTuple):
     """What the chosen documents of one shelf have."""
 
     values: "Strings"
-    documents: I64s
-    places: I32s
-    """For each of the `documents`, which may repeat, a place among the `values`."""
+    share: slice
+    """The numbers of all the shelf's documents."""
+    is_held: Flags
+    """For each code, whether it is that of one of the `values`."""
+    memberships: Callable[[], tuple[I64s, I32s]]
+
+
+class Placement(NamedTuple):
+    """A place for each value that some shelves hold."""
+
+    shelves: list[tuple[slice, Callable[[], tuple[I64s, I32s]], I32s]]
+    """Of each: its `share`, its `memberships`, and the place of each code."""
+
+    def add(self, held: Held, places: I32s) -> None:
+        by_code = np.zeros(len(held.is_held), np.int32)
+        by_code[held.is_held] = places
+        self.shelves.append((held.share, held.memberships, by_code))
+
+    def renumbered(self, anew: I32s) -> "Placement":
+        return Placement([(share, read, anew[old]) for share, read, old in self.shelves])
+
+    def within(self, span: slice) -> tuple[I64s, I32s]:
+        """A document and a place for each item in some whole shelves. Documents count from 0."""
+        documents, places = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
+        for share, memberships, by_code in self.shelves:
+            if span.start <= share.start < span.stop:
+                own, codes = memberships()
+                documents.append(own + (share.start - span.start))
+                places.append(by_code[codes])
+        return np.concatenate(documents), np.concatenate(places)
+
+
+def _chosen(shelf: Shelf, selected: Flags | None) -> tuple[I64s, I32s]:
+    documents, codes = shelf.memberships()
+    if selected is None:
+        return documents, codes
+    kept = selected[documents]
+    return documents[kept], codes[kept]
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,17 +120,16 @@ class Field:
             first += shelf.documents
 
     def held(self, selected: Flags | None) -> Iterator[Held]:
+        is_kept = self.documents <= MOST_KEPT_DOCUMENTS
         for shelf, share in self.placed():
             if selected is not None and not selected[share].any():
                 continue
-            documents, codes = shelf.memberships()
-            if selected is not None:
-                kept = selected[share][documents]
-                documents, codes = documents[kept], codes[kept]
-            is_held = np.zeros(int(codes.max(initial=0)) + 1, np.bool_)
-            is_held[codes] = True
-            places = (np.cumsum(is_held, dtype=np.int32) - 1)[codes]
-            yield Held(shelf.values(np.flatnonzero(is_held)), documents + share.start, places)
+            read = partial(_chosen, shelf, None if selected is None else selected[share])
+            memberships = cache(read) if is_kept else read
+            if len(codes := memberships()[1]):
+                is_held = np.zeros(int(codes.max()) + 1, np.bool_)
+                is_held[codes] = True
+                yield Held(shelf.values(np.flatnonzero(is_held)), share, is_held, memberships)
 
     def __contains__(self, value: str) -> bool:
         key = [value.encode(errors="replace")]

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from typing import NamedTuple, Protocol
@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from nwdindex.errors import UsageError, option
-from nwdindex.fields.field import Field
+from nwdindex.fields.field import Field, Placement
 from nwdindex.fields.order import Ordered, ordered
 from nwdindex.fields.steps import Steps, steps_between, steps_named
 from nwdindex.fields.survey import sample_of
@@ -29,6 +29,8 @@ class Documents(Protocol):
 
     @property
     def flags(self) -> Flags | None: ...
+    @property
+    def spans(self) -> list[slice]: ...
     def numbers(self) -> I64s: ...
     def has_field(self, name: str) -> bool: ...
     def field(self, name: str) -> Field: ...
@@ -196,18 +198,60 @@ class Groups:
         return Windows(order, first, end)
 
 
+class Grouper:
+    """Groups the documents of a view by some fields, each given as FIELD or FIELD:STEP."""
+
+    def __init__(self, view: Documents, by: str | Sequence[str] | None) -> None:
+        names = [by] if isinstance(by, str) else [] if by is None else by
+        if not isinstance(names, Sequence) or not all(isinstance(name, str) for name in names):
+            raise UsageError(
+                f"{option('by')} is a field such as 'year:10', or a list, not {by!r:.60}"
+            )
+        if len(names) > _MOST_FIELDS or len(set(names)) < len(names):
+            raise UsageError(f"{option('by')} takes one field or two different ones")
+        self._view, self._fields = view, [_scaled(view, name) for name in names]
+
+    def whole(self) -> Groups:
+        return self._present(slice(0, self._view.spans[-1].stop))
+
+    @cached_property
+    def empty(self) -> Groups:
+        """All the groups, without their documents."""
+        groups = self._present(slice(0, 0))
+        if len(self._fields) < _MOST_FIELDS:
+            return groups
+        present = np.empty(0, np.int64)
+        for span in self._view.spans:
+            present = np.union1d(present, _numbered(self._present(span)))
+        width = max(len(groups.scales[1].labels), 1)
+        return replace(groups, codes=np.array(np.divmod(present, width)))
+
+    def within(self, span: slice) -> Groups:
+        """All the groups, with the documents of one of the view's `spans`, which count from 0."""
+        own = self._present(span)
+        if len(self._fields) < _MOST_FIELDS:
+            return own
+        homes = np.searchsorted(_numbered(self.empty), _numbered(own)).astype(np.int32)
+        return replace(self.empty, documents=own.documents, homes=homes[own.homes])
+
+    def _present(self, span: slice) -> Groups:
+        """Of two fields, it has only the groups that have a document here."""
+        if self._fields:
+            first, *others = (_by_field(*field, span) for field in self._fields)
+            return crossed(first, *others) if others else first
+        flags = self._view.flags
+        own = np.arange(span.stop - span.start) if flags is None else np.flatnonzero(flags[span])
+        return Groups([], np.empty((0, 1), np.int64), own, np.zeros(len(own), np.int32))
+
+
+def _numbered(groups: Groups) -> I64s:
+    """Ascending numbers for groups of two scales."""
+    numbers: I64s = groups.codes[0] * len(groups.scales[1].labels) + groups.codes[1]
+    return numbers
+
+
 def grouped(view: Documents, by: str | Sequence[str] | None) -> Groups:
-    """The documents of a view by some fields, each given as FIELD or FIELD:STEP."""
-    names = [by] if isinstance(by, str) else [] if by is None else by
-    if not isinstance(names, Sequence) or not all(isinstance(name, str) for name in names):
-        raise UsageError(f"{option('by')} is a field such as 'year:10', or a list, not {by!r:.60}")
-    if len(names) > _MOST_FIELDS or len(set(names)) < len(names):
-        raise UsageError(f"{option('by')} takes one field or two different ones")
-    if not names:
-        documents = view.numbers()
-        return Groups([], np.empty((0, 1), np.int64), documents, np.zeros(len(documents), np.int32))
-    first, *others = (_by_field(view, name) for name in names)
-    return crossed(first, *others) if others else first
+    return Grouper(view, by).whole()
 
 
 def members_of(view: Documents, conditions: Sequence[str]) -> I64s:
@@ -217,7 +261,7 @@ def members_of(view: Documents, conditions: Sequence[str]) -> I64s:
         name, equals, label = condition.partition("=")
         if not equals:
             raise UsageError(f"{condition!r:.60} is no group: write party=Whig or year:10=1990")
-        groups = _by_field(view, name)
+        groups = grouped(view, name)
         if label not in groups.labels[0]:
             known = ", ".join(map(repr, groups.labels[0][:_MOST_NAMED])) or "none"
             raise UsageError(f"{name} has no group {label!r:.60} here. Its first are: {known}")
@@ -235,7 +279,15 @@ def crossed(one: Groups, other: Groups) -> Groups:
     return Groups([*one.scales, *other.scales], codes, one.documents[places], homes)
 
 
-def _by_field(view: Documents, name: str) -> Groups:
+def _by_field(scale: Scale, placement: Placement, span: slice) -> Groups:
+    (documents, homes), size = placement.within(span), len(scale.labels)
+    if not (documents[1:] > documents[:-1]).all():  # two items of a list may be in one step
+        pairs = np.unique(documents * size + homes)
+        documents, homes = pairs // size, (pairs % size).astype(np.int32)
+    return Groups([scale], np.arange(size)[None], documents, homes)
+
+
+def _scaled(view: Documents, name: str) -> tuple[Scale, Placement]:
     own, step = name, None
     if ":" in name and not view.has_field(name):
         own, _, step = name.rpartition(":")
@@ -246,18 +298,14 @@ def _by_field(view: Documents, name: str) -> Groups:
         )
     except Misfit as misfit:
         raise field.refusal(misfit, view.flags) from None
-    labels, documents, homes = found
-    if not (documents[1:] > documents[:-1]).all():  # two items of a list may be in one step
-        pairs = np.unique(documents * len(labels) + homes)
-        documents, homes = pairs // len(labels), (pairs % len(labels)).astype(np.int32)
+    labels, placement = found
     titles = view.titles(own, labels) if field.is_set else {}
-    scale = Scale(name, own, labels, steps, numbers, field.survey, titles)
-    return Groups([scale], np.arange(len(labels))[None], documents, homes)
+    return Scale(name, own, labels, steps, numbers, field.survey, titles), placement
 
 
 def _in_steps(field: Field, selected: Flags | None, steps: Steps) -> tuple[Ordered, list[int]]:
     known: dict[int | None, int] = {}
-    documents, homes = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
+    placement = Placement([])
     for held in field.held(selected):
         if field.survey.leaning == "text":  # A sample is refused sooner than all its shapes.
             steps.of(held.values.take(sample_of(len(held.values))), field.survey)
@@ -265,9 +313,8 @@ def _in_steps(field: Field, selected: Flags | None, steps: Steps) -> tuple[Order
         home_of = np.zeros(len(own), np.int32)
         for place in np.flatnonzero(np.bincount(places)).tolist():
             home_of[place] = known.setdefault(own[place], len(known))
-        documents.append(held.documents)
-        homes.append(home_of[places][held.places])
+        placement.add(held, home_of[places])
     numbers = sorted(number for number in known if number is not None)
     place_of = np.argsort([known[n] for n in [*numbers, None] if n in known]).astype(np.int32)
     labels = [*map(steps.label, numbers), *[""] * (None in known)]
-    return Ordered(labels, np.concatenate(documents), place_of[np.concatenate(homes)]), numbers
+    return Ordered(labels, placement.renumbered(place_of)), numbers

@@ -6,19 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nwdindex.fields import dates
-from nwdindex.fields.field import Field
+from nwdindex.fields.field import Field, Placement
 from nwdindex.fields.shapes import packed, unpacked
 from nwdindex.fields.types import Misfit, canonical, number_in
-from nwdindex.kernels.arrays import Flags, I32s, I64s
+from nwdindex.kernels.arrays import Flags, I64s
 from nwdindex.text.collation import alphabetical
 
 
 class Ordered(NamedTuple):
     labels: list[str]
     """The distinct values in order, each in its shortest spelling."""
-    documents: I64s
-    places: I32s
-    """For each of the `documents`, which ascend and may repeat, a place among the `labels`."""
+    placement: Placement
+    """Its places are among the `labels`."""
 
 
 def ordered(field: Field, selected: Flags | None, strict: bool = False) -> Ordered:
@@ -27,11 +26,10 @@ def ordered(field: Field, selected: Flags | None, strict: bool = False) -> Order
     With `strict`, a field of dates must hold nothing else, and leave no doubt about their order.
     """
     known: dict[str, int] = {}
-    documents, places = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
+    placement = Placement([])
     for held in field.held(selected):
         own = (known.setdefault(value, len(known)) for value in unpacked(held.values))
-        places.append(np.fromiter(own, np.int32, len(held.values))[held.places])
-        documents.append(held.documents)
+        placement.add(held, np.fromiter(own, np.int32, len(held.values)))
     values = list(known)
     try:
         keys = _keys(field, values, strict)
@@ -46,14 +44,15 @@ def ordered(field: Field, selected: Flags | None, strict: bool = False) -> Order
         elif (len(label), label) < (len(labels[-1]), labels[-1]):
             labels[-1] = label
         place_of[at], last = len(labels) - 1, keys[at]
-    return Ordered(labels, np.concatenate(documents), place_of[np.concatenate(places)])
+    return Ordered(labels, placement.renumbered(place_of))
 
 
 def ranks(field: Field, documents: I64s) -> I64s:
     """Numbers that sort some documents. One with a list goes by its first item in that order."""
     selected = np.zeros(field.documents, np.bool_)
     selected[documents] = True
-    labels, holders, places = ordered(field, selected, strict=True)
+    labels, placement = ordered(field, selected, strict=True)
+    holders, places = placement.within(slice(0, field.documents))
     distinct, which = np.unique(documents, return_inverse=True)
     least = np.full(len(distinct), len(labels))
     np.minimum.at(least, np.searchsorted(distinct, holders), places)

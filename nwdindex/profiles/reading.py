@@ -34,11 +34,11 @@ _MOST_JOINING_DOCUMENTS = 20_000
 
 class Sample:
     def __init__(self, searcher: Searcher) -> None:
-        documents = searcher.numbers()
-        size = REACH * len(documents) + sum(searcher.by_segment(_positions))
+        documents = searcher.total()
+        size = REACH * documents + sum(searcher.by_segment(_positions))
         if size > MOST_POSITIONS:
-            kept = _spread(len(documents), max(1, len(documents) * MOST_POSITIONS // size))
-            searcher = searcher.select(documents=documents[kept])
+            kept = _spread(documents, max(1, documents * MOST_POSITIONS // size))
+            searcher = searcher.select(documents=searcher.numbers_at(kept))
         self._searcher, self._size = searcher, min(size, MOST_POSITIONS)
 
     def words(self) -> Words:

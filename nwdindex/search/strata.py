@@ -40,10 +40,10 @@ class Strata:
                 sizes[: len(own)] += own
             return sizes
         if self._unit == DOCUMENT:
-            every = np.concatenate(list(map(_of_documents, segments)))
-            return strata.sizes_of(
-                every if searcher._selected is None else every[searcher._selected]
-            )
+            flags = searcher._selected
+            for own, span in zip(map(_of_documents, segments), searcher.spans, strict=True):
+                sizes += strata.sizes_of(own if flags is None else own[flags[span]])
+            return sizes
         from nwdindex.search import stratify
 
         return sum(map(stratify.sizes_in, searcher._grids(self._unit)), sizes)

@@ -102,9 +102,16 @@ class Stream:
                 self._tokens[number] = tokens
         return tokens
 
+    def tokens_of(self, documents: I64s) -> I32s:
+        """The same for some documents."""
+        tokens = np.empty(len(documents), np.int32)
+        for n, places in self.shares(documents, self._first_documents):
+            tokens[places] = self.tokens_in(n)[documents[places] - self._first_documents[n]]
+        return tokens
+
     @property
     def document_tokens(self) -> I32s:
-        """The same for all segments."""
+        """The same for all documents."""
         return np.concatenate(list(map(self.tokens_in, range(len(self._segments)))))
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import bisect
 import copy
+import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -197,6 +198,23 @@ class View:
     def flags(self) -> Flags | None:
         """Whether each document is in the sub-corpus. None for the whole index."""
         return self._selected
+
+    @property
+    def spans(self) -> list[slice]:
+        """The numbers of each segment's documents."""
+        return list(itertools.starmap(slice, itertools.pairwise(self._snapshot.first_documents)))
+
+    def numbers_at(self, ranks: I64s) -> I64s:
+        """`numbers()[ranks]`, for ranks that ascend, without a list of all the numbers."""
+        if self._selected is None:
+            return ranks
+        found, done = [], 0
+        for span in self.spans:
+            own = np.flatnonzero(self._selected[span])
+            low, high = np.searchsorted(ranks, [done, done + len(own)])
+            found.append(own[ranks[low:high] - done] + span.start)
+            done += len(own)
+        return np.concatenate(found)
 
     def numbers(self) -> I64s:
         """The numbers of the documents, ascending."""

@@ -109,9 +109,9 @@ def check_network(index: Index, asked: dict[str, Any]) -> None:
 
 
 def check_groups(index: Index, asked: dict[str, Any]) -> None:
-    from nwdindex.fields.groups import grouped
+    from nwdindex.fields.groups import Grouper
 
-    groups = len(grouped(searcher_of(index), asked["by"]))
+    groups = len(Grouper(searcher_of(index), asked["by"]).empty)
     _at_most(GROUPS, groups, "groups", "take longer steps, or a sub-corpus")
     rows = groups * asked.get("top", 1) * max(1, len(asked.get("terms", asked.get("pairs", ()))))
     _at_most(ROWS, rows, "rows", "ask for fewer in each group")

@@ -19,6 +19,8 @@ _LISTED_SOURCES = 5
 _LISTED_VALUES = 50
 _COMMON_WORDS = 2000
 _SAMPLED_TOKENS, _SAMPLED_RUNS = 1 << 24, 64
+_MOST_CUT_DOCUMENTS = 1 << 25
+"""Passages take some bytes for every document of the index, even if only a sample is read."""
 
 
 def overview(index: Index, unit: str = "document") -> Json:
@@ -66,21 +68,23 @@ def _sampled(index: Index) -> Index:
     """Stretches from all over a large corpus give examples that are as good."""
     if (tokens := searcher_of(index).total_tokens()) <= 4 * _SAMPLED_TOKENS:
         return index
-    numbers = searcher_of(index).numbers()
-    run = max(len(numbers) * _SAMPLED_TOKENS // (tokens * _SAMPLED_RUNS), 1)
-    runs = [own[:run] for own in np.array_split(numbers, _SAMPLED_RUNS)]
-    return index.select(documents=np.concatenate(runs))
+    total = searcher_of(index).total()
+    run = max(total * _SAMPLED_TOKENS // (tokens * _SAMPLED_RUNS), 1)
+    starts = np.arange(_SAMPLED_RUNS) * total // _SAMPLED_RUNS
+    ranks = np.unique(np.add.outer(starts, np.arange(run)))
+    return index.select(documents=searcher_of(index).numbers_at(ranks))
 
 
 def examples(index: Index) -> Json:
     """Groups of words that meet, each led by one that is common in some documents only."""
-    index = _sampled(index)
+    is_cut = searcher_of(index).whole().total() <= _MOST_CUT_DOCUMENTS
+    index, unit = _sampled(index), "passage:200" if is_cut else "document"
     common = index.terms(top=_COMMON_WORDS, dispersion=False)
     if not common.terms:
         return {"groups": []}
     # Church and Gale's residual IDF: in how many more documents chance would have put a word.
     # Documents differ so much in length that each quantile of lengths needs its own chance.
-    lengths = searcher_of(index).stream.document_tokens[searcher_of(index).numbers()]
+    lengths = searcher_of(index).stream.tokens_of(searcher_of(index).numbers())
     typical = np.array(
         [part.mean() for part in np.array_split(np.sort(lengths), min(len(lengths), 500))]
     )
@@ -91,7 +95,7 @@ def examples(index: Index) -> Json:
     taken: set[str] = set()  # beginnings, so that no word is there in two forms
     for lead in islice(filter(_is_telling, ranked), 12):
         if lead[:4] not in taken and len(groups) < 3:
-            near = filter(_is_telling, index.neighbors(lead, unit="passage:200").terms)
+            near = filter(_is_telling, index.neighbors(lead, method="nwd", unit=unit).terms)
             group: dict[str, str] = {}
             for word in (lead, *near):
                 if word[:4] not in taken and len(group) < 4:

@@ -184,3 +184,13 @@ def test_an_answer_by_group_works_out_one_note(tmp_path, monkeypatch):
     found = index.neighbors("bal", method="nwd", by="year")
     assert len(asked) == 1 and "in most documents" in found.notes[-1]
     assert index.neighbors("bal", method="nwd").notes
+
+
+def test_documents_are_found_by_rank_without_a_list_of_all(corpus):
+    index, ranks = nwdindex.open(corpus[0]), np.array([0, 1, 40, 66, 67, 79, 80])
+    for part in map(searcher_of, (index, index.select(documents=range(2, 243, 3)))):
+        numbers = part.numbers_at(ranks)
+        assert numbers.tolist() == part.numbers()[ranks].tolist()
+        assert part.stream.tokens_of(numbers).tolist() == [
+            sum(model.words([corpus[1].texts[number]]).values()) for number in numbers
+        ]

@@ -66,9 +66,10 @@ def test_all_of_mesh(index):
                 for id, is_capitals in names.get(folded[start:end], ()):
                     if not (is_capitals and any(map(str.islower, "".join(tokens[start:end])))):
                         expected.add((number, id))
-    values, numbers, places = ordered(
+    values, placement = ordered(
         searcher_of(index).field("term"), np.isin(range(index.total()), documents)
     )
+    numbers, places = placement.within(slice(0, index.total()))
     assert set(values) <= {*ids, ""}
     assert {
         (number, values[place])

@@ -8,6 +8,7 @@ import pytest
 import nwdindex
 from nwdindex import parse_query
 from nwdindex.analysis.study import stopwords
+from nwdindex.fields import field
 from nwdindex.search import word_documents
 from tests.support import hits as model
 from tests.support.indexes import index_of
@@ -51,7 +52,9 @@ def test_of_a_long_list_in_a_few_documents(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("parts", PARTS)
-def test_of_any_term_in_each_group(corpus, parts):
+@pytest.mark.parametrize("kept", [0, 1 << 24])
+def test_of_any_term_in_each_group(corpus, monkeypatch, parts, kept):
+    monkeypatch.setattr(field, "MOST_KEPT_DOCUMENTS", kept)
     queries = list(map(parse_query, ['"a b"', "rare3 OR rare4", "cab NEAR/2 dog"]))
     for some in (queries[:2], queries):
         found = corpus.index.terms(among=some, parts=parts)

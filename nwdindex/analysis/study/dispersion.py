@@ -123,19 +123,12 @@ class Parts:
         for lists in documents_of(self._searcher, self._searcher._queries(operands)):
             yield _tallies(lists.ends - lists.starts, lists.items)
 
-    def by_group(self, groups: "Groups", totals: Ints, in_tokens: bool) -> ByGroup:
-        """Each group is a corpus of the size `totals`, whose parts are what it has of these."""
+    def by_group(self, groups: "Groups", in_tokens: bool) -> ByGroup:
+        """Each group is a corpus, whose parts are what it has of the field's."""
         from nwdindex.fields.groups import crossed
 
+        assert self._groups is not None
         lengths = self._lengths(in_tokens)
-        if self._groups is None:
-
-            def over_documents(documents: Ints, counts: Ints) -> Dispersion:
-                places, homes = groups.of(documents)
-                return _by_owner(homes, places, counts[places], lengths[documents], totals)
-
-            return over_documents
-
         cells = crossed(groups, self._groups)
         sizes, owners = cells.sums(lengths), np.empty(len(cells), np.int32)
         owners[cells.homes] = groups.homes[self._groups.of(groups.documents)[0]]

@@ -158,7 +158,9 @@ def frequency(
     scheduler: Any = None,
 ) -> Frequency:
     """How often terms occur: in all, per million tokens, and over time or by any kept field."""
+    from nwdindex.analysis.study.group_sums import GroupSums
     from nwdindex.distance.rates import Moments, per_million, rate_interval, share_interval
+    from nwdindex.fields.groups import Grouper
 
     scope, operands, sureness = Scope(index, unit), listed(terms), level if interval else None
     if not operands:
@@ -166,41 +168,29 @@ def frequency(
     check_at_least("smooth", smooth, 0)
     if sureness is not None:
         check_level(sureness)
-    groups = grouped.groups_of(scope, by)
+    grouper = Grouper(scope.searcher, by)
+    groups = grouper.empty
     windows = groups.windows(smooth) if smooth else None
     rows = len(groups) * len(operands)
     machine.require_memory(_BYTES_A_ROW * rows, f"a table of {rows:,} rows", "take longer steps")
-    lengths, notes = scope.searcher.stream.document_tokens, groups.notes()
-    sums = np.empty((4, len(operands), len(groups)))
+    sums, notes = np.empty((4, len(operands), len(groups))), groups.notes()
     ranges, dp = np.empty(sums.shape[1:], np.int64), np.empty(sums.shape[1:])
     are_tags = [
         not scope.searcher.has_hits(o) and scope.searcher.member(o) is not None for o in operands
     ]
-    divided = Parts(scope.searcher, parts)
-    tokens, every = groups.sums(lengths), np.bincount(groups.homes, minlength=len(groups))
-    every += 0 if groups.scales else scope.searcher.unlisted
-    within = {
-        is_tag: divided.by_group(groups, every if is_tag else tokens, in_tokens=not is_tag)
-        for is_tag in set(are_tags)
-    }
+    within = {}
+    if parts is not None:
+        divided, whole = Parts(scope.searcher, parts), grouper.whole()
+        within = {tag: divided.by_group(whole, in_tokens=not tag) for tag in set(are_tags)}
+    summed = GroupSums(scope, grouper, with_squares=interval)
+    tokens, every = summed.tokens, summed.documents
     for row, (operand, is_tag) in enumerate(zip(operands, are_tags, strict=True)):
-        if not is_tag:
-            documents, counts = scope.searcher.hit_counts(operand, scope.unit)
-        else:
-            documents = np.flatnonzero(scope.searcher.counts_by_document(operand))
-            counts = np.ones_like(documents)
+        sums[:, row], (ranges[row], dp[row]) = summed.of(operand, is_tag)
+        if within:
+            ranges[row], dp[row] = within[is_tag](*np.hstack(list(summed.counts(operand, is_tag))))
+        if is_tag:
             notes.append(f"{operand} is a tag, so it counts once in each document that has it")
-        ranges[row], dp[row] = within[is_tag](documents, counts)
-        places, homes = groups.of(documents)
-        hits = counts[places].astype(np.float64)
-        sums[0, row] = np.bincount(homes, minlength=len(groups))
-        factors: tuple[np.ndarray, ...] = np.ones(1), hits, lengths[documents[places]]
-        for total, factor in zip(sums[1:], factors, strict=True):
-            total[row] = np.bincount(homes, hits * factor, len(groups))
-    squares = np.zeros(len(groups))  # only intervals need them
-    if sureness is not None:
-        squares += groups.sums(lengths, squared=True)
-    moments = Moments(tokens.astype(np.float64), squares, *sums[1:])
+    moments = Moments(tokens.astype(np.float64), summed.squares, *sums[1:])
 
     def rates(own: "Moments") -> Rates:
         bounds = None if sureness is None else rate_interval(own, sureness)
