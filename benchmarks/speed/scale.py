@@ -61,7 +61,9 @@ EVERYDAY = (
     "count water --where year=2005",
     "concordance the --limit 20",
     "distance horse rider --unit sentence",
+    "frequency horse",
     "frequency horse --by year",
+    FIRST_SCREEN,
 )
 
 
@@ -119,7 +121,9 @@ def long_questions(corpora: Corpora, timer: Timer) -> Iterator[Row]:
     from nwdindex.store import derived
 
     large = _web(corpora, MANY)
-    derived.forget(manifests.read(large)["fingerprint"])
+    manifest = manifests.read(large)
+    derived.forget(manifest["fingerprint"])
+    derived.forget(derived.lineage(manifest))
     for work, question in (("`phrases`", "phrases"), ("the first fit", "neighbors horse")):
         cost = costs.cost(*_arguments(question, large))
         print(work, cost, flush=True)
@@ -166,7 +170,7 @@ def huge(corpora: Corpora, timer: Timer) -> Iterator[Row]:
     for question in EVERYDAY:
         cost = costs.cost(*_arguments(question, index))
         print(question, cost, flush=True)
-        yield _at_most(f"`{question}` in 100 billion tokens", cost.memory, 2000, "MB")
+        yield _at_most(f"{_named(question)} in 100 billion tokens", cost.memory, 2000, "MB")
 
 
 def wiki(corpora: Corpora, timer: Timer) -> Iterator[Row]:

@@ -48,9 +48,7 @@ class Workspace:
         """Move synced files into the index, and make the manifest name them."""
         content = manifests.encode(manifest)
         with contextlib.suppress(StorageError):
-            # Even after an `add`, since a later deletion would no longer know the fingerprint.
-            if (old := manifests.read(self.index)["fingerprint"]) != manifest["fingerprint"]:
-                derived.forget(old)
+            derived.forget_before(manifests.read(self.index), manifest)
         with disk.replacing(self.folder / _INTENT) as intent:
             disk.write(intent, content)
         # Whatever needs room on the disk comes before the first file leaves the work folder.

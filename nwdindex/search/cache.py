@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import compress
 from pathlib import Path
 from typing import Any, Literal
 from weakref import WeakKeyDictionary
@@ -17,6 +18,7 @@ from numpy.typing import NDArray
 from nwdindex.errors import StorageError
 from nwdindex.progress import to_the_end
 from nwdindex.search.view import View
+from nwdindex.segment.reader import Segment
 from nwdindex.store import derived, disk
 from nwdindex.version import __version__
 
@@ -42,12 +44,8 @@ def remembered(
     source files.
     """
     snapshot = view._snapshot
-    digest = hashlib.sha256(
-        f"{__version__} {view.fingerprint} {view.layer} {snapshot.terms} {purpose}".encode()
-    )
-    for setting in settings:
-        digest.update(hashlib.sha256(_as_bytes(setting)).digest())
-    key, held = digest.hexdigest()[:32], _in_memory.setdefault(snapshot, {})
+    key = _key(f"{view.fingerprint} {view.layer} {snapshot.terms} {purpose}", settings)
+    held = _in_memory.setdefault(snapshot, {})
     latest = held.get(purpose)
     if latest is None or latest[0] != key:
         with _turns.setdefault(snapshot, {}).setdefault(purpose, threading.RLock()):
@@ -59,6 +57,35 @@ def remembered(
                     _from_disk(path, compute, view._snapshot.manifest["tokens"]),
                 )
     return latest[1]
+
+
+def grown(
+    view: View,
+    purpose: str,
+    settings: Sequence[object],
+    extend: Callable[[Arrays | None, list[Segment]], Arrays],
+) -> Arrays:
+    """Arrays that outlast an `add`. `extend` gets those of the older segments, and the others."""
+    manifest, older = view._snapshot.manifest, None
+    path = derived.path_of(derived.lineage(manifest), _key(purpose, settings))
+    # A segment is named by its contents.
+    names, covered = np.array(manifest["segments"], np.bytes_), np.empty(0, np.bytes_)
+    with suppress(OSError, ValueError):
+        if np.isin((found := _load(path))["segments"], names).all():
+            older, covered = found, found["segments"]
+    others = list(compress(view._snapshot.segments, ~np.isin(names, covered)))
+    if older and not others:
+        return older
+    arrays = extend(older, others) | {"segments": names}
+    _keep(path, arrays, manifest["tokens"])
+    return arrays
+
+
+def _key(subject: str, settings: Sequence[object]) -> str:
+    digest = hashlib.sha256(f"{__version__} {subject}".encode())
+    for setting in settings:
+        digest.update(hashlib.sha256(_as_bytes(setting)).digest())
+    return digest.hexdigest()[:32]
 
 
 def _as_bytes(setting: object) -> bytes:
@@ -75,10 +102,14 @@ def _from_disk(path: Path, compute: Callable[[], Arrays], tokens: int = 0) -> Ar
         return arrays
     with to_the_end():
         arrays = compute()
+    _keep(path, arrays, tokens)
+    return arrays
+
+
+def _keep(path: Path, arrays: Arrays, tokens: int) -> None:
     if tokens >= FEWEST_TOKENS or sum(array.nbytes for array in arrays.values()) >= SMALLEST_BYTES:
         with suppress(OSError, StorageError):
             _save(path, arrays)
-    return arrays
 
 
 def _load(path: Path) -> Arrays:

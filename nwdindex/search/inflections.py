@@ -1,7 +1,7 @@
 """The words of a vocabulary that share a lemma, and terms rewritten to stand for them all."""
 
 import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
@@ -14,9 +14,10 @@ from nwdindex.kernels.arrays import I64s, offsets_of
 from nwdindex.kernels.strings import Strings
 from nwdindex.progress import waiting
 from nwdindex.search import vocabulary
-from nwdindex.search.cache import Arrays, remembered
+from nwdindex.search.cache import Arrays, grown, remembered
 from nwdindex.search.program import Translator
 from nwdindex.search.view import View
+from nwdindex.segment.reader import Segment
 from nwdindex.text.languages import NO_LANGUAGE
 from nwdindex.text.lemmas import Lemmatizer
 
@@ -65,29 +66,42 @@ class Stems:
     @cached_property
     def _listed(self) -> Strings:
         """The words that are not their own lemma, with their lemmas. Any other word is alone."""
-        return Strings(self._table["text"], self._table["starts"], self._table["sizes"])
+        return _unpacked("listed", self._table)
 
     @cached_property
     def _table(self) -> Arrays:
         return remembered(self._view, "stems", self.settings, self._group)
 
-    def _inflected(self) -> Iterator[tuple[Strings, Strings, NDArray[np.uint64]]]:
-        """Some words that are not their own lemma, those lemmas, and their hashes."""
-        yield Strings.of([]), Strings.of([]), _hashed([])
-        segments = self._view._snapshot.segments if self.language else []
+    def _inflected(self, older: Arrays | None, segments: list[Segment]) -> Arrays:
+        """The words that are not their own lemma, in order, with those lemmas and their hashes."""
+        known = _unpacked("words", older) if older else Strings.of([])
+        parts = [(Strings.of([]), Strings.of([]), _hashed([]))]
+        if older:
+            parts.append((known, _unpacked("lemmas", older), older["hashes"]))
         with waiting("Grouping inflections", sum(s.terms for s in segments)) as advance:
             for words in vocabulary.in_ranges(segments, list) if segments else ():
-                lemmas = self.of(tokens := words.terms.decode())
+                new = words.terms.take(known.find_all(words.terms) < 0)
+                lemmas = self.of(tokens := new.decode())
                 differ = np.fromiter(map(operator.ne, tokens, lemmas), np.bool_)
                 lemmas = list(compress(lemmas, differ.tolist()))
-                inflected = Strings.from_lines(words.terms.take(differ).lines())
-                yield inflected, Strings.of(list(map(str.encode, lemmas))), _hashed(lemmas)
+                inflected = Strings.from_lines(new.take(differ).lines())
+                parts.append((inflected, Strings.of([*map(str.encode, lemmas)]), _hashed(lemmas)))
                 advance(sum(len(words.held_by(segment).numbers) for segment in segments))
+        found, theirs, hashes = zip(*parts, strict=True)
+        order = (every := Strings.concatenate(found)).sort()[0]
+        return {
+            **_packed("words", every.take(order)),
+            **_packed("lemmas", Strings.concatenate(theirs).take(order)),
+            "hashes": np.concatenate(hashes)[order],
+        }
 
     def _group(self) -> Arrays:
-        words, lemmas, keys = zip(*self._inflected(), strict=True)
-        inflected, hashes = Strings.concatenate(words), np.concatenate(keys)
-        heads, places = Strings.concatenate(lemmas).distinct()
+        if self._lemmatizer:
+            found = grown(self._view, "lemmas", [self._lemmatizer, *self.settings], self._inflected)
+        else:
+            found = self._inflected(None, [])
+        inflected, hashes = _unpacked("words", found), found["hashes"]
+        heads, places = _unpacked("lemmas", found).distinct()
         head_hashes = np.empty(len(heads), np.uint64)
         head_hashes[places] = hashes
         joins = (self._view.words(heads).occurrences > 0) & (inflected.find_all(heads) < 0)
@@ -97,14 +111,20 @@ class Stems:
         hashes = np.append(hashes, head_hashes[joins])[order]
         distinct, groups, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
         return {
-            "text": listed.data,
-            "starts": listed.starts,
-            "sizes": listed.sizes,
+            **_packed("listed", listed),
             "hashes": distinct,
             "groups": groups,
             "members": np.argsort(groups, kind="stable"),
             "bounds": offsets_of(sizes),
         }
+
+
+def _packed(name: str, own: Strings) -> Arrays:
+    return {name: own.data, f"{name} starts": own.starts, f"{name} sizes": own.sizes}
+
+
+def _unpacked(name: str, arrays: Arrays) -> Strings:
+    return Strings(arrays[name], arrays[f"{name} starts"], arrays[f"{name} sizes"])
 
 
 def _hashed(stems: Iterable[str]) -> NDArray[np.uint64]:

@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from nwdindex.machine import cache_folder
+from nwdindex.store.manifest import Manifest
 
 
 def folder() -> Path:
@@ -12,6 +13,20 @@ def folder() -> Path:
 
 def path_of(fingerprint: str, key: str) -> Path:
     return folder() / f"{fingerprint}-{key}.arrays"
+
+
+def lineage(manifest: Manifest) -> str:
+    """Takes the fingerprint's place for what stays true while segments are only added."""
+    return Path(manifest["segments"][0]).stem
+
+
+def forget_before(old: Manifest, new: Manifest) -> None:
+    """Remove what a write outdates, and whatever may hold words that it deletes."""
+    # Even after an `add`, since a later deletion would no longer know the fingerprint.
+    if old["fingerprint"] != new["fingerprint"]:
+        forget(old["fingerprint"])
+    if new["segments"][: len(old["segments"])] != old["segments"]:
+        forget(lineage(old))
 
 
 def forget(fingerprint: str) -> None:
