@@ -182,7 +182,8 @@ class _Reader:
         if all_fields or is_table:
             names += layout.fields
             if not layout.describes:
-                names += [child.tag for child in record if not len(child) and child.text]
+                children = record.iterchildren("*")  # An older lxml refuses an entity only later.
+                names += [child.tag for child in children if not len(child) and child.text]
                 names += [
                     local_name(n) for e in (record, *record.iterancestors()) for n in e.attrib
                 ]
