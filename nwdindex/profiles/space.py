@@ -52,7 +52,9 @@ class Space:
         def count() -> Arrays:
             sample = Sample(self.searcher)
             every = sample.words()
-            counted = Commonest.of(sample.text(every), every, self.stems.groups_of(every.terms))
+            groups, text = self.stems.groups_of(every.terms), sample.text(every)
+            del sample  # which has a byte for every document of the index
+            counted = Commonest.of(text, every, groups)
             known = np.frombuffer(counted.known.terms.lines(), np.uint8)
             return _packed(words=counted.words, groups=counted.groups) | {"known": known}
 

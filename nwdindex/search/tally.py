@@ -68,11 +68,11 @@ class Tallies:
             return snapshot.vocabulary
         # A word that has enough in all has its share of that in some segment.
         total = max(sum(tally.weight for tally in self._tallies), 1)
-        ordinals = [
+        ordinals = (
             tally.reaching(segment, max(-(-least * tally.weight // total), 1))
             for tally, segment in zip(self._tallies, snapshot.segments, strict=True)
-        ]
-        return Words.at(snapshot.segments, ordinals, snapshot.speller.spell)[0]
+        )
+        return Words.among(snapshot.segments, ordinals, snapshot.speller.spell)
 
     def at_least(self, least: int) -> Words:
         if self._is_whole and (last := self._snapshot.last_words) and last[0] == least:

@@ -17,6 +17,7 @@ Spell = Callable[[list[str]], list[str]]
 
 BYTES_AN_ENTRY = 140
 _MOST_KEPT_ENTRIES = 1 << 21
+_MOST_UNMERGED = 1 << 22
 
 
 class Held(NamedTuple):
@@ -25,6 +26,10 @@ class Held(NamedTuple):
     entries: I64s
     ordinals: I64s
     numbers: I64s
+
+
+def _require_room(entries: int) -> None:
+    machine.require_memory(BYTES_AN_ENTRY * entries, "listing these words", "ask for commoner ones")
 
 
 class Words:
@@ -48,9 +53,7 @@ class Words:
     ) -> tuple["Words", list[I32s]]:
         """The tokens at some ascending places of each segment's dictionary, and their numbers."""
         size = sum(map(len, ordinals))
-        machine.require_memory(
-            BYTES_AN_ENTRY * size, "listing these words", "ask for commoner ones"
-        )
+        _require_room(size)
         if len(segments) == 1:
             terms, entries = dictionary.read_terms(segments[0], ordinals[0])
             held = {segments[0]: Held(entries, ordinals[0], np.arange(size))}
@@ -62,6 +65,22 @@ class Words:
         terms, numbers = Strings.concatenate(list(read)).distinct()
         cuts = np.cumsum([len(own) for own in ordinals])[:-1]
         return cls(terms, segments, spell), np.split(numbers, cuts)
+
+    @classmethod
+    def among(cls, segments: Sequence[Segment], ordinals: Iterable[I64s], spell: Spell) -> "Words":
+        """The words of `at`. Repeats are dropped on the way, so memory follows the distinct."""
+        if len(segments) == 1:
+            return cls.at(segments, list(ordinals), spell)[0]
+        parts: list[Strings] = []
+        merged = waiting = 0
+        for segment, own in zip(segments, ordinals, strict=True):
+            if waiting > max(merged, _MOST_UNMERGED):
+                parts = [Strings.from_lines(Strings.concatenate(parts).distinct()[0].lines())]
+                merged, waiting = len(parts[0]), 0
+            waiting += len(own)
+            _require_room(merged + waiting)
+            parts.append(Strings.from_lines(dictionary.read_terms(segment, own)[0].lines()))
+        return cls(Strings.concatenate(parts).distinct()[0], segments, spell)
 
     def held_by(self, segment: Segment) -> Held:
         if segment in self._held:

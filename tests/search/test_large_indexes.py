@@ -64,7 +64,9 @@ def test_a_packed_grid_counts_without_a_table_of_its_units(corpus, monkeypatch, 
     assert [ask(index).to_json() for ask in questions] == answers
 
 
-def test_the_commonest_words_come_from_what_the_segments_list(corpus, monkeypatch):
+@pytest.mark.parametrize("unmerged", [0, 1 << 22])
+def test_the_commonest_words_come_from_what_the_segments_list(corpus, monkeypatch, unmerged):
+    monkeypatch.setattr("nwdindex.search.words._MOST_UNMERGED", unmerged)
     index = nwdindex.open(corpus[0])
     counts = model.words(corpus[1].texts)
     for least in (2, 17, 60, 400):
