@@ -22,7 +22,7 @@ from nwdindex.kernels.memory import (
 )
 from nwdindex.kernels.pieces import gallop
 from nwdindex.search.evaluate import units_with
-from nwdindex.search.grid import Grid
+from nwdindex.search.grid import PACKED_FROM, Grid
 from nwdindex.search.program import Query
 from nwdindex.search.unit_lists import UnitLists
 from nwdindex.segment.reader import Segment
@@ -30,6 +30,8 @@ from nwdindex.segment.strata import STRATA, section_of, strata_of, stratum_of
 from nwdindex.store.trust import trust
 
 _TASK_POSTINGS = 1 << 19
+_MOST_KEPT = 16
+"""Beyond so many segments, a large one's strata are worked out each time: they take megabytes."""
 
 # The strata of the last unit that each open segment was asked for, and does not store.
 _computed: WeakKeyDictionary[Segment, tuple[str, Bytes]] = WeakKeyDictionary()
@@ -71,7 +73,9 @@ def _pieces_of(grid: Grid) -> tuple[_Pieces, object]:
         return _Pieces(segment.address(section_of(name)), segment.handle, *rest), None
     known = _computed.get(segment)
     if known is None or known[0] != name:
-        known = _computed[segment] = name, _strata_of(grid)
+        known = name, _strata_of(grid)
+        if segment.positions < PACKED_FROM or segment in _computed or len(_computed) < _MOST_KEPT:
+            _computed[segment] = known
     return _Pieces(known[1].ctypes.data, 0, *rest), known
 
 

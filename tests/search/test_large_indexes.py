@@ -55,6 +55,8 @@ def test_a_packed_grid_counts_without_a_table_of_its_units(corpus, monkeypatch, 
     )
     answers = [ask(plain).to_json() for ask in questions]
     monkeypatch.setattr(grid, "PACKED_FROM", 0)
+    monkeypatch.setattr("nwdindex.search.stratify.PACKED_FROM", 0)
+    monkeypatch.setattr("nwdindex.search.stratify._MOST_KEPT", 0)
     monkeypatch.setattr(grid.Grid, "expect", lambda *_: None)
     monkeypatch.setattr(grid.Grid, "_every_start", None)
     index, some = nwdindex.open(path), list(range(3, 243, 2))
