@@ -143,7 +143,7 @@ def test_spacy_docs(tmp_path):
     nlp.add_pipe("sentencizer")
     texts = [(" We don't  mind. Dr. No\ndoes.\n\nYes", {"id": "a", "year": 1}), ("No", {"year": 2})]
     docs = list(nlp.pipe(texts, as_tuples=True))
-    docs[0][0][2].lemma_ = "do"
+    docs[0][0][2].lemma_, docs[1][0][0].lemma_ = "do", "no"
     index = nwdindex.build(docs, tmp_path / "a.nwd")
     assert index.layers == ["word", "lemma"]
     assert index.document(0).text == "We don't mind. Dr. No\ndoes.\n\nYes"
