@@ -33,12 +33,12 @@ def nearest_headings(corpora: Corpora, timer: Timer) -> Iterator[Row]:
     path = corpora.work / "headings.nwd"
     shutil.rmtree(path, ignore_errors=True)
     index = nwdindex.build(corpora.data / "pubmed" / "pubmed20n0014.xml.gz", path, tags=["mesh"])
-    headings = index.network(among="mesh", top=1).nodes
+    headings = index.network(among="mesh", top=1, min_count=1).nodes
     columns = index.sparse(headings).astype(np.int32)
     rows = columns.T.tocsr()
     times, answers, note = timer.interleave(
         {
-            "nwdindex": lambda: index.network(among="mesh", top=TOP),
+            "nwdindex": lambda: index.network(among="mesh", top=TOP, min_count=1),
             "scipy": lambda: by_scipy(rows, columns),
         }
     )
