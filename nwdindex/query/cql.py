@@ -60,8 +60,7 @@ class Formula(NamedTuple):
 
 
 Condition = Formula | Test
-Bracket = tuple[tuple[str, Condition], ...]
-"""A leaf's item: layers, each with what its value has to fit. `[]` has none."""
+"""A bracket is a tuple of pairs: a layer, and the condition on its value. `[]` has none."""
 
 
 class Gate(NamedTuple):
