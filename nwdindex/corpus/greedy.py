@@ -15,7 +15,7 @@ from nwdindex.machine import format_size
 
 _LEAST_MEMORY = 128 << 20
 """With the interpreter and the library."""
-# Between two chunks. Real files take under a tenth of this.
+# Processor time between two chunks.
 _SECONDS, _SECONDS_A_MEGABYTE = 10, 30
 
 Reader = Callable[[Input], Iterator[Chunk]]
